@@ -1,0 +1,1 @@
+"""Teach and compare sequence labellers."""

@@ -1,0 +1,1 @@
+"""Functions of predictions: measures, significance, combination, selection and decomposition."""

@@ -1,0 +1,27 @@
+"""The right answers that predictions are scored against."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from seqexplore.core.arrays import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    """True labels of some sequences, flat. A prediction is an integer array like `labels`.
+
+    Labels are numbered as first seen in training; those that training never saw come last.
+    """
+
+    labels: Array  # (items,) numbers into `names`
+    offsets: Array  # (sequences + 1,) int64; no sequence is empty
+    names: tuple[str, ...]
+    unseen: Array | None = None  # (items,) whether training lacked the token; None without text
+
+    @property
+    def lengths(self) -> Array:
+        return np.diff(self.offsets)
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1

@@ -1,0 +1,1 @@
+"""Tidy frames to figures, with one theme, export and reports."""

@@ -1,0 +1,1 @@
+"""What every layer shares: errors, limits, folders, compilation, cancellation and caching."""

@@ -1,0 +1,81 @@
+"""The one decorator for numba kernels.
+
+numba's own `cache=True` goes stale when a kernel in another file changes, and raises on import
+where nothing is writable. Here a cache entry is stamped with the text of every kernel module
+that its module imports, and kernels go uncached when there is nowhere to keep them.
+"""
+
+import contextlib
+import hashlib
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, overload
+
+import numba
+from numba.core import caching
+
+from seqexplore.core.folders import PACKAGE
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Enough for loops to vectorise, while infinities and NaN keep their meaning.
+_FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
+_IMPORT = re.compile(r"^from seqexplore\.([\w.]+) import (\w+)?", re.MULTILINE)
+
+
+@cache
+def _source(path: Path) -> str:
+    return path.read_text(encoding="utf-8") if path.is_file() else ""
+
+
+@cache
+def _stamp(path: Path) -> str:
+    """A hash of a module and, recursively, of the compiled modules that it imports."""
+    found, waiting = {path}, [path]
+    while waiting:
+        for module, name in _IMPORT.findall(_source(waiting.pop())):
+            stem = PACKAGE.joinpath(*module.split("."))
+            for other in {stem.with_suffix(".py"), stem / f"{name}.py"} - found:
+                if re.search(r"^@(kernel|intrinsic)", _source(other), re.MULTILINE):
+                    found.add(other)
+                    waiting.append(other)
+    text = "".join(_source(each) for each in [Path(__file__), *sorted(found)])
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+class _StampedCache(caching.FunctionCache):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file._source_stamp = _stamp(Path(function.__code__.co_filename).resolve())
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with contextlib.suppress(OSError):  # a full disk only costs another compilation
+            super().save_overload(signature, compiled)
+
+
+@overload
+def kernel(function: F, /) -> F: ...
+@overload
+def kernel(*, inline: bool = False, exact: bool = False) -> Callable[[F], F]: ...
+def kernel(function: Any = None, /, *, inline: bool = False, exact: bool = False) -> Any:
+    """Compile a function, release the GIL while it runs, and cache the machine code.
+
+    `exact` forbids reordering arithmetic, for code whose ties must fall the same way everywhere.
+    """
+
+    def decorate(plain: Callable[..., Any]) -> Any:
+        compiled = numba.njit(
+            plain,
+            nogil=True,
+            error_model="numpy",
+            fastmath=False if exact else _FAST_MATH,
+            inline="always" if inline else "never",
+        )
+        if hasattr(compiled, "_cache"):  # absent under NUMBA_DISABLE_JIT
+            with contextlib.suppress(RuntimeError, OSError):
+                compiled._cache = _StampedCache(plain)
+        return compiled
+
+    return decorate if function is None else decorate(function)

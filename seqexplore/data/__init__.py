@@ -1,0 +1,1 @@
+"""Corpora as flat arrays with offsets: named datasets, generators, splits and file formats."""

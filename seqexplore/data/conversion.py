@@ -1,0 +1,201 @@
+"""Checks what a caller passes as X and y, and flattens it."""
+
+from collections.abc import Iterator, Mapping
+from itertools import chain
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy.sparse
+
+from seqexplore.core import limits
+from seqexplore.core.arrays import Array, offsets_of
+from seqexplore.core.errors import InputError
+from seqexplore.data.column import Column
+from seqexplore.data.inputs import Inputs
+
+_FORMS = "a list of strings, a 2-D numeric array, a DataFrame or a list of feature dicts"
+
+
+def as_inputs(X: Any) -> Inputs:
+    """Flatten a list of input sequences. Empty sequences are kept."""
+    if isinstance(X, Inputs):
+        return X
+    sequences = _sequences_of(X, "X", _FORMS)
+    offsets = offsets_of(map(len, sequences))
+    limits.check_size("X", int(offsets[-1]), max(map(len, sequences), default=0))
+    forms = {number: _form(sequence) for number, sequence in enumerate(sequences) if len(sequence)}
+    if not forms:
+        return Inputs(offsets, (Column.of("token", [], "text"),))
+    first = next(iter(forms))
+    for number, form in forms.items():
+        if form != forms[first]:
+            raise InputError(
+                f"X[{number}] holds {form}, but X[{first}] holds {forms[first]}. Use one form throughout."
+            )
+    flatten = {"strings": _strings, "dicts": _dicts, "a DataFrame": _frames, "numbers": _arrays}
+    return flatten[forms[first]]({number: sequences[number] for number in forms}, offsets)
+
+
+def as_labels(y: Any, offsets: Array) -> Column:
+    """Flatten label lists, numbering the labels as first seen."""
+    if isinstance(y, Column):
+        if len(y.codes) != offsets[-1]:
+            raise InputError(f"y has {len(y.codes):,} labels for {offsets[-1]:,} items. Give one per item.")
+        return y.compact()
+    sequences = _sequences_of(y, "y", "a list of labels")
+    if len(sequences) != len(offsets) - 1:
+        raise InputError(
+            f"X has {len(offsets) - 1:,} sequences and y has {len(sequences):,}. Give one label list for each."
+        )
+    for number, (labels, length) in enumerate(zip(sequences, np.diff(offsets).tolist(), strict=True)):
+        if len(labels) != length:
+            raise InputError(
+                f"Sequence {number} has {length} items and {len(labels)} labels. Give one label per item."
+            )
+    try:
+        column = Column.of("label", chain.from_iterable(map(_as_list, sequences)))
+    except TypeError as error:
+        raise InputError(f"y holds a label that is not a string or a number ({error}).") from error
+    for code, value in enumerate(column.values):
+        if pd.isna(value) is True:
+            place = _place("y", offsets, int(np.argmax(column.codes == code)))
+            raise InputError(f"{place} is missing. Label that item, or leave its sequence out.")
+    limits.check_labels("y", len(column.values))
+    return column
+
+
+def _sequences_of(values: Any, name: str, form: str) -> list[Any]:
+    if isinstance(values, str | Mapping | pd.DataFrame) or not hasattr(values, "__iter__"):
+        raise InputError(f"{name} must be a list of sequences, each {form}; it is a {type(values).__name__}.")
+    sequences = list(values)
+    for number, sequence in enumerate(sequences):
+        if isinstance(sequence, str | Mapping) or not hasattr(sequence, "__len__"):
+            raise InputError(
+                f"{name}[{number}] is a {type(sequence).__name__}, but each sequence must be {form}. "
+                f"For a single sequence, pass [{name}]; for the letters of a word, list(word)."
+            )
+    return sequences
+
+
+def _as_list(sequence: Any) -> Any:
+    return sequence.tolist() if hasattr(sequence, "tolist") else sequence
+
+
+def _place(name: str, offsets: Array, item: int) -> str:
+    number = int(np.searchsorted(offsets, item, side="right")) - 1
+    return f"{name}[{number}][{item - offsets[number]}]"
+
+
+def _form(sequence: Any) -> str:
+    if isinstance(sequence, pd.DataFrame):
+        return "a DataFrame"
+    item = next(iter(sequence))
+    return "strings" if isinstance(item, str) else "dicts" if isinstance(item, Mapping) else "numbers"
+
+
+def _strings(sequences: dict[int, Any], offsets: Array) -> Inputs:
+    tokens = list(chain.from_iterable(map(_as_list, sequences.values())))
+    for item, token in enumerate(tokens):
+        if not isinstance(token, str):
+            raise InputError(f"{_place('X', offsets, item)} is {token!r}, among strings. Make it a string.")
+    return Inputs(offsets, (Column.of("token", tokens, "text"),))
+
+
+def _arrays(sequences: dict[int, Any], offsets: Array) -> Inputs:
+    arrays: list[Array] = []
+    for number, sequence in sequences.items():
+        try:
+            array = np.asarray(sequence, np.float64)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"X[{number}] must be {_FORMS} ({error}).") from error
+        if array.ndim != 2 or not array.shape[1]:
+            raise InputError(
+                f"X[{number}] has shape {array.shape}, but needs a row per item and a column per feature. "
+                "For one number per item, use reshape(-1, 1); for symbols, use strings."
+            )
+        if arrays and array.shape[1] != arrays[0].shape[1]:
+            raise InputError(
+                f"X[{number}] has {array.shape[1]} columns, where earlier sequences have "
+                f"{arrays[0].shape[1]}. Give every item the same features."
+            )
+        arrays.append(array)
+    return Inputs(offsets, numbers=_finite(np.concatenate(arrays), offsets))
+
+
+def _finite(numbers: Array, offsets: Array) -> Array:
+    infinite = np.isinf(numbers).any(axis=1)
+    if infinite.any():
+        place = _place("X", offsets, int(np.argmax(infinite)))
+        raise InputError(f"{place} holds an infinite value. Replace it, with NaN if it is unknown.")
+    return np.ascontiguousarray(numbers)
+
+
+def _frames(sequences: dict[int, pd.DataFrame], offsets: Array) -> Inputs:
+    first = next(iter(sequences.values()))
+    if first.columns.has_duplicates or first.columns.empty:
+        raise InputError(f"X has the columns {list(first.columns)}. Give it columns with distinct names.")
+    for number, frame in sequences.items():
+        if set(frame.columns) != set(first.columns):
+            raise InputError(
+                f"X[{number}] has the columns {list(frame.columns)}, where earlier sequences have "
+                f"{list(first.columns)}. Give every sequence the same columns."
+            )
+    table = pd.concat(sequences.values(), ignore_index=True)
+    numeric = [name for name in table if pd.api.types.is_numeric_dtype(table[name])]
+    columns = tuple(
+        Column.of(
+            str(name),
+            ("" if pd.isna(value) is True else str(value) for value in table[name].tolist()),
+            "text" if name in first.attrs.get("text", ()) else "nominal",
+        )
+        for name in table
+        if name not in numeric
+    )
+    if not numeric:
+        return Inputs(offsets, columns)
+    numbers = _finite(table[numeric].to_numpy(np.float64, na_value=np.nan), offsets)
+    return Inputs(offsets, columns, numbers, tuple(map(str, numeric)))
+
+
+def _weighted(features: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, float]]:
+    """Names and weights, by the conventions of sklearn-crfsuite."""
+    for key, value in features.items():
+        name = f"{prefix}{key}"
+        if isinstance(value, str):
+            yield f"{name}:{value}", 1.0
+        elif isinstance(value, float | int | Real | np.bool_):
+            yield name, float(value)
+        elif isinstance(value, Mapping):
+            yield from _weighted(value, f"{name}:")
+        elif isinstance(value, list | tuple | set | frozenset):
+            yield from ((f"{name}:{member}", 1.0) for member in sorted(map(str, value)))
+        else:
+            raise TypeError(f"feature {name!r} is {value!r}")
+
+
+def _dicts(sequences: dict[int, Any], offsets: Array) -> Inputs:
+    numbers: dict[str, int] = {}
+    indices: list[int] = []
+    weights: list[float] = []
+    ends = [0]
+    for item, features in enumerate(chain.from_iterable(sequences.values())):
+        try:
+            for name, weight in _weighted(features):
+                indices.append(numbers.setdefault(name, len(numbers)))
+                weights.append(weight)
+        except (TypeError, AttributeError) as error:
+            raise InputError(
+                f"{_place('X', offsets, item)} must be a dict of strings and numbers ({error})."
+            ) from error
+        ends.append(len(indices))
+    matrix = scipy.sparse.csr_array(
+        (np.array(weights, np.float64), np.array(indices, np.int32), np.array(ends, np.int64)),
+        shape=(len(ends) - 1, len(numbers)),
+    )
+    if not np.isfinite(matrix.data).all():
+        item = int(np.searchsorted(ends, np.argmin(np.isfinite(matrix.data)), side="right")) - 1
+        raise InputError(f"{_place('X', offsets, item)} has a weight that is not finite. Leave it out.")
+    matrix.sum_duplicates()
+    return Inputs(offsets, sparse=matrix, sparse_names=tuple(numbers))

@@ -1,0 +1,1 @@
+"""Specs, trials, the store, the runner, background jobs and the papers' experiments."""

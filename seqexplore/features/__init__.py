@@ -1,0 +1,1 @@
+"""Items to matrices: text templates, windows and kernel maps."""

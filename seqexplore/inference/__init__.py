@@ -1,0 +1,1 @@
+"""Viterbi and forward-backward over score arrays. Nothing here knows a learner."""

@@ -1,0 +1,1 @@
+"""The sequence labellers, a file each."""

@@ -1,0 +1,1 @@
+"""Classifiers of single windows, for `SlidingWindow`."""

@@ -1,0 +1,1 @@
+"""The Streamlit app. `app.py` and `pages/` are thin scripts over it."""

@@ -1,0 +1,1 @@
+"""Fixtures that start the app and drive it in Chromium."""

@@ -1,0 +1,36 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+pytest_plugins = ["tests.browser_fixtures"]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_home(tmp_path_factory):
+    """No test touches the user's own store."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SEQEXPLORE_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder of the real datasets."""
+    folder = os.environ.get("SEQEXPLORE_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("needs the real datasets: set SEQEXPLORE_DATA to their folder")
+    return Path(folder).resolve()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("SEQEXPLORE_NO_SKIPS"):
+        report.outcome = "failed"
+        report.longrepr = f"No test may skip in CI: {report.longrepr}"
+    return report
