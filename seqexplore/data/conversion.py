@@ -47,7 +47,7 @@ def as_labels(y: Any, offsets: Array) -> Column:
     sequences = _sequences_of(y, "y", "a list of labels")
     if len(sequences) != len(offsets) - 1:
         raise InputError(
-            f"X has {len(offsets) - 1:,} sequences and y has {len(sequences):,}. Give one label list for each."
+            f"X has {len(offsets) - 1:,} sequences and y has {len(sequences):,}. Give one list for each."
         )
     for number, (labels, length) in enumerate(zip(sequences, np.diff(offsets).tolist(), strict=True)):
         if len(labels) != length:
