@@ -1,0 +1,262 @@
+"""Splits error into bias and three kinds of variance (Joshi and Dietterich 2003, section 4).
+
+For one test unit, y is the right answer, m the answer that the replicates give most often, and
+h one replicate's answer. A unit is an item or a whole sequence.
+"""
+
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from seqexplore.analysis.tallies import count_votes, number_sequences
+from seqexplore.analysis.truth import Truth
+from seqexplore.core.arrays import Array, offsets_of
+from seqexplore.core.errors import InputError
+from seqexplore.data.column import Column
+from seqexplore.data.conversion import as_labels
+
+Unit = Literal["item", "sequence"]
+
+TERMS = {
+    "error": "error",
+    "bias": "bias",
+    "unbiased_variance": "unbiased variance",
+    "biased_variance": "biased variance",
+    "unlucky_variance": "unlucky variance",
+    "net_variance": "net variance",
+}
+_RESAMPLES = 64
+
+
+class Decomposition(NamedTuple):
+    """Shares of all (unit, replicate) pairs: error = bias + unbiased - biased + unlucky."""
+
+    error: float  # h != y
+    bias: float  # m != y
+    unbiased_variance: float  # m == y, h != m
+    biased_variance: float  # m != y, h != m
+    unlucky_variance: float  # m != y, h != m, h != y
+
+    @property
+    def net_variance(self) -> float:
+        return self.unbiased_variance - self.biased_variance + self.unlucky_variance
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """How the replicates voted on each unit. Every term is a sum over its `counts`."""
+
+    truth: Truth
+    unit: Unit
+    n_replicates: int
+    counts: Array  # (units, terms) replicates in each case of `TERMS`, as exact integers
+    tied: Array  # (units,) whether several answers shared the most votes
+    resampled: Array  # (resamples, terms) the terms again, with the replicates drawn anew
+
+    @property
+    def sizes(self) -> Array:
+        """The units in each sequence."""
+        return self.truth.lengths if self.unit == "item" else np.ones(len(self.truth), np.int64)
+
+    def terms(self) -> Decomposition:
+        return Decomposition(*self._shares()[:-1].tolist())
+
+    def by_sequence(self) -> pd.DataFrame:
+        """A row per test sequence: its length and the terms within it."""
+        starts = offsets_of(self.sizes)[:-1]
+        shares = np.add.reduceat(self.counts, starts) / (self.sizes[:, None] * self.n_replicates)
+        return pd.DataFrame(
+            {"sequence": np.arange(len(starts)), "length": self.truth.lengths}
+            | dict(zip(TERMS, shares.T, strict=True))
+        )
+
+    def by_label(self) -> pd.DataFrame:
+        """A row per true label, most frequent first: its items and the terms among them."""
+        if self.unit != "item":
+            raise InputError("Only items have a label each. Use unit='item' for the terms per label.")
+        groups = pd.DataFrame(self.counts / self.n_replicates, columns=list(TERMS)).groupby(self.truth.labels)
+        frame = groups.mean()
+        frame.insert(0, "items", groups.size())
+        frame.insert(0, "label", [self.truth.names[label] for label in frame.index])
+        return frame.sort_values("items", ascending=False, kind="stable").reset_index(drop=True)
+
+    def intervals(self) -> pd.DataFrame:
+        """A row per term: its value and the half-widths of two 95% intervals.
+
+        `replicate_margin` is what more replicates could change on this test set. `margin` adds what
+        other test sequences could. Both are NaN where one replicate or sequence leaves them unknown.
+        """
+        shares, n_sequences = self._shares(), len(self.truth)
+        # Taken about the estimate, so that it also covers the drift that few replicates cause.
+        replicate_error = np.sqrt(np.mean((self.resampled - shares) ** 2, axis=0))
+        residuals = (self.by_sequence()[list(TERMS)].to_numpy() - shares) * self.sizes[:, None]
+        sequence_error = np.sqrt((residuals**2).sum(axis=0)) / self.sizes.sum()
+        replicate_margin = replicate_error * _critical_value(self.n_replicates)
+        return pd.DataFrame(
+            {
+                "term": list(TERMS),
+                "value": shares,
+                "replicate_margin": replicate_margin,
+                "margin": np.hypot(replicate_margin, sequence_error * _critical_value(n_sequences)),
+            }
+        )
+
+    def _shares(self) -> Array:
+        return self.counts.sum(axis=0) / (len(self.counts) * self.n_replicates)
+
+
+def decompose(predictions: Any, y: Any, unit: Unit = "item") -> Decomposition:
+    """Decompose the error of models trained on different samples.
+
+    `predictions[model][sequence][position]` are labels, and `y[sequence][position]` the true ones.
+    `unit` is "item" or "sequence". A tie for the main prediction goes to the label that the
+    predictions hold first, whatever `y` says.
+    """
+    return tally(*_flatten(predictions, y), unit).terms()
+
+
+def tally(predictions: Array, truth: Truth, unit: Unit = "item") -> Tally:
+    """Count the votes of flat predictions, (replicates, items). Ties go to the lowest labels."""
+    if unit not in ("item", "sequence"):
+        raise InputError(f"unit is {unit!r}. It must be 'item' or 'sequence'.")
+    predictions = np.array(predictions, np.int32, order="C", ndmin=2)
+    if not predictions.size or predictions.shape[1:] != truth.labels.shape or predictions.min() < 0:
+        raise InputError(
+            f"predictions has shape {predictions.shape}. Give a row for each replicate, "
+            f"with a label's number for each of the {len(truth.labels):,} items."
+        )
+    right = np.array(truth.labels, np.int32)
+    if unit == "item":
+        answers = np.array(predictions.T, order="C")
+    else:
+        answers, right = number_sequences(predictions, right, np.array(truth.offsets, np.int64))
+    n_replicates = len(predictions)
+    votes, tied, totals = count_votes(
+        answers, right, _resampling_weights(n_replicates), int(answers.max()) + 1
+    )
+    biased, main_votes, right_votes = votes.T
+    strays = n_replicates - main_votes
+    counts = _cases(biased * n_replicates, strays * (1 - biased), strays * biased, right_votes * biased)
+    return Tally(truth, unit, n_replicates, counts, tied, _cases(*totals) / (len(right) * n_replicates))
+
+
+def one_against_rest(predictions: Array, truth: Truth, label: str) -> tuple[Array, Truth]:
+    """The same predictions as answers to a question with two labels: is it `label` or not?"""
+    if label not in truth.names:
+        raise InputError(f"There is no label {label!r}. Pick one of the data's labels.")
+    number = truth.names.index(label)
+    binary = replace(truth, labels=(truth.labels != number).astype(np.int32), names=(label, f"not {label}"))
+    return (np.asarray(predictions) != number).astype(np.int32), binary
+
+
+def case_tree(terms: Decomposition, two_labels: bool = False) -> pd.DataFrame:
+    """The paper's Figure 13 (two labels) or 14: a row per case, with its share of all predictions.
+
+    `of_parent` is its share of the case above it. `outcome` is empty except at the leaves.
+    """
+    _, bias, unbiased, biased, unlucky = terms
+    rows = [
+        ("all predictions", "", "", "", 1.0),
+        ("unbiased", "all predictions", "m = y", "", 1 - bias),
+        ("biased", "all predictions", "m ≠ y", "", bias),
+        ("steadily right", "unbiased", "h = m", "right", 1 - bias - unbiased),
+        ("unbiased variance", "unbiased", "h ≠ m", "wrong", unbiased),
+        ("steadily wrong", "biased", "h = m", "wrong", bias - biased),
+        ("biased variance", "biased", "h ≠ m", "right" if two_labels else "", biased),
+    ]
+    if not two_labels:
+        rows += [
+            ("lucky variance", "biased variance", "h = y", "right", biased - unlucky),
+            ("unlucky variance", "biased variance", "h ≠ y", "wrong", unlucky),
+        ]
+    tree = pd.DataFrame(rows, columns=["case", "parent", "condition", "outcome", "share"])
+    return tree.assign(of_parent=tree["share"] / tree["parent"].map(tree.set_index("case")["share"]))
+
+
+def extreme_sequences(votes: Tally, kind: str, count: int = 10) -> pd.DataFrame:
+    """The test sequences that are most "biased", "unstable" or "unlucky", the most so first."""
+    frame = votes.by_sequence()
+    scores = {
+        "biased": frame["bias"],
+        "unstable": frame["unbiased_variance"] + frame["biased_variance"],
+        "unlucky": frame["unlucky_variance"],
+    }
+    if kind not in scores:
+        raise InputError(f"kind is {kind!r}. It must be one of: {', '.join(scores)}.")
+    # Among equally biased sequences, the steadiest shows bias at its purest.
+    frame = frame.assign(score=scores[kind]).sort_values(
+        ["score", "biased_variance", "length"], ascending=[False, True, False], kind="stable"
+    )
+    return frame[frame["score"] > 0].head(count).reset_index(drop=True)
+
+
+def vote_spread(predictions: Array, truth: Truth, sequence: int) -> pd.DataFrame:
+    """A row for each label that some replicate gave at each position of one test sequence.
+
+    `case` names the leaf of the case tree that those votes fall in.
+    """
+    rows = []
+    for position, item in enumerate(range(truth.offsets[sequence], truth.offsets[sequence + 1])):
+        counts = np.bincount(predictions[:, item])
+        main, right = int(counts.argmax()), int(truth.labels[item])
+        for label in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist():
+            share = counts[label] / len(predictions)
+            rows.append((position, truth.names[right], truth.names[label], share, _leaf(right, main, label)))
+    return pd.DataFrame(rows, columns=["position", "true_label", "label", "share", "case"])
+
+
+def _leaf(right: int, main: int, answer: int) -> str:
+    if main == right:
+        return "steadily right" if answer == main else "unbiased variance"
+    if answer == main:
+        return "steadily wrong"
+    return "lucky variance" if answer == right else "unlucky variance"
+
+
+def _cases(bias: Array, unbiased: Array, biased: Array, lucky: Array) -> Array:
+    """The columns of `TERMS`, from the four counts that determine them."""
+    net = unbiased - lucky
+    return np.column_stack([bias + net, bias, unbiased, biased, biased - lucky, net])
+
+
+def _resampling_weights(n_replicates: int) -> Array:
+    """(replicates, 1 + resamples): how often each replicate counts; once each in the first column."""
+    draws = np.random.default_rng(0).multinomial(n_replicates, [1 / n_replicates] * n_replicates, _RESAMPLES)
+    return np.array(np.vstack([np.ones(n_replicates), draws]).T, np.int32, order="C")
+
+
+def _critical_value(n: int) -> float:
+    """Student's 95% value, scaled for a variance that was divided by n and not by n - 1."""
+    return float(stdtrit(n - 1, 0.975) * np.sqrt(n / (n - 1))) if n > 1 else np.nan
+
+
+def _flatten(predictions: Any, y: Any) -> tuple[Array, Truth]:
+    try:
+        models, y = list(predictions), list(y)
+        offsets = offsets_of(map(len, y))
+    except TypeError as error:
+        raise InputError(
+            "Give predictions as [model][sequence][position] and y as [sequence][position]."
+        ) from error
+    if not models or not offsets[-1]:
+        raise InputError("There is nothing to decompose. Give at least one model and one labelled item.")
+    right = as_labels(y, offsets)
+    columns = [_model_labels(model, number, offsets) for number, model in enumerate(models)]
+    # The true labels are numbered last, so that they decide no tie.
+    names = Column.of("label", chain.from_iterable(each.values for each in [*columns, right])).values
+    truth = Truth(right.codes_in(names), np.unique(offsets), tuple(map(str, names)))
+    return np.array([column.codes_in(names) for column in columns]), truth
+
+
+def _model_labels(model: Any, number: int, offsets: Array) -> Column:
+    try:
+        return as_labels(model, offsets)
+    except InputError as error:
+        raise InputError(
+            f"predictions[{number}] must be like y: a list with a label for each item of each sequence, "
+            "and none missing."
+        ) from error
