@@ -1,0 +1,201 @@
+"""Ways to score predictions. Every measure is a loss from 0 to 1, so lower is always better.
+
+Each is a ratio of sums over sequences, or a mean of such ratios. So one `Tally` is all that a
+bootstrap, a permutation test or a step of ensemble selection needs, whatever the measure.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import scipy.sparse
+
+from seqexplore.analysis.spans import find_spans, is_bio, matched
+from seqexplore.analysis.truth import Truth
+from seqexplore.core.arrays import Array
+from seqexplore.core.errors import InputError
+
+DEFAULT_MEASURE = "average_loss"
+
+
+class Tally(NamedTuple):
+    """What each sequence adds to a measure: (sequences, ratios), dense or sparse."""
+
+    wrong: Any
+    total: Any
+
+    def loss(self) -> float:
+        return float(ratio(self.wrong.sum(axis=0), self.total.sum(axis=0)))
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    title: str
+    help: str
+    tally: Callable[[Truth, Array], Tally]
+    applies: Callable[[Truth], bool] = lambda _: True
+    needs: str = ""  # what `applies` asks of the data
+    additive: bool = True  # the totals do not depend on the predictions, so a t-test can be used
+
+
+def ratio(wrong: Array, total: Array) -> Array:
+    """The mean of wrong / total along the last axis, over the totals that are not zero."""
+    counted = total > 0
+    with np.errstate(invalid="ignore"):
+        return (wrong / np.where(counted, total, 1)).sum(axis=-1) / counted.sum(axis=-1)
+
+
+def count_by_sequence(truth: Truth, marked: Array) -> Array:
+    """How many items of each sequence are marked."""
+    return np.add.reduceat(marked, truth.offsets[:-1], dtype=np.int32)
+
+
+def _single(wrong: Array, total: Array) -> Tally:
+    return Tally(wrong.astype(np.float64)[:, None], total.astype(np.float64)[:, None])
+
+
+def _average_loss(truth: Truth, predicted: Array) -> Tally:
+    return _single(count_by_sequence(truth, predicted != truth.labels) / truth.lengths, np.ones(len(truth)))
+
+
+def _item_error(truth: Truth, predicted: Array) -> Tally:
+    return _single(count_by_sequence(truth, predicted != truth.labels), truth.lengths)
+
+
+def _sequence_error(truth: Truth, predicted: Array) -> Tally:
+    return _single(count_by_sequence(truth, predicted != truth.labels) > 0, np.ones(len(truth)))
+
+
+def _unseen_error(truth: Truth, predicted: Array) -> Tally:
+    unseen = np.zeros(len(predicted), bool) if truth.unseen is None else truth.unseen
+    wrong = count_by_sequence(truth, unseen & (predicted != truth.labels))
+    return _single(wrong, count_by_sequence(truth, unseen))
+
+
+# For both F1 measures: 1 - F1 = (missed + spurious) / (true + predicted).
+def _macro_f1_loss(truth: Truth, predicted: Array) -> Tally:
+    labels = np.column_stack([truth.labels, predicted]).astype(np.int32).ravel()
+    wrong = np.repeat(predicted != truth.labels, 2).astype(np.float64)
+    shape = (len(truth), len(truth.names))
+    return Tally(
+        scipy.sparse.csr_array((wrong, labels, 2 * truth.offsets), shape=shape),
+        scipy.sparse.csr_array((np.ones(len(labels)), labels, 2 * truth.offsets), shape=shape),
+    )
+
+
+def _span_f1_loss(truth: Truth, predicted: Array) -> Tally:
+    true, found = (find_spans(each, truth.offsets, truth.names) for each in (truth.labels, predicted))
+    n_true, n_found, n_right = (
+        np.diff(np.searchsorted(spans.first, truth.offsets)) for spans in (true, found, matched(true, found))
+    )
+    return _single(n_true + n_found - 2 * n_right, n_true + n_found)
+
+
+def _has_unseen(truth: Truth) -> bool:
+    return truth.unseen is not None and bool(truth.unseen.any())
+
+
+def _has_spans(truth: Truth) -> bool:
+    return is_bio(truth.names) and len(find_spans(truth.labels, truth.offsets, truth.names).first) > 0
+
+
+MEASURES: dict[str, Measure] = {
+    measure.name: measure
+    for measure in (
+        Measure(
+            "average_loss",
+            "Average loss",
+            "The share of wrong labels in each sequence, averaged so that every sequence counts alike.",
+            _average_loss,
+        ),
+        Measure("item_error", "Item error", "Wrong labels over all labels.", _item_error),
+        Measure(
+            "sequence_error",
+            "Sequence error",
+            "The share of sequences with at least one wrong label.",
+            _sequence_error,
+        ),
+        Measure(
+            "unseen_error",
+            "Error on unseen words",
+            "Item error on the words that never occur in the training data.",
+            _unseen_error,
+            _has_unseen,
+            needs="words that the training data lacks",
+        ),
+        Measure(
+            "macro_f1_loss",
+            "1 − macro F1",
+            "One minus the mean F1 of the labels, so that a rare label counts as much as a common one. "
+            "F1 is the harmonic mean of precision and recall.",
+            _macro_f1_loss,
+            additive=False,
+        ),
+        Measure(
+            "span_f1_loss",
+            "1 − span F1",
+            "One minus the F1 of whole spans, such as names, as conlleval computes it. "
+            "A span is right only when its start, end and type all are.",
+            _span_f1_loss,
+            _has_spans,
+            needs="labels that mark spans, such as B-PER, I-PER and O",
+            additive=False,
+        ),
+    )
+}
+
+
+def measure_named(measure: str | Measure) -> Measure:
+    if isinstance(measure, Measure):
+        return measure
+    if not isinstance(measure, str) or measure not in MEASURES:
+        raise InputError(f"There is no measure {measure!r}. Use one of: {', '.join(MEASURES)}.")
+    return MEASURES[measure]
+
+
+def applicable(truths: Iterable[Truth]) -> list[str]:
+    """The names of the measures that make sense on all of these."""
+    given = list(truths)
+    return [name for name, measure in MEASURES.items() if all(map(measure.applies, given))]
+
+
+def require_applicable(measure: str | Measure, truth: Truth, place: str) -> Measure:
+    chosen = measure_named(measure)
+    if not chosen.applies(truth):
+        raise InputError(f"{chosen.title} needs {chosen.needs}, and {place} has none. Use another measure.")
+    return chosen
+
+
+def tally(measure: str | Measure, truth: Truth, predicted: Array) -> Tally:
+    if predicted.shape != truth.labels.shape:
+        raise InputError(
+            f"There are {predicted.size:,} predictions for {len(truth.labels):,} items. Give one for each."
+        )
+    return measure_named(measure).tally(truth, predicted)
+
+
+def loss(measure: str | Measure, truth: Truth, predicted: Array) -> float:
+    """The loss as a fraction, or NaN where the measure has nothing to count."""
+    return tally(measure, truth, predicted).loss()
+
+
+def label_scores(truth: Truth, predicted: Array) -> pd.DataFrame:
+    """Precision, recall and F1 of each label that is true or predicted somewhere; 0/0 is NaN."""
+    true, found, right = (
+        np.bincount(labels, minlength=len(truth.names))
+        for labels in (truth.labels, predicted, truth.labels[predicted == truth.labels])
+    )
+    with np.errstate(invalid="ignore"):
+        scores = {"precision": right / found, "recall": right / true, "f1": 2 * right / (true + found)}
+    frame = pd.DataFrame({"label": truth.names, "items": true, "predicted": found, **scores})
+    return frame[true + found > 0].reset_index(drop=True)
+
+
+def confusion(truth: Truth, predicted: Array) -> Array:
+    """Counts of items: a row for each true label and a column for each predicted one."""
+    n_labels = len(truth.names)
+    cells = truth.labels.astype(np.int64) * n_labels + predicted
+    return np.bincount(cells, minlength=n_labels**2).reshape(n_labels, n_labels)
