@@ -1,0 +1,1 @@
+"""The named datasets, a file each. `seqexplore.data.datasets` lists them."""
