@@ -1,0 +1,107 @@
+"""The feature map that the chain learners share, computed once for a whole sweep."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from seqexplore.core.arrays import Array, State, digest, nest, pack_json, unnest, unpack_json
+from seqexplore.core.cache import BoundedCache
+from seqexplore.data.inputs import Inputs
+from seqexplore.features.items import Items
+from seqexplore.features.kernel_map import KernelMap
+from seqexplore.features.linear import CONSTANT, LinearEncoder, constant_feature, plan
+from seqexplore.features.template import Template
+
+_CACHE: BoundedCache[tuple[Any, Items]] = BoundedCache(400 * 2**20, lambda entry: 2 * entry[1].nbytes)
+
+
+@dataclass(frozen=True, eq=False)
+class Encoder:
+    """Fitted on training inputs alone. With a kernel, its map follows the linear features."""
+
+    key: str
+    linear: LinearEncoder
+    kernel_map: KernelMap | None
+    bias: bool
+
+    def linear_items(self, inputs: Inputs) -> Items:
+        """The features before any kernel map."""
+        return _CACHE.get((self.key, inputs.fingerprint), lambda: (None, self.linear.transform(inputs)))[1]
+
+    def transform(self, inputs: Inputs) -> Items:
+        items = self.linear_items(inputs)
+        if self.kernel_map is None:
+            return items
+        mapped = self.kernel_map.project(items, 0, items.n_items, self.kernel_map.projection)
+        return Items.of(items.offsets, mapped, constant_feature(items.n_items, self.bias))
+
+    def names(self) -> list[str]:
+        if self.kernel_map is None:
+            return self.linear.names()
+        return [f"kernel feature {number}" for number in range(self.kernel_map.rank)] + [CONSTANT] * self.bias
+
+    def state(self) -> State:
+        about = {"encoder": pack_json([self.key, self.linear.to_json(), self.bias])}
+        return about | nest("kernel", self.kernel_map.state() if self.kernel_map else {})
+
+    @classmethod
+    def restore(cls, state: Mapping[str, Array]) -> "Encoder":
+        key, linear, bias = unpack_json(state["encoder"])
+        kernel = unnest("kernel", state)
+        return cls(key, LinearEncoder.from_json(linear), KernelMap.restore(kernel) if kernel else None, bias)
+
+
+def encode(inputs: Inputs, template: Template) -> tuple[Encoder, Items]:
+    """Fit an encoder to training inputs, and give it with their item matrix."""
+    if template.kernel == "linear":
+        template = template.linear()
+    elif template.random_state is None:
+        template = replace(template, random_state=int(np.random.default_rng().integers(2**32)))
+    key = digest(inputs.fingerprint, vars(template))
+
+    def fit() -> tuple[Encoder, Items]:
+        if template.kernel == "linear":
+            linear, items = LinearEncoder.fit(inputs, template)
+            _CACHE.get((key, inputs.fingerprint), lambda: (None, items))
+            return Encoder(key, linear, None, template.bias), items
+        plain, items = encode(inputs, replace(template.linear(), bias=False))
+        mapped = Encoder(plain.key, plain.linear, KernelMap.fit(items, template), template.bias)
+        return mapped, mapped.transform(inputs)
+
+    return _CACHE.get(key, fit)
+
+
+def forget_encodings() -> None:
+    """Empty the cache, so that a benchmark counts the encoding too."""
+    _CACHE.clear()
+
+
+class Size(NamedTuple):
+    n_features: int
+    nbytes: int  # at the peak of encoding
+
+
+def estimate_size(inputs: Inputs, template: Template) -> Size:
+    """A quick guess at what `encode` would give."""
+    columns = [column.compact() for column in inputs.columns]
+    words, context = plan(columns, template)
+    window = 2 * context + 1
+    n_features = stored = 1.0
+    for column in columns:
+        distinct = len(column.values)
+        own = 2 + 2 * template.affixes if column.name in words else 0
+        runs = [min(distinct**length, inputs.n_items) for length in range(1, template.ngrams + 1)]
+        n_features += window * sum(runs) + 0.4 * own * distinct
+        stored += inputs.n_items * (window * template.ngrams + own)
+    if inputs.numbers is not None:
+        n_features += window * inputs.numbers.shape[1]
+        stored += window * inputs.numbers.size / 2
+    if inputs.sparse is not None:
+        n_features += window * min(inputs.sparse.shape[1], inputs.sparse.nnz)
+        stored += window * inputs.sparse.nnz
+    if template.kernel == "linear":
+        return Size(int(n_features), int(32 * stored))
+    rank = min(template.kernel_rank, inputs.n_items)
+    return Size(rank + 1, int(48 * stored + 4 * rank * inputs.n_items + 64 * rank**2))

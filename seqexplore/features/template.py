@@ -1,0 +1,98 @@
+"""The feature template: the nominal attributes that a column of strings gives each item."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+import numpy as np
+import pandas as pd
+
+from seqexplore.core.arrays import Array
+from seqexplore.data.column import Column
+
+OUTSIDE = "∅ (outside)"  # the value of a neighbour beyond either end of the sequence
+WORD_CONTEXT = 2
+SYMBOL_CONTEXT = 3
+
+
+@dataclass(frozen=True)
+class Template:
+    """The choices that turn inputs into features; `FeatureLearner` documents each."""
+
+    features: str = "auto"
+    columns: str = ""
+    input_context: int | str = "auto"
+    affixes: int = 4
+    word_shape: bool = True
+    ngrams: int = 1
+    bias: bool = True
+    kernel: str = "linear"
+    kernel_width: float = 1.0
+    kernel_rank: int = 1000
+    random_state: int | None = 0
+
+    def linear(self) -> "Template":
+        return replace(self, kernel="linear", kernel_width=1.0, kernel_rank=0, random_state=0)
+
+
+def neighbours(offsets: Array, distance: int) -> Array:
+    """For each item, the item `distance` places later in its sequence, or -1."""
+    lengths = np.diff(offsets)
+    places = np.arange(offsets[-1]) + distance
+    inside = (places >= np.repeat(offsets[:-1], lengths)) & (places < np.repeat(offsets[1:], lengths))
+    return np.where(inside, places, -1)
+
+
+def at_distance(name: str, distance: int) -> str:
+    return f"{name}[{distance:+d}]" if distance else name
+
+
+def shape_of(word: str) -> str:
+    """Capitals become X, small letters x and digits d, and runs shrink: "McCoy-22" is "XxXx-d"."""
+    classes = ("X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c for c in word)
+    return "".join(each for each, _ in groupby(classes))
+
+
+def word_attributes(words: Column, offsets: Array, template: Template, context: int) -> Iterator[Column]:
+    """The word, its lower case, shape and affixes, and the lower-cased words around it."""
+    lower = _derived(words, "lower", str.lower)
+    yield words
+    if template.word_shape:
+        yield _derived(words, "shape", shape_of)
+    for size in range(1, template.affixes + 1):
+        yield _affix(words, f"prefix{size}", slice(size))
+        yield _affix(words, f"suffix{size}", slice(-size, None))
+    yield from symbol_attributes(lower, offsets, template, context)
+
+
+def symbol_attributes(symbols: Column, offsets: Array, template: Template, context: int) -> Iterator[Column]:
+    """Each symbol of the window, and each run of up to `ngrams` of them."""
+    window = [_shifted(symbols, offsets, distance) for distance in range(-context, context + 1)]
+    for first, run in enumerate(window):
+        yield run
+        for last in range(first + 1, min(first + template.ngrams, len(window))):
+            name = f"{symbols.name}[{first - context:+d}..{last - context:+d}]"
+            run = _joined(name, run, window[last])
+            yield run
+
+
+def _derived(words: Column, name: str, function: Callable[[str], str]) -> Column:
+    distinct = Column.of(f"{words.name}.{name}", map(function, words.values))
+    return distinct.take(words.codes)
+
+
+def _affix(words: Column, name: str, letters: slice) -> Column:
+    return _derived(words, name, lambda word: word[letters])
+
+
+def _shifted(column: Column, offsets: Array, distance: int) -> Column:
+    if not distance:
+        return column
+    codes = np.append(column.codes, np.int32(len(column.values)))[neighbours(offsets, distance)]
+    return Column(at_distance(column.name, distance), codes, (*column.values, OUTSIDE))
+
+
+def _joined(name: str, left: Column, right: Column) -> Column:
+    codes, pairs = pd.factorize(left.codes.astype(np.int64) * len(right.values) + right.codes)
+    halves = (divmod(pair, len(right.values)) for pair in pairs.tolist())
+    return Column.of(name, (f"{left.values[a]} {right.values[b]}" for a, b in halves)).take(codes)
