@@ -1,0 +1,159 @@
+"""Tables as CSV, Markdown, LaTeX and HTML, in which every cell stays the text that it was."""
+
+import csv
+import html
+import io
+import os
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from seqexplore.core.errors import InputError
+from seqexplore.core.files import write_file
+
+FORMATS = ("csv", "md", "tex")
+
+_MARKUP = re.compile(r"[!-/:-@\[-`{-~]")
+_TABLE_MARKUP = re.compile(r"[\\`*_\[\]<>|$~&]")
+# A spreadsheet runs what starts like a formula. A lone sign, a run of them or a number is harmless.
+_FORMULA = re.compile(r"\s*(?![-+]+$|[=@]$|[-+][\d.]+(e[-+]?\d+)?$)[-+=@]")
+_LATEX = {
+    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    "[": "{[}",  # after \\ these two would be read as its options
+    "*": "{*}",
+    **{sign: f"${name}$" for sign, name in [("σ", r"\sigma"), ("α", r"\alpha"), ("β", r"\beta")]},
+    **{sign: f"${name}$" for sign, name in [("γ", r"\gamma"), ("λ", r"\lambda"), ("−", "-")]},
+    **{sign: f"${name}$" for sign, name in [("≤", r"\le"), ("≥", r"\ge"), ("✓", r"\surd")]},
+}
+
+
+def escape_markdown(text: object) -> str:
+    """Text that Markdown shows as it is."""
+    return _MARKUP.sub(r"\\\g<0>", str(text))
+
+
+def escape_latex(text: str) -> str:
+    return re.sub(r"-(?=-)|'(?=')", r"\g<0>{}", "".join(_LATEX.get(sign, sign) for sign in text))
+
+
+def plain_value(value: Any) -> Any:
+    """What JSON can hold of a cell."""
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)
+
+
+def to_csv(frame: pd.DataFrame) -> bytes:
+    """UTF-8 with every digit. Text that a spreadsheet would run gets a leading apostrophe."""
+
+    def cell(value: Any) -> Any:
+        if isinstance(value, str):
+            return f"'{value}" if _FORMULA.match(value) else value
+        return "" if _is_missing(value) else value
+
+    frame = with_index(frame)
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerows(map(cell, row) for row in [frame.columns, *frame.itertuples(index=False, name=None)])
+    # Excel reads UTF-8 only after a byte-order mark, which plain ASCII is better without.
+    return text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig")
+
+
+def with_index(frame: pd.DataFrame) -> pd.DataFrame:
+    """A named index is data, and becomes columns; an unnamed one is dropped."""
+    return frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table:
+    """The `percent` columns hold fractions: CSV keeps them so, and the other formats show percentages."""
+
+    title: str
+    data: pd.DataFrame
+    percent: Sequence[str] = ()
+    caption: str = ""
+
+    def export(self, format: str) -> bytes:
+        """The table as "csv", "md" or "tex"."""
+        if format not in FORMATS:
+            raise InputError(f"A table cannot be saved as {format!r}. Use one of: {', '.join(FORMATS)}.")
+        if format == "csv":
+            return to_csv(self.data)
+        return (self.to_markdown() if format == "md" else self.to_latex()).encode()
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        """Write the table in the format that the path's suffix names."""
+        return write_file(path, self.export(Path(path).suffix.lower().removeprefix(".")))
+
+    def to_markdown(self) -> str:
+        header, *body = self._cells(lambda text: _TABLE_MARKUP.sub(r"\\\g<0>", text))
+        rule = ["---:" if numeric else ":---" for numeric in self._numeric()]
+        return "".join(f"| {' | '.join(row)} |\n" for row in [header, rule, *body])
+
+    def to_latex(self) -> str:
+        header, *body = [" & ".join(row) + r" \\" for row in self._cells(escape_latex)]
+        lines = [
+            r"% Needs \usepackage{booktabs}",
+            r"\begin{table}",
+            r"\centering",
+            rf"\caption{{{escape_latex(' '.join(f'{self.title}. {self.caption}'.split()))}}}",
+            rf"\begin{{tabular}}{{{''.join('r' if numeric else 'l' for numeric in self._numeric())}}}",
+            *[r"\toprule", header, r"\midrule", *body, r"\bottomrule"],
+            r"\end{tabular}",
+            r"\end{table}",
+        ]
+        return "\n".join(lines) + "\n"
+
+    def to_html(self) -> str:
+        sides = ["right" if numeric else "left" for numeric in self._numeric()]
+
+        def line(row: list[str], tag: str) -> str:
+            cells = zip(row, sides, strict=True)
+            return "".join(f'<{tag} style="text-align:{side}">{cell}</{tag}>' for cell, side in cells)
+
+        header, *body = self._cells(html.escape)
+        rows = "".join(f"<tr>{line(row, 'td')}</tr>\n" for row in body)
+        return f"<table>\n<thead><tr>{line(header, 'th')}</tr></thead>\n<tbody>\n{rows}</tbody></table>"
+
+    _repr_html_ = to_html
+
+    def __repr__(self) -> str:
+        return f"{self.title}\n{self.to_markdown()}"
+
+    def _numeric(self) -> list[bool]:
+        return [dtype.kind in "iuf" for dtype in with_index(self.data).dtypes]
+
+    def _cells(self, escape: Callable[[str], str]) -> list[list[str]]:
+        frame = with_index(self.data)
+        percent = [name in self.percent for name in frame.columns]
+        rows = [[f"{name} (%)" if name in self.percent else str(name) for name in frame.columns]]
+        rows += [list(map(_shown, row, percent)) for row in frame.itertuples(index=False, name=None)]
+        return [[escape(re.sub(r"[\r\n]+", " ", cell)) for cell in row] for row in rows]
+
+
+def _is_missing(value: Any) -> bool:
+    return pd.api.types.is_scalar(value) and pd.isna(value)
+
+
+def _shown(value: Any, percent: bool) -> str:
+    if _is_missing(value):
+        return ""
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if not isinstance(value, Real):
+        return str(value)
+    if percent:
+        return f"{100 * float(value):.2f}"
+    whole = isinstance(value, Integral) or 1e4 <= abs(float(value)) < 1e15
+    return f"{float(value):.0f}" if whole else f"{float(value):.4g}"

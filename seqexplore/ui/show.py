@@ -1,0 +1,104 @@
+"""Every chart and table reaches the page through here, with its export control."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, Literal
+
+import pandas as pd
+import streamlit as st
+
+from seqexplore.charts import layout
+from seqexplore.charts.chart import Chart
+from seqexplore.charts.tables import Table, escape_markdown, with_index
+from seqexplore.core.files import file_stem
+
+_CHART_FORMATS = {"svg": "SVG", "pdf": "PDF", "png": "PNG", "html": "HTML", "csv": "CSV"}
+_TABLE_FORMATS = {"csv": "CSV", "md": "Markdown", "tex": "LaTeX"}
+_MIME = {
+    "svg": "image/svg+xml",
+    "pdf": "application/pdf",
+    "png": "image/png",
+    "html": "text/html",
+    "csv": "text/csv",
+    "md": "text/markdown",
+    "tex": "application/x-tex",
+}
+_SIZE_HELP = "Column: 3.4 inches wide. Page: 7 inches. Slide: 13.3 inches, with large text."
+
+
+def plain(text: object) -> str:
+    """Text for any place that Streamlit reads as Markdown: labels, captions, alerts, options."""
+    # Streamlit swaps arrows, dashes and :shortcodes: after parsing. A word joiner keeps them apart.
+    return escape_markdown(text)
+
+
+def show_chart(
+    chart: Chart, key: str, on_select: Literal["ignore", "rerun"] | Callable[[], None] = "ignore"
+) -> list[dict[str, Any]]:
+    """Draw a chart under its title. With `on_select`, return the selected points' fields."""
+    with st.container(gap="xsmall", key=f"chart-{key}"):
+        _heading(chart, key)
+        single = layout.is_single(chart.spec)
+        spec = layout.fit(chart.spec, layout.SCREEN)
+        if single:
+            del spec["width"]
+        # Streamlit then swaps new rows into the drawn chart, with no flicker, while the rest is unchanged.
+        state = st.vega_lite_chart(
+            spec=spec,
+            width="stretch" if single else "content",
+            key=key,
+            on_select=on_select if "params" in spec else "ignore",
+            alt=chart.title,
+        )
+        if chart.caption:
+            st.caption(plain(chart.caption))
+    selections = state["selection"].values() if isinstance(state, dict) else []
+    return [dict(point) for points in selections if isinstance(points, list) for point in points]
+
+
+def show_table(
+    frame: pd.DataFrame, title: str, key: str, percent: Sequence[str] = (), caption: str = "", **options: Any
+) -> Any:
+    """Draw a table under its title. `percent` names columns of fractions; `options` go to `st.dataframe`."""
+    with st.container(gap="xsmall", key=f"table-{key}"):
+        _heading(Table(title, frame, tuple(percent), caption), key)
+        shown = with_index(frame)
+        percent = [name for name in percent if name in shown]
+        shown = shown.assign(**{name: 100 * shown[name].astype(float) for name in percent})
+        columns = {name: st.column_config.NumberColumn(format="%.2f%%") for name in percent}
+        columns |= options.pop("column_config", {})
+        state = st.dataframe(
+            shown, hide_index=True, column_config=columns, key=key, placeholder="", **options
+        )
+        if caption:
+            st.caption(plain(caption))
+    return state
+
+
+def _heading(item: Chart | Table, key: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.markdown(f"**{plain(item.title.strip())}**", width="stretch")
+        with st.popover("Export", icon=":material/download:", type="tertiary", key=f"{key}-export"):
+            _export_control(item, key)
+
+
+@st.fragment
+def _export_control(item: Chart | Table, key: str) -> None:
+    export: Callable[[str], bytes] = item.export
+    if isinstance(item, Chart):
+        size = st.segmented_control(
+            "Size",
+            list(layout.SIZES),
+            default="page",
+            required=True,
+            format_func=str.capitalize,
+            help=_SIZE_HELP,
+            key=f"{key}-size",
+        )
+        export = partial(item.export, size=size)
+    with st.container(horizontal=True, gap="xsmall"):
+        for format, label in (_CHART_FORMATS if isinstance(item, Chart) else _TABLE_FORMATS).items():
+            name = f"{file_stem(item.title)}.{format}"
+            st.download_button(
+                label, partial(export, format), name, _MIME[format], key=f"{key}-{format}", on_click="ignore"
+            )
