@@ -82,7 +82,7 @@ def _macro_f1_loss(truth: Truth, predicted: Array) -> Tally:
     shape = (len(truth), len(truth.names))
     return Tally(
         scipy.sparse.csr_array((wrong, labels, 2 * truth.offsets), shape=shape),
-        scipy.sparse.csr_array((np.ones(len(labels)), labels, 2 * truth.offsets), shape=shape),
+        scipy.sparse.csr_array((np.ones(len(labels)), labels.copy(), 2 * truth.offsets), shape=shape),
     )
 
 

@@ -1,0 +1,233 @@
+"""Forward selection of an ensemble, with replacement (Nguyen and Guo, algorithm 1)."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+
+from seqexplore.analysis.combination import METHODS, batches, check_method, runs_for
+from seqexplore.analysis.lattice import Votes, build_lattice
+from seqexplore.analysis.lookahead import open_items, try_voters
+from seqexplore.analysis.measures import DEFAULT_MEASURE, Measure, loss, ratio, require_applicable
+from seqexplore.analysis.truth import Truth
+from seqexplore.core import limits
+from seqexplore.core.arrays import Array, digest, item_indices
+from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.errors import InputError
+
+STEPS = 200
+WEIGHTINGS = {"uniform": "uniform", "validation": "1 − validation loss"}
+_LEAST_WEIGHT = 1e-6  # a model that is always wrong still has a path to offer
+_DIGITS = 12  # losses that agree this far differ only by rounding
+_BATCH = 1_000_000  # predictions tried between checkpoints
+
+
+@dataclass(frozen=True)
+class Variant:
+    """The paper's four design decisions."""
+
+    method: str = "transition"
+    start: int = 0  # how many of the best models the ensemble begins with
+    weighting: str = "uniform"
+    add_back: bool = False  # whether each step's ensemble joins the pool, as one frozen voter
+
+    def __post_init__(self) -> None:
+        check_method(self.method)
+        if self.weighting not in WEIGHTINGS:
+            raise InputError(f"weighting is {self.weighting!r}. It must be 'uniform' or 'validation'.")
+
+    def described(self) -> dict[str, str]:
+        return {
+            "combination": METHODS[self.method],
+            "start": f"{self.start} best" if self.start else "empty",
+            "weights": WEIGHTINGS[self.weighting],
+            "added back": "yes" if self.add_back else "no",
+        }
+
+
+VARIANTS = tuple(Variant(*each) for each in product(METHODS, (0, 5), WEIGHTINGS, (False, True)))
+DEFAULT_VARIANT = VARIANTS[0]
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """Voters 0 to n_models - 1 are the models; voter n_models + i is the ensemble of step i + 1.
+
+    Steps count from 1. Wherever a step is optional, the default is the best one.
+    """
+
+    variant: Variant
+    n_models: int
+    picks: Array  # the voters that the ensemble began with, then one for each step
+    weights: Array  # of each voter
+    losses: Array  # on validation, after each step
+
+    @property
+    def best_step(self) -> int:
+        """The earliest step with the least validation loss."""
+        return int(np.argmin(self.losses)) + 1
+
+    @property
+    def loss(self) -> float:
+        return float(self.losses.min())
+
+    def voters(self, step: int | None = None) -> Array:
+        """The ensemble after a step, a voter as often as it was picked."""
+        if step is not None and not 1 <= step <= len(self.losses):
+            raise InputError(f"step is {step}. It must be from 1 to {len(self.losses)}.")
+        return self.picks[: len(self.picks) - len(self.losses) + (step or self.best_step)]
+
+    def counts(self, step: int | None = None) -> Array:
+        """Each model's votes. An added ensemble's one vote is shared out among its members."""
+        voters, begun = self.voters(step), len(self.picks) - len(self.losses)
+        running = np.zeros((len(voters) + 1, self.n_models))
+        for place, voter in enumerate(voters):
+            running[place + 1] = running[place]
+            if voter < self.n_models:
+                running[place + 1, voter] += 1
+            else:
+                size = begun + voter - self.n_models + 1
+                running[place + 1] += running[size] / size
+        return running[-1]
+
+    def predict(self, predictions: Any, offsets: Array, step: int | None = None) -> Array:
+        """The ensemble's labels. Only the selected models are looked up in `predictions[model]`."""
+        return self.predict_steps(predictions, offsets, [self.best_step if step is None else step])[0]
+
+    def predict_steps(self, predictions: Any, offsets: Array, steps: Sequence[int]) -> Array:
+        """The labels after each of some steps, (steps, items)."""
+        self.voters(min(steps))
+        voters, begun = self.voters(max(steps)), len(self.picks) - len(self.losses)
+        models = np.unique(voters[voters < self.n_models]).tolist()
+        frozen = set(voters[voters >= self.n_models].tolist())
+        labels = np.empty((len(steps), offsets[-1]), np.int16)
+        for items, bounds in batches(offsets, len(models) + len(frozen)):
+            stacked = np.stack([predictions[model][items] for model in models])
+            lattice, found = build_lattice(stacked, runs_for(self.variant.method, bounds))
+            votes, paths = Votes(lattice), dict(zip(models, found, strict=True))
+            for step, voter in enumerate(voters.tolist(), 1 - begun):
+                checkpoint()
+                votes.add(paths[voter], self.weights[voter])
+                if self.n_models + step - 1 in frozen:
+                    paths[self.n_models + step - 1] = votes.best_path()
+                if step in steps:
+                    labels[np.equal(steps, step), items] = lattice.label[votes.best_path()[0]]
+        return labels
+
+
+def select(
+    predictions: Array | Sequence[Array],
+    truth: Truth,
+    measure: str | Measure = DEFAULT_MEASURE,
+    variant: Variant = DEFAULT_VARIANT,
+    steps: int = STEPS,
+) -> Selection:
+    """Grow an ensemble from (models, items) predictions on validation data.
+
+    Each step adds the voter that leaves the least loss. Ties go to the least used, then to the
+    lower loss alone, then to the first. An ensemble is added back only if it labels the validation
+    data differently from every voter in the pool.
+    """
+    if not len(predictions) or steps < 1:
+        raise InputError("Selection needs at least one model and one step.")
+    chosen = require_applicable(measure, truth, "the validation data")
+    capacity = len(predictions) + steps * variant.add_back
+    limits.check_memory("Selecting an ensemble", (40 * len(predictions) + 8 * capacity) * len(truth.labels))
+    search = _Search(np.asarray(predictions), truth, chosen, variant, capacity)
+    for model in np.argsort(search.alone[: search.size], kind="stable")[: variant.start]:
+        search.add(model)
+    losses, voters = np.empty(steps), list(range(len(predictions)))
+    for step in range(steps):
+        tried = search.losses_with_each()
+        used = np.bincount(search.picks, minlength=search.size)
+        best = np.lexsort((search.alone[: search.size], used, tried))[0]
+        search.add(best)
+        losses[step] = tried[best]
+        # A copy of a voter would win every tie as the least used, and the ensemble would never move.
+        if variant.add_back and not search.has(search.path):
+            search.offer(search.path, losses[step])
+            voters.append(len(predictions) + step)
+    weights = np.zeros(capacity)
+    weights[voters] = search.weights[: search.size]
+    return Selection(variant, len(predictions), np.array(voters)[search.picks], weights, losses)
+
+
+class _Search:
+    """The pool of voters and the ensemble so far."""
+
+    def __init__(self, predictions: Array, truth: Truth, measure: Measure, variant: Variant, capacity: int):
+        self.truth, self.measure, self.variant = truth, measure, variant
+        self.lattice, paths = build_lattice(predictions, runs_for(variant.method, truth.offsets))
+        self.votes = Votes(self.lattice)
+        # The same votes, with every cell given the weight of the heaviest voter on top.
+        self.hopes, self.heaviest = Votes(self.lattice), 0.0
+        self.sequence_of = np.repeat(np.arange(len(truth)), truth.lengths)
+        self.paths = np.empty((capacity, *paths.shape[1:]), np.int32)
+        self.alone, self.weights, self.size = np.empty(capacity), np.empty(capacity), 0
+        self.picks: list[int] = []
+        self.offered: set[str] = set()
+        for path, predicted in zip(paths, predictions, strict=True):
+            self.offer(path, round(loss(measure, truth, predicted), _DIGITS))
+
+    def has(self, path: Array) -> bool:
+        return digest(path[0]) in self.offered
+
+    def offer(self, path: Array, alone: float) -> None:
+        self.offered.add(digest(path[0]))
+        weight = 1.0 if self.variant.weighting == "uniform" else max(1 - alone, _LEAST_WEIGHT)
+        self.paths[self.size], self.alone[self.size], self.weights[self.size] = path, alone, weight
+        self.size += 1
+        if weight > self.heaviest:
+            self.heaviest = weight
+            self.hopes.counts = self.votes.counts + weight
+            self.hopes.scores = np.log(self.hopes.counts)
+
+    def add(self, voter: int) -> None:
+        self.picks.append(int(voter))
+        self.votes.add(self.paths[voter], self.weights[voter])
+        self.hopes.add(self.paths[voter], self.weights[voter])
+        self.path = self.votes.best_path()
+
+    def losses_with_each(self) -> Array:
+        """The ensemble's loss if each voter in turn were added."""
+        checkpoint()
+        if not self.picks:
+            return self.alone[: self.size].copy()
+        labels = self.lattice.label[self.path[0]]
+        now = self.measure.tally(self.truth, labels)
+        wrong, total = (np.tile(part.sum(axis=0), (self.size, 1)) for part in now)
+        for voters, sequences, truth, predicted in self._changes(labels):
+            after = self.measure.tally(truth, predicted)
+            # Row v sums the changed sequences of voter v.
+            starts = np.searchsorted(voters, np.arange(self.size + 1))
+            by_voter = scipy.sparse.csr_array((np.ones(len(voters)), np.arange(len(voters)), starts))
+            wrong = wrong + by_voter @ (after.wrong - now.wrong[sequences])
+            total = total + by_voter @ (after.total - now.total[sequences])
+        return np.round(ratio(wrong, total), _DIGITS)
+
+    def _changes(self, labels: Array) -> Iterator[tuple[Array, Array, Truth, Array]]:
+        """The pairs of a voter and a sequence that it would change, with their truth and new labels."""
+        is_open = open_items(self.votes, self.hopes.scores, self.path)
+        items, truth = np.flatnonzero(is_open), self.truth
+        if not len(items):
+            return
+        at_once = max(1, _BATCH // len(labels))
+        for first in range(0, self.size, at_once):
+            checkpoint()
+            batch = slice(first, min(first + at_once, self.size))
+            tried = try_voters(self.votes, self.path, is_open, self.paths[batch], self.weights[batch])
+            rows, columns = np.nonzero(tried != labels[items])
+            if not len(rows):
+                continue
+            changed, owners = items[columns], self.sequence_of[items[columns]]
+            is_new = np.diff(rows * len(truth) + owners, prepend=-1) > 0
+            sequences = owners[is_new]
+            taken, offsets = item_indices(truth.offsets, sequences)
+            predicted = labels[taken]
+            predicted[offsets[np.cumsum(is_new) - 1] + changed - truth.offsets[owners]] = tried[rows, columns]
+            unseen = None if truth.unseen is None else truth.unseen[taken]
+            part = Truth(truth.labels[taken], offsets, truth.names, unseen)
+            yield first + rows[is_new], sequences, part, predicted
