@@ -1,0 +1,146 @@
+"""What bagging and boosting share: copies of one learner, each trained on its own sample of sequences."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+from sklearn.base import clone
+
+from seqexplore.analysis.combination import METHODS, combine_codes
+from seqexplore.core.arrays import Array, State, item_indices, nest, unnest
+from seqexplore.core.errors import InputError
+from seqexplore.data.column import Column
+from seqexplore.data.inputs import Inputs
+from seqexplore.learners.base import Learner
+from seqexplore.learners.family import Family
+from seqexplore.learners.parameters import parameter, seed_parameter
+
+_MODELS_PER_FIT = 4  # a finished model takes roughly this many times less memory than its fit
+
+
+class Member(NamedTuple):
+    model: Learner  # its classes are places in the committee's
+    weight: float
+    figures: dict[str, float]  # for the history
+
+
+class Committee(Learner):
+    """A subclass writes `_recruit`. After `fit`: `members_` and their `member_weights_`."""
+
+    staged: ClassVar[str] = "n_members"
+
+    learner: Learner
+    n_members: int = parameter(
+        10,
+        "members",
+        "How many copies of the learner are combined. One run gives every smaller number too.",
+        positional=True,
+        low=1,
+        high=500,
+        integer=True,
+        log=True,
+        grid=(1, 3, 5, 10),
+    )
+    method: str = parameter(
+        "transition",
+        "combination",
+        "'vote' takes the heaviest label at each position. 'transition' also weighs the members' pairs "
+        "of neighbouring labels.",
+        positional=True,
+        choices=tuple(METHODS),
+    )
+    random_state: int | None = seed_parameter()
+
+    def check_parameters(self) -> None:
+        super().check_parameters()
+        if not isinstance(self.learner, Learner):
+            raise InputError(
+                f"{type(self).__name__}'s learner is {self.learner!r}. Give a sequence learner such as "
+                "CRF(), or wrap a scikit-learn classifier in SlidingWindow."
+            )
+        clone(self.learner).check_parameters()
+
+    def memory_needed(self, inputs: Inputs, n_labels: int) -> int:
+        one_fit = self.learner.memory_needed(inputs, n_labels)
+        return one_fit + one_fit * self.n_members // _MODELS_PER_FIT
+
+    def _recruit(self, inputs: Inputs, labels: Array, randoms: Iterator[Any]) -> Iterator[Member]:
+        """Yield members for as long as another can help. `randoms` has a generator for each."""
+        raise NotImplementedError
+
+    def _fit(self, inputs: Inputs, labels: Array) -> None:
+        for _ in self._fit_stages(inputs, labels, [self.n_members]):
+            pass
+
+    def _fit_stages(self, inputs: Inputs, labels: Array, values: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
+        seed: Any = np.random.SeedSequence(self.random_state).entropy
+        randoms = (np.random.default_rng([seed, index]) for index in range(max(values)))
+        recruits = self._recruit(inputs, labels, randoms)
+        self.members_: list[Learner] = []
+        self.member_weights_: list[float] = []
+        for size in range(1, max(values) + 1):
+            if member := next(recruits, None):
+                self.members_.append(member.model)
+                self.member_weights_.append(member.weight)
+                self.converged_ = self.converged_ and bool(member.model.converged_)
+                self._end_pass(**member.figures)
+            if size in values:
+                self.n_members = size
+                yield size, self
+
+    def _trained(self, inputs: Inputs, labels: Array, sequences: Array, random: Any) -> Learner:
+        """A copy of the learner, trained on `sequences`. All but the first get seeds of their own."""
+        model = clone(self.learner)
+        if self.members_:
+            seeds = [name for name in model.get_params() if name.endswith("random_state")]
+            model.set_params(**dict.fromkeys(seeds, int(random.integers(2**32))))
+        items, _ = item_indices(inputs.offsets, sequences)
+        places = tuple(range(len(self.classes_)))
+        return model.fit(inputs.take(sequences), Column("label", labels[items], places))
+
+    def _predict(self, inputs: Inputs) -> Array:
+        predictions = [answers_of(member, inputs) for member in self.members_]
+        return combine_codes(predictions, inputs.offsets, self.method, self.member_weights_)
+
+    def _state(self) -> State:
+        state = {"member_weights": np.array(self.member_weights_)}
+        for index, member in enumerate(self.members_):
+            state |= nest(f"members/{index}", member.get_state())
+        return state
+
+    def _restore(self, state: Mapping[str, Array]) -> None:
+        self.member_weights_ = state["member_weights"].tolist()
+        self.members_ = [
+            clone(self.learner).set_state(unnest(f"members/{index}", state))
+            for index in range(len(self.member_weights_))
+        ]
+
+
+def answers_of(member: Learner, inputs: Inputs) -> Array:
+    """A member's predictions, numbered as the committee numbers labels."""
+    return np.array(member.classes_, np.int32)[member.predict_codes(inputs)]
+
+
+def committee_family(committee: type[Committee], base: Family) -> Family:
+    """The family `bagged-<name>` or `boosted-<name>`. By default it sweeps the number of members alone."""
+    own = Family.of(committee.title.lower(), committee)
+    # The committee's seed stands for the learner's too.
+    inherited = {name: each for name, each in base.parameters.items() if name not in own.parameters}
+
+    def build(**params: Any) -> Learner:
+        ours = {name: value for name, value in params.items() if name in own.parameters}
+        theirs = {name: value for name, value in params.items() if name not in ours}
+        return committee(base.build(**theirs), **ours)
+
+    title = base.title if base.title[1:2].isupper() else base.title[0].lower() + base.title[1:]
+    return replace(
+        own,
+        name=f"{own.name}-{base.name}",
+        title=f"{own.title} {title}",
+        group="custom" if base.group == "custom" else "ensemble",
+        parameters={**own.parameters, **{n: replace(p, grid=(), grid_for={}) for n, p in inherited.items()}},
+        build=build,
+        revision=f"{own.revision}/{base.revision}",
+        canonical=base.canonical,
+    )
