@@ -81,7 +81,8 @@ class _Fitter:
 
     def _across(self, wanted: int, width: float) -> int:
         """How many panels go side by side, with rows as even as they can be."""
-        most = max(1, int(width // (13 * self.size.font_size + self.axis_room)))
+        least = 14 if wanted > 3 and width < 400 else 17.5  # letters; a tower of panels would not fit a page
+        most = max(1, int(width // (least * self.size.font_size)))
         return math.ceil(wanted / math.ceil(wanted / most))
 
     def _fit_concatenation(self, view: VegaLite, kind: str, width: float) -> None:
@@ -180,8 +181,8 @@ def _place_legends(whole: VegaLite, size: Size, follows_width: bool) -> None:
         if _is_gradient(channel):
             legend.setdefault("titleOrient", "right")
         elif "orient" not in legend:
-            entry = size.font_size * 0.52 * _longest_label(whole, channel) + 35 + legend.get("labelOffset", 0)
-            columns: Any = max(1, int((size.width - 3 * size.font_size) // entry))
+            entry = size.font_size * 0.48 * _longest_label(whole, channel) + 28 + legend.get("labelOffset", 0)
+            columns: Any = max(1, int((size.width - 2 * size.font_size) // entry))
             if follows_width:
                 columns = {"expr": f"max(1, floor((containerSize()[0] - 50) / {entry:.0f}))"}
             legend |= {"orient": "bottom", "direction": "horizontal", "columns": columns, "offset": 10}

@@ -118,8 +118,8 @@ class Channels(NamedTuple):
     """Pass `color` and `strokeDash` to a line's `encode`, and `color` and `shape` to a filled point's."""
 
     color: alt.Color
-    strokeDash: alt.StrokeDash
-    shape: alt.Shape
+    strokeDash: alt.StrokeDashValue
+    shape: alt.ShapeValue
 
 
 def channels(
@@ -127,9 +127,9 @@ def channels(
 ) -> Channels:
     """Colour, dash and marker under one legend, which shows the dash unless told not to."""
 
-    def scaled(answers: list[Any]) -> dict[str, Any]:
-        scale = {"domain": list(chosen), "range": answers}
-        return {"field": column, "type": "nominal", "scale": scale, "legend": None}
+    # With scales of their own, Vega-Lite would merge their legends into the colour's and overdraw it.
+    def looked_up(answers: Iterable[Any]) -> dict[str, str]:
+        return {"expr": lookup(dict(zip(chosen, answers, strict=True)), f"datum[{column!r}]")}
 
     symbols = {
         value: legend_symbol(style.marker, style.dash if dashes else ()) for value, style in chosen.items()
@@ -144,8 +144,8 @@ def channels(
     }
     return Channels(
         colour(column, chosen, title, **legend),
-        alt.StrokeDash(**scaled([list(style.dash) for style in chosen.values()])),
-        alt.Shape(**scaled([marker_path(style.marker) for style in chosen.values()])),
+        alt.StrokeDashValue(looked_up(style.dash for style in chosen.values())),
+        alt.ShapeValue(looked_up(marker_path(style.marker) for style in chosen.values())),
     )
 
 
@@ -161,14 +161,14 @@ def config(font_size: float) -> dict[str, Any]:
     rules = {"domainColor": MUTED, "tickColor": MUTED, "gridColor": MUTED, "gridOpacity": 0.22}
     return {
         "axis": {**text, **inked, **rules, "labelLimit": 15 * font_size, "titlePadding": 8},
-        "axisX": {"domain": True, "ticks": True, "labelPadding": 3, "grid": False},
+        "axisX": {"domain": True, "ticks": True, "labelPadding": 3, "grid": False, "labelFlush": False},
+        "axisQuantitative": {"tickCount": 6},
         "axisY": {"labelPadding": 4},
         "legend": {**text, **inked, "labelLimit": 22 * font_size, "columnPadding": 14, "rowPadding": 3},
         "header": {**text, **inked, "labelFontSize": font_size + 1, "labelFontWeight": "bold"},
         "title": {"fontSize": font_size + 2, "color": INK, "subtitleColor": INK, "anchor": "start"},
         "view": {"stroke": None},
         "mark": {"color": BLUE},
-        "line": {"strokeWidth": 2},
         "point": {"size": 5 * font_size},
         "rule": {"color": INK},
         "text": {"color": INK, "fontSize": font_size},

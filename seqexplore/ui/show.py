@@ -1,5 +1,6 @@
 """Every chart and table reaches the page through here, with its export control."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, Literal
@@ -23,13 +24,16 @@ _MIME = {
     "md": "text/markdown",
     "tex": "application/x-tex",
 }
+_TYPOGRAPHY = re.compile(r"(?<!\S)(?=(<->|->|<-|--|>=|<=|~=)(?!\S)).")
+# Panels are laid out for a usual window, and shrink as a picture in a narrower one.
+_SHRINK = "<style>.stVegaLiteChart, .stVegaLiteChart svg.marks {max-width: 100%; height: auto}</style>"
 _SIZE_HELP = "Column: 3.4 inches wide. Page: 7 inches. Slide: 13.3 inches, with large text."
 
 
 def plain(text: object) -> str:
     """Text for any place that Streamlit reads as Markdown: labels, captions, alerts, options."""
-    # Streamlit swaps arrows, dashes and :shortcodes: after parsing. A word joiner keeps them apart.
-    return escape_markdown(text)
+    # Streamlit turns -- and -> into signs after parsing, unless an invisible joiner parts them.
+    return escape_markdown(_TYPOGRAPHY.sub("\\g<0>\u2060", str(text)))
 
 
 def show_chart(
@@ -42,6 +46,8 @@ def show_chart(
         spec = layout.fit(chart.spec, layout.SCREEN)
         if single:
             del spec["width"]
+        else:
+            st.html(_SHRINK)
         # Streamlit then swaps new rows into the drawn chart, with no flicker, while the rest is unchanged.
         state = st.vega_lite_chart(
             spec=spec,
@@ -77,7 +83,7 @@ def show_table(
 
 def _heading(item: Chart | Table, key: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.markdown(f"**{plain(item.title.strip())}**", width="stretch")
+        st.markdown(f"**{plain(' '.join(item.title.split()))}**", width="stretch")
         with st.popover("Export", icon=":material/download:", type="tertiary", key=f"{key}-export"):
             _export_control(item, key)
 
