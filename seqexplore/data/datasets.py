@@ -6,7 +6,7 @@ from seqexplore.core.cache import BoundedCache
 from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.download import Progress, fetch
-from seqexplore.data.named import digits, four_cases, label_bias, nettalk, ocr, pos, protein
+from seqexplore.data.named import digits, four_cases, label_bias, nettalk, ocr, pos, protein, samples
 from seqexplore.data.named.dataset import Dataset
 
 DATASETS: dict[str, Dataset] = {
@@ -15,6 +15,8 @@ DATASETS: dict[str, Dataset] = {
     "pos": pos.DATASET,
     "nettalk": nettalk.DATASET,
     "protein": protein.DATASET,
+    "sample-tagging": samples.TAGGING,
+    "sample-sounds": samples.SOUNDS,
     "four-cases": four_cases.DATASET,
     "label-bias": label_bias.DATASET,
 }

@@ -43,6 +43,14 @@ def fetch(file: RemoteFile, progress: Progress | None = None) -> bytes:
             f"{file.path} {fault}, and nothing is downloaded while SEQEXPLORE_DATA is set. "
             f"Unset it, or get {file.name} from {file.urls[0]} and put it in {file.path.parent}."
         )
+    try:
+        file.path.parent.mkdir(parents=True, exist_ok=True)
+        file.path.unlink(missing_ok=True)  # it failed its check
+    except OSError as error:
+        raise DownloadError(
+            f"Cannot keep {file.name} in {file.path.parent} ({error.strerror}). "
+            "Set SEQEXPLORE_HOME to a folder that can be written."
+        ) from error
     failures = []
     for url in file.urls:
         try:
@@ -88,8 +96,6 @@ def _download(file: RemoteFile, url: str, progress: Progress | None) -> None:
         if file.name.endswith(".gz"):
             Path(temporary).write_bytes(gzip.compress(content, compresslevel=1))
 
-    file.path.parent.mkdir(parents=True, exist_ok=True)
-    file.path.unlink(missing_ok=True)  # it failed its check
     keeper = pooch.Pooch(file.path.parent, "", registry={file.name: None}, urls={file.name: url})  # type: ignore[dict-item]
     keeper.fetch(file.name, downloader=receive)  # type: ignore[arg-type]
 

@@ -1,11 +1,12 @@
 """The English Web Treebank of Universal Dependencies."""
 
 import io
+from dataclasses import replace
 
 from seqexplore.data.corpus import About, Corpus
 from seqexplore.data.download import GITHUB, RemoteFile
 from seqexplore.data.named.dataset import Dataset
-from seqexplore.data.named.parts import Labelled, join_parts
+from seqexplore.data.reading import read
 
 _ABOUT = About(
     "Parts of speech (POS)",
@@ -20,15 +21,8 @@ _ABOUT = About(
 
 
 def parse(train: bytes, validation: bytes, test: bytes) -> Corpus:
-    contents = {"train": train, "validation": validation, "test": test}
-    return join_parts({name: _sentences(content) for name, content in contents.items()}, _ABOUT)
-
-
-def _sentences(content: bytes) -> Labelled:
-    from seqexplore.data.reading import read
-
-    corpus = read(io.BytesIO(content), label="XPOS")
-    return corpus.tokens or [], corpus.y
+    corpus = read(io.BytesIO(train), validation=io.BytesIO(validation), test=io.BytesIO(test), label="XPOS")
+    return replace(corpus, about=_ABOUT)
 
 
 def _file(part: str, sha256: str) -> RemoteFile:

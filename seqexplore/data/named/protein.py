@@ -1,11 +1,13 @@
 """Qian and Sejnowski's globular proteins."""
 
 import re
+from dataclasses import replace
+
+import numpy as np
 
 from seqexplore.data.corpus import About, Corpus
 from seqexplore.data.download import GITHUB, RemoteFile
 from seqexplore.data.named.dataset import Dataset
-from seqexplore.data.named.parts import Labelled, join_parts
 
 _RESIDUE = re.compile(r"^([A-Z]) ([he_])\s*$", re.MULTILINE)
 
@@ -21,16 +23,19 @@ _ABOUT = About(
 
 
 def parse(train: bytes, test: bytes) -> Corpus:
-    return join_parts({"train": _proteins(train), "test": _proteins(test)}, _ABOUT)
-
-
-def _proteins(content: bytes) -> Labelled:
-    # Only the start marker can be trusted: many proteins have no end marker.
-    proteins = [_RESIDUE.findall(block) for block in content.decode("ascii").split("<>")[1:]]
-    return (
+    training = _proteins(train)
+    proteins = training + _proteins(test)
+    corpus = Corpus.from_lists(
         [[acid for acid, _ in protein] for protein in proteins],
         [[shape for _, shape in protein] for protein in proteins],
     )
+    parts = {"train": np.arange(len(training)), "test": np.arange(len(training), len(proteins))}
+    return replace(corpus, about=_ABOUT, parts=parts)
+
+
+def _proteins(content: bytes) -> list[list[tuple[str, str]]]:
+    # Only the start marker can be trusted: many proteins have no end marker.
+    return [_RESIDUE.findall(block) for block in content.decode("ascii").split("<>")[1:]]
 
 
 def _file(part: str, sha256: str) -> RemoteFile:
