@@ -1,0 +1,126 @@
+"""Tables with a whole sequence on each row: ['a', 'b'] or 'a b' in one cell, its labels in another."""
+
+import ast
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+
+from seqexplore.data.formats import names
+from seqexplore.data.formats.options import ReadOptions
+from seqexplore.data.formats.records import spread
+from seqexplore.data.formats.report import shown
+from seqexplore.data.formats.source import split_words
+from seqexplore.data.formats.table import Table
+
+# Python's, JSON's and NumPy's way of writing a list. NumPy has no commas, so Python's own parser
+# would join its strings into one.
+_PIECE = re.compile(
+    r"""[\s,]*+(?:('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")|([\[(])|([\])])|([^\s,'"\[\]()]+))"""
+)
+
+
+def spread_lists(table: Table, options: ReadOptions) -> Table:
+    """The table with a row for each item, if it had a row for each sequence."""
+    head = table.cells.iloc[:200].select_dtypes("str")
+    bracketed = [name for name in head if head[name].str.fullmatch(r"(?s)\[.*\]").mean() > 0.5]
+    splitters: dict[str, Callable[[str], list[Any]]] = {
+        name: parse_list for name in bracketed if head[name].str.contains("""['",]|[0-9] """).any()
+    }
+    layout = "lists in cells"
+    if not _are_sequences(list(splitters), table, options):
+        splitters, layout = _parallel_texts(head, options)
+    if not splitters:
+        return table
+    table.report.decide("layout", "a sequence on each row", layout)
+    records = [
+        (
+            line,
+            {
+                name: _split(table, line, name, cell, splitters)
+                for name, cell in zip(table.names, row, strict=True)
+            },
+        )
+        for line, row in zip(table.lines.tolist(), table.cells.itertuples(index=False), strict=True)
+    ]
+    spread_out = spread(table.report, records, options)
+    if layout != "lists in cells":
+        token, *label = splitters
+        spread_out.defaults = ReadOptions(token=token, label=label[0] if label else None)
+    return spread_out
+
+
+def _are_sequences(listed: list[str], table: Table, options: ReadOptions) -> bool:
+    """A list beside a plain label and a plain token is only a remark on that item."""
+    plain = [name for name in table.names if name not in listed]
+    is_remark = len(listed) == 1 and not options.unlabelled and bool(names.matching(plain, names.LABEL))
+    return bool(listed) and not is_remark
+
+
+def _parallel_texts(head: pd.DataFrame, options: ReadOptions) -> tuple[dict[str, Any], str]:
+    """Two columns whose cells have as many words, or as many letters, as each other."""
+    columns = list(head.columns)
+    if options.unlabelled:
+        texts = names.matching(columns, ["text", "sentence", "token", "word"])
+        spaced = [name for name in texts if head[name].str.contains(r"\S \D").mean() > 0.5]
+        return dict.fromkeys(spaced[:1], split_words), "a cell has several words"
+    chosen = [name for name in columns if names.key(name) == names.key(str(options.label))]
+    labels = chosen or names.matching(columns, names.LABEL) or columns[-1:]
+    for label in labels[:1]:
+        for name in (name for name in columns if name != label):
+            if _agree(head[name], head[label], split_words, 1):
+                return {name: split_words, label: split_words}, "a cell has a label for each word of another"
+            if _agree(head[name], head[label], list, 2) and head[label].str.len().nunique() > 2:
+                return {name: list, label: list}, "a cell has a label for each letter of another"
+    return {}, ""
+
+
+def _agree(tokens: pd.Series, labels: pd.Series, split: Callable[[str], list[str]], more_than: int) -> bool:
+    pairs = [(len(split(a)), len(split(b))) for a, b in zip(tokens, labels, strict=True) if a != b]
+    equal = sum(a == b for a, b in pairs) >= 0.9 * len(tokens)
+    return equal and sum(a > more_than for a, _ in pairs) > len(pairs) / 2
+
+
+def _split(table: Table, line: int, name: str, cell: str, splitters: dict[str, Any]) -> Any:
+    try:
+        return splitters[name](cell) if name in splitters else cell
+    except (ValueError, SyntaxError) as error:
+        raise table.report.error(
+            line, f"{shown(cell)} in {shown(name)} is not a whole list. Write it as ['a', 'b'], in full."
+        ) from error
+
+
+def parse_list(cell: str) -> list[Any]:
+    """A list, or a list of pairs or vectors, with numbers as they were typed."""
+    open_lists: list[list[Any]] = [[]]
+    place = 0
+    while piece := _PIECE.match(cell, place):
+        quoted, opens, closes, bare = piece.groups()
+        if opens and len(open_lists) < 3:
+            open_lists.append([])
+        elif closes and len(open_lists) > 1:
+            closed = open_lists.pop()
+            open_lists[-1].append(closed)
+        elif quoted or (bare and bare != "..."):  # NumPy shortens long arrays
+            open_lists[-1].append(
+                _unquoted(quoted) if quoted else None if bare in ("None", "nan", "null") else bare
+            )
+        else:
+            break
+        place = piece.end()
+    whole = open_lists[0]
+    if place < len(cell) or len(open_lists) > 1 or len(whole) != 1 or not isinstance(whole[0], list):
+        raise ValueError(cell)
+    return whole[0]
+
+
+def _unquoted(quoted: str) -> str:
+    if "\\" not in quoted:
+        return quoted[1:-1]
+    if quoted[0] == '"' and not re.search(r"\\[xU']", quoted):
+        return str(json.loads(quoted))
+    if re.search(r"""\\[^'"nrtxuU]""", quoted.replace("\\\\", "")):
+        raise ValueError(quoted)
+    return str(ast.literal_eval(quoted))
