@@ -8,13 +8,15 @@ that its module imports, and kernels go uncached when there is nowhere to keep t
 import contextlib
 import hashlib
 import re
+import threading
+import time
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, overload
 
 import numba
-from numba.core import caching
+from numba.core import caching, event
 
 from seqexplore.core.folders import PACKAGE
 
@@ -79,3 +81,50 @@ def kernel(function: Any = None, /, *, inline: bool = False, exact: bool = False
         return compiled
 
     return decorate if function is None else decorate(function)
+
+
+class _CompileClock(event.Listener, threading.local):
+    """Each thread's CPU time in the compiler, whose lock is taken again and again inside itself."""
+
+    depth = 0
+    seconds = 0.0
+
+    def on_start(self, _: Any) -> None:
+        if not self.depth:
+            self.seconds -= time.thread_time()
+        self.depth += 1
+
+    def on_end(self, _: Any) -> None:
+        self.depth -= 1
+        if not self.depth:
+            self.seconds += time.thread_time()
+
+
+_compile_clock = _CompileClock()
+event.register("numba:compiler_lock", _compile_clock)
+
+
+def compile_seconds() -> float:
+    """The CPU time that this thread has spent compiling or loading kernels."""
+    return _compile_clock.seconds
+
+
+def is_compiling() -> bool:
+    """Whether a kernel was compiled in the last few seconds, rather than loaded from the cache."""
+    return _compilations.active > 0 or time.monotonic() < _compilations.ended + 2
+
+
+class _Compilations(event.Listener):
+    active = 0
+    ended = -float("inf")
+
+    def on_start(self, _: Any) -> None:
+        self.active += 1
+
+    def on_end(self, _: Any) -> None:
+        self.active -= 1
+        self.ended = time.monotonic()
+
+
+_compilations = _Compilations()
+event.register("numba:compile", _compilations)

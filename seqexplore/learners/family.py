@@ -21,6 +21,8 @@ class Family:
     build: Callable[..., Learner]  # takes any of the parameters by keyword
     revision: str  # changes whenever results would
     staged: str | None = None  # the parameter whose values `Learner.fit_stages` takes
+    # Gives settings that make the same model one spelling, so that they are one trial.
+    canonical: Callable[[dict[str, Any]], dict[str, Any]] = dict
 
     @classmethod
     def of(cls, name: str, learner: type[Learner], group: Group = "chain") -> "Family":
@@ -35,7 +37,10 @@ class Family:
         grids = {name: each.grid_for.get(input_kind, each.grid) for name, each in self.parameters.items()}
         return {name: list(grid) for name, grid in grids.items() if grid}
 
-    def checked(self, name: str, value: Any) -> Any:
+    def parameter(self, name: str) -> Parameter:
         if name not in self.parameters:
             raise InputError(f"{self.name} has no parameter {name!r}. It has: {', '.join(self.parameters)}.")
-        return self.parameters[name].checked(value, f"{self.title}'s {name}")
+        return self.parameters[name]
+
+    def checked(self, name: str, value: Any) -> Any:
+        return self.parameter(name).checked(value, f"{self.title}'s {name}")

@@ -43,6 +43,8 @@ class Parameter:
                 return number
             if in_range and (isinstance(value, Integral) or number.is_integer()):
                 return int(number)
+        if isinstance(value, str) and value == "none" and None in self.choices:
+            return None  # as TOML and URLs spell it
         if isinstance(value, str | Real | None) and value in self.choices:
             return self.choices[self.choices.index(value)]
         raise InputError(f"{place} is {value!r}. It must be {self.allowed()}.")

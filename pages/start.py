@@ -1,0 +1,3 @@
+from seqexplore.ui.start_page import render
+
+render()

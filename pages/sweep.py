@@ -1,0 +1,3 @@
+from seqexplore.ui.sweep_page import render
+
+render()

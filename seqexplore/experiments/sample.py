@@ -1,0 +1,86 @@
+"""One split of a corpus, with the right answers for each part."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from seqexplore.analysis.truth import Truth
+from seqexplore.core.arrays import Array, State, item_indices, offsets_of, pack_json, unpack_json
+from seqexplore.data.corpus import Corpus
+from seqexplore.data.splits import PARTS, Split
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    split: Split
+    truth: Mapping[str, Truth]  # by part: "train", "validation", "test"
+
+    @classmethod
+    def of(cls, corpus: Corpus, split: Split) -> "Sample":
+        located = {part: item_indices(corpus.X.offsets, getattr(split, part)) for part in PARTS}
+        order = label_order(corpus, split)
+        names, labels = tuple(map(str, order)), corpus.labels.codes_in(order)
+        text = corpus.X.text
+        unseen = None if text is None else ~np.isin(text.codes, text.codes[located["train"][0]])
+        return cls(
+            split,
+            {
+                part: Truth(labels[items], offsets, names, None if unseen is None else unseen[items])
+                for part, (items, offsets) in located.items()
+            },
+        )
+
+    @property
+    def size(self) -> int:
+        return self.split.size
+
+    @property
+    def fold(self) -> int:
+        return self.split.fold
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The labels that this sample's predictions are numbered by."""
+        return self.truth["train"].names
+
+    def sequences(self, part: str) -> Array:
+        """The corpus's numbers for the sequences of a part."""
+        return getattr(self.split, part)
+
+    def to_state(self) -> State:
+        state = {"about": pack_json({"size": self.size, "fold": self.fold, "names": self.names})}
+        for part, truth in self.truth.items():
+            state |= {
+                f"{part}/sequences": self.sequences(part).astype(np.int32),
+                f"{part}/labels": compact_codes(truth.labels, len(self.names)),
+                f"{part}/lengths": truth.lengths.astype(np.int32),
+            }
+            if truth.unseen is not None:
+                state[f"{part}/unseen"] = truth.unseen
+        return state
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Array]) -> "Sample":
+        about = unpack_json(state["about"])
+        sequences = (state[f"{part}/sequences"].astype(np.int64) for part in PARTS)
+        truth = {
+            part: Truth(
+                state[f"{part}/labels"].astype(np.int32),
+                offsets_of(state[f"{part}/lengths"]),
+                tuple(about["names"]),
+                state.get(f"{part}/unseen"),
+            )
+            for part in PARTS
+        }
+        return cls(Split(about["size"], about["fold"], *sequences), truth)
+
+
+def label_order(corpus: Corpus, split: Split) -> tuple[object, ...]:
+    """The split's labels as first seen in training, then in validation, then in test."""
+    items, _ = item_indices(corpus.X.offsets, np.concatenate([split.train, split.validation, split.test]))
+    return corpus.labels.take(items).compact().values
+
+
+def compact_codes(codes: Array, n_labels: int) -> Array:
+    return codes.astype(np.uint8 if n_labels <= 256 else np.int16)

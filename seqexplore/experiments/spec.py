@@ -1,0 +1,179 @@
+"""An experiment as a value: data, a protocol, grids of settings, and bootstrap replicates."""
+
+import dataclasses
+import math
+import os
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tomli_w
+
+from seqexplore.analysis.measures import MEASURES
+from seqexplore.core.arrays import digest
+from seqexplore.core.errors import InputError, LimitError
+from seqexplore.core.limits import MAX_TRIALS
+from seqexplore.data.splits import Protocol
+from seqexplore.experiments.source import Source
+from seqexplore.learners.parameters import Parameter
+from seqexplore.learners.registry import family
+
+SPEC_FORMAT = 1
+Grids = dict[str, dict[str, list[Any]]]
+
+_NONE = "none"  # TOML has no null
+_REPLICATES = Parameter(0, "replicates", "", low=0, high=MAX_TRIALS, integer=True)
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Spec:
+    """Every learner at every setting of its grid, on every sample that the protocol draws.
+
+    `grids` maps a learner's name to `{parameter: values}`; a parameter left out keeps its default.
+    With no grids, the seven learners of Nguyen and Guo sweep their default grids. With
+    `replicates`, each setting is trained on that many bootstraps of the training sequences instead.
+    `measure` is what settings are chosen by; it changes no trial.
+    """
+
+    data: Source
+    protocol: Protocol
+    grids: Grids
+    replicates: int
+    measure: str
+
+    def __init__(
+        self,
+        data: Any,
+        protocol: Protocol | None = None,
+        grids: Mapping[str, Mapping[str, Any]] | None = None,
+        replicates: int = 0,
+        measure: str = "average_loss",
+    ) -> None:
+        if not isinstance(measure, str) or measure not in MEASURES:
+            raise InputError(f"The measure is {measure!r}. Use one of: {', '.join(MEASURES)}.")
+        vars(self).update(
+            data=Source.of(data),
+            protocol=protocol or Protocol(),
+            grids=_listed(grids or {}),
+            replicates=_REPLICATES.checked(replicates, "The number of replicates"),
+            measure=measure,
+        )
+
+    @property
+    def key(self) -> str:
+        """Equal for specs that ask for the same trials."""
+        return digest(self.data.to_dict(), vars(self.protocol), list(self.grids.items()), self.replicates)
+
+    def checked(self) -> "Spec":
+        """The same spec with every value checked and in canonical form, if it is within the limit."""
+        settings = sum(math.prod(map(len, grid.values())) for grid in self.grids.values())
+        samples = len(self.protocol.folds) * max(len(self.protocol.train_sizes), 1)
+        trials = settings * samples * max(self.replicates, 1)
+        if trials > MAX_TRIALS:
+            raise LimitError(
+                f"This experiment has {trials:,} trials, and the limit is {MAX_TRIALS:,}. "
+                "Shorten a grid, or use fewer learners, folds or replicates."
+            )
+        grids = {}
+        for name, grid in self.grids.items():
+            check = family(name).checked
+            grids[name] = {
+                parameter: list(dict.fromkeys(check(parameter, value) for value in values))
+                for parameter, values in grid.items()
+            }
+        return replace(self, grids=grids)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "format": SPEC_FORMAT,
+            "measure": self.measure,
+            "replicates": self.replicates,
+            "data": self.data.to_dict(),
+            "protocol": {**vars(self.protocol), "train_sizes": list(self.protocol.train_sizes)},
+            "learners": {name: dict(grid) for name, grid in self.grids.items()},
+        }
+
+    @classmethod
+    def from_dict(cls, entries: Mapping[str, Any]) -> "Spec":
+        if entries.get("format", SPEC_FORMAT) != SPEC_FORMAT:
+            raise InputError(
+                f"The spec has format {entries['format']!r}, and this version reads format {SPEC_FORMAT}. "
+                "Upgrade seqexplore."
+            )
+        _only("The spec", entries, ["format", "measure", "replicates", "data", "protocol", "learners"])
+        protocol = entries.get("protocol", {})
+        _only("[protocol]", protocol, [field.name for field in dataclasses.fields(Protocol)])
+        return cls(
+            Source.from_dict(entries.get("data")),
+            Protocol(**protocol),
+            entries.get("learners"),
+            entries.get("replicates", 0),
+            entries.get("measure", "average_loss"),
+        )
+
+    def portable(self) -> "Spec":
+        """With files named alone, for handing to someone else."""
+        return replace(self, data=self.data.with_paths(lambda path: path.name))
+
+    def to_toml(self) -> str:
+        entries = self.to_dict()
+        for grid in entries["learners"].values():
+            for name, values in grid.items():
+                grid[name] = [_NONE if value is None else value for value in values]
+        return tomli_w.dumps(entries)
+
+    @classmethod
+    def from_toml(cls, text: str, folder: Path | None = None) -> "Spec":
+        """Files are looked for in `folder`; without one, a spec that names a file is refused."""
+        try:
+            spec = cls.from_dict(tomllib.loads(text.removeprefix("\ufeff")))
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(f"The spec is not valid TOML: {error}. Mend that line.") from error
+        if folder is not None:
+            return replace(spec, data=spec.data.with_paths(lambda path: (folder / path).resolve()))
+        if spec.data.file is not None:
+            raise InputError("The spec names a file. Run it beside that file with `seqexplore run`.")
+        return spec
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        Path(path).write_text(self.to_toml(), encoding="utf-8")
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Spec":
+        try:
+            content = Path(path).read_bytes()
+            text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8")
+            return cls.from_toml(text, Path(path).parent)
+        except (OSError, UnicodeDecodeError) as error:
+            raise InputError(f"{path} cannot be read ({error}). Give a TOML file in UTF-8.") from error
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from error
+
+
+def _only(place: str, entries: Any, known: list[str]) -> None:
+    if not isinstance(entries, Mapping):
+        raise InputError(f"{place} must be a table, with any of: {', '.join(known)}.")
+    for name in entries:
+        if name not in known:
+            raise InputError(f"{place} has no entry {name!r}. It takes: {', '.join(known)}.")
+
+
+def _listed(grids: Any) -> Grids:
+    """Grids with a list for each parameter. Names are checked later, so that old studies open."""
+    if not isinstance(grids, Mapping) or not all(isinstance(grid, Mapping) for grid in grids.values()):
+        raise InputError('Give each learner a table of values, as in {"crf": {"sigma": [0.5, 1, 2]}}.')
+    listed: Grids = {name: {} for name in grids}
+    for name, grid in grids.items():
+        for parameter, given in grid.items():
+            values = given if np.iterable(given) and not isinstance(given, str) else [given]
+            if hasattr(values, "__len__") and not 0 < len(values) <= MAX_TRIALS:
+                raise InputError(
+                    f"{name}'s {parameter} has {len(values):,} values. Give 1 to {MAX_TRIALS:,}."
+                )
+            listed[name][parameter] = [
+                each.item() if isinstance(each, np.generic) else each for each in values
+            ]
+    return listed

@@ -1,0 +1,117 @@
+"""Loss against a learner's parameters, and what to be wary of in the choice."""
+
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from seqexplore.core.errors import InputError
+from seqexplore.data.splits import PARTS
+from seqexplore.experiments.results import Results
+from seqexplore.experiments.trial import Trial, format_value
+from seqexplore.learners.parameters import Parameter
+from seqexplore.learners.registry import FAMILIES
+
+
+class Caution(NamedTuple):
+    learner: str
+    parameter: str | None
+    message: str
+
+
+def declaration(learner: str, name: str) -> Parameter:
+    """What a learner says of a parameter. A study may hold learners that this process lacks."""
+    known = FAMILIES[learner].parameters if learner in FAMILIES else {}
+    return known.get(name) or Parameter(None, name, "")
+
+
+def varied_parameters(results: Results, learner: str) -> list[str]:
+    if learner not in results.spec.grids:
+        raise InputError(f"{learner!r} is not in these results. They hold: {', '.join(results.spec.grids)}.")
+    return [name for name, values in results.spec.grids[learner].items() if len(values) > 1]
+
+
+def mean_losses(results: Results, learner: str, measure: str | None = None) -> pd.DataFrame:
+    """A row per setting at the largest training size: its parameters, and its losses averaged over folds."""
+    size = max(sample.size for sample in results.samples)
+    rows: dict[str, list[dict[str, Any]]] = {}
+    for trial in results.trials:
+        if trial.learner == learner and results.samples[trial.sample].size == size:
+            losses = {part: results.loss(trial, part, measure) for part in PARTS}
+            rows.setdefault(results.setting(trial), []).append({"params": trial.params, **losses})
+    means = [
+        {"params": same[0]["params"], **{part: sum(row[part] for row in same) / len(same) for part in PARTS}}
+        for same in rows.values()
+    ]
+    return pd.DataFrame(means, columns=["params", *PARTS])
+
+
+def loss_curve(results: Results, learner: str, parameter: str, measure: str | None = None) -> pd.DataFrame:
+    """Training, validation and test loss at each value of a parameter (Nguyen and Guo's Figure 1).
+
+    At each value, the learner's other parameters are those that validation prefers there.
+    """
+    best = _best_at(results, learner, [parameter], measure)
+    return best.melt([parameter, "chosen"], list(PARTS), "part", "loss").assign(
+        chosen=lambda curve: curve["chosen"] & (curve["part"] == "validation")
+    )
+
+
+def loss_surface(results: Results, learner: str, x: str, y: str, measure: str | None = None) -> pd.DataFrame:
+    """A row per pair of values, with a column of losses for each part."""
+    return _best_at(results, learner, [x, y], measure)
+
+
+def _best_at(results: Results, learner: str, parameters: list[str], measure: str | None) -> pd.DataFrame:
+    for name in parameters:
+        if name not in varied_parameters(results, learner) + list(results.spec.grids[learner]):
+            raise InputError(f"{learner} was not swept over {name!r}. Add it to the grid, and run again.")
+    means = mean_losses(results, learner, measure).sort_values("validation", kind="stable")
+    for name in parameters:
+        values = [params[name] for params in means["params"]]
+        means[name] = values if all(map(_is_number, values)) else list(map(format_value, values))
+    best = means.drop_duplicates(parameters)
+    return best.assign(chosen=best.index.isin(best.index[:1])).sort_index()[[*parameters, *PARTS, "chosen"]]
+
+
+def cautions(results: Results, measure: str | None = None) -> list[Caution]:
+    """Where validation's choice lies at the edge of a finished grid, or stopped short of its optimum."""
+    settled = {*results.outcomes, *results.failures}
+    waiting = {slot.learner for slot in results.slots if slot.key not in settled}
+    found = []
+    for learner in results.spec.grids:
+        means = mean_losses(results, learner, measure).dropna(subset="validation")
+        if learner in waiting or means.empty:
+            continue
+        chosen = means.loc[means["validation"].idxmin(), "params"]
+        for name in varied_parameters(results, learner):
+            if edge := _edge(declaration(learner, name), chosen[name], results.spec.grids[learner][name]):
+                found.append(Caution(learner, name, edge))
+        trials = [each for each in results.trials if each.learner == learner and each.params == chosen]
+        if short := [trial for trial in trials if not trial.outcome.converged]:
+            found.append(Caution(learner, None, not_converged(short[0])))
+    return found
+
+
+def not_converged(trial: Trial) -> str:
+    gap = trial.outcome.duality_gap
+    at = "" if gap is None else f", at a duality gap of {gap:.1%}"
+    return f"This fit stopped before it converged{at}. Allow it more passes."
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def _edge(declared: Parameter, chosen: Any, grid: list[Any]) -> str | None:
+    numbers = list(filter(_is_number, grid))
+    if len(numbers) < 2 or chosen in (declared.low, declared.high):
+        return None
+    for edge, side in ((min(numbers), "smaller"), (max(numbers), "larger")):
+        if chosen == edge:
+            return f"The best {declared.title}, {format_value(chosen)}, is at the grid's edge. Try {side} values."
+    return None
+
+
+def pass_history(trial: Trial) -> pd.DataFrame:
+    """A row per pass of a fit: its objective and other figures, and at some passes its average losses."""
+    return pd.DataFrame(trial.outcome.history)

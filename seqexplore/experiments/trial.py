@@ -1,0 +1,74 @@
+"""A trial: one learner with one setting on one training sample, and what it predicted."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from seqexplore.core.arrays import Array, State, nest, pack_json, unnest, unpack_json
+
+
+class Slot(NamedTuple):
+    """A trial's place in an experiment, known before it has run."""
+
+    key: str  # a hash of all that determines the outcome
+    sample: int  # a place in `Results.samples`
+    learner: str
+    params: dict[str, Any]  # those that the grid names
+    replicate: int | None
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """What the store keeps under a trial's key. It never changes."""
+
+    # By part, numbered as `Sample.names`. A recurrent learner adds "validation_given_history" and
+    # "test_given_history". A bootstrap replicate has only the test predictions.
+    predictions: Mapping[str, Array]
+    seconds: float  # of its thread's CPU, training only
+    objective: float | None = None
+    converged: bool = True
+    duality_gap: float | None = None
+    # The learner's figures for each pass; some passes add "train_loss" and "validation_loss".
+    history: list[dict[str, float]] = field(default_factory=list)
+    losses: dict[tuple[str, str], float] = field(default_factory=dict)  # a memo, not stored
+
+    def to_state(self) -> State:
+        facts = {name: getattr(self, name) for name in _FACTS}
+        return {"facts": pack_json(facts), **nest("predictions", self.predictions)}
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Array]) -> "Outcome":
+        facts = unpack_json(state["facts"])
+        return cls(unnest("predictions", state), **{name: facts[name] for name in _FACTS})
+
+
+_FACTS = ("seconds", "objective", "converged", "duality_gap", "history")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Trial:
+    key: str
+    sample: int
+    learner: str
+    params: dict[str, Any]
+    replicate: int | None
+    outcome: Outcome
+
+    @property
+    def predictions(self) -> Mapping[str, Array]:
+        return self.outcome.predictions
+
+    def __repr__(self) -> str:
+        return f"<trial {self.learner}({describe(self.params)}) on sample {self.sample}>"
+
+
+def describe(params: Mapping[str, Any]) -> str:
+    """A setting in a few words, such as `C=0.1, order=0`."""
+    return ", ".join(f"{name}={format_value(value)}" for name, value in params.items())
+
+
+def format_value(value: Any) -> str:
+    """A parameter's value as a user would type it."""
+    if value is None or isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:.12g}" if isinstance(value, float) else str(value)

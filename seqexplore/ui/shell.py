@@ -1,0 +1,62 @@
+"""The frame around every page."""
+
+import streamlit as st
+from starlette.middleware import Middleware
+from streamlit.navigation.page import Page
+
+from seqexplore.core.folders import app_folder
+from seqexplore.ui.visitor import VisitorCookie
+
+MIDDLEWARE = [Middleware(VisitorCookie)]
+
+# A page's file in `pages/`, its title and its icon. Its URL is the file's name, with hyphens.
+SECTIONS = {
+    "": [("start", "Start", "home")],
+    "Data": [("data", "Data", "table"), ("upload", "Your data", "upload")],
+    "Learners": [
+        ("sweep", "Sweep", "show_chart"),
+        ("ensemble", "Ensemble", "groups"),
+        ("compare", "Compare", "balance"),
+        ("inspect", "Inspect", "search"),
+    ],
+    "Context": [
+        ("windows", "Windows", "view_week"),
+        ("four_cases", "Four cases", "grid_view"),
+        ("bias_variance", "Bias-variance", "target"),
+    ],
+    "Learn": [("lessons", "Lessons", "school"), ("papers", "Papers", "article")],
+    "Keep": [("report", "Report", "push_pin"), ("experiments", "Experiments", "history")],
+}
+
+
+def page(name: str) -> Page:
+    """For `st.page_link` and `st.switch_page`, by its file's name or its URL."""
+    name = name.replace("-", "_") or "start"
+    title, icon = next(entry[1:] for entries in SECTIONS.values() for entry in entries if entry[0] == name)
+    return st.Page(
+        app_folder() / "pages" / f"{name}.py",
+        title=title,
+        icon=f":material/{icon}:",
+        url_path=name.replace("_", "-"),
+        default=name == "start",
+    )
+
+
+def main() -> None:
+    st.set_page_config(page_icon=":material/linear_scale:", layout="wide")
+    st.html("<style>.stMainBlockContainer {padding: 4.2rem 2.5rem 4rem; max-width: 84rem}</style>")
+    pages = {
+        section: [page(entry[0]) for entry in entries if (app_folder() / "pages" / f"{entry[0]}.py").exists()]
+        for section, entries in SECTIONS.items()
+    }
+    current = st.navigation({k: v for k, v in pages.items() if v}, position="top")
+    with st.spinner("Starting"):  # the imports take seconds, so the frame is drawn first
+        from seqexplore.ui import controls, running
+
+    controls.start_page(current.url_path)
+    st.session_state["plans-shown"] = set()
+    with running.errors_shown():
+        current.run()
+    with running.errors_shown():
+        running.other_jobs()
+    controls.write_url()

@@ -1,0 +1,98 @@
+"""The Sweep page: each learner's loss against its parameters."""
+
+import streamlit as st
+
+from seqexplore.charts import sweeps as charts
+from seqexplore.charts.theme import learner_style
+from seqexplore.experiments.results import Results
+from seqexplore.experiments.sweeps import cautions, not_converged, varied_parameters
+from seqexplore.ui import controls
+from seqexplore.ui.grids import sweep_spec
+from seqexplore.ui.running import experiment_page
+from seqexplore.ui.show import plain, show_chart, show_table
+from seqexplore.ui.sidebar import choose_measure
+
+_VIEWS = {"curves": "Loss curves", "fit": "One fit", "trials": "All trials"}
+
+
+def render() -> None:
+    st.title("Sweep")
+    st.write(
+        "Every learner has a knob that trades fitting the training data against doing well on new data. "
+        "A sweep trains it at several values, and keeps the one with the lowest loss on validation data."
+    )
+    experiment_page(sweep_spec, _draw)
+
+
+def _draw(results: Results) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
+        view = controls.view(_VIEWS)
+        measure = choose_measure(results)
+    {"curves": _curves, "fit": _one_fit, "trials": _trials}[view](results, measure)
+
+
+def _curves(results: Results, measure: str) -> None:
+    started = {trial.learner for trial in results.trials}
+    axes = [(name, each) for name in results.spec.grids for each in varied_parameters(results, name)]
+    if not axes:
+        st.info("No parameter has more than one value. Add some under “Values to try” to get a curve.")
+        return
+    st.caption("Lower is better. The ring marks the value that validation chooses; the test data has no say.")
+    warnings = cautions(results, measure)
+    for first in range(0, len(axes), 2):
+        for column, (learner, parameter) in zip(st.columns(2, gap="medium"), axes[first:], strict=False):
+            if learner not in started:
+                continue
+            with column:
+                show_chart(
+                    charts.loss_curve_chart(results, learner, parameter, measure), f"{learner}-{parameter}"
+                )
+                for caution in warnings:
+                    if caution.learner == learner and caution.parameter in (parameter, None):
+                        st.warning(plain(caution.message), icon=":material/warning:")
+
+
+def _one_fit(results: Results, measure: str) -> None:
+    best = results.best(measure).drop_duplicates("learner")
+    chosen = {learner: results.trials[place] for place, learner in best["learner"].items()}
+    with st.container(horizontal=True):
+        learner = controls.select(
+            "Learner", chosen, "learner", format_func=lambda name: learner_style(name).title
+        )
+        sample = chosen[learner].sample
+        trials = {results.setting(t): t for t in results.trials if (t.learner, t.sample) == (learner, sample)}
+        trial = trials[
+            controls.select("Setting", trials, f"{learner}.shown", results.setting(chosen[learner]))
+        ]
+    if not trial.outcome.converged:
+        st.warning(not_converged(trial), icon=":material/warning:")
+    drawn = {"by-pass": charts.loss_by_pass_chart(trial), "objective": charts.objective_chart(trial)}
+    if not any(drawn.values()):
+        st.info("This learner trains in one step, so it has no passes to show.")
+    for column, (key, chart) in zip(st.columns(2, gap="medium"), drawn.items(), strict=True):
+        if chart:
+            with column:
+                show_chart(chart, key)
+    st.caption(
+        f"A pass visits every training sequence once. Training took {trial.outcome.seconds:.2f} s of CPU."
+    )
+
+
+def _trials(results: Results, measure: str) -> None:
+    table = results.table(measure)
+    losses = {"train_loss": "Training", "validation_loss": "Validation", "test_loss": "Test"}
+    names = {
+        "learner": "Learner",
+        "setting": "Setting",
+        **losses,
+        "seconds": "Seconds",
+        "converged": "Converged",
+    }
+    if len(results.samples) > 1:
+        names |= {"size": "Training size", "fold": "Fold"}
+    table = table.assign(learner=[learner_style(name).title for name in table["learner"]]).round(
+        {"seconds": 2}
+    )
+    show_table(
+        table[list(names)].rename(columns=names), "Every trial", "trials", percent=list(losses.values())
+    )

@@ -1,0 +1,53 @@
+"""Who is asking. A reload starts a new Streamlit session, so a visitor is known by a cookie."""
+
+import ipaddress
+import re
+import secrets
+
+import streamlit as st
+from starlette.datastructures import MutableHeaders
+from starlette.requests import HTTPConnection
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from seqexplore.core.arrays import digest
+
+COOKIE = "seqexplore_visitor"
+
+_TOKEN = re.compile(r"[0-9a-f]{32}")
+_YEAR = 365 * 24 * 3600
+
+
+class VisitorCookie:
+    """ASGI middleware that gives each browser a random cookie with its first page."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_cookie(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                known = HTTPConnection(scope).cookies.get(COOKIE, "")
+                token = known if _TOKEN.fullmatch(known) else secrets.token_hex(16)
+                cookie = f"{COOKIE}={token}; Max-Age={_YEAR}; Path=/; HttpOnly; SameSite=Lax"
+                MutableHeaders(scope=message).append("set-cookie", cookie)
+            await send(message)
+
+        is_page = scope["type"] == "http" and "text/html" in HTTPConnection(scope).headers.get("accept", "")
+        await self.app(scope, receive, send_with_cookie if is_page else send)
+
+
+def visitor_id() -> str:
+    """Safe in a path or a table: it is a hash, so nobody can become the visitor by seeing it."""
+    token = st.context.cookies.get(COOKIE)
+    if not isinstance(token, str) or not _TOKEN.fullmatch(token):
+        token = st.session_state.setdefault("visitor-without-cookie", secrets.token_hex(16))
+    return digest(token)
+
+
+def serving_others() -> bool:
+    """Whether the server listens beyond this machine."""
+    address = st.get_option("server.address") or "0.0.0.0"
+    try:
+        return not ipaddress.ip_address(address).is_loopback
+    except ValueError:
+        return address != "localhost"
