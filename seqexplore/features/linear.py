@@ -59,11 +59,11 @@ class LinearEncoder:
     def names(self) -> list[str]:
         """The name of every feature. An item's own numbers come first."""
         numbers = self.schema.names_of_numbers()
-        names = [at_distance(name, distance) for distance in self._distances for name in numbers]
-        names += [at_distance("outside", distance) for distance in self._flagged]
+        names = [at_distance(name, distance) for distance in self.distances for name in numbers]
+        names += [at_distance("outside", distance) for distance in self.flagged]
         names += [f"{name} = {value}" for name, values in self.vocabularies.items() for value in values]
         given = self.schema.sparse_names or ()
-        names += [at_distance(name, distance) for distance in self._distances for name in given]
+        names += [at_distance(name, distance) for distance in self.distances for name in given]
         return names + [CONSTANT] * self.template.bias
 
     def to_json(self) -> dict[str, Any]:
@@ -83,13 +83,13 @@ class LinearEncoder:
         return [{value: place for place, value in enumerate(each)} for each in self.vocabularies.values()]
 
     @property
-    def _distances(self) -> list[int]:
+    def distances(self) -> list[int]:
         return sorted(range(-self.context, self.context + 1), key=abs)
 
     @property
-    def _flagged(self) -> list[int]:
+    def flagged(self) -> list[int]:
         """Zeros stand for a missing neighbour's numbers, so a flag tells the two apart."""
-        return self._distances[1:] if self.schema.means or self.schema.sparse_names else []
+        return self.distances[1:] if self.schema.means or self.schema.sparse_names else []
 
     def _attributes(self, columns: list[Column], offsets: Array) -> Iterator[Column]:
         for column in columns:
@@ -100,13 +100,13 @@ class LinearEncoder:
     def _assemble(self, inputs: Inputs, codes: list[Array]) -> Items:
         numbers = self.schema.numbers(inputs).astype(np.float32)
         given = self.schema.sparse(inputs)
-        places = {distance: neighbours(inputs.offsets, distance) for distance in self._distances[1:]}
+        places = {distance: neighbours(inputs.offsets, distance) for distance in self.distances[1:]}
         if np.count_nonzero(numbers) < _DENSE_SHARE * numbers.size:
             dense, blocks = numbers[:, :0], _windowed(_compressed(numbers), places)
         else:
             padded = np.pad(numbers, ((0, 1), (0, 0)))
             dense, blocks = np.hstack([numbers, *(padded[each] for each in places.values())]), []
-        flags = [np.where(places[distance] < 0, 0, -1) for distance in self._flagged]
+        flags = [np.where(places[distance] < 0, 0, -1) for distance in self.flagged]
         sizes = [1] * len(flags) + [len(values) for values in self.vocabularies.values()]
         blocks += [_one_hot(flags + codes, sizes, inputs.n_items), *_windowed(given, places)]
         blocks.append(constant_feature(inputs.n_items, self.template.bias))

@@ -12,9 +12,8 @@ from seqexplore.features.encoder import Encoder, encode, estimate_size
 from seqexplore.features.items import Items
 from seqexplore.features.template import Template
 from seqexplore.inference.lanes import pad_labels, padded
-from seqexplore.inference.viterbi import best_paths
-from seqexplore.learners.base import Learner
 from seqexplore.learners.parameters import Parameter, parameter, seed_parameter
+from seqexplore.learners.scorer import Scorer, Terms
 from seqexplore.learners.weights import Switches, batches, score_items, zero_weights
 
 ON_OFF = (True, False)
@@ -33,7 +32,18 @@ def columns_parameter() -> Any:
     return field(default=declared.default, kw_only=True, metadata={"parameter": declared})
 
 
-class FeatureLearner(Learner):
+def order_parameter() -> Any:
+    return parameter(
+        1,
+        "Markov order (OC)",
+        "The output context: with 1 each label is scored with the one before it, and with 0 on its own.",
+        low=0,
+        high=1,
+        integer=True,
+    )
+
+
+class FeatureLearner(Scorer):
     """Scores each label of each item as features times weights.
 
     `_fit` calls `_encode` and sets `weights_`, whose first rows belong to the item features; any
@@ -137,11 +147,14 @@ class FeatureLearner(Learner):
                 scores = kernel_map.project(items, start, end, folded) + constant
             yield scores, items.offsets[first : last + 1] - start
 
-    def _predict(self, inputs: Inputs) -> Array:
-        return np.concatenate([self._decode(scores, offsets) for scores, offsets in self._scored(inputs)])
+    def item_terms(self, inputs: Inputs, item: int) -> Terms:
+        row = self.encoder_.transform(inputs).matrix(item, item + 1)
+        names = self.encoder_.names()
+        scores = row.data[:, None] * self.weights_[row.indices, : len(self.classes_)]
+        return Terms([names[feature] for feature in row.indices], row.data, scores)
 
-    def _decode(self, scores: Array, offsets: Array) -> Array:
-        return scores[:, : len(self.classes_)].argmax(axis=1).astype(np.int32)
+    def feature_weights(self) -> tuple[list[str], Array]:
+        return self.encoder_.names(), self.weights_[: self.n_features_, : len(self.classes_)]
 
     def _state(self) -> State:
         weights = self.weights_[:, : len(self.classes_)].copy()
@@ -156,14 +169,7 @@ class FeatureLearner(Learner):
 class ChainLearner(FeatureLearner):
     """Adds transition, start and end weights (see `weights`), and decodes by Viterbi."""
 
-    order: int = parameter(
-        1,
-        "Markov order (OC)",
-        "The output context: with 1 each label is scored with the one before it, and with 0 on its own.",
-        low=0,
-        high=1,
-        integer=True,
-    )
+    order: int = order_parameter()
     boundaries: bool = parameter(
         True, "start and end weights", "Learns which labels begin and end a sequence.", choices=ON_OFF
     )
@@ -178,6 +184,3 @@ class ChainLearner(FeatureLearner):
 
     def _extra_rows(self) -> int:
         return len(self.classes_) + 2
-
-    def _decode(self, scores: Array, offsets: Array) -> Array:
-        return best_paths(scores, self._links, offsets)

@@ -1,0 +1,195 @@
+"""Forward-backward: the partition function and the probability of each label at each position.
+
+The arrays are those of `viterbi`. The quick way multiplies rescaled exponentials in single
+precision; a sequence for which that could lose probability is done again with logarithms.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import logsumexp
+
+from seqexplore.core.arrays import Array
+from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.compiled import kernel
+from seqexplore.inference.lanes import (
+    LANES,
+    aligned_zeros,
+    exp,
+    keep,
+    largest,
+    load,
+    maximum,
+    pad_labels,
+    splat,
+    store,
+    total,
+)
+
+# Exponentials are kept above e^_FLOOR. That adds at most e^_FLOOR × Σβ / c to a probability, so
+# the result stands while Σβ / c stays under _TRUSTED.
+_FLOOR = -55.0
+_TRUSTED = 1e16
+
+
+class Posterior(NamedTuple):
+    log_partition: float  # summed over the sequences
+    marginals: Array  # float32 (items, P); zero in the padding
+    transitions: Array  # float64 (K, K): the expected number of times that j follows i
+
+
+def forward_backward(scores: Array, links: Array, offsets: Array) -> Posterior:
+    """For many sequences, none of them empty."""
+    n_labels, width = len(links) - 2, links.shape[1]
+    exact = links[:, :n_labels].astype(np.float64)
+    shift = exact.max()
+    factors = np.exp(np.maximum(exact - shift, _FLOOR))
+    lengths = np.diff(offsets)
+    marginals, pairs = aligned_zeros(len(scores), width), aligned_zeros(n_labels, width)
+    scratch = (aligned_zeros(int(lengths.max()), width), aligned_zeros(int(lengths.max()), width))
+    both_ways = (pad_labels(factors), pad_labels(np.vstack([factors[:n_labels].T, factors[-1]])))
+    log_partitions = _scaled_each(scores, both_ways, offsets, scratch, marginals, pairs)
+    log_partitions += shift * (lengths + 1)
+    transitions = pairs[:, :n_labels] * factors[:n_labels]
+    for sequence in np.flatnonzero(np.isnan(log_partitions)):
+        items = slice(offsets[sequence], offsets[sequence + 1])
+        redone = _with_logarithms(scores[items, :n_labels].astype(np.float64), exact)
+        log_partitions[sequence] = redone.log_partition
+        marginals[items] = pad_labels(redone.marginals)
+        transitions += redone.transitions
+    return Posterior(float(log_partitions.sum()), marginals, transitions)
+
+
+def softmax(scores: Array, n_labels: int) -> tuple[float, Array]:
+    """Each item on its own: the summed log partitions, and the probabilities."""
+    probabilities = aligned_zeros(*scores.shape)
+    removed = _exponentiate(scores, n_labels, probabilities)
+    sums = probabilities @ np.ones(scores.shape[1], np.float32)
+    probabilities /= sums[:, None]
+    return removed + float(np.log(sums, dtype=np.float64).sum()), probabilities
+
+
+@kernel
+def _exponentiate(scores: Array, n_labels: int, result: Array) -> float:
+    """exp of each row less its maximum, zero in the padding. Returns the sum of the maxima."""
+    removed = 0.0
+    for t in range(len(scores)):
+        tops = splat(-np.inf)
+        for lane in range(0, scores.shape[1], LANES):
+            tops = maximum(tops, keep(load(scores, t, lane), n_labels - lane, tops))
+        top = largest(tops)
+        removed += top
+        for lane in range(0, scores.shape[1], LANES):
+            lowered = maximum(load(scores, t, lane) - splat(top), splat(_FLOOR))
+            store(result, t, lane, keep(exp(lowered), n_labels - lane, splat(0.0)))
+    return removed
+
+
+@kernel(inline=True)
+def _times(vectors: Array, row: int, matrix: Array, n_labels: int, lane: int) -> Any:
+    """One vector of `vectors[row] @ matrix`, in two sums so that neither waits for the other."""
+    even = splat(0.0)
+    odd = splat(vectors[row, n_labels - 1] * (n_labels % 2)) * load(matrix, n_labels - 1, lane)
+    for pair in range(n_labels // 2):
+        even += splat(vectors[row, 2 * pair]) * load(matrix, 2 * pair, lane)
+        odd += splat(vectors[row, 2 * pair + 1]) * load(matrix, 2 * pair + 1, lane)
+    return even + odd
+
+
+@kernel
+def _forward(emitted: Array, factors: Array, alpha: Array) -> float:
+    """αₜ = (αₜ₋₁ @ factors) eₜ / cₜ, with cₜ such that αₜ sums to 1. Returns Σ log cₜ.
+
+    `emitted` is left as eₜ / cₜ. The last cₜ takes in the end factors.
+    """
+    n_labels, width, last = len(factors) - 2, factors.shape[1], len(emitted) - 1
+    logarithm, product = 0.0, 1.0
+    for t in range(last + 1):
+        sums = splat(0.0)
+        for lane in range(0, width, LANES):
+            arriving = _times(alpha, t - 1, factors, n_labels, lane) if t else load(factors, n_labels, lane)
+            arriving *= load(emitted, t, lane)
+            store(alpha, t, lane, arriving)
+            sums += arriving if t < last else arriving * load(factors, n_labels + 1, lane)
+        scale = total(sums)
+        inverse = splat(np.float32(1) / scale)
+        for lane in range(0, width, LANES):
+            store(alpha, t, lane, load(alpha, t, lane) * inverse)
+            store(emitted, t, lane, load(emitted, t, lane) * inverse)
+        product *= scale
+        if not 1e-200 < product < 1e200:
+            logarithm, product = logarithm + np.log(product), 1.0
+    return logarithm + np.log(product)
+
+
+@kernel
+def _backward(emitted: Array, reverse: Array, alpha: Array, carried: Array) -> bool:
+    """βₜ₋₁ = factors @ (βₜ eₜ / cₜ), from the end factors. Returns whether the result can be trusted.
+
+    `carried[t]` is left as βₜ eₜ / cₜ, and `emitted` as the marginals αₜ βₜ.
+    """
+    n_labels, width, last = len(reverse) - 1, reverse.shape[1], len(emitted) - 1
+    trusted = True
+    for t in range(last, -1, -1):
+        betas = inverse_scale = splat(0.0)
+        for lane in range(0, width, LANES):
+            beta = (
+                _times(carried, t + 1, reverse, n_labels, lane) if t < last else load(reverse, n_labels, lane)
+            )
+            betas += beta
+            inverse_scale = maximum(load(emitted, t, lane), inverse_scale)
+            store(carried, t, lane, beta * load(emitted, t, lane))
+            store(emitted, t, lane, beta * load(alpha, t, lane))
+        trusted &= (1 + total(betas)) * largest(inverse_scale) < _TRUSTED
+    return trusted
+
+
+@kernel
+def _scaled_each(
+    scores: Array,
+    both_ways: tuple[Array, Array],
+    offsets: Array,
+    scratch: tuple[Array, Array],
+    marginals: Array,
+    pairs: Array,
+) -> Array:
+    """Each sequence's log partition, or NaN. `pairs` gains Σ αₜ₋₁ ⊗ βₜ eₜ / cₜ."""
+    (factors, reverse), (alpha, carried) = both_ways, scratch
+    log_partitions = np.empty(len(offsets) - 1)
+    for sequence in range(len(offsets) - 1):
+        start, end = offsets[sequence], offsets[sequence + 1]
+        emitted = marginals[start:end]
+        log_partition = _exponentiate(scores[start:end], len(pairs), emitted)
+        log_partition += _forward(emitted, factors, alpha)
+        if not (_backward(emitted, reverse, alpha, carried) and np.isfinite(log_partition)):
+            log_partitions[sequence] = np.nan
+            continue
+        log_partitions[sequence] = log_partition
+        for label in range(len(pairs)):
+            for left in range(0, pairs.shape[1], 2 * LANES):
+                right = min(left + LANES, pairs.shape[1] - LANES)
+                low, high = load(pairs, label, left), load(pairs, label, right)
+                for t in range(end - start - 1):
+                    low += splat(alpha[t, label]) * load(carried, t + 1, left)
+                    high += splat(alpha[t, label]) * load(carried, t + 1, right)
+                store(pairs, label, left, low)
+                store(pairs, label, right, high)
+    return log_partitions
+
+
+def _with_logarithms(scores: Array, links: Array) -> Posterior:
+    """One sequence, unpadded and in double precision."""
+    transitions, start, end = links[:-2], links[-2], links[-1]
+    alpha = scores.copy()
+    alpha[0] += start
+    for t in range(1, len(scores)):
+        checkpoint()
+        alpha[t] += np.logaddexp.reduce(alpha[t - 1, :, None] + transitions, axis=0)
+    log_partition = float(logsumexp(alpha[-1] + end))
+    beta, pairs = np.tile(end, (len(scores), 1)), np.zeros_like(transitions)
+    for t in range(len(scores) - 2, -1, -1):
+        checkpoint()
+        onward = transitions + scores[t + 1] + beta[t + 1]
+        beta[t] = np.logaddexp.reduce(onward, axis=1)
+        pairs += np.exp(alpha[t, :, None] + onward - log_partition)
+    return Posterior(log_partition, np.exp(alpha + beta - log_partition), pairs)

@@ -1,0 +1,114 @@
+"""An HMM's emission models. Each gives log P(its share of the item | label), as (items, K)."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+import scipy.sparse
+
+from seqexplore.core.arrays import Array
+from seqexplore.core.cancellation import checkpoint
+from seqexplore.data.column import Column
+from seqexplore.features.linear import LinearEncoder
+from seqexplore.features.template import at_distance
+
+Sparse = scipy.sparse.csr_array
+_NUMBERS_AT_ONCE = 2**18  # they stay in the processor's cache
+
+
+class Symbols(NamedTuple):
+    """Attributes that multiply as in naive Bayes: (count + α) / (label count + α (V + 1)).
+
+    An attribute's one further symbol stands for a value that is unknown or absent.
+    """
+
+    features: Array  # their numbers in the item matrix
+    attributes: Array  # the attribute of each
+    log_known: Array  # (features, K)
+    log_unknown: Array  # (attributes, K)
+
+    @classmethod
+    def fit(
+        cls, rows: Sparse, members: Sparse, features: Array, attributes: Array, alpha: float
+    ) -> "Symbols":
+        """`members` is (K, items), with a 1 for each item's label."""
+        rows, grouping = rows[:, features], _grouping(attributes)
+        counts = (members @ rows).toarray().T + alpha
+        absent = members.sum(axis=1) - (members @ _present(rows, grouping)).toarray().T + alpha
+        totals = grouping.T @ counts + absent
+        return cls(features, attributes, np.log(counts / totals[attributes]), np.log(absent / totals))
+
+    def log_probabilities(self, rows: Sparse) -> Array:
+        rows = rows[:, self.features]
+        unknown = self.log_unknown.sum(axis=0) - _present(rows, _grouping(self.attributes)) @ self.log_unknown
+        return rows @ self.log_known + unknown
+
+
+class Gaussians(NamedTuple):
+    """A Gaussian per label over the first features, with α added to the covariance's diagonal."""
+
+    means: Array  # (K, D)
+    whiteners: Array  # (K, D, D): U with U Uᵀ the inverse covariance
+    log_scales: Array  # (K,)
+
+    @classmethod
+    def fit(cls, numbers: Array, labels: Array, alpha: float) -> "Gaussians":
+        means, whiteners, log_scales = [], [], []
+        for own in np.split(numbers[np.argsort(labels, kind="stable")], np.cumsum(np.bincount(labels))[:-1]):
+            checkpoint()
+            means.append(own.mean(axis=0))
+            variances, axes = np.linalg.eigh((own - means[-1]).T @ (own - means[-1]) / len(own))
+            variances = np.maximum(variances, 0) + alpha
+            whiteners.append((axes / np.sqrt(variances)).astype(np.float32))
+            log_scales.append(-np.log(2 * np.pi * variances).sum() / 2)
+        return cls(np.array(means), np.array(whiteners), np.array(log_scales))
+
+    def log_probabilities(self, rows: Sparse) -> Array:
+        n_labels, size = self.means.shape
+        distances = np.zeros((n_labels, rows.shape[0]))
+        numbers, means = rows[:, :size].astype(np.float32).toarray(), self.means.astype(np.float32)
+        step = _NUMBERS_AT_ONCE // (2 * size + 2) + 1
+        for start in range(0, len(numbers) if size else 0, step):
+            for label in range(n_labels):
+                checkpoint()
+                white = (numbers[start : start + step] - means[label]) @ self.whiteners[label]
+                distances[label, start : start + step] = np.einsum("ij,ij->i", white, white)
+        return self.log_scales - np.minimum(distances.T, 1e30) / 2
+
+
+class Measurements(NamedTuple):
+    """The real-valued features of dicts, as independent Gaussians; an absent one is zero."""
+
+    features: Array
+    means: Array  # (features, K)
+    variances: Array
+
+    @classmethod
+    def fit(cls, rows: Sparse, members: Sparse, features: Array, alpha: float) -> "Measurements":
+        rows, counts = rows[:, features], members.sum(axis=1)
+        means = (members @ rows).toarray().T / counts
+        variances = (members @ (rows * rows)).toarray().T / counts - means**2
+        return cls(features, means, np.maximum(variances, 0) + alpha)
+
+    def log_probabilities(self, rows: Sparse) -> Array:
+        rows = rows[:, self.features]
+        at_zero = (self.means**2 / self.variances + np.log(2 * np.pi * self.variances)).sum(axis=0)
+        return rows @ (self.means / self.variances) - ((rows * rows) @ (1 / self.variances) + at_zero) / 2
+
+
+def attributes_of(encoder: LinearEncoder) -> Column:
+    """The attribute of each feature after the numbers. Dict features share one up to a ":" or "="."""
+    names = [at_distance("outside", distance) for distance in encoder.flagged]
+    names += [name for name, values in encoder.vocabularies.items() for _ in values]
+    keys = [re.sub("([:=]).*", r"\1", name, flags=re.DOTALL) for name in encoder.schema.sparse_names or ()]
+    names += [at_distance(key, distance) for distance in encoder.distances for key in keys]
+    return Column.of("attribute", names)
+
+
+def _grouping(attributes: Array) -> Sparse:
+    shape = (len(attributes), attributes.max(initial=-1) + 1)
+    return Sparse((np.ones(len(attributes)), attributes, np.arange(len(attributes) + 1)), shape)
+
+
+def _present(rows: Sparse, grouping: Sparse) -> Sparse:
+    return ((rows @ grouping) != 0).astype(np.float64)

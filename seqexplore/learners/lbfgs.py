@@ -1,0 +1,117 @@
+"""Limited-memory BFGS (Nocedal's two-loop recursion) on single-precision matrices.
+
+scipy's holds the GIL and keeps its history in double precision; this one does neither.
+"""
+
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from seqexplore.core.arrays import Array
+from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.compiled import kernel
+from seqexplore.inference.lanes import LANES, aligned_zeros, load, splat, store, total
+
+MEMORY = 6
+_SUFFICIENT_DECREASE = 1e-4
+_MOST_BACKTRACKS = 40
+
+
+class Problem(Protocol):
+    """A strictly convex function."""
+
+    def evaluate(self, point: Array, gradient: Array) -> float:
+        """The value at `point`; the gradient is written to `gradient`."""
+
+    def precondition(self, vector: Array, result: Array) -> None:
+        """result = M vector, for a positive definite M that resembles the inverse Hessian."""
+
+
+class _Pair(NamedTuple):
+    step: Array
+    change: Array  # in the gradient
+    curvature: float  # step · change
+
+
+def descend(problem: Problem, point: Array) -> Iterator[float]:
+    """Move `point` downhill in place, yielding the value at the start and after each step.
+
+    It ends when rounding hides any further decrease.
+    """
+    gradient, direction, previous = (aligned_zeros(*point.shape) for _ in range(3))
+    history: deque[_Pair] = deque()
+    value = problem.evaluate(point, gradient)
+    yield value
+    while True:
+        slope = _direction(problem, gradient, history, direction, previous)
+        if not slope < 0:
+            return
+        step, change = history.popleft()[:2] if len(history) == MEMORY else _two_like(point)
+        np.copyto(previous, point)
+        size = 1.0 if history else min(1.0, value / -slope)
+        for _ in range(_MOST_BACKTRACKS):
+            _combine(point, previous, size, direction, direction)
+            reached = problem.evaluate(point, change)
+            if reached < value + _SUFFICIENT_DECREASE * size * slope:
+                break
+            # The lowest point of the parabola through what is known, kept within bounds.
+            best = -slope * size / (2 * (reached - value - slope * size))
+            size *= min(best, 0.5) if best > 0.1 else 0.1
+        else:
+            np.copyto(point, previous)
+            return
+        np.multiply(direction, np.float32(size), out=step)
+        curvature = _combine(gradient, change, -1.0, gradient, step)
+        gradient, change, value = change, gradient, reached
+        if curvature > 0:
+            history.append(_Pair(step, change, curvature))
+        yield value
+
+
+def _two_like(point: Array) -> tuple[Array, Array]:
+    return aligned_zeros(*point.shape), aligned_zeros(*point.shape)
+
+
+def _direction(
+    problem: Problem, gradient: Array, history: deque[_Pair], direction: Array, spare: Array
+) -> float:
+    """Write −H · gradient to `direction`, and return the slope along it.
+
+    Each update of the direction also takes the dot product that the next one needs.
+    """
+    probes = [gradient, *(pair.step for pair in history)]
+    product = _combine(direction, gradient, -2.0, gradient, probes.pop())
+    shares = []
+    for pair in reversed(history):
+        checkpoint()
+        shares.append(product / pair.curvature)
+        product = _combine(direction, direction, -shares[-1], pair.change, probes.pop())
+    factor = 1.0
+    if history:
+        problem.precondition(history[-1].change, spare)
+        factor = history[-1].curvature / _combine(spare, spare, 0.0, spare, history[-1].change)
+    probes = [gradient, *(pair.change for pair in reversed(history))]
+    problem.precondition(direction, spare)
+    product = _combine(direction, spare, factor - 1, spare, probes.pop())
+    for pair in history:
+        checkpoint()
+        product = _combine(
+            direction, direction, shares.pop() - product / pair.curvature, pair.step, probes.pop()
+        )
+    return product
+
+
+@kernel
+def _combine(result: Array, base: Array, factor: float, other: Array, probe: Array) -> float:
+    """result = base + factor · other. Returns result · probe."""
+    product = 0.0
+    for row in range(len(result)):
+        sums = splat(0.0)
+        for lane in range(0, result.shape[1], LANES):
+            combined = load(base, row, lane) + splat(factor) * load(other, row, lane)
+            sums += combined * load(probe, row, lane)
+            store(result, row, lane, combined)
+        product += total(sums)
+    return product

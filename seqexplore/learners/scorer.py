@@ -1,0 +1,93 @@
+"""Learners that label by scores: one for each label of each item, and perhaps links between labels."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from seqexplore.core.arrays import Array, unflatten
+from seqexplore.data.conversion import as_inputs
+from seqexplore.data.inputs import Inputs
+from seqexplore.inference.marginals import forward_backward
+from seqexplore.inference.viterbi import best_paths
+from seqexplore.learners.base import Learner
+from seqexplore.learners.parameters import parameter
+
+
+class Terms(NamedTuple):
+    """The parts of one item's scores."""
+
+    names: list[str]
+    values: Array  # (terms,) of the features; NaN for a term that is no single feature
+    scores: Array  # (terms, K); a column adds up to that label's item score
+
+
+class Scorer(Learner):
+    """A subclass writes `_scored`, and `_links` if neighbouring labels are scored together."""
+
+    def item_scores(self, inputs: Inputs) -> Array:
+        """(items, K). No sequence may be empty."""
+        return np.concatenate([scores[:, : len(self.classes_)] for scores, _ in self._scored(inputs)])
+
+    def link_scores(self) -> Array | None:
+        """(K + 2, K): the transitions, then start and end. None where items are labelled alone."""
+        return None if self._links is None else self._links[:, : len(self.classes_)]
+
+    def item_terms(self, inputs: Inputs, item: int) -> Terms:
+        raise NotImplementedError
+
+    def feature_weights(self) -> tuple[list[str], Array]:
+        """The features' names, and (features, K) how much each speaks for each label."""
+        raise NotImplementedError
+
+    @property
+    def _links(self) -> Array | None:
+        return None
+
+    def _scored(self, inputs: Inputs) -> Iterator[tuple[Array, Array]]:
+        """Padded item scores and their offsets, a batch of sequences at a time."""
+        raise NotImplementedError
+
+    def _predict(self, inputs: Inputs) -> Array:
+        return np.concatenate([self._decode(scores, offsets) for scores, offsets in self._scored(inputs)])
+
+    def _decode(self, scores: Array, offsets: Array) -> Array:
+        if self._links is None:
+            return scores[:, : len(self.classes_)].argmax(axis=1).astype(np.int32)
+        return best_paths(scores, self._links, offsets)
+
+
+class Probabilistic(Scorer):
+    """A chain whose scores are log probabilities, up to a constant for each sequence."""
+
+    decoding: str = parameter(
+        "viterbi",
+        "decoding",
+        "viterbi gives the most probable whole sequence, which suits sequence error. per-item gives each "
+        "item its most probable label, which suits item error.",
+        choices=("viterbi", "per-item"),
+    )
+
+    def predict_marginals(self, X: Any) -> list[list[dict[Any, float]]]:
+        """For each item of each sequence, the probability of every label."""
+        inputs = as_inputs(X)
+        rows = [dict(zip(self.classes_, row, strict=True)) for row in self.item_marginals(inputs).tolist()]
+        return unflatten(rows, inputs.offsets)
+
+    def item_marginals(self, inputs: Inputs) -> Array:
+        """(items, K), in the order of `classes_`."""
+        self._require_fitted()
+        if not inputs.n_items:
+            return np.empty((0, len(self.classes_)))
+        filled = inputs if inputs.lengths.all() else inputs.take(np.flatnonzero(inputs.lengths))
+        marginals = np.concatenate([self._marginals(*batch) for batch in self._scored(filled)], dtype=float)
+        return marginals / marginals.sum(axis=1, keepdims=True)
+
+    def _marginals(self, scores: Array, offsets: Array) -> Array:
+        assert self._links is not None
+        return forward_backward(scores, self._links, offsets).marginals[:, : len(self.classes_)]
+
+    def _decode(self, scores: Array, offsets: Array) -> Array:
+        if self.decoding == "per-item":
+            return self._marginals(scores, offsets).argmax(axis=1).astype(np.int32)
+        return super()._decode(scores, offsets)
