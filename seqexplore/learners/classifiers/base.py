@@ -1,0 +1,131 @@
+"""What the classifiers of windows have in common."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+
+from seqexplore.core import limits
+from seqexplore.core.arrays import Array, State
+from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.errors import InputError
+from seqexplore.data.conversion import as_inputs
+from seqexplore.data.inputs import Inputs
+from seqexplore.features.window_items import ItemCoder
+from seqexplore.features.windows import Windows
+from seqexplore.learners.base import Note
+from seqexplore.learners.parameters import Configurable
+
+_BLOCK = 2048  # windows scored at a time, so that their scores stay in the cache
+
+
+class Examples(NamedTuple):
+    windows: Windows
+    labels: Array  # int32
+    weights: Array  # float64
+    n_labels: int
+
+
+class Rule:
+    """What a classifier has learnt: a way to label windows."""
+
+    rounds: Sequence[dict[str, float]] = ()  # figures for each round of learning, where it has rounds
+
+    def probabilities(self, windows: Windows) -> Array:
+        """(windows, labels), each row summing to one."""
+        raise NotImplementedError
+
+    def decide(self, windows: Windows) -> Array:
+        """The best label of each window, the lowest on ties."""
+        if windows.size <= _BLOCK:
+            return self._decide(windows)
+        decided = []
+        for start in range(0, windows.size, _BLOCK):
+            checkpoint()
+            decided.append(self._decide(windows.take(slice(start, start + _BLOCK))))
+        return np.concatenate(decided)
+
+    def _decide(self, windows: Windows) -> Array:
+        raise NotImplementedError
+
+    def state(self) -> State:
+        raise NotImplementedError
+
+
+class WindowClassifier(ClassifierMixin, Configurable):
+    """Learns from windows as they lie, and is also an ordinary scikit-learn classifier.
+
+    `X` is then a numeric array, or a DataFrame or array whose text columns are nominal.
+    """
+
+    title: ClassVar[str]
+    note: ClassVar[Note]
+    revision: ClassVar[int] = 1
+    staged: ClassVar[str | None] = None  # the parameter for which one fit yields every value
+
+    def learn(self, examples: Examples) -> Rule:
+        assert self.staged is not None
+        return next(self.learn_stages(examples, [getattr(self, self.staged)]))[1]
+
+    def learn_stages(self, examples: Examples, values: Sequence[Any]) -> Iterator[tuple[Any, Rule]]:
+        raise NotImplementedError
+
+    def restore(self, state: Mapping[str, Array], arity: Array, n_labels: int) -> Rule:
+        """The rule whose `state()` this is, checked against the windows that it will be given."""
+        raise NotImplementedError
+
+    def memory_needed(self, n_windows: int, n_attributes: int, n_values: int, n_labels: int) -> int:
+        """`n_values` counts the values of all attributes, a number as one."""
+        return 24 * n_values * n_labels
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        self.check_parameters()
+        inputs = self._inputs(X, reset=True)
+        y = column_or_1d(y, warn=True)
+        check_classification_targets(y)
+        weights = np.ones(len(y)) if sample_weight is None else np.array(sample_weight, np.float64)
+        if len(y) != inputs.n_items or weights.shape != y.shape:
+            raise InputError(f"X has {inputs.n_items:,} rows. Give one label, and one weight, for each.")
+        if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
+            raise InputError("sample_weight must be finite, not negative, and not all zero.")
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        self._coder = ItemCoder.fit(inputs)
+        examples = Examples(self._windows(inputs), labels.astype(np.int32), weights, len(self.classes_))
+        self.rule_ = self.learn(examples)
+        return self
+
+    def predict(self, X: Any) -> Array:
+        check_is_fitted(self, "rule_")
+        return self.classes_[self.rule_.decide(self._windows(self._inputs(X, reset=False)))]
+
+    def predict_proba(self, X: Any) -> Array:
+        check_is_fitted(self, "rule_")
+        return self.rule_.probabilities(self._windows(self._inputs(X, reset=False)))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _inputs(self, X: Any, reset: bool) -> Inputs:
+        if isinstance(X, pd.DataFrame) and len(X):
+            validate_data(self, X, reset=reset, skip_check_array=True)
+            table = X.set_axis(range(X.shape[1]), axis=1)
+        else:
+            table = validate_data(self, X, reset=reset, dtype=None, ensure_all_finite="allow-nan")
+            if table.dtype.kind in "OUS":
+                table = pd.DataFrame(table).infer_objects()
+        step = limits.MAX_SEQUENCE_LENGTH
+        return as_inputs([table[start : start + step] for start in range(0, len(table), step)])
+
+    def _windows(self, inputs: Inputs) -> Windows:
+        arity = np.array([len(values) for _, values in self._coder.columns], np.int64)
+        return Windows.of_rows(self._coder.encode(inputs), arity)
+
+
+def damaged_state() -> InputError:
+    return InputError("This saved window classifier is damaged or of another kind. Train and save it again.")
