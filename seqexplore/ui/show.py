@@ -11,7 +11,9 @@ import streamlit as st
 from seqexplore.charts import layout
 from seqexplore.charts.chart import Chart
 from seqexplore.charts.tables import Table, escape_markdown, with_index
+from seqexplore.core.errors import InputError
 from seqexplore.core.files import file_stem
+from seqexplore.ui import pins
 
 _CHART_FORMATS = {"svg": "SVG", "pdf": "PDF", "png": "PNG", "html": "HTML", "csv": "CSV"}
 _TABLE_FORMATS = {"csv": "CSV", "md": "Markdown", "tex": "LaTeX"}
@@ -81,30 +83,35 @@ def show_table(
     return state
 
 
+def choose_size(key: str) -> str:
+    sizes = list(layout.SIZES)
+    return st.segmented_control(
+        "Size", sizes, default="page", required=True, format_func=str.capitalize, help=_SIZE_HELP, key=key
+    )
+
+
 def _heading(item: Chart | Table, key: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.markdown(f"**{plain(' '.join(item.title.split()))}**", width="stretch")
         with st.popover("Export", icon=":material/download:", type="tertiary", key=f"{key}-export"):
-            _export_control(item, key)
+            _export_control(item, key, pins.current_origins())
 
 
 @st.fragment
-def _export_control(item: Chart | Table, key: str) -> None:
+def _export_control(item: Chart | Table, key: str, origins: list[pins.Origin]) -> None:
     export: Callable[[str], bytes] = item.export
     if isinstance(item, Chart):
-        size = st.segmented_control(
-            "Size",
-            list(layout.SIZES),
-            default="page",
-            required=True,
-            format_func=str.capitalize,
-            help=_SIZE_HELP,
-            key=f"{key}-size",
-        )
-        export = partial(item.export, size=size)
+        export = partial(item.export, size=choose_size(f"{key}-size"))
     with st.container(horizontal=True, gap="xsmall"):
         for format, label in (_CHART_FORMATS if isinstance(item, Chart) else _TABLE_FORMATS).items():
             name = f"{file_stem(item.title)}.{format}"
             st.download_button(
                 label, partial(export, format), name, _MIME[format], key=f"{key}-{format}", on_click="ignore"
             )
+    pinned_already = key.startswith("pin-")
+    if not pinned_already and st.button("Pin to report", icon=":material/push_pin:", key=f"{key}-pin"):
+        try:
+            board = pins.pin(item, origins)
+            st.toast(plain(board.problem or f"Pinned. The Report page now has {len(board.pins)}."))
+        except InputError as error:
+            st.toast(plain(error))

@@ -1,0 +1,3 @@
+from seqexplore.ui.experiments_page import render
+
+render()

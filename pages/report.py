@@ -1,0 +1,3 @@
+from seqexplore.ui.report_page import render
+
+render()
