@@ -54,14 +54,14 @@ def shape_of(word: str) -> str:
 
 
 def word_attributes(words: Column, offsets: Array, template: Template, context: int) -> Iterator[Column]:
-    """The word, its lower case, shape and affixes, and the lower-cased words around it."""
-    lower = _derived(words, "lower", str.lower)
+    """The word, its shape, and in lower case itself, its affixes and the words around it."""
+    lower = _derived(words, f"{words.name}.lower", str.lower)
     yield words
     if template.word_shape:
-        yield _derived(words, "shape", shape_of)
+        yield _derived(words, f"{words.name}.shape", shape_of)
     for size in range(1, template.affixes + 1):
-        yield _affix(words, f"prefix{size}", slice(size))
-        yield _affix(words, f"suffix{size}", slice(-size, None))
+        yield _affix(lower, f"{words.name}.prefix{size}", slice(size))
+        yield _affix(lower, f"{words.name}.suffix{size}", slice(-size, None))
     yield from symbol_attributes(lower, offsets, template, context)
 
 
@@ -77,8 +77,8 @@ def symbol_attributes(symbols: Column, offsets: Array, template: Template, conte
 
 
 def _derived(words: Column, name: str, function: Callable[[str], str]) -> Column:
-    distinct = Column.of(f"{words.name}.{name}", map(function, words.values))
-    return distinct.take(words.codes)
+    """The function is called once for each distinct word."""
+    return Column.of(name, map(function, words.values)).take(words.codes)
 
 
 def _affix(words: Column, name: str, letters: slice) -> Column:

@@ -12,7 +12,7 @@ from seqexplore.features.items import Items
 _DIRECTIONS = 16
 _ORDINARY_VALUE = 8.0  # larger features are scaled down to this
 _TYPICAL_SPREAD = 0.01  # p (1 − p) near the optimum
-_DAMPING = 0.75  # undoing all of so rough a curvature overshoots
+_DAMPING = 0.6  # undoing all of so rough a curvature overshoots
 _LEAST_SHARE = 1e-4  # single precision cannot shrink a direction further
 
 
@@ -50,7 +50,7 @@ class Merged(NamedTuple):
 
 
 class Preconditioner(NamedTuple):
-    """A rough inverse Hessian that acts on every label's weights alike.
+    """A rough inverse Hessian M that acts on every label's weights alike.
 
     Features that occur together, as neighbouring pixels do, make a few directions far steeper than
     the rest: those of XᵀX's largest eigenvalues. Shrinking them halves the passes.
@@ -75,10 +75,18 @@ class Preconditioner(NamedTuple):
         corrections = np.maximum(share(values), _LEAST_SHARE) - 1
         return cls(np.vstack([scales**2, share(link_counts)]), directions * scales, corrections)
 
-    def apply(self, vector: Array, result: Array) -> None:
+    def apply(self, vector: Array, factor: float, spare: Array) -> None:
+        """vector = factor · M vector. `spare` is overwritten."""
         features = slice(len(self.directions))
-        np.multiply(vector, self.diagonal, out=result)
-        result[features] += self.directions @ (self.corrections * (self.directions.T @ vector[features]))
+        along = np.float32(factor) * self.corrections * (self.directions.T @ vector[features])
+        vector *= np.float32(factor) * self.diagonal
+        vector[features] += np.matmul(self.directions, along, out=spare[features])
+
+    def quadratic(self, vector: Array) -> float:
+        """vector · M vector."""
+        along = self.directions.T @ vector[: len(self.directions)]
+        squares = np.einsum("ij,ij->i", vector, vector).astype(np.float64)
+        return float(squares @ self.diagonal[:, 0] + np.sum(self.corrections * along**2, dtype=np.float64))
 
 
 def _principal_directions(items: Items, scales: Array) -> tuple[Array, Array]:

@@ -4,8 +4,8 @@ scipy's holds the GIL and keeps its history in double precision; this one does n
 """
 
 from collections import deque
-from collections.abc import Iterator
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,20 +13,11 @@ from seqexplore.core.arrays import Array
 from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.compiled import kernel
 from seqexplore.inference.lanes import LANES, aligned_zeros, load, splat, store, total
+from seqexplore.learners.conditioning import Preconditioner
 
-MEMORY = 6
+MEMORY = 4
 _SUFFICIENT_DECREASE = 1e-4
 _MOST_BACKTRACKS = 40
-
-
-class Problem(Protocol):
-    """A strictly convex function."""
-
-    def evaluate(self, point: Array, gradient: Array) -> float:
-        """The value at `point`; the gradient is written to `gradient`."""
-
-    def precondition(self, vector: Array, result: Array) -> None:
-        """result = M vector, for a positive definite M that resembles the inverse Hessian."""
 
 
 class _Pair(NamedTuple):
@@ -35,17 +26,20 @@ class _Pair(NamedTuple):
     curvature: float  # step · change
 
 
-def descend(problem: Problem, point: Array) -> Iterator[float]:
+def descend(
+    evaluate: Callable[[Array, Array], float], guess: Preconditioner, point: Array
+) -> Iterator[float]:
     """Move `point` downhill in place, yielding the value at the start and after each step.
 
+    `evaluate(point, gradient)` gives a convex function's value and writes its gradient.
     It ends when rounding hides any further decrease.
     """
     gradient, direction, previous = (aligned_zeros(*point.shape) for _ in range(3))
     history: deque[_Pair] = deque()
-    value = problem.evaluate(point, gradient)
+    value = evaluate(point, gradient)
     yield value
     while True:
-        slope = _direction(problem, gradient, history, direction, previous)
+        slope = _direction(guess, gradient, history, direction, previous)
         if not slope < 0:
             return
         step, change = history.popleft()[:2] if len(history) == MEMORY else _two_like(point)
@@ -53,7 +47,7 @@ def descend(problem: Problem, point: Array) -> Iterator[float]:
         size = 1.0 if history else min(1.0, value / -slope)
         for _ in range(_MOST_BACKTRACKS):
             _combine(point, previous, size, direction, direction)
-            reached = problem.evaluate(point, change)
+            reached = evaluate(point, change)
             if reached < value + _SUFFICIENT_DECREASE * size * slope:
                 break
             # The lowest point of the parabola through what is known, kept within bounds.
@@ -75,7 +69,7 @@ def _two_like(point: Array) -> tuple[Array, Array]:
 
 
 def _direction(
-    problem: Problem, gradient: Array, history: deque[_Pair], direction: Array, spare: Array
+    guess: Preconditioner, gradient: Array, history: deque[_Pair], direction: Array, spare: Array
 ) -> float:
     """Write −H · gradient to `direction`, and return the slope along it.
 
@@ -88,13 +82,11 @@ def _direction(
         checkpoint()
         shares.append(product / pair.curvature)
         product = _combine(direction, direction, -shares[-1], pair.change, probes.pop())
-    factor = 1.0
-    if history:
-        problem.precondition(history[-1].change, spare)
-        factor = history[-1].curvature / _combine(spare, spare, 0.0, spare, history[-1].change)
+    guess.apply(
+        direction, history[-1].curvature / guess.quadratic(history[-1].change) if history else 1.0, spare
+    )
     probes = [gradient, *(pair.change for pair in reversed(history))]
-    problem.precondition(direction, spare)
-    product = _combine(direction, spare, factor - 1, spare, probes.pop())
+    product = _combine(direction, direction, 0.0, direction, probes.pop())
     for pair in history:
         checkpoint()
         product = _combine(

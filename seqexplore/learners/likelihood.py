@@ -54,12 +54,13 @@ class Likelihood:
         self._observed = np.zeros((n_labels + 2, n_labels))
         np.add.at(self._observed, (previous, labels), 1)
         np.add.at(self._observed[-1], labels[items.offsets[1:] - 1], 1)
-        self._preconditioner = Preconditioner.of(items, self._observed.sum(axis=1), sigma)
+        self.preconditioner = Preconditioner.of(items, self._observed.sum(axis=1), sigma)
 
     def expect(self, scores: Array, links: Array, batch: Batch) -> Expected:
         raise NotImplementedError
 
     def evaluate(self, point: Array, gradient: Array) -> float:
+        """The value at `point`; the gradient is written to `gradient`."""
         np.multiply(point, np.float32(self._precision), out=gradient)
         links = (slice(self._sparse.n_features, None), slice(self.n_labels))
         value = self._precision * squared_norm(point) / 2 - np.sum(self._observed * point[links])
@@ -76,9 +77,6 @@ class Likelihood:
             gradient[: self._dense.shape[1]] += self._dense[batch.start : batch.end].T @ expected.labels
         gradient[links] += surplus * self._learnt
         return float(value)
-
-    def precondition(self, vector: Array, result: Array) -> None:
-        self._preconditioner.apply(vector, result)
 
     def _scores(self, batch: Batch, weights: Array) -> Array:
         scores = aligned_zeros(batch.end - batch.start, weights.shape[1])
@@ -136,7 +134,7 @@ class LikelihoodLearner(Probabilistic, ChainLearner):
         def publish() -> None:
             merged.spread(point, self.weights_)
 
-        steps = lbfgs.descend(problem, point)
+        steps = lbfgs.descend(problem.evaluate, problem.preconditioner, point)
         values = [next(steps)]
         for value in steps:
             values.append(value)
