@@ -5,6 +5,7 @@ import pandas as pd
 from seqexplore.analysis.measures import measure_named
 from seqexplore.charts.builders import Field, bars, lines
 from seqexplore.charts.chart import Chart
+from seqexplore.charts.tables import Table
 from seqexplore.charts.theme import learner_style
 from seqexplore.experiments.results import Results
 from seqexplore.experiments.sweeps import declaration, loss_curve, pass_history
@@ -36,14 +37,41 @@ def loss_curve_chart(results: Results, learner: str, parameter: str, measure: st
 
 def leaderboard_chart(board: pd.DataFrame, results: Results, measure: str | None = None) -> Chart:
     """Test loss for each row of a leaderboard."""
-    shown = board[["learner", "validation_loss", "test_loss"]]
+    shown = board.loc[
+        board["size"] == board["size"].max(), ["learner", "setting", "validation_loss", "test_loss"]
+    ]
     loss = loss_field(results, measure, "test_loss")
     return Chart(
         f"{loss.title} on the test data: {results.spec.data.title}",
         shown,
         bars(shown, loss, Field("learner")),
-        "Shorter is better. Each learner has the setting that validation chose.",
+        f"Shorter is better. Each learner has the setting that validation chose. {_hmm_caveat(results)}".strip(),
     )
+
+
+def leaderboard_table(board: pd.DataFrame, results: Results, measure: str | None = None) -> Table:
+    names = {"learner": "Learner", "setting": "Chosen setting"}
+    names |= {"size": "Training size"} if board["size"].nunique() > 1 else {}
+    losses = {"validation_loss": "Validation", "test_loss": "Test"}
+    losses |= {"test_sd": "Test: SD over folds"} if board["folds"].max() > 1 else {}
+    names |= {**losses, "seconds": "CPU seconds"}
+    shown = board.assign(learner=[learner_style(name).title for name in board["learner"]]).round(
+        {"seconds": 2}
+    )
+    return Table(
+        f"Leaderboard: {loss_field(results, measure).title.lower()}",
+        shown[list(names)].rename(columns=names),
+        list(losses.values()),
+        "SLE, the Structured Learning Ensemble, combines the models that do best together on validation "
+        "data, which flatters its validation loss.",
+    )
+
+
+def _hmm_caveat(results: Results) -> str:
+    on_text = results.samples[0].truth["test"].unseen is not None
+    if "hmm" in results.spec.grids and on_text:
+        return "The HMM sees only the item itself; the others also see its neighbours and, in text, its spelling."
+    return ""
 
 
 def loss_by_pass_chart(trial: Trial) -> Chart | None:

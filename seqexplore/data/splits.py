@@ -183,8 +183,8 @@ class _Splitter:
         return inside, np.setdiff1d(self.everything, inside)
 
     def _hold_out_test(self, sequences: Array, random: np.random.Generator) -> tuple[Array, Array]:
-        count = round(_TEST_SHARE * len(sequences))
-        return self._cut(sequences, min(count, self.sizes.test_size or count), random)
+        count = self.sizes.test_size or round(_TEST_SHARE * len(sequences))
+        return self._cut(sequences, min(count, len(sequences) // 2), random)
 
     def _shuffled(self, sequences: Array, pieces: int, random: np.random.Generator) -> tuple[Array, Array]:
         """The sequences with their groups in random order, and the places where a group starts."""

@@ -42,7 +42,7 @@ class Job:
             self.missing.remove(key)
 
     def progress(self) -> Progress:
-        """Time left assumes that a learner's remaining fits cost, per sequence, what its finished ones did."""
+        """Time left assumes that each learner goes on at its cost per sequence so far."""
         spent: defaultdict[str, float] = defaultdict(float)
         sequences_done: Counter[str] = Counter()
         sequences_left: Counter[str] = Counter()

@@ -15,6 +15,7 @@ import tomli_w
 from seqexplore.analysis.measures import MEASURES
 from seqexplore.core.arrays import digest
 from seqexplore.core.errors import InputError, LimitError
+from seqexplore.core.files import write_file
 from seqexplore.core.limits import MAX_TRIALS
 from seqexplore.data.splits import Protocol
 from seqexplore.experiments.source import Source
@@ -139,7 +140,7 @@ class Spec:
         return spec
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        Path(path).write_text(self.to_toml(), encoding="utf-8")
+        write_file(path, self.to_toml().encode())
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Spec":

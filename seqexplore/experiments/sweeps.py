@@ -108,7 +108,7 @@ def _edge(declared: Parameter, chosen: Any, grid: list[Any]) -> str | None:
         return None
     for edge, side in ((min(numbers), "smaller"), (max(numbers), "larger")):
         if chosen == edge:
-            return f"The best {declared.title}, {format_value(chosen)}, is at the grid's edge. Try {side} values."
+            return f"{declared.title} = {format_value(chosen)} is at the grid's edge. Try {side} values."
     return None
 
 

@@ -14,12 +14,15 @@ from seqexplore.experiments.queue import Queue
 from seqexplore.experiments.results import Results
 from seqexplore.experiments.runner import failure_report, shared_queue
 from seqexplore.experiments.spec import Spec
-from seqexplore.ui import controls
+from seqexplore.ui import controls, pins, sharing
 from seqexplore.ui.show import plain
 from seqexplore.ui.sidebar import DEFAULT_DATA, Data, choose_data
 from seqexplore.ui.visitor import visitor_id
 
 _REDRAW_SECONDS = 1.5
+_MOST_OPENED = 100
+
+_opened: dict[str, tuple[Results, str]] = {}  # by visitor, so that a reload keeps it
 
 
 def app_queue() -> Queue:
@@ -42,29 +45,47 @@ def experiment_page(
 
     While a study is open, `draw` gets that instead, so it must rely on its argument alone.
     """
-    opened = st.session_state.get("opened-results")
+    opened = _opened.get(visitor_id())
     if opened is None:
         run_panel(setup(choose_data(default_data)), draw)
         return
     results, title = opened
     with st.container(horizontal=True, vertical_alignment="center", border=True):
         st.markdown(f"Showing **{plain(title)}**: {len(results.trials):,} saved trials.", width="stretch")
-        st.button("Close it", on_click=st.session_state.pop, args=("opened-results",))
+        st.button("Close it", on_click=close_results)
+    pins.about_to_draw(results)
     draw(results)
+    sharing.repeat_and_share(results)
 
 
 def open_results(results: Results, title: str) -> None:
     """Have the pages show these results, with nothing trained, until the visitor closes them."""
-    st.session_state["opened-results"] = (results, title)
+    _opened[visitor_id()] = (results, title)
+    for visitor in list(_opened)[:-_MOST_OPENED]:
+        _opened.pop(visitor, None)
 
 
-def run_panel(spec: Spec, draw: Callable[[Results], None], key: str = "run", autorun: bool = False) -> None:
+def close_results() -> None:
+    _opened.pop(visitor_id(), None)
+
+
+def run_panel(
+    spec: Spec,
+    draw: Callable[[Results], None],
+    key: str = "run",
+    autorun: bool = False,
+    shareable: bool = True,
+) -> None:
     """Counts, Run, progress and Cancel, then `draw` with the trials so far, once there is one."""
-    run_panels([spec], lambda results: draw(results[0]), key, autorun)
+    run_panels([spec], lambda results: draw(results[0]), key, autorun, shareable)
 
 
 def run_panels(
-    specs: Sequence[Spec], draw: Callable[[list[Results]], None], key: str = "run", autorun: bool = False
+    specs: Sequence[Spec],
+    draw: Callable[[list[Results]], None],
+    key: str = "run",
+    autorun: bool = False,
+    shareable: bool = True,
 ) -> None:
     """`run_panel` for several experiments at once; some of those that `draw` gets may be empty."""
     queue, owner = app_queue(), visitor_id()
@@ -96,9 +117,12 @@ def run_panels(
                 _offer(plans, results, start, key, quiet=autorun)
         with st.container():
             _problems(queue, results)
-        if any(each.trials for each in results):
-            with errors_shown():
+        pins.about_to_draw(results)
+        with st.container(), errors_shown():
+            if any(each.trials for each in results):
                 draw(results)
+        if shareable and not running:
+            sharing.repeat_and_share(results, key)
         controls.write_url()
 
     panel()

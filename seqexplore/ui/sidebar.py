@@ -14,7 +14,7 @@ from seqexplore.experiments.results import Results
 from seqexplore.experiments.sample import Sample
 from seqexplore.experiments.source import Source
 from seqexplore.experiments.spec import Spec
-from seqexplore.ui import controls
+from seqexplore.ui import controls, pins
 from seqexplore.ui.show import plain
 from seqexplore.ui.uploaded import template_of, uploaded_sources
 
@@ -50,6 +50,7 @@ def choose_data(default: str = DEFAULT_DATA) -> Data:
         _forget_on_change(name)
         source = uploads[name][1] if name in uploads else Source(name, options=_generator_options(name))
     corpus = _load(source)
+    pins.about_to_draw(corpus)
     with st.sidebar:
         protocol = _protocol(source, corpus)
         data = Data(name, source, corpus, protocol, template_of(name) if name in uploads else {})

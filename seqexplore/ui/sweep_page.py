@@ -4,15 +4,16 @@ import streamlit as st
 
 from seqexplore.charts import sweeps as charts
 from seqexplore.charts.theme import learner_style
+from seqexplore.experiments.leaderboard import leaderboard
 from seqexplore.experiments.results import Results
 from seqexplore.experiments.sweeps import cautions, not_converged, varied_parameters
-from seqexplore.ui import controls
+from seqexplore.ui import controls, shell
 from seqexplore.ui.grids import sweep_spec
 from seqexplore.ui.running import experiment_page
 from seqexplore.ui.show import plain, show_chart, show_table
 from seqexplore.ui.sidebar import choose_measure
 
-_VIEWS = {"curves": "Loss curves", "fit": "One fit", "trials": "All trials"}
+_VIEWS = {"curves": "Loss curves", "leaderboard": "Leaderboard", "fit": "One fit", "trials": "All trials"}
 
 
 def render() -> None:
@@ -28,7 +29,9 @@ def _draw(results: Results) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
         view = controls.view(_VIEWS)
         measure = choose_measure(results)
-    {"curves": _curves, "fit": _one_fit, "trials": _trials}[view](results, measure)
+    {"curves": _curves, "leaderboard": _leaderboard, "fit": _one_fit, "trials": _trials}[view](
+        results, measure
+    )
 
 
 def _curves(results: Results, measure: str) -> None:
@@ -50,6 +53,17 @@ def _curves(results: Results, measure: str) -> None:
                 for caution in warnings:
                     if caution.learner == learner and caution.parameter in (parameter, None):
                         st.warning(plain(caution.message), icon=":material/warning:")
+
+
+def _leaderboard(results: Results, measure: str) -> None:
+    board = leaderboard(results, measure)
+    if board.empty:
+        st.info("These trials are bootstrap replicates. See them on the Bias-variance page.")
+        return
+    show_chart(charts.leaderboard_chart(board, results, measure), "leaderboard")
+    table = charts.leaderboard_table(board, results, measure)
+    show_table(table.data, table.title, "leaderboard-table", table.percent, table.caption)
+    st.page_link(shell.page("ensemble"), label="Next: see which models SLE selected")
 
 
 def _one_fit(results: Results, measure: str) -> None:

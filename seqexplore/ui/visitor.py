@@ -1,6 +1,5 @@
 """Who is asking. A reload starts a new Streamlit session, so a visitor is known by a cookie."""
 
-import ipaddress
 import re
 import secrets
 
@@ -9,6 +8,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from seqexplore.core.addresses import is_loopback
 from seqexplore.core.arrays import digest
 
 COOKIE = "seqexplore_visitor"
@@ -46,8 +46,4 @@ def visitor_id() -> str:
 
 def serving_others() -> bool:
     """Whether the server listens beyond this machine."""
-    address = st.get_option("server.address") or "0.0.0.0"
-    try:
-        return not ipaddress.ip_address(address).is_loopback
-    except ValueError:
-        return address != "localhost"
+    return not is_loopback(st.get_option("server.address") or "")

@@ -1,0 +1,3 @@
+from seqexplore.cli import main
+
+main()

@@ -1,0 +1,51 @@
+"""`seqexplore app`: the app, from any folder."""
+
+import os
+import socket
+from typing import Annotated
+
+import typer
+
+from seqexplore.cli.options import Scheduler
+from seqexplore.core.addresses import is_loopback
+from seqexplore.core.errors import InputError
+from seqexplore.core.folders import app_folder
+
+
+def app(
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. Any other lets others in.", metavar="ADDRESS")
+    ] = "127.0.0.1",
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="By default, 8501 or the next free.")
+    ] = None,
+    browser: Annotated[bool, typer.Option(help="Open a browser window.")] = True,
+    scheduler: Scheduler = None,
+) -> None:
+    """Start the app in a browser, or serve it to a class."""
+    from streamlit.web import cli as streamlit
+
+    _check_address(host, port)
+    flags = [f"--server.address={host}", *([f"--server.port={port}"] if port else [])]
+    if not browser:
+        flags.append("--server.headless=true")
+    if not is_loopback(host):
+        flags.append("--client.showErrorDetails=none")
+        typer.echo("Anyone who can reach this address can use the app: there is no password or encryption.")
+    if scheduler:
+        from seqexplore.experiments.runner import shared_queue
+
+        shared_queue(scheduler)  # a wrong address fails now, not on a page
+        os.environ["SEQEXPLORE_SCHEDULER"] = scheduler
+    streamlit.main(["run", str(app_folder() / "app.py"), *flags], prog_name="streamlit")
+
+
+def _check_address(host: str, port: int | None) -> None:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        socket.create_server((host, port or 0), family=family).close()
+    except OSError as error:
+        raise InputError(
+            f"Cannot listen on {host}{f':{port}' if port else ''} ({error.strerror}). "
+            "Give one of this machine's addresses with --host, and a free --port."
+        ) from error

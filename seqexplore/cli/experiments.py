@@ -1,0 +1,109 @@
+"""`seqexplore compare` and `seqexplore run`."""
+
+import tomllib
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from seqexplore.cli.options import Out, Scheduler, Threads, assignment, make_folder
+from seqexplore.core.errors import InputError
+
+if TYPE_CHECKING:
+    from seqexplore.experiments.spec import Spec
+
+_SPLITS = "Splits"
+
+
+def _split(text: str, **details: Any) -> Any:
+    return typer.Option(help=text, rich_help_panel=_SPLITS, **details)
+
+
+def compare(
+    data: Annotated[
+        str, typer.Argument(metavar="DATASET_OR_FILE", help="Such as digits, ocr, pos, or a path.")
+    ],
+    out: Out = None,
+    learner: Annotated[list[str] | None, typer.Option(help="Only these; repeat for several.")] = None,
+    grid: Annotated[list[str] | None, typer.Option(help="Values to try, as crf.sigma=0.5,1,2.")] = None,
+    option: Annotated[
+        list[str] | None, typer.Option(help="How to read the file or generate the data, as label=XPOS.")
+    ] = None,
+    measure: Annotated[str, typer.Option(help="What settings are chosen by.")] = "average_loss",
+    protocol: Annotated[
+        str, _split("standard, holdout, k-fold, one-fold-trains or cross-validation.")
+    ] = "standard",
+    size: Annotated[list[int] | None, _split("Training sequences; repeat for a learning curve.")] = None,
+    fold: Annotated[int, _split("The first fold or random draw.")] = 0,
+    repeats: Annotated[int, _split("How many folds or draws, under standard and holdout.")] = 1,
+    k: Annotated[int, _split("The number of folds, under the other protocols.")] = 5,
+    seed: Annotated[int, _split("Fixes the splits.")] = 0,
+    threads: Threads = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Sweep the learners' default grids, build SLE over them, and print the leaderboard."""
+    from seqexplore.experiments.grids import parse_values
+    from seqexplore.experiments.shortcuts import sweep_spec
+    from seqexplore.experiments.source import Source
+    from seqexplore.learners.registry import family
+
+    options = {
+        name: _typed(value) for name, value in (assignment(o, "--option", "label=XPOS") for o in option or [])
+    }
+    source = replace(Source.of(data), options=options).with_paths(Path.resolve)
+    splits = {"method": protocol, "train_sizes": size or (), "fold": fold, "repeats": repeats, "k": k}
+    spec = sweep_spec(source, learner or None, measure, seed=seed, **splits)
+    for text in grid or []:
+        target, values = assignment(text, "--grid", "crf.sigma=0.5,1,2")
+        name, _, parameter = target.partition(".")
+        spec.grids.setdefault(name, {})[parameter] = parse_values(family(name), parameter, values)
+    _finish([(spec, out)], scheduler or threads)
+
+
+def run(
+    specs: Annotated[list[Path], typer.Argument(metavar="SPEC.toml...", help="As the app downloads them.")],
+    out: Out = None,
+    threads: Threads = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Run experiments from their specs. Without --out, this only fills the store, as before a class."""
+    from seqexplore.experiments.spec import Spec
+
+    if out and len({path.stem for path in specs}) < len(specs):
+        raise InputError("Two specs have the same name, and each needs a folder of its own. Rename one.")
+    folders = [out / path.stem if out and len(specs) > 1 else out for path in specs]
+    _finish(list(zip(map(Spec.load, specs), folders, strict=True)), scheduler or threads)
+
+
+def _typed(text: str) -> Any:
+    """As TOML would read it, or else the text itself."""
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        return text
+
+
+def _finish(experiments: list[tuple["Spec", Path | None]], executor: str | int | None) -> None:
+    from seqexplore.charts.outputs import summary, write_outputs
+    from seqexplore.experiments import runner
+    from seqexplore.experiments.plan import plan
+    from seqexplore.experiments.sweeps import cautions
+
+    for spec, out in experiments:
+        plan(spec)
+        make_folder(out)
+    complete = True
+    for spec, out in experiments:
+        results = runner.run(spec, executor)
+        complete &= results.complete
+        if not results.trials:
+            continue
+        typer.echo(summary(results).export("md").decode())
+        for caution in cautions(results):
+            typer.echo(f"Note on {caution.learner}: {caution.message}")
+        if out is not None:
+            write_outputs(results, out)
+            typer.echo(f"Wrote summary.csv, trials.csv, the figures and report.html to {out}")
+    if not complete:
+        raise typer.Exit(3)

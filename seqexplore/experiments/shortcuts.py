@@ -1,0 +1,42 @@
+"""The common experiments, each in one call."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from seqexplore.data.splits import Protocol
+from seqexplore.experiments.plan import default_grids
+from seqexplore.experiments.results import Results
+from seqexplore.experiments.runner import run
+from seqexplore.experiments.source import Source
+from seqexplore.experiments.spec import Spec
+from seqexplore.learners.registry import default_learners
+
+Learners = str | Iterable[str] | Mapping[str, Mapping[str, Any] | None] | None
+
+
+def sweep_spec(data: Any, learners: Learners = None, measure: str = "average_loss", **protocol: Any) -> Spec:
+    """The spec that `sweep` runs."""
+    source, chosen = Source.of(data), Protocol(**protocol)
+    names = default_learners() if learners is None else [learners] if isinstance(learners, str) else learners
+    grids = default_grids(source.load(), names)
+    if isinstance(learners, Mapping):
+        grids |= {name: grid for name, grid in learners.items() if grid is not None}  # type: ignore[misc]
+    return Spec(source, chosen, grids, measure=measure)
+
+
+def sweep(
+    data: Any,
+    learners: Learners = None,
+    *,
+    measure: str = "average_loss",
+    executor: Any = None,
+    progress: bool = True,
+    **protocol: Any,
+) -> Results:
+    """Train learners over their grids on a dataset's name, a file or a corpus.
+
+    `learners` is a list of names, which sweep their default grids, or `{name: {parameter: values}}`.
+    Without it: the seven of Nguyen and Guo, and any that were registered. Further keywords are those
+    of `Protocol`, such as `train_sizes=[500, 1000]` or `repeats=10`.
+    """
+    return run(sweep_spec(data, learners, measure, **protocol), executor, progress)

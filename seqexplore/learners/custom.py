@@ -1,0 +1,103 @@
+"""A user's own labeller, among the built-in ones."""
+
+import copy
+import inspect
+import math
+import re
+import uuid
+from collections.abc import Mapping, Sequence
+from dataclasses import field, replace
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from seqexplore.core.arrays import Array, State
+from seqexplore.core.errors import InputError
+from seqexplore.data.conversion import as_labels
+from seqexplore.data.inputs import Inputs
+from seqexplore.learners.base import Learner, Note
+from seqexplore.learners.family import Family
+from seqexplore.learners.parameters import Parameter
+
+
+class Custom(Learner):
+    """Gives any object with `fit(X, y)` and `predict(X)` the interface of a `Learner`."""
+
+    labeller: Any = field(default=None)
+
+    def _fit(self, inputs: Inputs, labels: Array) -> None:
+        self.labeller_ = clone(self.labeller, safe=False)
+        self.labeller_.fit(list(inputs), self._named(labels, inputs))
+
+    def _predict(self, inputs: Inputs) -> Array:
+        place = f"{type(self.labeller).__name__}.predict"
+        try:
+            predicted = as_labels(self.labeller_.predict(list(inputs)), inputs.offsets)
+        except InputError as error:
+            raise InputError(f"{place} must return a list of labels for each sequence. {error}") from error
+        codes = predicted.codes_in(self.classes_)
+        if codes.min() < 0:
+            stranger = predicted.values[predicted.codes[codes.argmin()]]
+            raise InputError(f"{place} returned {stranger!r}. Return only labels of the training data.")
+        return codes
+
+    def _state(self) -> State:
+        raise InputError(
+            f"{type(self.labeller).__name__} cannot be saved as plain arrays. Keep its code, and fit it again."
+        )
+
+
+def as_learner(labeller: Any) -> Learner:
+    if isinstance(labeller, Learner):
+        return labeller
+    if isinstance(labeller, type) or not (hasattr(labeller, "fit") and hasattr(labeller, "predict")):
+        raise InputError(f"{labeller!r} is no learner. Give an object with fit(X, y) and predict(X).")
+    return Custom(labeller)
+
+
+class _Undeclared(Parameter):
+    def checked(self, value: Any, place: str) -> Any:
+        value = value.item() if isinstance(value, np.generic) else value
+        if value is None or isinstance(value, str | int | float):
+            return value
+        raise InputError(f"{place} is {value!r}. A grid holds numbers, strings, booleans and None.")
+
+
+def custom_family(labeller: Any, grid: Mapping[str, Sequence[Any]], name: str | None) -> Family:
+    """`labeller` is a class, or an object whose other settings are to be kept."""
+    kind = labeller if isinstance(labeller, type) else type(labeller)
+    accepted = inspect.signature(kind).parameters
+    open_ended = any(each.kind is each.VAR_KEYWORD for each in accepted.values())
+    known = labeller.get_params() if labeller is not kind and hasattr(labeller, "get_params") else accepted
+    for parameter in grid:
+        if parameter not in known and not open_ended:
+            raise InputError(
+                f"{kind.__name__} takes no {parameter!r}. It takes: {', '.join(known) or 'nothing'}."
+            )
+
+    def build(**params: Any) -> Learner:
+        if labeller is kind:
+            return as_learner(kind(**params))
+        if hasattr(labeller, "set_params"):
+            return as_learner(clone(labeller).set_params(**params))
+        made = copy.deepcopy(labeller)
+        vars(made).update(params)
+        return as_learner(made)
+
+    parameters = {parameter: _undeclared(parameter, values) for parameter, values in grid.items()}
+    build(**{parameter: each.grid[0] for parameter, each in parameters.items()})  # fail here, not in a sweep
+    name = name or re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", kind.__name__).lower()
+    note = Note(inspect.getdoc(kind) or "", "", "", "")
+    # Its code may change under the same name, so no trial of an earlier registration is reused.
+    return Family(name, name, "custom", note, parameters, build, revision=uuid.uuid4().hex)
+
+
+def _undeclared(name: str, values: Sequence[Any]) -> Parameter:
+    # The default is a value that no grid holds: the class's own default is not known here.
+    blank = _Undeclared(f"default {name}", name, "")
+    if isinstance(values, str) or not np.iterable(values) or not len(values):
+        raise InputError(f"The grid's {name} is {values!r}. Give a list of values.")
+    grid = tuple(blank.checked(value, f"The grid's {name}") for value in values)
+    positive = all(isinstance(value, int | float) and value > 0 for value in grid)
+    return replace(blank, grid=grid, log=positive and math.log10(max(grid) / min(grid)) >= 2)

@@ -1,0 +1,50 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from seqexplore.core.errors import InputError, LimitError
+from seqexplore.data.conversion import as_inputs
+from seqexplore.data.corpus import Corpus
+
+FORMS = {
+    "words": [["The", "cat"], [], ["sat"]],
+    "symbols": [list("cat"), list("at")],
+    "numbers": [np.eye(2), [[1, 2]]],
+    "table": [pd.DataFrame({"colour": ["red", "NA"], "size": [1.5, None]})] * 2,
+    "features": [[{"w": "a", "n": 2}, {"tags": ["x", "y"], "first": True}], [{"w": "a"}]],
+}
+
+
+@pytest.mark.parametrize("kind", FORMS)
+def test_inputs_are_the_same_after_a_trip_through_lists(kind):
+    inputs = as_inputs(FORMS[kind])
+    assert inputs.kind == kind
+    assert as_inputs(list(inputs)).fingerprint == inputs.fingerprint
+    assert list(inputs[::-1].lengths) == [len(each) for each in FORMS[kind][::-1]]
+
+
+def test_feature_dicts_follow_crfsuite():
+    assert as_inputs(FORMS["features"])[0] == [{"w:a": 1, "n": 2}, {"tags:x": 1, "tags:y": 1, "first": 1}]
+
+
+@pytest.mark.parametrize(
+    ("X", "y", "message"),
+    [
+        (["the", "cat"], ["D", "N"], r"X\[0\] is a str.*pass \[X\]"),
+        ([["a"], ["b", "c"]], [["x"], ["y"]], "Sequence 1 has 2 items and 1 labels"),
+        ([["a"]], [], "X has 1 sequences and y has 0"),
+        ([["a", None]], [["x", "y"]], r"X\[0\]\[1\] is None"),
+        ([["a"], ["b"]], [["x"], [np.nan]], r"y\[1\]\[0\] is missing"),
+        ([np.ones((1, 2)), np.ones((1, 3))], [[0], [1]], r"X\[1\] has 3 columns"),
+        ([[[0.0], [np.inf]]], [[0, 1]], r"X\[0\]\[1\] holds an infinite"),
+        ([["a"], np.ones((1, 3))], [[0], [1]], "one form throughout"),
+    ],
+)
+def test_bad_input_names_its_place(X, y, message):
+    with pytest.raises(InputError, match=message):
+        Corpus.from_lists(X, y)
+
+
+def test_an_id_taken_for_the_label_is_refused():
+    with pytest.raises(LimitError, match="2,001 distinct labels"):
+        Corpus.from_lists([["a"] * 2001], [range(2001)])
