@@ -93,6 +93,19 @@ class Selection:
                 running[place + 1] += running[size] / size
         return running[-1]
 
+    def models(self, step: int | None = None) -> list[int]:
+        """The models that have a say, directly or through an added ensemble."""
+        voters = self.voters(step)
+        return np.unique(voters[voters < self.n_models]).tolist()
+
+    def ballots(self, predictions: Any, offsets: Array, step: int | None = None) -> tuple[list[Array], Array]:
+        """The labels of each distinct voter, and its whole weight."""
+        voters, times = np.unique(self.voters(step), return_counts=True)
+        labels = [predictions[model] for model in self.models(step)]
+        if frozen := (voters[voters >= self.n_models] - self.n_models + 1).tolist():
+            labels += list(self.predict_steps(predictions, offsets, frozen))
+        return labels, times * self.weights[voters]
+
     def predict(self, predictions: Any, offsets: Array, step: int | None = None) -> Array:
         """The ensemble's labels. Only the selected models are looked up in `predictions[model]`."""
         return self.predict_steps(predictions, offsets, [self.best_step if step is None else step])[0]
@@ -101,7 +114,7 @@ class Selection:
         """The labels after each of some steps, (steps, items)."""
         self.voters(min(steps))
         voters, begun = self.voters(max(steps)), len(self.picks) - len(self.losses)
-        models = np.unique(voters[voters < self.n_models]).tolist()
+        models = self.models(max(steps))
         frozen = set(voters[voters >= self.n_models].tolist())
         labels = np.empty((len(steps), offsets[-1]), np.int16)
         for items, bounds in batches(offsets, len(models) + len(frozen)):
@@ -158,7 +171,9 @@ def select(
 class _Search:
     """The pool of voters and the ensemble so far."""
 
-    def __init__(self, predictions: Array, truth: Truth, measure: Measure, variant: Variant, capacity: int):
+    def __init__(
+        self, predictions: Array, truth: Truth, measure: Measure, variant: Variant, capacity: int
+    ) -> None:
         self.truth, self.measure, self.variant = truth, measure, variant
         self.lattice, paths = build_lattice(predictions, runs_for(variant.method, truth.offsets))
         self.votes = Votes(self.lattice)

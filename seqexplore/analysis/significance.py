@@ -25,7 +25,7 @@ def intervals(measure: str | Measure, truth: Truth, predictions: Mapping[Any, Ar
     """Each model's loss with its 95% percentile bootstrap interval: name, loss, low, high."""
     tallies = [tally(measure, truth, predicted) for predicted in predictions.values()]
     rows = [
-        (name, each.loss(), *_interval(resampled))
+        (name, each.loss(), *interval(resampled))
         for name, each, resampled in zip(predictions, tallies, bootstrap(tallies), strict=True)
     ]
     return pd.DataFrame(rows, columns=["name", "loss", "low", "high"])
@@ -53,7 +53,7 @@ def compare(
             names[a],
             names[b],
             tallies[a].loss() - tallies[b].loss(),
-            *_interval(resampled[a] - resampled[b]),
+            *interval(resampled[a] - resampled[b]),
             p_value,
             paired_t((tallies[a].wrong - tallies[b].wrong)[tallies[a].total > 0]) if additive else np.nan,
             mcnemar(spoilt[a], spoilt[b]),
@@ -77,6 +77,13 @@ def bootstrap(tallies: Sequence[Tally], rounds: int = ROUNDS, seed: int = 0) -> 
         times = np.bincount(drawn.ravel(), minlength=size * n).reshape(size, n)
         losses.append(_losses((times.astype(np.float64) @ stacked).reshape(size, len(tallies), 2, -1)))
     return np.concatenate(losses).T
+
+
+def interval(values: Array) -> tuple[float, float]:
+    """The middle 95% of resampled values."""
+    defined = values[~np.isnan(values)]
+    low, high = np.quantile(defined, [ALPHA / 2, 1 - ALPHA / 2]) if len(defined) else (np.nan, np.nan)
+    return float(low), float(high)
 
 
 def sign_flip(tallies: Sequence[Tally], pairs: Sequence[tuple[int, int]], seed: int = 0) -> Array:
@@ -164,9 +171,3 @@ def _sizes(rounds: int, width: int) -> Iterator[int]:
     for done in range(0, rounds, most):
         checkpoint()
         yield min(most, rounds - done)
-
-
-def _interval(values: Array) -> tuple[float, float]:
-    defined = values[~np.isnan(values)]
-    low, high = np.quantile(defined, [ALPHA / 2, 1 - ALPHA / 2]) if len(defined) else (np.nan, np.nan)
-    return float(low), float(high)

@@ -1,0 +1,136 @@
+"""Whether a ranking can be trusted: intervals, paired tests, folds, other measures and times."""
+
+from collections.abc import Callable
+
+import pandas as pd
+
+from seqexplore.analysis import measures, significance
+from seqexplore.analysis.truth import Truth
+from seqexplore.core.arrays import Array, digest
+from seqexplore.core.errors import InputError
+from seqexplore.experiments.ensemble import remembered
+from seqexplore.experiments.leaderboard import BASELINE, SLE, by_fold, entries
+from seqexplore.experiments.results import Results
+
+
+def answers(results: Results, sample: int = 0, measure: str | None = None) -> dict[str, Array]:
+    """Each contestant's test predictions."""
+    return {name: entry.test for name, entry in entries(results, sample, measure).items()}
+
+
+def loss_intervals(results: Results, measure: str | None = None, sample: int | None = None) -> pd.DataFrame:
+    """The rows of `by_fold`, or of one sample, with `low` and `high`: the test loss's 95% interval."""
+    frame = by_fold(results, measure)
+    frame = frame if sample is None else frame[frame["sample"] == sample].reset_index(drop=True)
+    found = [_tested(significance.intervals, results, each, measure) for each in frame["sample"].unique()]
+    ends = pd.concat(found, ignore_index=True) if found else pd.DataFrame(columns=["low", "high"])
+    return frame.join(ends[["low", "high"]])
+
+
+def paired_differences(results: Results, sample: int = 0, measure: str | None = None) -> pd.DataFrame:
+    """`significance.compare` for every pair of contestants on one test set."""
+    return _tested(significance.compare, results, sample, measure)
+
+
+def both_orders(pairs: pd.DataFrame) -> pd.DataFrame:
+    """Paired differences with each pair also the other way round, as a matrix has them."""
+    mirrored = pairs.assign(
+        first=pairs["second"],
+        second=pairs["first"],
+        difference=-pairs["difference"],
+        low=-pairs["high"],
+        high=-pairs["low"],
+    )
+    return pd.concat([pairs, mirrored], ignore_index=True)
+
+
+def favourites(results: Results, size: int, measure: str | None = None) -> list[str]:
+    """The contestants at a training size, by mean validation loss: the first two are the pair to test."""
+    folds = by_fold(results, measure)
+    losses = folds[folds["size"] == size].groupby("learner", sort=False)["validation_loss"].mean()
+    return sorted(losses.index, key=lambda name: (name == BASELINE, losses[name], name != SLE))
+
+
+def fold_differences(results: Results, first: str, second: str, measure: str | None = None) -> pd.DataFrame:
+    """First minus second on each sample that has both, with paired intervals.
+
+    No test is run across folds: they share sequences, so they are not independent.
+    """
+    rows = []
+    for number, sample in enumerate(results.samples):
+        if {first, second} <= answers(results, number, measure).keys():
+            pair = _tested(significance.compare, results, number, measure, (first, second)).iloc[0]
+            rows.append((sample.size, sample.fold, pair["difference"], pair["low"], pair["high"]))
+    return pd.DataFrame(rows, columns=["size", "fold", "difference", "low", "high"])
+
+
+def fold_verdict(differences: pd.Series, first: str, second: str) -> str:
+    """Differences of first minus second, fold by fold, as one plain sentence."""
+    points = -100 * differences.dropna()
+    if points.mean() < 0:
+        first, second, points = second, first, -points
+    spread = f"{points.min():z.2f} to {points.max():z.2f}".replace("-", "−")
+    return (
+        f"{first} has a lower loss than {second} in {(points > 0).sum()} of {len(points)} folds, "
+        f"by {points.mean():z.2f} points on average; the folds range from {spread}."
+    )
+
+
+def all_measures(results: Results, size: int, measure: str | None = None) -> pd.DataFrame:
+    """The contestants that `measure` chose, scored on test data by every measure; means over folds."""
+
+    def compute() -> pd.DataFrame:
+        truths = {n: each.truth["test"] for n, each in enumerate(results.samples) if each.size == size}
+        names = measures.applicable(truths.values())
+        rows = [
+            (learner, *(measures.loss(name, truth, predicted) for name in names))
+            for number, truth in truths.items()
+            for learner, predicted in answers(results, number, measure).items()
+        ]
+        return (
+            pd.DataFrame(rows, columns=["learner", *names])
+            .groupby("learner", sort=False, as_index=False)
+            .mean()
+        )
+
+    key = (results.key, len(results.failures), "all measures", size, measure or results.spec.measure)
+    return remembered(key, compute)
+
+
+def label_scores(results: Results, sample: int = 0, measure: str | None = None) -> pd.DataFrame:
+    """Precision, recall and F1 for each contestant and label, on test data."""
+    truth, found = results.samples[sample].truth["test"], answers(results, sample, measure)
+    if not found:
+        raise InputError(f"Sample {sample} has no finished model to score. Run the experiment first.")
+    frames = {name: measures.label_scores(truth, predicted) for name, predicted in found.items()}
+    return pd.concat(frames, names=["learner"]).reset_index("learner").reset_index(drop=True)
+
+
+def running_times(results: Results) -> pd.DataFrame:
+    """CPU seconds of training by learner and size, averaged over settings and folds as in the paper.
+
+    `increment` is the time over that at the learner's smallest size.
+    """
+    rows = [
+        (each.learner, results.samples[each.sample].size, each.outcome.seconds) for each in results.trials
+    ]
+    times = pd.DataFrame(rows, columns=["learner", "size", "seconds"])
+    times = times.groupby(["learner", "size"], as_index=False).mean()
+    return times.assign(increment=times["seconds"] / times.groupby("learner")["seconds"].transform("first"))
+
+
+def _tested(
+    test: Callable[[str, Truth, dict[str, Array]], pd.DataFrame],
+    results: Results,
+    sample: int,
+    measure: str | None,
+    names: tuple[str, ...] = (),
+) -> pd.DataFrame:
+    chosen, found = measure or results.spec.measure, answers(results, sample, measure)
+    predictions = {name: found[name] for name in names or found}
+    truth = results.samples[sample].truth["test"]
+    # Keyed by content, so that trials arriving on other samples cost nothing here.
+    content = digest(
+        truth.labels, truth.offsets, truth.unseen, truth.names, list(predictions), *predictions.values()
+    )
+    return remembered((test.__name__, chosen, content), lambda: test(chosen, truth, predictions))

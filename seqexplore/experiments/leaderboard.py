@@ -1,0 +1,138 @@
+"""The contestants of an experiment: each learner as validation tuned it, SLE, and a baseline."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from seqexplore.analysis import measures
+from seqexplore.core.arrays import Array
+from seqexplore.experiments.ensemble import ensemble, pool_of, remembered
+from seqexplore.experiments.results import Results
+from seqexplore.experiments.trial import Trial
+from seqexplore.learners.registry import FAMILIES
+
+SLE, BASELINE = "sle", "baseline"
+_COLUMNS = [
+    "learner",
+    "setting",
+    "sample",
+    "size",
+    "fold",
+    "validation_loss",
+    "test_loss",
+    "seconds",
+    "converged",
+]
+
+
+class Entry(NamedTuple):
+    """One contestant on one sample."""
+
+    setting: str
+    validation: Array
+    test: Array
+    seconds: float = 0.0
+    converged: bool = True
+
+
+def entries(results: Results, sample: int = 0, measure: str | None = None) -> dict[str, Entry]:
+    """The sample's contestants by name. SLE joins once none of the sample's trials is still to come."""
+    measure = measure or results.spec.measure
+    best = remembered((results.key, "best", measure), lambda: results.best(measure))
+    chosen = [results.trials[place] for place in best.index[best["sample"] == sample]]
+    found = {
+        trial.learner: Entry(
+            results.setting(trial),
+            trial.predictions["validation"],
+            trial.predictions["test"],
+            trial.outcome.seconds,
+            trial.outcome.converged,
+        )
+        for trial in chosen
+        if trial.replicate is None
+    }
+    if not found:
+        return {}
+    if _ready_for_sle(results, sample, measure):
+        found[SLE] = _sle(results, sample, measure)
+    return found | {BASELINE: _baseline(results, sample)}
+
+
+def by_fold(results: Results, measure: str | None = None) -> pd.DataFrame:
+    """A row for each contestant on each sample. SLE's seconds are those of its members together."""
+    chosen = measure or results.spec.measure
+
+    def compute() -> pd.DataFrame:
+        rows = [
+            (
+                *(name, entry.setting, number, sample.size, sample.fold),
+                measures.loss(chosen, sample.truth["validation"], entry.validation),
+                measures.loss(chosen, sample.truth["test"], entry.test),
+                *(entry.seconds, entry.converged),
+            )
+            for number, sample in enumerate(results.samples)
+            for name, entry in entries(results, number, chosen).items()
+        ]
+        return pd.DataFrame(rows, columns=_COLUMNS)
+
+    return remembered((results.key, len(results.failures), "by fold", chosen), compute)
+
+
+def leaderboard(results: Results, measure: str | None = None) -> pd.DataFrame:
+    """A row for each contestant and training size, averaged over folds, the least test loss first.
+
+    `setting` is the one chosen in most folds, and `test_sd` the standard deviation between folds.
+    """
+    board = (
+        by_fold(results, measure)
+        .groupby(["learner", "size"], sort=False, as_index=False)
+        .agg(
+            setting=("setting", lambda settings: settings.value_counts().index[0]),
+            validation_loss=("validation_loss", "mean"),
+            test_loss=("test_loss", "mean"),
+            test_sd=("test_loss", "std"),
+            folds=("fold", "size"),
+            seconds=("seconds", "mean"),
+            converged=("converged", "all"),
+        )
+    )
+    return board.sort_values(["size", "test_loss"], kind="stable", ignore_index=True)
+
+
+def training_seconds(trials: Iterable[Trial]) -> float:
+    """The time to train them all, counting once a fit that yields several of them."""
+    fits: dict[str, float] = {}
+    for trial in trials:
+        staged = FAMILIES[trial.learner].staged if trial.learner in FAMILIES else None
+        fit = repr([trial.learner, *(each for each in trial.params.items() if each[0] != staged)])
+        fits[fit] = max(fits.get(fit, 0.0), trial.outcome.seconds)
+    return sum(fits.values())
+
+
+def _ready_for_sle(results: Results, sample: int, measure: str) -> bool:
+    keys = [slot.key for slot in results.slots if slot.sample == sample]
+    return (
+        all(key in results.outcomes or key in results.failures for key in keys)
+        and len(pool_of(results, sample)) > 1
+        and measures.measure_named(measure).applies(results.samples[sample].truth["validation"])
+    )
+
+
+def _sle(results: Results, sample: int, measure: str) -> Entry:
+    chosen = ensemble(results, sample, measure)
+    members = [chosen.pool[place] for place in chosen.selection.models()]
+    return Entry(
+        f"{len(members)} of {len(chosen.pool)} models",
+        chosen.predictions("validation"),
+        chosen.predictions("test"),
+        training_seconds(members),
+    )
+
+
+def _baseline(results: Results, sample: int) -> Entry:
+    truth = results.samples[sample].truth
+    label = int(np.bincount(truth["train"].labels).argmax())
+    validation, test = (np.full(len(truth[part].labels), label, np.int16) for part in ("validation", "test"))
+    return Entry(f"always {truth['train'].names[label]}", validation, test)

@@ -1,0 +1,74 @@
+"""Where learners go wrong and where they disagree, down to the test sequences behind a count.
+
+A sequence is numbered from 0 within its sample's test data; positions count from 1.
+"""
+
+from collections.abc import Mapping
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
+
+from seqexplore.analysis.measures import confusion, count_by_sequence
+from seqexplore.analysis.truth import Truth
+from seqexplore.core.arrays import Array
+from seqexplore.core.errors import InputError
+from seqexplore.data.corpus import Corpus
+from seqexplore.experiments.results import Results
+
+
+def confusion_cells(truth: Truth, predicted: Array) -> pd.DataFrame:
+    """The cells that are not empty, the fullest first. `share` is of the true label's items."""
+    counts = confusion(truth, predicted)
+    true, found = np.nonzero(counts)
+    names, items = np.array(truth.names, object), counts[true, found]
+    cells = {"true": names[true], "predicted": names[found], "items": items}
+    frame = pd.DataFrame({**cells, "share": items / counts.sum(axis=1)[true]})
+    return frame.sort_values("items", ascending=False, kind="stable", ignore_index=True)
+
+
+def in_cell(truth: Truth, predicted: Array, true: str, found: str) -> Array:
+    """Marks the items behind a cell of the confusion matrix."""
+    names = np.array(truth.names, object)
+    return (names == true)[truth.labels] & (names == found)[predicted]
+
+
+def sequences_with(truth: Truth, marked: Array) -> Array:
+    """The sequences that hold a marked item, those with the largest share of them first."""
+    shares = count_by_sequence(truth, marked) / truth.lengths
+    return np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
+
+
+def disagreements(truth: Truth, predictions: Mapping[str, Array]) -> pd.DataFrame:
+    """For each ordered pair, the share of items labelled differently, and how often each is then right."""
+    right = {name: predicted == truth.labels for name, predicted in predictions.items()}
+    rows = []
+    for first, second in permutations(predictions, 2):
+        differ = predictions[first] != predictions[second]
+        counts = (np.count_nonzero(each) for each in (differ, differ & right[first], differ & right[second]))
+        rows.append((first, second, differ.mean(), *counts))
+    return pd.DataFrame(rows, columns=["first", "second", "share", "items", "first_right", "second_right"])
+
+
+def side_by_side(
+    results: Results, sample: int, sequence: int, predictions: Mapping[str, Array]
+) -> pd.DataFrame:
+    """One test sequence: position, token, true, and a column of labels for each of `predictions`."""
+    truth = results.samples[sample].truth["test"]
+    items, names = slice(*truth.offsets[sequence : sequence + 2]), np.array(truth.names, object)
+    labels = {name: names[each[items]] for name, each in {"true": truth.labels, **predictions}.items()}
+    positions = np.arange(1, truth.lengths[sequence] + 1)
+    return pd.DataFrame({"position": positions, "token": tokens_of(results, sample, sequence), **labels})
+
+
+def source_of(results: Results, sample: int, sequence: int) -> Corpus | None:
+    """A test sequence with its inputs; None for a study that is opened without its data."""
+    try:
+        return results.corpus.take([results.samples[sample].sequences("test")[sequence]])
+    except InputError:
+        return None
+
+
+def tokens_of(results: Results, sample: int, sequence: int) -> list[str] | None:
+    source = source_of(results, sample, sequence)
+    return source.tokens[0] if source is not None and source.tokens else None

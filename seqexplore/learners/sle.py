@@ -1,0 +1,140 @@
+"""The Structured Learning Ensemble of Nguyen and Guo, as a learner like any other."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from sklearn.base import clone
+
+from seqexplore.analysis.combination import METHODS
+from seqexplore.analysis.measures import DEFAULT_MEASURE, MEASURES, require_applicable
+from seqexplore.analysis.selection import STEPS, WEIGHTINGS, Selection, Variant, select
+from seqexplore.analysis.truth import Truth
+from seqexplore.core.arrays import Array, State, item_indices, nest, unnest
+from seqexplore.core.errors import InputError
+from seqexplore.data.column import Column
+from seqexplore.data.inputs import Inputs
+from seqexplore.learners.base import Learner, Note
+from seqexplore.learners.parameters import parameter, seed_parameter
+
+
+class SLE(Learner):
+    """Trains copies of `learners` on most of the data, and selects an ensemble of them on the rest.
+
+    After `fit`: `counts_` (each learner's votes), `members_` (the selected models, by their place
+    in `learners`) and `history_` (the validation loss after each step).
+    """
+
+    title = "SLE"
+    note = Note(
+        idea="Grow a committee of trained models one vote at a time, always adding the model that most "
+        "lowers the loss on validation data. The committee answers with the path whose labels and "
+        "neighbouring pairs of labels its members back most.",
+        formula=r"\hat y = \arg\max_y \prod_{k=1}^{L-1} T^k(y_k, y_{k+1}) \prod_{k=1}^{L} U^k(y_k)",
+        knob="The pool. Many settings of many learners give selection more to choose from, and more "
+        "ways to overfit a small validation set.",
+        wins="When its members are about equally good and make different mistakes.",
+    )
+
+    learners: Sequence[Learner] = ()
+    method: str = parameter(
+        "transition",
+        "combination",
+        "A vote takes the most popular label at each position. Weighted transition also counts pairs of "
+        "neighbouring labels, so it never joins two labels that no member joined.",
+        choices=tuple(METHODS),
+    )
+    start: int = parameter(
+        0, "start", "How many of the best models the ensemble begins with.", low=0, high=1000, integer=True
+    )
+    weighting: str = parameter(
+        "uniform",
+        "weights",
+        "Whether every vote counts alike, or as one minus the model's validation loss.",
+        choices=tuple(WEIGHTINGS),
+    )
+    add_back: bool = parameter(
+        False,
+        "add ensembles back",
+        "Each step's ensemble joins the pool as one more model that later steps may pick.",
+        choices=(False, True),
+    )
+    steps: int = parameter(STEPS, "steps", "How many votes are added.", low=1, high=2000, integer=True)
+    measure: str = parameter(DEFAULT_MEASURE, "measure", "What selection lowers.", choices=tuple(MEASURES))
+    validation_share: float = parameter(
+        0.15, "validation share", "The share of sequences held out to select on.", low=0.001, high=0.9
+    )
+    random_state: int | None = seed_parameter()
+
+    @property
+    def counts_(self) -> Array:
+        return self.selection_.counts()
+
+    def check_parameters(self) -> None:
+        super().check_parameters()
+        listed = isinstance(self.learners, list | tuple) and len(self.learners) > 0
+        if not listed or not all(isinstance(each, Learner) for each in self.learners):
+            raise InputError(
+                f"SLE's learners is {self.learners!r}. Give a list of learners, as in SLE([CRF(), HMM()]). "
+                "Wrap a scikit-learn classifier in SlidingWindow."
+            )
+        for learner in self.learners:
+            clone(learner).check_parameters()  # before any of the others has spent time training
+
+    def memory_needed(self, inputs: Inputs, n_labels: int) -> int:
+        return max(clone(learner).memory_needed(inputs, n_labels) for learner in self.learners)
+
+    def _fit(self, inputs: Inputs, labels: Array) -> None:
+        train, validation = self._hold_out(len(inputs))
+        known, _ = item_indices(inputs.offsets, train)
+        held, offsets = item_indices(inputs.offsets, validation)
+        text = inputs.text
+        unseen = None if text is None else ~np.isin(text.codes[held], text.codes[known])
+        truth = Truth(labels[held], offsets, tuple(map(str, self.classes_)), unseen)
+        require_applicable(self.measure, truth, "the validation data")
+        X, y = inputs.take(train), Column("label", labels[known], tuple(self.classes_))
+        models = [clone(learner).fit(X, y) for learner in self.learners]
+        held_inputs = inputs.take(validation)
+        predictions = [codes_from(model, held_inputs, self.classes_) for model in models]
+        self.selection_ = select(predictions, truth, self.measure, self._variant(), self.steps)
+        self.members_: dict[int, Learner] = {place: models[place] for place in self.selection_.models()}
+        self.converged_ = all(member.converged_ for member in self.members_.values())
+        self.history_ = [
+            {"pass": step, "validation_loss": loss}
+            for step, loss in enumerate(self.selection_.losses.tolist(), 1)
+        ]
+
+    def _predict(self, inputs: Inputs) -> Array:
+        votes = {place: codes_from(model, inputs, self.classes_) for place, model in self.members_.items()}
+        return self.selection_.predict(votes, inputs.offsets).astype(np.int32)
+
+    def _state(self) -> State:
+        state = {name: getattr(self.selection_, name) for name in ("picks", "weights", "losses")}
+        for place, member in self.members_.items():
+            state |= nest(f"members/{place}", member.get_state())
+        return state
+
+    def _restore(self, state: Mapping[str, Array]) -> None:
+        arrays = state["picks"], state["weights"], state["losses"]
+        self.selection_ = Selection(self._variant(), len(self.learners), *arrays)
+        self.members_ = {
+            place: clone(self.learners[place]).set_state(unnest(f"members/{place}", state))
+            for place in self.selection_.models()
+        }
+
+    def _variant(self) -> Variant:
+        return Variant(self.method, self.start, self.weighting, self.add_back)
+
+    def _hold_out(self, n_sequences: int) -> tuple[Array, Array]:
+        if n_sequences < 2:
+            raise InputError(
+                "SLE needs at least two sequences, to train on and to select on. "
+                "Add sequences, or cut a long recording into pieces."
+            )
+        held = min(max(round(self.validation_share * n_sequences), 1), n_sequences - 1)
+        order = np.random.default_rng(self.random_state).permutation(n_sequences)
+        return np.sort(order[held:]), np.sort(order[:held])
+
+
+def codes_from(model: Learner, inputs: Inputs, labels: Sequence[object]) -> Array:
+    """A model's predictions as places in `labels`, the numbering that all members share."""
+    return Column("label", model.predict_codes(inputs), tuple(model.classes_)).codes_in(labels)
