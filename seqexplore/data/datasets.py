@@ -44,3 +44,12 @@ def load(name: str, progress: Progress | None = None, **options: Any) -> Corpus:
     settings = dataset.checked(options)
     key = (name, *settings.items(), *(file.path for file in dataset.files))
     return _loaded.get(key, lambda: dataset.build(*(fetch(f, progress) for f in dataset.files), **settings))
+
+
+def best_error(name: str, **options: Any) -> float:
+    """The least item error that any labeller can expect on a generated dataset."""
+    dataset = dataset_named(name)
+    if dataset.best_error is None:
+        generated = ", ".join(other for other, each in DATASETS.items() if each.best_error)
+        raise InputError(f"The best achievable error of {name} is unknown. It is known for: {generated}.")
+    return dataset.best_error(**dataset.checked(options))

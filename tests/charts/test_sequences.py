@@ -34,7 +34,7 @@ def test_a_long_sequence_wraps_and_says_where_it_stops():
 
 
 def test_pixels_are_drawn_as_images():
-    assert LabelledSequence.of(load("digits"), 3)._repr_html_().count("<img") == 6
+    assert LabelledSequence.of(load("digits"), 3)._repr_html_().count("<img") == 8
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,7 @@ def test_digits_are_dates_and_no_image_is_used_twice():
     supply = Counter(zip(map(tuple, images / 16), map(str, digits), strict=True))
     assert Counter(zip(map(tuple, corpus.X.numbers), corpus.labels.tolist(), strict=True)) <= supply
     assert len(np.unique(corpus.X.numbers, axis=0)) == corpus.X.n_items > 1_000
-    assert {datetime.strptime("".join(date), "%d%m%y").year // 20 for date in corpus.y} == {99}
+    assert {datetime.strptime("".join(date), "%d%m%Y").year // 100 for date in corpus.y} == {19}
 
 
 @pytest.mark.parametrize(

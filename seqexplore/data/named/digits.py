@@ -10,14 +10,14 @@ from seqexplore.data.corpus import About, Corpus
 from seqexplore.data.inputs import Inputs
 from seqexplore.data.named.dataset import Dataset
 
-_FIRST_DAY, _N_DAYS = date(1980, 1, 1), 7_305  # to the end of 1999
+_FIRST_DAY, _N_DAYS = date(1930, 1, 1), 25_567  # to the end of 1999
 _DARKEST = 16
 
 _ABOUT = About(
     "Handwritten dates (digits)",
     "Each item is a real 8 by 8 image of a handwritten digit. The order is synthetic: the images are strung "
-    "into dates of the 1980s and 1990s (DDMMYY), so that a digit's neighbours say something about it. "
-    "No image is used twice.",
+    "into dates from 1930 to 1999 (DDMMYYYY), so that a digit's neighbours say something about it. "
+    "The least typical images are used, and none twice.",
     credit="Images by Ethem Alpaydin and Cenk Kaynak (UCI Machine Learning Repository), as scikit-learn "
     "ships them.",
     terms="The images come with scikit-learn, and need no download.",
@@ -33,20 +33,26 @@ def build() -> Corpus:
     images, digits = load_digits(return_X_y=True)
     random = np.random.RandomState(0)  # its stream is frozen across numpy's versions
     dates = _dates(np.bincount(digits), random)
-    unused = [list(random.permutation(np.flatnonzero(digits == digit))) for digit in range(10)]
-    chosen = [unused[int(digit)].pop() for digit in "".join(dates)]
+    written = np.array([int(digit) for digit in "".join(dates)])
+    chosen = np.empty_like(written)
+    for digit in range(10):
+        # Typical images are so easy to read that every learner would tie at no mistakes.
+        own = np.flatnonzero(digits == digit)
+        oddness = ((images[own] - images[own].mean(axis=0)) ** 2).sum(axis=1)
+        oddest = own[np.argsort(-oddness, kind="stable")[: np.sum(written == digit)]]
+        chosen[written == digit] = random.permutation(oddest)
     inputs = Inputs(offsets_of(map(len, dates)), numbers=images[chosen] / _DARKEST)
     return Corpus(inputs, Column.of("label", "".join(dates)), _ABOUT)
 
 
 def _dates(supply: Array, random: np.random.RandomState) -> list[str]:
     """Distinct random dates, for as long as there are images left to write one."""
-    calendar = [f"{_FIRST_DAY + timedelta(day):%d%m%y}" for day in range(_N_DAYS)]
-    # Zeros, ones and twos run out first, so dates that need few of them are favoured.
-    scarce = np.array([sum(digit in "012" for digit in text) for text in calendar])
+    calendar = [f"{_FIRST_DAY + timedelta(day):%d%m%Y}" for day in range(_N_DAYS)]
+    # Ones run out first, then zeros and nines, so dates that need few of them are favoured.
+    scarce = np.array([sum(map(text.count, "0119")) for text in calendar])
     left = supply.tolist()
     dates = []
-    for day in np.argsort(3 * scarce - random.gumbel(size=_N_DAYS)).tolist():
+    for day in np.argsort(4 * scarce - random.gumbel(size=_N_DAYS)).tolist():
         text = calendar[day]
         if all(text.count(digit) <= left[int(digit)] for digit in text):
             dates.append(text)
@@ -55,4 +61,4 @@ def _dates(supply: Array, random: np.random.RandomState) -> list[str]:
     return [dates[number] for number in random.permutation(len(dates))]
 
 
-DATASET = Dataset(_ABOUT, build, train_sizes=(20, 40, 60, 80, 110), validation_size=0.25, test_size=80)
+DATASET = Dataset(_ABOUT, build, train_sizes=(15, 30, 50, 75, 100), validation_size=0.25, test_size=55)

@@ -42,7 +42,7 @@ _OPTIONS = {
     "noise": Option(0.6, 0.0, 1.0, "Noise", "The chance that a symbol says nothing about its own label."),
     "labels": Option(4, 2, 9, "Labels", "How many different labels there are."),
     "length": Option(12, 1, 100, "Length", "The items in each sequence."),
-    "sequences": sequences_option(900),
+    "sequences": sequences_option(2_000),
     "seed": seed_option(),
 }
 
@@ -112,6 +112,7 @@ DATASET = Dataset(
     options=_OPTIONS,
     presets=_PRESETS,
     best_error=best_error,
+    train_size=500,
     train_sizes=(20, 50, 100, 200, 500),
     validation_size=0.4,
     test_size=400,

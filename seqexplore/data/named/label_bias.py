@@ -24,7 +24,7 @@ _ABOUT = About(
 _OPTIONS = {
     "rare_share": Option(0.3, 0.05, 0.5, "Share of rare words", "How often a word is the rarer of its pair."),
     "noise": Option(0.05, 0.0, 0.5, "Misprints", "The chance that a word is printed with its twin's ending."),
-    "sequences": sequences_option(900),
+    "sequences": sequences_option(2_000),
     "seed": seed_option(),
 }
 
@@ -50,6 +50,7 @@ DATASET = Dataset(
     generate,
     options=_OPTIONS,
     best_error=best_error,
+    train_size=500,
     train_sizes=(20, 50, 100, 200, 500),
     test_size=400,
 )

@@ -1,0 +1,3 @@
+from seqexplore.ui.data_page import render
+
+render()

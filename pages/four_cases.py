@@ -1,0 +1,3 @@
+from seqexplore.ui.four_cases_page import render
+
+render()

@@ -1,0 +1,42 @@
+"""Error with and without each context, over the best that is achievable."""
+
+from typing import Any
+
+import altair as alt
+
+from seqexplore.charts import theme
+from seqexplore.charts.builders import Field, lines, panels
+from seqexplore.charts.chart import Chart
+from seqexplore.experiments.four_cases import case_of, context_errors
+from seqexplore.experiments.results import Results
+
+_OUTPUT_CONTEXTS = {
+    0: theme.Style("No output context", theme.MUTED, theme.DASHED, "square"),
+    1: theme.Style("The previous label (OC 1)", theme.GREEN),
+}
+
+
+def context_chart(results: Results) -> Chart:
+    frame = context_errors(results)
+    error = Field("test_error", "Item error on test data", percent=True, zero=True)
+    figure = lines(
+        frame.astype({"ic": str}),
+        Field("ic", "Input context (IC)", domain=["0", "1", "2"]),
+        error,
+        Field("oc", styles=_OUTPUT_CONTEXTS),
+        marked="chosen",
+    )
+    figure = figure.add_layers(*_floor()).properties(height=220)
+    return Chart(
+        f"Case {case_of(results.spec.data.options)}: error with and without each context",
+        frame,
+        panels(figure, frame, Field("learner")),
+        "A ring marks the least context that is not distinguishable from the best on validation data. "
+        "The best achievable error is an expectation, so a lucky test set can fall a little below it.",
+    )
+
+
+def _floor() -> list[Any]:
+    base = alt.Chart().transform_aggregate(best="max(best_achievable)").encode(y="best:Q")
+    label = base.mark_text(align="left", baseline="top", dy=9, x=4, text="best achievable")
+    return [base.mark_rule(strokeDash=theme.DOTTED), label]

@@ -1,0 +1,65 @@
+"""Charts of a corpus itself. `scope` says in the title which of its sequences are counted."""
+
+import altair as alt
+
+from seqexplore.analysis import overview
+from seqexplore.charts.builders import Field, bars, heatmap, tooltips
+from seqexplore.charts.chart import Chart, records
+from seqexplore.data.corpus import Corpus
+
+_MOST_LABELS = 26
+
+
+def label_chart(corpus: Corpus, scope: str = "") -> Chart:
+    frame = overview.label_frequencies(corpus).reset_index(drop=True)
+    share = Field("share", f"Share of {corpus.about.item_noun}s", percent=True)
+    figure = bars(frame[:_MOST_LABELS], share, Field("label", "Label")).properties(height={"step": 20})
+    caption = f"Always answering {frame['label'][0]} is right for {frame['share'][0]:.1%} of them."
+    return Chart(_title("Label frequencies", corpus, scope), frame, figure, _cut(len(frame)) + caption)
+
+
+def length_chart(corpus: Corpus, scope: str = "") -> Chart:
+    frame, lengths, about = overview.length_histogram(corpus), corpus.X.lengths, corpus.about
+    edges = frame.assign(_left=frame["shortest"] - 0.45, _right=frame["longest"] + 0.45)
+    ends = (int(lengths.min()) - 1, int(frame["longest"].max()) + 1)
+    length = Field("shortest", f"Length in {about.item_noun}s", domain=ends)
+    count = Field("sequences", f"{about.sequence_noun.capitalize()}s", zero=True)
+    figure = alt.Chart(records(edges)).mark_rect()
+    figure = figure.encode(
+        x=alt.X(**length.number(frame) | {"field": "_left"}),
+        x2="_right:Q",
+        y=alt.Y(**count.number(frame)),
+        y2=alt.datum(0),
+        tooltip=tooltips(frame),
+    )
+    caption = f"The shortest has {lengths.min():,} and the longest {lengths.max():,}; the mean is {lengths.mean():,.1f}."
+    return Chart(_title("Lengths", corpus, scope), frame, figure, caption)
+
+
+def transition_chart(corpus: Corpus, scope: str = "") -> Chart | None:
+    """None where no sequence has two items."""
+    guesses = overview.guesses(corpus)
+    if guesses is None:
+        return None
+    labels = overview.label_frequencies(corpus)["label"].tolist()
+    shown, frame = labels[:_MOST_LABELS], overview.transitions(corpus, _MOST_LABELS)
+    figure = heatmap(
+        frame,
+        Field("next", "Next label", domain=shown),
+        Field("previous", "Previous label", domain=shown),
+        Field("share", "Share of the row", percent=True),
+    )
+    caption = (
+        "A transition is one label following another; a blank cell never occurs. Without seeing any input, "
+        f"the best guess of a label is right {guesses.blind:.1%} of the time here, and "
+        f"{guesses.given_previous:.1%} once the previous label is known. Sequence learners exploit that gap."
+    )
+    return Chart(_title("Transitions", corpus, scope), frame, figure, _cut(len(labels)) + caption)
+
+
+def _title(subject: str, corpus: Corpus, scope: str) -> str:
+    return f"{subject}: {corpus.about.title}" + (f", {scope}" if scope else "")
+
+
+def _cut(n_labels: int) -> str:
+    return f"The {_MOST_LABELS} most frequent of {n_labels:,} labels. " if n_labels > _MOST_LABELS else ""
