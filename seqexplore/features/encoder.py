@@ -67,7 +67,8 @@ def encode(inputs: Inputs, template: Template) -> tuple[Encoder, Items]:
             _CACHE.get((key, inputs.fingerprint), lambda: (None, items))
             return Encoder(key, linear, None, template.bias), items
         plain, items = encode(inputs, replace(template.linear(), bias=False))
-        mapped = Encoder(plain.key, plain.linear, KernelMap.fit(items, template), template.bias)
+        numeric = bool(plain.linear.schema.means) and not plain.linear.schema.columns
+        mapped = Encoder(plain.key, plain.linear, KernelMap.fit(items, template, numeric), template.bias)
         return mapped, mapped.transform(inputs)
 
     return _CACHE.get(key, fit)

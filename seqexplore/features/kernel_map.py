@@ -14,6 +14,8 @@ from seqexplore.features.template import Template
 
 DEGREE = 3
 _ROWS_AT_ONCE = 512
+_MOST_SAMPLED = 20_000  # items, to find the principal axes
+_LEAST_EXPONENT = -50  # smaller numbers are slow to multiply
 _MOST_DENSE_FEATURES = 2_000  # wider rows, such as words', stay sparse
 
 
@@ -23,19 +25,21 @@ class KernelMap:
 
     kernel: str
     gamma: float
-    landmarks: Any  # (rank, features), dense or sparse
+    axes: Array  # (features, components) that the kernel sees; empty where it sees the features
+    landmarks: Any  # (rank, features or components), dense or sparse
     projection: Array  # (rank, rank)
 
     @classmethod
-    def fit(cls, items: Items, template: Template) -> "KernelMap":
+    def fit(cls, items: Items, template: Template, numeric: bool) -> "KernelMap":
         """γ is relative to the data's spread, and mapped rows are about as long as the given ones.
 
         So one width suits any scale of input, and C and sigma keep their useful range.
         """
         from sklearn.kernel_approximation import Nystroem  # slow to import, and seldom needed
 
-        rows = items.matrix()
-        mean_square = float(items.squared_norms().mean()) or 1.0
+        axes = _principal_axes(items, template.kernel_components if numeric else "all")
+        rows = items.matrix() @ axes if axes.size else items.matrix()
+        mean_square = float((rows * rows).sum()) / items.n_items or 1.0
         mean_distance = 2 * (mean_square - float(np.sum(rows.mean(axis=0) ** 2)))
         spread = mean_distance if template.kernel == "rbf" else mean_square
         gamma = 1 / (template.kernel_width * max(spread, 1e-9 * mean_square))
@@ -46,7 +50,7 @@ class KernelMap:
         ).fit(_fitting_form(rows[chosen]))
         own_similarity = 1.0 if template.kernel == "rbf" else (1 + gamma * mean_square) ** DEGREE
         projection = nystroem.normalization_.T * np.sqrt(mean_square / own_similarity)
-        return cls(template.kernel, gamma, nystroem.components_, projection)
+        return cls(template.kernel, gamma, axes, nystroem.components_, np.ascontiguousarray(projection))
 
     @property
     def rank(self) -> int:
@@ -54,40 +58,55 @@ class KernelMap:
 
     def project(self, items: Items, start: int, end: int, onto: Array) -> Array:
         """k(items[start:end], landmarks) @ onto, worked in the precision of `onto`."""
-        landmarks = self.landmarks.astype(onto.dtype)
         result = np.empty((end - start, onto.shape[1]), np.float32)
         for first in range(start, end, _ROWS_AT_ONCE):
             checkpoint()
-            last = min(first + _ROWS_AT_ONCE, end)
-            rows = _fitting_form(items.matrix(first, last).astype(onto.dtype))
-            result[first - start : last - start] = self._similarities(rows, landmarks) @ onto
+            rows = items.matrix(first, min(first + _ROWS_AT_ONCE, end))
+            similarities = self._similarities(
+                rows @ self.axes if self.axes.size else _fitting_form(rows), onto.dtype
+            )
+            result[first - start : first - start + len(similarities)] = similarities @ onto
         return result
 
-    def _similarities(self, rows: Any, landmarks: Any) -> Array:
-        products = (rows * self.gamma) @ landmarks.T
+    def _similarities(self, rows: Any, precision: Any) -> Array:
+        landmarks = self.landmarks
+        if self.kernel == "rbf" and not scipy.sparse.issparse(rows):
+            # Distances keep their digits when they are taken near the origin.
+            rows, landmarks = rows - landmarks[0], landmarks - landmarks[0]
+        rows, landmarks = ((each * np.sqrt(self.gamma)).astype(precision) for each in (rows, landmarks))
+        products = rows @ landmarks.T
         products = products.toarray() if scipy.sparse.issparse(products) else products
         if self.kernel == "poly":
             products += 1
             return products * products * products
         products *= 2
-        products -= self.gamma * (rows * rows).sum(axis=1)[:, None]
-        products -= self.gamma * (landmarks * landmarks).sum(axis=1)
-        return np.exp(products, out=products)
+        products -= (rows * rows).sum(axis=1)[:, None]
+        products -= (landmarks * landmarks).sum(axis=1)
+        return np.exp(np.clip(products, _LEAST_EXPONENT, 0, out=products), out=products)
 
     def state(self) -> State:
         rows = scipy.sparse.csr_array(self.landmarks)
-        arrays = {"data": rows.data, "indices": rows.indices, "indptr": rows.indptr}
-        return {
-            "about": pack_json([self.kernel, self.gamma, rows.shape]),
-            "projection": self.projection,
-        } | arrays
+        about = pack_json([self.kernel, self.gamma, rows.shape])
+        landmarks = {"data": rows.data, "indices": rows.indices, "indptr": rows.indptr}
+        return {"about": about, "axes": self.axes, "projection": self.projection, **landmarks}
 
     @classmethod
     def restore(cls, state: Mapping[str, Array]) -> "KernelMap":
         kernel, gamma, shape = unpack_json(state["about"])
         rows = scipy.sparse.csr_array((state["data"], state["indices"], state["indptr"]), tuple(shape))
-        return cls(kernel, gamma, _fitting_form(rows), state["projection"])
+        return cls(kernel, gamma, state["axes"], _fitting_form(rows), state["projection"])
 
 
-def _fitting_form(rows: scipy.sparse.csr_array) -> Any:
-    return rows.toarray() if rows.shape[1] <= _MOST_DENSE_FEATURES else rows
+def _principal_axes(items: Items, count: int | str) -> Array:
+    """The directions in which the items vary most. The others mostly add noise to distances."""
+    from sklearn.decomposition import PCA
+
+    if isinstance(count, str) or count >= min(items.n_features, items.n_items):
+        return np.empty((0, 0))
+    sample = items.matrix()[:: items.n_items // _MOST_SAMPLED + 1].toarray()
+    with np.errstate(invalid="ignore"):  # constant data has no shares of variance
+        return np.ascontiguousarray(PCA(count, random_state=0).fit(sample).components_.T)
+
+
+def _fitting_form(rows: Any) -> Any:
+    return rows.toarray() if scipy.sparse.issparse(rows) and rows.shape[1] <= _MOST_DENSE_FEATURES else rows

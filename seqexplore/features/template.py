@@ -27,12 +27,15 @@ class Template:
     ngrams: int = 1
     bias: bool = True
     kernel: str = "linear"
-    kernel_width: float = 1.0
+    kernel_width: float = 0.5
     kernel_rank: int = 1000
+    kernel_components: int | str = 32
     random_state: int | None = 0
 
     def linear(self) -> "Template":
-        return replace(self, kernel="linear", kernel_width=1.0, kernel_rank=0, random_state=0)
+        return replace(
+            self, kernel="linear", kernel_width=1.0, kernel_rank=0, kernel_components=0, random_state=0
+        )
 
 
 def neighbours(offsets: Array, distance: int) -> Array:

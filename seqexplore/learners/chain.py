@@ -50,7 +50,7 @@ class FeatureLearner(Scorer):
     further rows are the subclass's own. `_decode` turns item scores into labels.
     """
 
-    revision: ClassVar[int] = 1
+    revision: ClassVar[int] = 2
     # How many arrays the size of the weights a fit holds at once.
     weight_copies: ClassVar[int] = 3
 
@@ -95,7 +95,7 @@ class FeatureLearner(Scorer):
         choices=("linear", "poly", "rbf"),
     )
     kernel_width: float = parameter(
-        1.0,
+        0.5,
         "kernel width",
         "Relative to the spread of the data. A narrow kernel bends more; a wide one is nearly linear.",
         low=0.01,
@@ -110,6 +110,16 @@ class FeatureLearner(Scorer):
         high=5000,
         integer=True,
         log=True,
+    )
+    kernel_components: int | str = parameter(
+        32,
+        "kernel components",
+        "On numeric data the kernel compares this many principal components, which leaves out noise.",
+        low=1,
+        high=1000,
+        integer=True,
+        log=True,
+        choices=("all",),
     )
     random_state: int | None = seed_parameter()
 
@@ -132,17 +142,20 @@ class FeatureLearner(Scorer):
         return 0
 
     def _scored(self, inputs: Inputs) -> Iterator[tuple[Array, Array]]:
-        """Item scores and their offsets, a batch of sequences at a time."""
+        return self._scored_by(inputs, self.weights_)
+
+    def _scored_by(self, inputs: Inputs, weights: Array) -> Iterator[tuple[Array, Array]]:
+        """`weights` may have any padded width."""
         items, kernel_map = self.encoder_.linear_items(inputs), self.encoder_.kernel_map
         if kernel_map is not None:
             # Folding the map into the weights saves a rank × rank product for every item.
-            folded = (kernel_map.projection @ self.weights_[: kernel_map.rank]).astype(np.float32)
-            constant = self.weights_[kernel_map.rank : self.n_features_].sum(axis=0)
-        for first, last in batches(inputs.lengths, len(self.classes_), items.row_size):
+            folded = (kernel_map.projection @ weights[: kernel_map.rank]).astype(np.float32)
+            constant = weights[kernel_map.rank : self.n_features_].sum(axis=0)
+        for first, last in batches(inputs.lengths, weights.shape[1], items.row_size):
             start, end = int(items.offsets[first]), int(items.offsets[last])
             if kernel_map is None:
-                scores = zero_weights(end - start, len(self.classes_))
-                score_items(items, start, end, self.weights_, scores)
+                scores = zero_weights(end - start, weights.shape[1])
+                score_items(items, start, end, weights, scores)
             else:
                 scores = kernel_map.project(items, start, end, folded) + constant
             yield scores, items.offsets[first : last + 1] - start
