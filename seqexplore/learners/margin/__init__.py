@@ -1,0 +1,1 @@
+"""The margin learners' common objective, and a solver for each of them."""
