@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from seqexplore.analysis.estimates import Estimate
 from seqexplore.analysis.tallies import count_votes, number_sequences
 from seqexplore.analysis.truth import Truth
 from seqexplore.core.arrays import Array, offsets_of
@@ -30,6 +31,7 @@ TERMS = {
     "net_variance": "net variance",
 }
 _RESAMPLES = 64
+_NORMAL_95 = 1.96
 
 
 class Decomposition(NamedTuple):
@@ -63,7 +65,8 @@ class Tally:
         return self.truth.lengths if self.unit == "item" else np.ones(len(self.truth), np.int64)
 
     def terms(self) -> Decomposition:
-        return Decomposition(*self._shares()[:-1].tolist())
+        shares = self.counts.sum(axis=0) / (len(self.counts) * self.n_replicates)
+        return Decomposition(*shares[:-1].tolist())
 
     def by_sequence(self) -> pd.DataFrame:
         """A row per test sequence: its length and the terms within it."""
@@ -84,29 +87,32 @@ class Tally:
         frame.insert(0, "label", [self.truth.names[label] for label in frame.index])
         return frame.sort_values("items", ascending=False, kind="stable").reset_index(drop=True)
 
+    def estimate(self, term: str) -> Estimate:
+        """A term with its uncertainty from the test sequences and, in the last shifts, the replicates."""
+        column = list(TERMS).index(term)
+        counted = np.add.reduceat(self.counts[:, column], offsets_of(self.sizes)[:-1])
+        found = Estimate.ratio(counted, self.sizes * self.n_replicates)
+        # Taken about the estimate, so that they also cover the drift that few replicates cause.
+        shifts = (self.resampled[:, column] - found.value) * _small_sample_factor(self.n_replicates)
+        return replace(found, shifts=np.concatenate([found.shifts, shifts / np.sqrt(_RESAMPLES)]))
+
     def intervals(self) -> pd.DataFrame:
         """A row per term: its value and the half-widths of two 95% intervals.
 
         `replicate_margin` is what more replicates could change on this test set. `margin` adds what
         other test sequences could. Both are NaN where one replicate or sequence leaves them unknown.
         """
-        shares, n_sequences = self._shares(), len(self.truth)
-        # Taken about the estimate, so that it also covers the drift that few replicates cause.
-        replicate_error = np.sqrt(np.mean((self.resampled - shares) ** 2, axis=0))
-        residuals = (self.by_sequence()[list(TERMS)].to_numpy() - shares) * self.sizes[:, None]
-        sequence_error = np.sqrt((residuals**2).sum(axis=0)) / self.sizes.sum()
-        replicate_margin = replicate_error * _critical_value(self.n_replicates)
-        return pd.DataFrame(
-            {
-                "term": list(TERMS),
-                "value": shares,
-                "replicate_margin": replicate_margin,
-                "margin": np.hypot(replicate_margin, sequence_error * _critical_value(n_sequences)),
-            }
-        )
+        rows = []
+        for term in TERMS:
+            found = self.estimate(term)
+            replicate_margin = _NORMAL_95 * np.linalg.norm(found.shifts[-_RESAMPLES:])
+            rows.append((term, found.value, replicate_margin, found.margin))
+        frame = pd.DataFrame(rows, columns=["term", "value", "replicate_margin", "margin"])
+        return frame if self.n_replicates > 1 else frame.assign(replicate_margin=np.nan, margin=np.nan)
 
-    def _shares(self) -> Array:
-        return self.counts.sum(axis=0) / (len(self.counts) * self.n_replicates)
+    @property
+    def nbytes(self) -> int:
+        return self.counts.nbytes
 
 
 def decompose(predictions: Any, y: Any, unit: Unit = "item") -> Decomposition:
@@ -229,9 +235,9 @@ def _resampling_weights(n_replicates: int) -> Array:
     return np.array(np.vstack([np.ones(n_replicates), draws]).T, np.int32, order="C")
 
 
-def _critical_value(n: int) -> float:
-    """Student's 95% value, scaled for a variance that was divided by n and not by n - 1."""
-    return float(stdtrit(n - 1, 0.975) * np.sqrt(n / (n - 1))) if n > 1 else np.nan
+def _small_sample_factor(n: int) -> float:
+    """Widens a bootstrap's spread to that of Student's t."""
+    return float(stdtrit(n - 1, 0.975) / _NORMAL_95 * np.sqrt(n / (n - 1))) if n > 1 else 1.0
 
 
 def _flatten(predictions: Any, y: Any) -> tuple[Array, Truth]:

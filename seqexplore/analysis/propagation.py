@@ -26,7 +26,7 @@ class Propagation(NamedTuple):
 
 def propagation(truth: Truth, predicted: Array, given_history: Array) -> Propagation:
     """Split the item error of one prediction, or the mean of several: (items,) or (replicates, items)."""
-    errors, own_errors = _errors_per_sequence(truth, predicted), _errors_per_sequence(truth, given_history)
+    errors, own_errors = errors_per_sequence(truth, predicted), errors_per_sequence(truth, given_history)
     item_errors = errors.sum(axis=1) / len(truth.labels)
     error_given_history = float(own_errors.sum(axis=1).mean()) / len(truth.labels)
     return Propagation(
@@ -48,7 +48,8 @@ def first_mistakes(truth: Truth, predicted: Array, right_to_left: bool = False) 
     return np.minimum.reduceat(np.where(predicted != truth.labels, steps, lengths), truth.offsets[:-1])
 
 
-def _errors_per_sequence(truth: Truth, predicted: Array) -> Array:
+def errors_per_sequence(truth: Truth, predicted: Array) -> Array:
+    """(replicates, sequences) counts of wrong items."""
     wrong = np.atleast_2d(predicted) != truth.labels
     return np.add.reduceat(wrong, truth.offsets[:-1], axis=1, dtype=np.int64)
 

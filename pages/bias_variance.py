@@ -1,0 +1,3 @@
+from seqexplore.ui.bias_variance_page import render
+
+render()

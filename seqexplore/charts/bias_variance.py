@@ -1,0 +1,168 @@
+"""Bias and variance along an axis (Joshi and Dietterich's Figures 15 to 19), and at one setting."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import altair as alt
+import pandas as pd
+
+from seqexplore.analysis.decomposition import Tally, Unit
+from seqexplore.charts import theme
+from seqexplore.charts.builders import Field, bars, heatmap, lines, panels, tooltips
+from seqexplore.charts.chart import Chart, records
+from seqexplore.charts.sweeps import parameter_field
+from seqexplore.charts.theme import Style, learner_style
+from seqexplore.core.errors import InputError
+from seqexplore.experiments.bias_variance import SIZE, axes, term_table
+from seqexplore.experiments.results import Results
+from seqexplore.experiments.sweeps import declaration
+from seqexplore.experiments.trial import format_value
+
+TERM_STYLES = {
+    "error": Style("Error", theme.INK, theme.SOLID, "circle"),
+    "bias": Style("Bias", theme.VERMILION, theme.SOLID, "square"),
+    "net_variance": Style("Net variance", theme.BLUE, theme.SOLID, "diamond"),
+    "unbiased_variance": Style("Unbiased variance", theme.ORANGE, theme.DASHED, "up"),
+    "biased_variance": Style("Biased variance", theme.GREEN, theme.DASH_DOT, "down"),
+    "unlucky_variance": Style("Unlucky variance", theme.PINK, theme.DOTTED, "cross"),
+}
+MAIN_TERMS = ("error", "bias", "net_variance")
+BANDS = {
+    "replicates": "Bands are 95% intervals for what more replicates could change on this test set.",
+    "all": "Bands are 95% intervals over both the replicates and the test sequences.",
+}
+_AXES = {
+    "input_context": "Input context (IC)",
+    "output_context": "Output context (OC)",
+    SIZE: "Training size",
+}
+_SHORT = {"input_context": "IC", "output_context": "OC"}
+_MOST_LABELS = 20
+
+
+def terms_chart(
+    results: Results, learner: str, unit: Unit = "item", bands: str = "replicates", **fixed: Any
+) -> Chart:
+    """All six terms of one learner along the axis that is not `fixed` (Figures 15 and 16)."""
+    frame, across = _curves(results, unit, bands, fixed)
+    frame = frame[frame["learner"] == learner]
+    if frame.empty:
+        raise InputError(
+            f"{learner!r} has no finished trials here. Use one of: {', '.join(results.spec.grids)}."
+        )
+    figure = lines(frame, across, _share(unit), Field("term", styles=TERM_STYLES))
+    title = f"{learner_style(learner).title}: bias and variance against {_in_text(across)}{at(fixed)}"
+    return Chart(title, frame, figure.properties(height=320), _caption(frame, bands))
+
+
+def overlay_chart(results: Results, unit: Unit = "item", bands: str = "replicates", **fixed: Any) -> Chart:
+    """Error, bias and net variance of all the learners together (Figures 17 to 19)."""
+    frame, across = _curves(results, unit, bands, fixed)
+    frame = frame[frame["term"].isin(MAIN_TERMS)]
+    figure = lines(frame, across, _share(unit), Field("learner")).properties(height=260)
+    title = f"Error, bias and net variance against {_in_text(across)}{at(fixed)}"
+    return Chart(title, frame, panels(figure, frame, _terms(MAIN_TERMS)), _caption(frame, bands))
+
+
+def side_by_side_chart(
+    results: Results, unit: Unit = "item", bands: str = "replicates", **fixed: Any
+) -> Chart:
+    """Error, bias and net variance of learners that have one setting each, or have the rest `fixed`."""
+    frame = _banded(term_table(results, unit=unit, **fixed), bands)
+    frame = pd.concat([frame[frame["term"] == term] for term in MAIN_TERMS])
+    figure = bars(frame, _share(unit), _terms(MAIN_TERMS), Field("learner"))
+    caption = _caption(frame, bands).replace("Bands", "Lines")
+    return Chart(f"Error, bias and net variance{at(fixed)}", frame, figure, caption)
+
+
+def waterfall_chart(votes: Tally, name: str) -> Chart:
+    """From bias to error, a term at a time. `name` says whose they are."""
+    terms = votes.terms()
+    steps = {
+        "bias": ("Bias", terms.bias),
+        "unbiased_variance": ("+ unbiased variance", terms.unbiased_variance),
+        "biased_variance": ("− biased variance", -terms.biased_variance),
+        "unlucky_variance": ("+ unlucky variance", terms.unlucky_variance),
+    }
+    frame = pd.DataFrame([(term, *step) for term, step in steps.items()], columns=["term", "step", "value"])
+    frame["end"] = frame["value"].cumsum()
+    frame["start"] = frame["end"].shift(fill_value=0.0)
+    frame.loc[len(frame)] = ["error", "= error", terms.error, terms.error, 0.0]
+    drawn = frame.assign(_right=frame[["start", "end"]].max(axis=1))
+    value = Field("start", f"Share of {votes.unit}s", percent=True, zero=True)
+    base = alt.Chart().encode(y=alt.Y("step:N", sort=None, axis={"title": None, "ticks": False}))
+    paint = alt.Color("term:N", scale=theme.colour("term", TERM_STYLES)["scale"], legend=None)
+    tips = tooltips(frame, *(Field(column, percent=True) for column in ("value", "start", "end")))
+    figure = alt.layer(
+        base.mark_bar().encode(x=alt.X(**value.number(frame)), x2="end:Q", color=paint, tooltip=tips),
+        base.mark_text(align="left", dx=4).encode(x="_right:Q", text=alt.Text("value:Q", format=".1%")),
+        data=records(drawn),
+        height={"step": 34},
+    )
+    return Chart(f"From bias to error: {name}", frame, figure)
+
+
+def label_terms_chart(votes: Tally, name: str) -> Chart:
+    """Every term among the items of each of the most frequent true labels."""
+    table = votes.by_label()
+    frame = table.head(_MOST_LABELS).melt(["label", "items"], list(TERM_STYLES), "term")
+    share = Field("value", "Share of its items", percent=True)
+    figure = heatmap(frame, Field("label", "True label"), _terms(list(TERM_STYLES)), share)
+    caption = "The most frequent label is on the left."
+    if len(table) > _MOST_LABELS:
+        caption += f" These are {_MOST_LABELS} of {len(table):,} labels; the CSV has them all."
+    return Chart(f"The terms by label: {name}", table, figure, caption)
+
+
+def axis_title(results: Results, axis: str) -> str:
+    return _AXES.get(axis) or declaration(_owner(results, axis), axis).title
+
+
+def at(fixed: Mapping[str, Any]) -> str:
+    """The end of a title, such as ", at IC 1, OC 2"."""
+    parts = [f"{_SHORT.get(axis, axis)} {format_value(value)}" for axis, value in fixed.items()]
+    return f", at {', '.join(parts)}" if parts else ""
+
+
+def _owner(results: Results, axis: str) -> str:
+    return next(name for name, grid in results.spec.grids.items() if axis in grid)
+
+
+def _curves(results: Results, unit: Unit, bands: str, fixed: dict[str, Any]) -> tuple[pd.DataFrame, Field]:
+    axis = next((name for name in axes(results) if name not in fixed), None)
+    if axis is None:
+        raise InputError("Nothing varies in these results. Give one parameter several values to get a curve.")
+    frame = _banded(term_table(results, axis, unit, **fixed), bands)
+    if axis in _AXES:
+        return frame, Field(axis, _AXES[axis], log=axis == SIZE)
+    return frame, parameter_field(_owner(results, axis), axis, frame)
+
+
+def _banded(table: pd.DataFrame, bands: str) -> pd.DataFrame:
+    if bands not in BANDS:
+        raise InputError(f"bands is {bands!r}. It must be one of: {', '.join(BANDS)}.")
+    margin = table["replicate_margin" if bands == "replicates" else "margin"]
+    floor = table["term"].map(lambda term: -1.0 if term == "net_variance" else 0.0)
+    ends = {
+        "low": (table["value"] - margin).clip(lower=floor),
+        "high": (table["value"] + margin).clip(upper=1),
+    }
+    return table.drop(columns=["replicate_margin", "margin"]).assign(**ends)
+
+
+def _share(unit: Unit) -> Field:
+    return Field("value", f"Share of {unit}s", percent=True, zero=True, interval=("low", "high"))
+
+
+def _terms(terms: Sequence[str]) -> Field:
+    return Field("term", styles={term: TERM_STYLES[term] for term in terms})
+
+
+def _caption(frame: pd.DataFrame, bands: str) -> str:
+    least, most = frame["replicates"].min(), frame["replicates"].max()
+    count = f"{least:,}" if least == most else f"{least:,} to {most:,}"
+    return f"From {count} bootstrap replicates of the training sequences. {BANDS[bands]}"
+
+
+def _in_text(field: Field) -> str:
+    return field.title[0].lower() + field.title[1:] if field.title[1:2].islower() else field.title

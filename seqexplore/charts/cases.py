@@ -1,0 +1,120 @@
+"""The cases that a prediction can fall in: as a tree (Figures 13 and 14), and item by item."""
+
+from collections.abc import Sequence
+
+import altair as alt
+import pandas as pd
+
+from seqexplore.analysis.decomposition import Decomposition, case_tree
+from seqexplore.charts import theme
+from seqexplore.charts.builders import Field, tooltips
+from seqexplore.charts.chart import Chart, records
+from seqexplore.charts.theme import Style
+
+CASE_STYLES = {
+    "steadily right": Style("Steadily right", theme.SKY),
+    "lucky variance": Style("Lucky variance (right)", theme.GREEN),
+    "steadily wrong": Style("Steadily wrong", theme.VERMILION),
+    "unbiased variance": Style("Unbiased variance (wrong)", theme.ORANGE),
+    "unlucky variance": Style("Unlucky variance (wrong)", theme.PINK),
+}
+_OUTCOMES = {"right": theme.BLUE, "wrong": theme.VERMILION, "": theme.MUTED}
+_LEAST_LABELLED = 0.06  # share of the votes
+
+
+def case_tree_chart(terms: Decomposition, name: str, two_labels: bool = False) -> Chart:
+    """The tree of cases, each branch as thick as its share of all predictions."""
+    tree = case_tree(terms, two_labels)
+    drawn = _laid_out(tree)
+    drawn["_name"] = [
+        f"{case.capitalize()}\n{share:.1%}{outcome and f', {outcome}'}"
+        for case, share, outcome in zip(tree["case"], tree["share"], tree["outcome"], strict=True)
+    ]
+    drawn["_branch"] = [
+        condition if pd.isna(share) else f"{condition}: {share:.0%}"
+        for condition, share in zip(tree["condition"], tree["of_parent"], strict=True)
+    ]
+    drawn["_colour"] = tree["outcome"].map(_OUTCOMES)
+    across = {"scale": {"domain": [-0.45, drawn["_x"].max() + 0.85], "nice": False}, "axis": None}
+    down = {"scale": {"domain": [drawn["_y"].max() + 0.4, -0.5], "nice": False}, "axis": None}
+    nodes = alt.Chart().encode(x=alt.X("_x:Q", **across), y=alt.Y("_y:Q", **down))
+    branches = nodes.transform_filter("datum.parent != ''")
+    paint = alt.Color("_colour:N", scale=None)
+    thickness = alt.StrokeWidth("share:Q", scale={"domain": [0, 1], "range": [1, 16]}, legend=None)
+    tips = tooltips(tree, Field("share", percent=True), Field("of_parent", percent=True))
+    names = {"lineBreak": "\n", "fontWeight": "bold"}
+    figure = alt.layer(
+        branches.mark_rule(opacity=0.35).encode(
+            x2="_from_x:Q", y2="_from_y:Q", color=paint, strokeWidth=thickness
+        ),
+        nodes.mark_point(filled=True, size=170, opacity=1).encode(color=paint, tooltip=tips),
+        nodes.transform_filter("datum.outcome != ''")
+        .mark_text(align="left", dx=12, dy=-7, **names)
+        .encode(text="_name:N"),
+        nodes.transform_filter("datum.outcome == ''")
+        .mark_text(align="right", dx=-4, dy={"expr": "datum._y > datum._from_y ? 16 : -30"}, **names)
+        .encode(text="_name:N"),
+        branches.transform_calculate(_x="(datum._x + datum._from_x) / 2", _y="(datum._y + datum._from_y) / 2")
+        .mark_text(dy={"expr": "datum._y > datum._from_y ? 15 : -17"}, dx=6)
+        .encode(text="_branch:N"),
+        data=records(drawn),
+        height=340,
+    )
+    caption = (
+        "y is the right answer, m the main prediction and h one replicate's. A branch shows its share of the "
+        "case before it, and a case its share of all predictions."
+    )
+    if two_labels:
+        caption += " With two labels, leaving a wrong main prediction always lands on the right one."
+    return Chart(f"The cases of error: {name}", tree, figure, caption)
+
+
+def vote_chart(spread: pd.DataFrame, title: str, tokens: Sequence[str] | None = None) -> Chart:
+    """A column of votes for each item of `vote_spread`, under which stand its token and its true label."""
+    frame = spread if tokens is None else spread.assign(token=[tokens[place] for place in spread["position"]])
+    top = frame.groupby("position")["share"].cumsum()
+    drawn = frame.assign(_top=top, _bottom=top - frame["share"], _middle=top - frame["share"] / 2)
+    items = frame.drop_duplicates("position")
+    said = items["token"] if tokens is not None else (items["position"] + 1).astype(str)
+    below = dict(
+        zip(items["position"].tolist(), map(list, zip(said, items["true_label"], strict=True)), strict=True)
+    )
+    axis = {
+        "title": f"{'Position' if tokens is None else 'Item'}, above its true label",
+        "labelExpr": theme.lookup(below),
+        "labelAngle": 0,
+        "ticks": False,
+    }
+    base = alt.Chart().encode(x=alt.X("position:O", axis=axis))
+    votes = Field("_bottom", "Votes", percent=True, domain=(0, 1)).number(drawn)
+    figure = alt.layer(
+        base.mark_bar(stroke="white", strokeWidth=0.6).encode(
+            y=alt.Y(**votes),
+            y2="_top:Q",
+            color=theme.colour("case", CASE_STYLES),
+            tooltip=tooltips(frame, Field("share", percent=True)),
+        ),
+        base.transform_filter(f"datum.share >= {_LEAST_LABELLED}")
+        .mark_text(color="black", limit={"expr": "bandwidth('x')"})
+        .encode(y="_middle:Q", text="label:N"),
+        data=records(drawn),
+        height=260,
+    )
+    caption = "A column holds the replicates' answers for one item, the main prediction at the bottom."
+    return Chart(title, frame, figure, caption)
+
+
+def _laid_out(tree: pd.DataFrame) -> pd.DataFrame:
+    """Depth as `_x`. As `_y`, a row for each leaf, and each parent midway between its children."""
+    x: dict[str, float] = {"": -1}
+    for case, parent in zip(tree["case"], tree["parent"], strict=True):
+        x[case] = x[parent] + 1
+    y = {case: float(row) for row, case in enumerate(tree.loc[tree["outcome"] != "", "case"])}
+    for case in reversed(tree.loc[tree["outcome"] == "", "case"].tolist()):
+        y[case] = tree.loc[tree["parent"] == case, "case"].map(y).mean()
+    return tree.assign(
+        _x=tree["case"].map(x),
+        _y=tree["case"].map(y),
+        _from_x=tree["parent"].map(x),
+        _from_y=tree["parent"].map(y),
+    )

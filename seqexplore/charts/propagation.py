@@ -1,0 +1,81 @@
+"""A window classifier's errors along its output context, from a `propagation_table`."""
+
+import pandas as pd
+
+from seqexplore.charts import theme
+from seqexplore.charts.builders import Field, lines
+from seqexplore.charts.chart import Chart
+from seqexplore.charts.theme import Style
+
+_ACROSS = Field("output_context", "Output context (OC)")
+
+
+def error_split_chart(table: pd.DataFrame, name: str) -> Chart:
+    return _greedy_chart(
+        table,
+        f"Item error and its two parts: {name}",
+        Field("value", "Share of items", percent=True, zero=True),
+        {
+            "item_error": Style("Item error", theme.INK),
+            "error_given_history": Style("Given the true history", theme.BLUE, theme.DASHED, "square"),
+            "propagation_cost": Style("Cost of propagation", theme.VERMILION, theme.DOTTED, "up"),
+        },
+        "The cost of propagation is the error added by feeding back predicted labels in place of true ones.",
+    )
+
+
+def sequence_accuracy_chart(table: pd.DataFrame, name: str) -> Chart:
+    return _greedy_chart(
+        table,
+        f"Whole sequences right: {name}",
+        Field("value", "Share of sequences", percent=True, zero=True),
+        {
+            "sequence_accuracy": Style("Measured", theme.INK),
+            "independent_accuracy": Style("If errors were independent", theme.GREEN, theme.DASHED, "diamond"),
+        },
+        "Independent errors at the same item error e would leave (1 − e)^length of the sequences right.",
+    )
+
+
+def clustering_chart(table: pd.DataFrame, name: str) -> Chart:
+    return _greedy_chart(
+        table,
+        f"Errors per wrong sequence: {name}",
+        Field("value", "Wrong items"),
+        {
+            "errors_per_wrong_sequence": Style("Fed its own labels", theme.INK),
+            "errors_per_wrong_sequence_given_history": Style(
+                "Given the true history", theme.BLUE, theme.DASHED, "square"
+            ),
+        },
+        "The same sequences are wrong on both curves. Propagation only adds errors to them.",
+    )
+
+
+def beam_chart(table: pd.DataFrame, name: str) -> Chart:
+    """Item error at each beam width, above the error given the true history."""
+    styles = {
+        f"beam {beam}": theme.nth_style(place, f"Beam of {beam}") if beam > 1 else Style("Greedy", theme.INK)
+        for place, beam in enumerate(table["beam"].unique())
+    }
+    styles["true history"] = Style("Given the true history", theme.BLUE, theme.DASHED, "down")
+    guided = table.drop_duplicates(_ACROSS.name)
+    frame = pd.concat(
+        [
+            table.assign(decoder="beam " + table["beam"].astype(str)),
+            guided.assign(decoder="true history", item_error=guided["error_given_history"]),
+        ]
+    )[["decoder", _ACROSS.name, "item_error"]]
+    figure = lines(
+        frame, _ACROSS, Field("item_error", "Item error", percent=True), Field("decoder", styles=styles)
+    )
+    caption = "A beam keeps several partial labellings, so that later items can overturn an early mistake."
+    return Chart(f"Item error with a beam: {name}", frame, figure.properties(height=250), caption)
+
+
+def _greedy_chart(
+    table: pd.DataFrame, title: str, up: Field, styles: dict[str, Style], caption: str
+) -> Chart:
+    frame = table[table["beam"] == table["beam"].min()].melt(_ACROSS.name, list(styles), "curve")
+    figure = lines(frame, _ACROSS, up, Field("curve", styles=styles))
+    return Chart(title, frame, figure.properties(height=250), caption)

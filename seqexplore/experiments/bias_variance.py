@@ -1,0 +1,174 @@
+"""Bias and variance along an axis, from the stored predictions of bootstrap replicates."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from seqexplore.analysis.decomposition import TERMS, Tally, Unit, tally
+from seqexplore.analysis.estimates import Estimate
+from seqexplore.analysis.truth import Truth
+from seqexplore.core.arrays import Array, digest
+from seqexplore.core.errors import InputError
+from seqexplore.experiments.ensemble import remembered
+from seqexplore.experiments.results import Results
+from seqexplore.experiments.sample import Sample
+from seqexplore.experiments.trial import Trial, describe, format_value
+from seqexplore.learners.registry import FAMILIES
+
+SIZE = "size"  # the axis of training sizes
+OUTPUT_CONTEXT = "output_context"
+_ORDER = "order"  # a chain learner's output context
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Replicates:
+    """The finished trials of one learner with one setting on one sample."""
+
+    trials: Sequence[Trial]
+    sample: Sample
+
+    @property
+    def learner(self) -> str:
+        return self.trials[0].learner
+
+    @property
+    def params(self) -> Mapping[str, Any]:
+        return self.trials[0].params
+
+    @property
+    def truth(self) -> Truth:
+        return self.sample.truth["test"]
+
+    def at(self, axis: str) -> Any:
+        """Its value on an axis; `...` where its learner has no such parameter."""
+        if axis == SIZE:
+            return self.sample.size
+        return self.params.get(parameter_for(axis, self.params) or "", ...)
+
+    def predictions(self, part: str = "test") -> Array:
+        """(replicates, items), numbered as `truth.names`."""
+        return np.stack([trial.predictions[part] for trial in self.trials])
+
+    def tally(self, unit: Unit = "item") -> Tally:
+        key = ("tally", digest([trial.key for trial in self.trials]), unit)
+        return remembered(key, lambda: tally(self.predictions(), self.truth, unit))
+
+    def __repr__(self) -> str:
+        return f"<{len(self.trials)} replicates of {self.learner}({describe(self.params)})>"
+
+
+def parameter_for(axis: str, parameters: Mapping[str, Any]) -> str | None:
+    """Which of a learner's parameters lies along an axis, if any."""
+    if axis in parameters:
+        return axis
+    return _ORDER if axis == OUTPUT_CONTEXT and _ORDER in parameters else None
+
+
+def settings(results: Results, **fixed: Any) -> list[Replicates]:
+    """The settings that have trials on the first fold, in grid order. `fixed` picks parameters or `size`."""
+    found: dict[tuple[str, int, str], list[Trial]] = {}
+    for trial in results.trials:
+        if results.samples[trial.sample].fold == results.samples[0].fold:
+            found.setdefault((trial.learner, trial.sample, repr(trial.params)), []).append(trial)
+    order: dict[tuple[str, int, str], None] = dict.fromkeys(
+        (slot.learner, slot.sample, repr(slot.params)) for slot in results.slots if not slot.replicate
+    )
+    groups = [Replicates(found[key], results.samples[key[1]]) for key in order if key in found]
+    return [group for group in groups if _matches(group, fixed)]
+
+
+def setting(results: Results, learner: str, **fixed: Any) -> Replicates:
+    """The replicates of one setting, as in `setting(results, "window-c45", output_context=2)`."""
+    found = [each for each in settings(results, **fixed) if each.learner == learner]
+    if len(found) != 1:
+        raise InputError(
+            f"{len(found)} finished settings of {learner!r} have {describe(fixed) or 'no fixed values'}. "
+            f"Give one value for each of: {', '.join(axes(results))}."
+        )
+    return found[0]
+
+
+def axes(results: Results) -> dict[str, list[Any]]:
+    """What the experiment varies, with the values of each: parameters, and `size`."""
+    found: dict[str, list[Any]] = {}
+    for grid in results.spec.grids.values():
+        for name, values in grid.items():
+            if len(values) > 1:
+                found[name] = list(dict.fromkeys([*found.get(name, []), *values]))
+    if OUTPUT_CONTEXT in found:
+        found.pop(_ORDER, None)
+    sizes = list(dict.fromkeys(sample.size for sample in results.samples))
+    return found | ({SIZE: sizes} if len(sizes) > 1 else {})
+
+
+def along(results: Results, axis: str, **fixed: Any) -> list[tuple[Any, Replicates]]:
+    """Each learner's settings with their values on an axis. One that lacks the axis stands at every value."""
+    varied = axes(results)
+    if axis not in varied:
+        raise InputError(f"These results do not vary {axis!r}. They vary: {', '.join(varied) or 'nothing'}.")
+    if loose := [name for name in varied if name != axis and name not in fixed]:
+        raise InputError(
+            f"These results also vary {loose[0]}. Fix it, as in {loose[0]}={varied[loose[0]][0]!r}."
+        )
+    return [
+        (value, each)
+        for each in settings(results, **fixed)
+        for value in (varied[axis] if each.at(axis) is ... else [each.at(axis)])
+    ]
+
+
+def term_table(results: Results, axis: str | None = None, unit: Unit = "item", **fixed: Any) -> pd.DataFrame:
+    """A row per learner, value of the axis and term, with the margins of `Tally.intervals`.
+
+    The axis is by default the first thing that varies. Anything else that varies must be `fixed`.
+    """
+    require_replicates(results)
+    axis = axis or next((name for name in axes(results) if name not in fixed), None)
+    placed = along(results, axis, **fixed) if axis else [(None, each) for each in settings(results, **fixed)]
+    numeric = all(isinstance(value, Real) and not isinstance(value, bool) for value, _ in placed)
+    rows = [
+        (each.learner, value if numeric else format_value(value), len(each.trials), *row)
+        for value, each in placed
+        for row in each.tally(unit).intervals().itertuples(index=False)
+    ]
+    columns = ["learner", axis or "", "replicates", "term", "value", "replicate_margin", "margin"]
+    return pd.DataFrame(rows, columns=columns).drop(columns="", errors="ignore")
+
+
+def change(before: Replicates, after: Replicates, term: str, unit: Unit = "item") -> Estimate:
+    """After minus before, paired by test sequence and by replicate."""
+    return after.tally(unit).estimate(term) - before.tally(unit).estimate(term)
+
+
+def describe_change(before: Replicates, after: Replicates, unit: Unit = "item") -> str:
+    """What happens to bias, net variance and error, as the rest of a sentence."""
+    bias, variance, error = (
+        f"{TERMS[term]} {change(before, after, term, unit).change()}"
+        for term in ("bias", "net_variance", "error")
+    )
+    return f"{bias}; {variance}; and {error}."
+
+
+def require_replicates(results: Results) -> None:
+    if not results.spec.replicates:
+        raise InputError(
+            "These results have no bootstrap replicates, so they show no variance. "
+            "Run the experiment with replicates, such as replicates=200."
+        )
+
+
+def _matches(group: Replicates, fixed: Mapping[str, Any]) -> bool:
+    if fixed.get(SIZE, group.sample.size) != group.sample.size:
+        return False
+    wanted = {parameter_for(axis, group.params): value for axis, value in fixed.items()}
+    params = {name: wanted.get(name, value) for name, value in group.params.items()}
+    if params == group.params or group.learner not in FAMILIES:
+        return params == group.params
+    # Settings that make the same model are one trial, stored under one of their spellings.
+    family = FAMILIES[group.learner]
+    defaults = {name: each.default for name, each in family.parameters.items()}
+    return family.canonical(defaults | params) == family.canonical(defaults | dict(group.params))
