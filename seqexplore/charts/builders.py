@@ -37,7 +37,9 @@ class Field:
     def number(self, frame: pd.DataFrame) -> dict[str, Any]:
         """The arguments of `alt.X` or `alt.Y` for a numeric axis."""
         axis = theme.percent_axis(self.title) if self.percent else {"title": self.title or None}
-        scale: dict[str, Any] = {"type": "log"} if self.log else {"zero": self.zero}
+        scale: dict[str, Any] = (
+            {"type": "log", "nice": False, "padding": 10} if self.log else {"zero": self.zero}
+        )
         if self.domain is not None:
             scale["domain"] = list(self.domain)
         if self.log and not self.percent:
@@ -124,7 +126,7 @@ def bars(
     if series and grouped:
         base = base.encode(yOffset=alt.YOffset(field=series.name, type="nominal", sort=None))
     mark = base.mark_point(filled=True, opacity=1, size=90) if dots else base.mark_bar()
-    mark = mark.encode(x=alt.X(**number), tooltip=tooltips(frame, value, category, series))
+    mark = mark.encode(x=alt.X(**number, stack=None), tooltip=tooltips(frame, value, category, series))
     if painted := series or (category if category.name == "learner" or category.styles else None):
         color, _, shape = theme.channels(
             painted.name, painted.styled(frame), painted.title or None, dashes=False

@@ -5,6 +5,7 @@ import json
 import re
 import textwrap
 from functools import cache
+from typing import Any
 
 import altair as alt
 import vl_convert
@@ -18,7 +19,9 @@ FONT = "Liberation Sans, Arial, Helvetica, sans-serif"  # the first comes with v
 _VERSION = ".".join(alt.SCHEMA_VERSION.removeprefix("v").split(".")[:2])
 _VEGA_LITE = _VERSION if _VERSION in vl_convert.get_vegalite_versions() else None
 _DIMENSIONS = re.compile(r'width="([\d.]+)" height="([\d.]+)"')
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_NOT_XML = {code: 0x2400 + code for code in range(32) if chr(code) not in "\t\n\r"}
+_NOT_XML |= dict.fromkeys([*range(0xD800, 0xE000), 0xFFFE, 0xFFFF], 0xFFFD)
+_ESCAPE = re.compile(r"\\(u00[01][0-9a-f]|[bf\\])")
 
 _PAGE = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
@@ -95,8 +98,23 @@ def _on_paper(fitted: VegaLite, title: str, size: Size) -> VegaLite:
 
 
 def _draw(spec: VegaLite) -> str:
-    svg = vl_convert.vegalite_to_svg(spec, vl_version=_VEGA_LITE, allowed_base_urls=[])
-    return _NOT_XML.sub("\ufffd", svg).replace('="currentColor"', '="#111"')
+    svg = vl_convert.vegalite_to_svg(_printable(spec), vl_version=_VEGA_LITE, allowed_base_urls=[])
+    return svg.replace('="currentColor"', '="#111"')
+
+
+def _printable(value: Any, key: str = "") -> Any:
+    """With signs such as ␁ for what XML forbids: vl-convert aborts the whole process on measuring those."""
+    if isinstance(value, dict):
+        return {name: _printable(each, name) for name, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_printable(each) for each in value]
+    if not isinstance(value, str):
+        return value
+    if key in ("expr", "labelExpr"):
+        value = _ESCAPE.sub(
+            lambda found: found[0] if found[1] == "\\" else json.loads(f'"{found[0]}"'), value
+        )
+    return value.translate(_NOT_XML)
 
 
 def _dimensions(svg: str) -> tuple[float, float]:

@@ -25,20 +25,17 @@ def _plus(degrees: float) -> Outline:
     ]
 
 
-_OUTLINES: dict[str, list[Outline]] = {
-    "circle": [_around([1] * 20)],
-    "square": [_around([1.25] * 4, 45)],
-    "diamond": [_around([1.25] * 4)],
-    "up": [_around([1.35] * 3)],
-    "right": [_around([1.35] * 3, 90)],
-    "down": [_around([1.35] * 3, 180)],
-    "left": [_around([1.35] * 3, 270)],
-    "plus": [_plus(0)],
-    "cross": [_plus(45)],
-    "star": [_around([1.5, 0.65] * 5)],
-    # An outline drawn the other way round cuts a hole.
-    "ring": [_around([1.15] * 20), _around([0.6] * 20)[::-1]],
-    "frame": [_around([1.45] * 4, 45), _around([0.75] * 4, 45)[::-1]],
+_OUTLINES: dict[str, Outline] = {
+    "circle": _around([1] * 20),
+    "square": _around([1.25] * 4, 45),
+    "diamond": _around([1.25] * 4),
+    "up": _around([1.35] * 3),
+    "right": _around([1.35] * 3, 90),
+    "down": _around([1.35] * 3, 180),
+    "left": _around([1.35] * 3, 270),
+    "plus": _plus(0),
+    "cross": _plus(45),
+    "star": _around([1.5, 0.65] * 5),
 }
 
 
@@ -48,7 +45,11 @@ def _path(outlines: list[Outline]) -> str:
 
 @cache
 def marker_path(marker: str) -> str:
-    return _path(_OUTLINES[marker])
+    outline = _OUTLINES[marker.removeprefix("hollow-")]
+    if not marker.startswith("hollow-"):
+        return _path([outline])
+    # An outline drawn the other way round cuts a hole.
+    return _path([[(1.2 * x, 1.2 * y) for x, y in outline], [(0.65 * x, 0.65 * y) for x, y in outline[::-1]]])
 
 
 @cache

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 import altair as alt
 
 from seqexplore.charts.markers import legend_symbol, marker_path
+from seqexplore.learners.registry import FAMILIES
 
 # The colour of the surrounding text: dark on paper and on a light page, light on a dark one.
 INK = "currentColor"
 MUTED = "#858b94"
-# Okabe and Ito's colours, which readers with any common colour blindness tell apart, and two more.
+# After Okabe and Ito's colours for colour-blind readers: shifted to show on white and on black, and two more.
 BLUE, VERMILION, GREEN, PINK = "#1878c0", "#d55e00", "#009e73", "#cc79a7"
-ORANGE, SKY, BROWN, VIOLET = "#e69f00", "#56b4e9", "#8c6d52", "#9467e0"
+ORANGE, SKY, BROWN, VIOLET = "#dc9500", "#4aa8e0", "#8c6d52", "#9467e0"
 PALETTE = (BLUE, VERMILION, GREEN, PINK, ORANGE, SKY, BROWN, VIOLET)
 SEQUENTIAL = "viridis"  # its lightness rises steadily, so it survives a greyscale printer
 
@@ -32,22 +33,25 @@ class Style(NamedTuple):
     marker: str = "circle"
 
 
-_LEARNERS = {
-    "crf": Style("CRF", BLUE, SOLID, "circle"),
-    "structured-svm": Style("Structured SVM", VERMILION, DASHED, "square"),
-    "m3n": Style("M3N", GREEN, DASH_DOT, "up"),
-    "perceptron": Style("Averaged perceptron", PINK, LONG_DASH, "diamond"),
-    "multiclass-svm": Style("Multiclass SVM", ORANGE, DOTTED, "down"),
-    "searn": Style("SEARN", SKY, DASHED, "plus"),
-    "hmm": Style("HMM", BROWN, SOLID, "cross"),
-    "memm": Style("MEMM", VIOLET, DOTTED, "right"),
-    "window-naive-bayes": Style("Window: naive Bayes", "#c9a227", DOTTED, "circle"),
-    "window-c45": Style("Window: C4.5", "#4a6fe3", SOLID, "square"),
-    "window-bagged-c45": Style("Window: bagged C4.5", "#33b5a5", DASHED, "diamond"),
-    "window-boosted-c45": Style("Window: boosted C4.5", "#d1384f", DASH_DOT, "down"),
-    "window-tree": Style("Window: tree", "#a08ad6", LONG_DASH, "left"),
-    "window-bagged-trees": Style("Window: bagged trees", "#5f8a2c", LONG_DASH, "plus"),
-    "window-logistic": Style("Window: logistic regression", "#b1499b", DASHED, "up"),
+_Look = tuple[str, tuple[int, ...], str]
+_LEARNERS: dict[str, _Look] = {
+    "crf": (BLUE, SOLID, "circle"),
+    "structured-svm": (VERMILION, DASHED, "square"),
+    "m3n": (GREEN, DASH_DOT, "up"),
+    "perceptron": (PINK, LONG_DASH, "diamond"),
+    "multiclass-svm": (ORANGE, DOTTED, "down"),
+    "searn": (SKY, DASHED, "plus"),
+    "hmm": (BROWN, SOLID, "cross"),
+    "memm": (VIOLET, DOTTED, "right"),
+    "window-naive-bayes": ("#c9a227", DOTTED, "circle"),
+    "window-c45": ("#4a6fe3", SOLID, "square"),
+    "window-bagged-c45": ("#33b5a5", DASHED, "diamond"),
+    "window-boosted-c45": ("#d1384f", DASH_DOT, "down"),
+    "window-tree": ("#a08ad6", LONG_DASH, "left"),
+    "window-bagged-trees": ("#5f8a2c", LONG_DASH, "plus"),
+    "window-logistic": ("#b1499b", DASHED, "up"),
+}
+_NOT_LEARNERS = {
     "sle": Style("SLE", INK, SOLID, "star"),
     "baseline": Style("Most frequent label", MUTED, DOTTED, "left"),
 }
@@ -65,20 +69,20 @@ def nth_style(place: int, title: str) -> Style:
 
 def learner_style(name: str) -> Style:
     """A learner's style, the same in every chart and every process."""
-    if name in _LEARNERS:
-        return _LEARNERS[name]
+    title = FAMILIES[name].title if name in FAMILIES else name
     kind, _, member = name.partition("-")
+    if name in _LEARNERS:
+        return Style(title, *_LEARNERS[name])
     if kind in ("bagged", "boosted") and member in _LEARNERS:
-        return _ensemble_style(kind, _LEARNERS[member])
-    return nth_style(zlib.crc32(name.encode()), name)
+        return Style(title, *_ensemble_look(kind, *_LEARNERS[member]))
+    return _NOT_LEARNERS.get(name) or nth_style(zlib.crc32(name.encode()), title)
 
 
-def _ensemble_style(kind: str, member: Style) -> Style:
-    """The member's hue, lighter when bagged and darker when boosted."""
-    towards, dash, marker = (255, (4, 4), "ring") if kind == "bagged" else (0, (9, 2, 2, 2, 2, 2), "frame")
-    channels = (round(0.78 * each + 0.22 * towards) for each in bytes.fromhex(member.colour[1:]))
-    title = member.title if member.title[1].isupper() else member.title[0].lower() + member.title[1:]
-    return Style(f"{kind.capitalize()} {title}", f"#{bytes(channels).hex()}", dash, marker)
+def _ensemble_look(kind: str, hue: str, dash: tuple[int, ...], marker: str) -> _Look:
+    """The member's hue and marker: lighter and hollow when bagged, darker and hollow when boosted."""
+    towards, dash = (255, dash) if kind == "bagged" else (0, (9, 2, 2, 2, 2, 2))
+    shade = bytes(round(0.85 * each + 0.15 * towards) for each in bytes.fromhex(hue[1:]))
+    return f"#{shade.hex()}", dash, f"hollow-{marker}"
 
 
 def styles(column: str, values: Iterable[Any]) -> dict[Any, Style]:
@@ -92,7 +96,9 @@ def styles(column: str, values: Iterable[Any]) -> dict[Any, Style]:
 
 def lookup(answers: Mapping[Any, Any], of: str = "datum.value") -> str:
     """A Vega expression that maps values to answers, such as an axis's `labelExpr`."""
-    return f"{json.dumps(list(answers.values()))}[indexof({json.dumps(list(answers))}, {of})]"
+    keys, values = (json.dumps(list(each), ensure_ascii=False) for each in (answers, answers.values()))
+    # JSON allows these two line ends in a string, and Vega does not.
+    return f"{values}[indexof({keys}, {of})]".replace("\u2028", r"\u2028").replace("\u2029", r"\u2029")
 
 
 def answers_of(expression: str) -> list[Any]:
@@ -110,7 +116,7 @@ def colour(column: str, chosen: Mapping[Any, Style], title: str | None = None, *
         field=column,
         type="nominal",
         scale={"domain": list(chosen), "range": [style.colour for style in chosen.values()]},
-        legend={"title": title, "labelExpr": titles, **legend},
+        legend={"title": title, "labelExpr": titles, **legend} if chosen else None,  # an empty one is endless
     )
 
 

@@ -6,11 +6,11 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from importlib.metadata import version
 from typing import Any, BinaryIO
 
 import numpy as np
 
+from seqexplore import __version__
 from seqexplore.core import limits
 from seqexplore.core.arrays import Array, State, nest, pack_json, unnest, unpack_json
 from seqexplore.core.errors import InputError
@@ -38,7 +38,7 @@ class Bundle:
         if isinstance(place, str | os.PathLike):
             with replacing(place) as stream:
                 return self.write(stream, header, arrays)
-        stamp = {"kind": self.kind, "format": self.format, "seqexplore": version("seqexplore")}
+        stamp = {"kind": self.kind, "format": self.format, "seqexplore": __version__}
         members = {"header": pack_json({**stamp, **header}), **nest("arrays", arrays)}
         return np.savez_compressed(place, allow_pickle=False, **members)
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from importlib.metadata import version
 from typing import Any
 
+from seqexplore import __version__
 from seqexplore.analysis.measures import MEASURES
 from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import About, Corpus
@@ -19,7 +20,7 @@ from seqexplore.features.template import Template
 from seqexplore.learners.family import Family
 from seqexplore.learners.registry import family
 
-_LIBRARIES = ("seqexplore", "numpy", "scipy", "numba", "scikit-learn")
+_LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn")
 _SPLITS = {
     "standard": "The data was split by its own protocol, and at random where it has none",
     "holdout": "The test data was held out at random",
@@ -161,7 +162,7 @@ def _grid(grid: dict[str, list[Any]]) -> str:
 
 
 def _versions() -> str:
-    libraries = [f"{name} {version(name)}" for name in _LIBRARIES]
+    libraries = [f"seqexplore {__version__}", *(f"{name} {version(name)}" for name in _LIBRARIES)]
     return f"The software was {_listing([*libraries, f'Python {platform.python_version()}'])}."
 
 

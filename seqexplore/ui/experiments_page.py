@@ -13,7 +13,7 @@ from seqexplore.experiments.results import Results
 from seqexplore.experiments.spec import Spec
 from seqexplore.experiments.store import LOCAL_OWNER, Experiment
 from seqexplore.experiments.study import STUDY_SUFFIX, load_study
-from seqexplore.ui.running import app_queue, errors_shown, open_results, run_panel
+from seqexplore.ui.running import app_queue, close_results, errors_shown, open_results, run_panel
 from seqexplore.ui.shell import SECTIONS, page
 from seqexplore.ui.show import plain, show_table
 from seqexplore.ui.visitor import serving_others, visitor_id
@@ -134,7 +134,7 @@ def _reopen(experiment: Experiment, owner: str) -> None:
     with suppress(InputError):
         if plan(results.spec).keys == _keys(results):
             if name not in ("", "experiments"):
-                st.session_state.pop("opened-results", None)
+                close_results()
                 st.switch_page(page(name), query_params=query)
             if not results.complete:
                 st.session_state[_SPEC] = (results.spec, experiment.title)

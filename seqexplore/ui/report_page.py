@@ -5,12 +5,11 @@ from functools import partial
 
 import streamlit as st
 
-from seqexplore.charts.chart import Chart
 from seqexplore.charts.pinboard import Pin, Pinboard
 from seqexplore.core.files import file_stem
 from seqexplore.ui.pins import pinboard
 from seqexplore.ui.shell import page
-from seqexplore.ui.show import choose_size, plain, show_chart, show_table
+from seqexplore.ui.show import choose_size, plain, show
 
 
 def render() -> None:
@@ -91,10 +90,7 @@ def _pin(board: Pinboard, pin: Pin, label: str) -> None:
         st.button(
             "Remove", icon=":material/close:", key=f"{key}-remove", on_click=partial(board.remove, pin.id)
         )
-    if isinstance(pin.item, Chart):
-        show_chart(replace(pin.item, caption=""), key)
-    else:
-        show_table(pin.item.data, pin.item.title, key, pin.item.percent)
+    show(replace(pin.item, caption=""), key)
     st.text_area(
         "Caption", pin.item.caption, height=68, key=f"{key}-caption", on_change=edit, args=("caption",)
     )

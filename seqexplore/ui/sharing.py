@@ -75,7 +75,8 @@ def _python(results: Results, key: str) -> None:
 def _text_file(results: Results, text: str, name: str, language: str, key: str) -> None:
     if results.spec.data.dataset is None:
         st.caption(plain(f"Keep it in the same folder as your data, {results.spec.data.title}."))
-    st.download_button(plain(f"Download {name}"), text, name, key=f"{key}-{language}", on_click="ignore")
+    label = "Download the spec" if language == "toml" else "Download the program"
+    st.download_button(label, text, name, key=f"{key}-{language}", on_click="ignore")
     st.code(text, language, height=300 if text.count("\n") > 12 else "content")
 
 

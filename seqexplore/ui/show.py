@@ -83,6 +83,14 @@ def show_table(
     return state
 
 
+def show(item: Chart | Table, key: str) -> None:
+    """Draw a chart or a table that the library built."""
+    if isinstance(item, Chart):
+        show_chart(item, key)
+    else:
+        show_table(item.data, item.title, key, item.percent, item.caption)
+
+
 def choose_size(key: str) -> str:
     sizes = list(layout.SIZES)
     return st.segmented_control(
