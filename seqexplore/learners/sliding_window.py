@@ -45,10 +45,10 @@ class SlidingWindow(Learner):
 
     classifier: Any = field(default=None)
     input_context: int = _context(
-        1, "input context", "IC: how many items the window sees on each side.", positional=True
+        1, "input context (IC)", "How many items the window sees on each side.", positional=True
     )
     output_context: int = _context(
-        0, "output context", "OC: how many labels, already decided, are fed back.", positional=True
+        0, "output context (OC)", "How many labels, already decided, are fed back.", positional=True
     )
     direction: str = parameter(
         LEFT_TO_RIGHT,

@@ -25,6 +25,20 @@ WINDOW_CLASSIFIERS: dict[str, type[WindowClassifier]] = {
 }
 
 
+def canonical(params: Mapping[str, Any]) -> dict[str, Any]:
+    """The one form of settings that give the same model. It has the keys that it was given.
+
+    Without output context, the direction and the beam do nothing.
+    """
+    same = dict(params)
+    if not same.get("output_context"):
+        same |= {name: value for name, value in (("direction", LEFT_TO_RIGHT), ("beam", 1)) if name in same}
+    for side in ("left_input_context", "right_input_context"):
+        if side in same and same[side] == same.get("input_context"):
+            same[side] = None
+    return same
+
+
 def _build(kind: type[WindowClassifier], **params: Any) -> Learner:
     own = {name: params.pop(name) for name in kind.parameters() if name in params}
     return SlidingWindow(kind(**own), **params)
@@ -38,22 +52,8 @@ def _family(name: str, kind: type[WindowClassifier]) -> Family:
     parameters["output_context"] = replace(parameters["output_context"], grid=(0, 2))
     note = replace(kind.note, idea=f"{SlidingWindow.note.idea} {kind.note.idea}")
     revision = f"{Learner.revision}.{SlidingWindow.revision}.{kind.revision}"
-    title = f"Window: {kind.title}"
-    return Family(name, title, "window", note, parameters, partial(_build, kind), revision, kind.staged)
+    title, build = f"Window: {kind.title}", partial(_build, kind)
+    return Family(name, title, "window", note, parameters, build, revision, kind.staged, canonical)
 
 
 WINDOW_FAMILIES: dict[str, Family] = {name: _family(name, kind) for name, kind in WINDOW_CLASSIFIERS.items()}
-
-
-def canonical(params: Mapping[str, Any]) -> dict[str, Any]:
-    """The one form of settings that give the same model. It has the keys that it was given.
-
-    Without output context, the direction and the beam do nothing.
-    """
-    same = dict(params)
-    if not same.get("output_context"):
-        same |= {name: value for name, value in (("direction", LEFT_TO_RIGHT), ("beam", 1)) if name in same}
-    for side in ("left_input_context", "right_input_context"):
-        if side in same and same[side] == same.get("input_context"):
-            same[side] = None
-    return same

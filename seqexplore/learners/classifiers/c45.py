@@ -55,7 +55,7 @@ class C45(TreeClassifier):
 class BaggedC45(BaggedTrees):
     """Unpruned C4.5 trees on bootstraps of the windows, with their probabilities averaged."""
 
-    title: ClassVar[str] = "Bagged C4.5"
+    title: ClassVar[str] = "bagged C4.5"
     note: ClassVar[Note] = Note(
         idea="Grows many unpruned trees, each on a resample of the windows, and averages them.",
         formula=r"\hat y = \arg\max_y \frac{1}{T} \sum_{t=1}^{T} P_t(y \mid x)",
@@ -77,7 +77,7 @@ class BoostedC45(TreeClassifier):
     trees were really used.
     """
 
-    title: ClassVar[str] = "Boosted C4.5"
+    title: ClassVar[str] = "boosted C4.5"
     note: ClassVar[Note] = Note(
         idea="Grows trees one after another, each on weights that stress the last one's mistakes, "
         "and lets the better trees vote louder.",

@@ -66,7 +66,7 @@ def _push(stack: Array, top: int, node: int, start: int, end: int, parent: int) 
 def _push_children(
     sample: Sample, work: Deal, nodes: Array, stack: Array, frame: int, top: int
 ) -> tuple[int, int]:
-    """Deal out the rows of a frame, and push its children from `top`. Returns the new top and the heaviest."""
+    """Deal out the rows of a frame and push its children. Returns the new top and the heaviest child."""
     node, start, end = stack[frame, 0], stack[frame, 1], stack[frame, 2]
     heaviest, most = -1, 0.0
     for group in range(

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -41,26 +42,70 @@ def child_for(nodes: Array, node: int, value: int) -> int:
     return child if nodes[child, VALUE] == value else -1
 
 
+class _Router(NamedTuple):
+    """For a test by value, `jumps[spans[node] + 1 + value]` is the child, or the node where there is none.
+
+    Tests over large, thinly used vocabularies get no jumps, and are searched.
+    """
+
+    nodes: Array
+    thresholds: Array
+    spans: Array
+    jumps: Array
+
+    @classmethod
+    def of(cls, nodes: Array, thresholds: Array) -> "_Router":
+        inner = np.flatnonzero(nodes[:, COUNT])
+        inner = inner[nodes[inner, TEST] == BY_VALUE]
+        counts = nodes[inner, COUNT]
+        needed = nodes[nodes[inner, FIRST] + counts - 1, VALUE].astype(np.int64) + 3
+        sizes = np.zeros(len(nodes), np.int64)
+        sizes[inner] = needed * (needed <= 128 + 8 * counts)
+        spans = offsets_of(sizes)
+        router = cls(nodes, thresholds, spans, np.empty(spans[-1], np.int32))
+        _fill_jumps(nodes, spans, router.jumps)
+        return router
+
+
+@kernel
+def _fill_jumps(nodes: Array, spans: Array, jumps: Array) -> None:
+    for node in range(len(nodes)):
+        if spans[node + 1] > spans[node]:
+            for place in range(spans[node], spans[node + 1]):
+                jumps[place] = node
+            for child in range(nodes[node, FIRST], nodes[node, FIRST] + nodes[node, COUNT]):
+                jumps[min(spans[node] + 1 + nodes[child, VALUE], spans[node + 1] - 1)] = child
+
+
 @kernel(exact=True)
 def _descend(
-    cells: Array, starts: Array, reach: Array, nodes: Array, thresholds: Array, roots: Array, reached: Array
+    cells: Array, starts: Array, reach: Array, router: _Router, reached: Array, moving: Array
 ) -> None:
-    """reached[t, i] is the node of tree t that answers for window i."""
-    for tree in range(len(roots)):
-        for window in range(len(starts)):
-            node = roots[tree]
-            while nodes[node, COUNT]:
-                value = cells[starts[window] + reach[nodes[node, ATTRIBUTE]]]
-                if nodes[node, TEST] == BY_VALUE:
-                    child = child_for(nodes, node, int(value))
-                    if child < 0:
-                        break
-                    node = child
+    """Move `reached[t, i]` from the root of tree t to the node that answers for window i.
+
+    All windows take one step before any takes two, so that their waits for memory overlap.
+    """
+    nodes, thresholds, spans, jumps = router
+    for tree in range(len(reached)):
+        n_moving = len(starts) if nodes[reached[tree, 0], COUNT] else 0
+        for window in range(n_moving):
+            moving[window] = window
+        while n_moving:
+            n_moved, n_moving = n_moving, 0
+            for place in range(n_moved):
+                window = moving[place]
+                node = reached[tree, window]
+                value = cells[np.uint64(starts[window] + reach[np.uint32(nodes[node, ATTRIBUTE])])]
+                if spans[node + 1] > spans[node]:
+                    child = np.int64(jumps[np.uint64(min(spans[node] + 1 + int(value), spans[node + 1] - 1))])
+                elif nodes[node, TEST] == BY_VALUE:
+                    child = max(child_for(nodes, np.int64(node), int(value)), np.int64(node))
                 elif nodes[node, TEST] == EQUALS:
-                    node = nodes[node, FIRST] + (value == thresholds[node])
+                    child = nodes[node, FIRST] + (value == thresholds[node])
                 else:
-                    node = nodes[node, FIRST] + (value > thresholds[node])
-            reached[tree, window] = node
+                    child = nodes[node, FIRST] + (value > thresholds[node])
+                reached[tree, window], moving[np.uint64(n_moving)] = child, window
+                n_moving += (child != node) & (nodes[np.uint64(child), COUNT] > 0)
 
 
 @kernel(exact=True)
@@ -73,8 +118,8 @@ def _add_votes(
             if len(votes):
                 totals[window, nodes[node, LABEL]] += votes[tree]
             else:
-                for entry in range(nodes[node, START], nodes[node, END]):
-                    totals[window, share_labels[entry]] += shares[entry]
+                for entry in range(np.uint32(nodes[node, START]), np.uint32(nodes[node, END])):
+                    totals[window, np.uint32(share_labels[entry])] += shares[entry]
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +153,7 @@ class Forest(Rule):
                 np.array(state[n], t, order="C") for n, t in zip(names, types, strict=True)
             )
             forest = cls(Tree(*arrays), roots, votes, n_labels)
-            if forest._is_sound(len(arity)):
+            if forest._is_sound(arity):
                 return forest
         except (KeyError, IndexError, ValueError):
             pass
@@ -126,10 +171,16 @@ class Forest(Rule):
             return self.trees.nodes[self._reached(windows)[0], LABEL]
         return self._totals(windows).argmax(axis=1)
 
+    @cached_property
+    def _router(self) -> _Router:
+        return _Router.of(self.trees.nodes, self.trees.thresholds)
+
     def _reached(self, windows: Windows) -> Array:
-        reached = np.empty((len(self.roots), windows.size), np.int32)
-        nodes, thresholds = self.trees[:2]
-        _descend(windows.cells, windows.starts, windows.reach, nodes, thresholds, self.roots, reached)
+        reached = np.empty((len(self.roots), windows.size), np.uint32)
+        reached[:] = self.roots[:, None]
+        moving = np.empty(windows.size, np.uint32)
+        if windows.size:
+            _descend(windows.cells, windows.starts, windows.reach, self._router, reached, moving)
         return reached
 
     def _totals(self, windows: Windows) -> Array:
@@ -138,14 +189,15 @@ class Forest(Rule):
         _add_votes(self._reached(windows), nodes, share_labels, shares, self.votes, totals)
         return totals
 
-    def _is_sound(self, n_attributes: int) -> bool:
+    def _is_sound(self, arity: Array) -> bool:
         """Kernels do not check their indices, so a state from a file is checked once here."""
         nodes, thresholds, weights, share_labels, shares = self.trees
         inner = np.flatnonzero(nodes[:, COUNT])
         first, count = nodes[inner, FIRST].astype(np.int64), nodes[inner, COUNT]
         bounded = [
             (self.roots, len(nodes)),
-            (nodes[inner, ATTRIBUTE], n_attributes),
+            (nodes[inner, ATTRIBUTE], len(arity)),
+            (nodes[:, VALUE], 2**30),
             (nodes[:, LABEL], self.n_labels),
             (nodes[:, [START, END]], len(shares) + 1),
             (share_labels, self.n_labels),
@@ -153,6 +205,7 @@ class Forest(Rule):
         return bool(
             all(((values >= 0) & (values < bound)).all() for values, bound in bounded)
             and ((first > inner) & (count >= 2) & (first + count <= len(nodes))).all()
+            and arity[nodes[inner[nodes[inner, TEST] == BY_VALUE], ATTRIBUTE]].all()
             and thresholds.shape == weights.shape == (len(nodes),)
             and share_labels.shape == shares.shape
             and len(self.votes) in (0, len(self.roots))

@@ -16,7 +16,7 @@ from seqexplore.learners.parameters import parameter
 class NaiveBayes(WindowClassifier):
     """Smoothed counts for the prior and for nominal attributes, and a Gaussian per label for numbers."""
 
-    title: ClassVar[str] = "Naive Bayes"
+    title: ClassVar[str] = "naive Bayes"
     note: ClassVar[Note] = Note(
         idea="Treats every place in the window as separate evidence about the label, and multiplies.",
         formula=r"\hat y = \arg\max_y P(y) \prod_a P(x_a \mid y)",

@@ -109,9 +109,9 @@ def _copied(source: Any, windows: Windows) -> Tree:
 class BinaryTree(TreeClassifier):
     """scikit-learn's `DecisionTreeClassifier`."""
 
-    title: ClassVar[str] = "Binary tree"
+    title: ClassVar[str] = "binary tree"
     note: ClassVar[Note] = Note(
-        idea="scikit-learn's decision tree: every question is yes or no, such as whether the next letter is e.",
+        idea="scikit-learn's tree: every question is yes or no, such as whether the next letter is e.",
         formula=r"\text{test} = \arg\min \sum_{\text{sides}} n \,\bigl(1 - \textstyle\sum_y p_y^2\bigr)",
         knob="A larger smallest branch gives a smaller tree.",
         wins="Symbols have many values: a yes-or-no question does not scatter the examples as C4.5's do.",
@@ -131,7 +131,7 @@ class BinaryTree(TreeClassifier):
 class BaggedBinaryTrees(BaggedTrees):
     """scikit-learn's `DecisionTreeClassifier`, bagged just as C4.5 is."""
 
-    title: ClassVar[str] = "Bagged binary trees"
+    title: ClassVar[str] = "bagged binary trees"
     note: ClassVar[Note] = Note(
         idea="Averages many of scikit-learn's yes-or-no trees, each grown on a resample of the windows.",
         formula=r"\hat y = \arg\max_y \frac{1}{T} \sum_{t=1}^{T} P_t(y \mid x)",
@@ -151,7 +151,7 @@ class BaggedBinaryTrees(BaggedTrees):
 class Logistic(WindowClassifier):
     """scikit-learn's `LogisticRegression`."""
 
-    title: ClassVar[str] = "Logistic regression"
+    title: ClassVar[str] = "logistic regression"
     note: ClassVar[Note] = Note(
         idea="Adds a learnt weight for each place and value in the window. Unlike naive Bayes, it fits the "
         "weights together, so evidence that repeats is not counted twice.",

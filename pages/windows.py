@@ -1,0 +1,3 @@
+from seqexplore.ui.windows_page import render
+
+render()

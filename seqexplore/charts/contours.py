@@ -1,0 +1,179 @@
+"""Filled contours and heatmaps of one value over two parameters. What was not measured stays blank."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import altair as alt
+import contourpy
+import numpy as np
+import pandas as pd
+
+from seqexplore.charts import theme
+from seqexplore.charts.builders import PICK, Field, heatmap, panels, tooltips
+from seqexplore.charts.chart import Chart, records
+from seqexplore.charts.markers import marker_path
+from seqexplore.charts.sweeps import loss_field, parameter_field
+from seqexplore.core.arrays import Array
+from seqexplore.experiments.results import Results
+from seqexplore.experiments.sweeps import loss_surface
+
+_MOST_BANDS = 12
+_PART_NAMES = {"train": "training", "validation": "validation", "test": "test"}
+
+
+class Surface(NamedTuple):
+    """Which columns of a frame to draw. A true value in the column "chosen" gets a star."""
+
+    x: Field
+    y: Field
+    value: Field
+    by: Field | None = None  # a panel for each of its values, all on one colour scale
+    reverse: bool = False  # light where the value is low, as suits a loss
+    pick: Sequence[str] = ()  # the columns that a click on a cell returns
+
+
+def band_edges(values: Array) -> Array:
+    """Round edges that cover the values, close together where the values are.
+
+    Even steps would spend every colour on the cliff at the edge of a grid, and none on its plateau.
+    """
+    low, high = values.min(), values.max()
+    quantiles = np.quantile(values, np.linspace(0, 1, _MOST_BANDS + 1)[1:-1])
+    spread = max(high - low, abs(high) * 1e-2, 1e-9)
+    usual = max(float(np.median(np.diff(quantiles))) / 2, spread / 100)
+    power = 10.0 ** np.floor(np.log10(usual))
+    step = power * max(factor for factor in (1, 2, 5) if factor * power <= usual * (1 + 1e-9))
+    first, last = np.floor(low / step + 1e-9), np.ceil(high / step - 1e-9)
+    steps = np.r_[first, np.round(quantiles / step), max(last, first + 1)]
+    return np.round(np.unique(steps) * step, 14)
+
+
+def outlines(cells: pd.DataFrame, surface: Surface, edges: Array) -> Iterator[tuple[int, Array]]:
+    """Each filled polygon, as its band's number and one closed path of (x, y)."""
+    x, y = surface.x, surface.y
+    grid = cells.pivot(index=y.name, columns=x.name, values=surface.value.name)
+    grid = grid.reindex(index=_grid_lines(cells, y), columns=_grid_lines(cells, x))
+    if min(grid.shape) < 2:
+        return
+    logs = np.array([x.log, y.log])
+    across, up = (np.log(each) if log else each for each, log in zip(grid.axes[::-1], logs, strict=True))
+    heights = np.ma.masked_invalid(np.clip(grid.to_numpy(np.float64), edges[0], edges[-1]))
+    tracer = contourpy.contour_generator(across, up, heights, fill_type="OuterOffset", corner_mask=False)
+    for band, (low, high) in enumerate(pairwise([-np.inf, *edges[1:-1], np.inf])):
+        for points, offsets in zip(*tracer.filled(low, high), strict=True):
+            # Each hole is reached and left along one line, which has no area and so does not show.
+            path = np.concatenate([np.r_[points[start:end], points[:1]] for start, end in pairwise(offsets)])
+            path[:, logs] = np.exp(path[:, logs])
+            yield band, path
+
+
+def contours(frame: pd.DataFrame, surface: Surface) -> Any:
+    """Filled bands, with a dot on each measured cell. Rows whose value is NaN leave a gap."""
+    x, y, value, by = surface[:4]
+    measured = frame[frame[value.name].notna()]
+    edges = band_edges(measured[value.name].to_numpy(np.float64) if len(measured) else np.zeros(1))
+    unit = 100 if value.percent else 1
+    names = np.array([f"{unit * low:.6g} to {unit * high:.6g}" for low, high in pairwise(edges)], object)
+    marks = [measured.assign(_band=names[np.searchsorted(edges[1:-1], measured[value.name])], _shape=-1)]
+    for panel, cells in frame.groupby(by.name, sort=False) if by else [(None, frame)]:
+        marks += _polygon_rows(list(outlines(cells, surface, edges)), surface, names, panel)
+    rows = pd.concat(marks, ignore_index=True)
+
+    scale: dict[str, Any] = {"domain": list(names[::-1]), "reverse": not surface.reverse}
+    scale["scheme"] = {"name": theme.SEQUENTIAL, "extent": [0, 1]}
+    title = f"{value.title} (%)" if value.percent else value.title
+    legend = {"title": title, "symbolType": "square", "symbolStrokeWidth": 0, "symbolSize": 180}
+    base = alt.Chart().encode(x=alt.X(**_axis(frame, x)), y=alt.Y(**_axis(frame, y)))
+    filled = base.encode(fill=alt.Fill(field="_band", type="ordinal", scale=scale, legend=legend))
+    bands = filled.mark_line(interpolate="linear-closed", strokeWidth=0).encode(
+        detail="_shape:N", order="_order:Q"
+    )
+    cells = base.transform_filter("datum._shape < 0")
+    dots = filled.mark_point(size=24, opacity=1, stroke="#8889", strokeWidth=1)
+    layers = [bands.transform_filter("datum._shape >= 0"), dots.transform_filter("datum._shape < 0")]
+    if "chosen" in frame:
+        star = {"shape": marker_path("star"), "size": 150, "opacity": 1, "stroke": "white", "strokeWidth": 1}
+        layers.append(cells.mark_point(fill=theme.VERMILION, **star).transform_filter("datum.chosen"))
+    # The pointer need only come near a dot.
+    targets = cells.mark_square(size=420, opacity=0).encode(tooltip=tooltips(frame, x, y, value, by))
+    if surface.pick:
+        picked = alt.selection_point(PICK, fields=list(surface.pick), toggle=False, empty=False)
+        targets = targets.add_params(picked).properties(name="cells")
+    layers.append(targets)
+    figure = alt.layer(*layers, data=records(rows))
+    return panels(figure, frame, by) if by else figure
+
+
+def exact_values(frame: pd.DataFrame, surface: Surface) -> Any:
+    """A labelled cell for each measured row, with y rising upward as it does on the contours."""
+    x, y = (replace(each, domain=_grid_lines(frame, each)) for each in surface[:2])
+    y = replace(y, domain=(y.domain or [])[::-1])
+    figure = heatmap(frame, x, y, surface.value, pick=surface.pick, reverse=surface.reverse)
+    return panels(figure, frame, surface.by) if surface.by else figure
+
+
+def surface_chart(
+    results: Results,
+    learner: str,
+    x: str,
+    y: str,
+    measure: str | None = None,
+    *,
+    part: str = "validation",
+    exact: bool = False,
+) -> Chart:
+    """A learner's loss over two of its parameters, the others being chosen on validation data.
+
+    It is a heatmap if `exact`, and also where a parameter is not a number.
+    """
+    cells = loss_surface(results, learner, x, y, measure)
+    across, up = (parameter_field(learner, name, cells) for name in (x, y))
+    exact = exact or any(cells[name].dtype.kind not in "iuf" for name in (x, y))
+    grid = results.spec.grids[learner]
+    if not exact:
+        across, up = (replace(each, domain=_numbers(grid[each.name])) for each in (across, up))
+    surface = Surface(across, up, loss_field(results, measure, part), reverse=True)
+    title = f"{theme.learner_style(learner).title}: {_PART_NAMES[part]} loss by {across.title} and {up.title}"
+    caption = "Lighter is better. Blank areas were not measured."
+    if exact:
+        return Chart(title, cells, exact_values(cells, surface), caption)
+    return Chart(title, cells, contours(cells, surface), f"{caption} The star is validation's choice.")
+
+
+def _numbers(values: Sequence[Any]) -> list[Any]:
+    return sorted(value for value in values if isinstance(value, int | float))
+
+
+def _grid_lines(frame: pd.DataFrame, field: Field) -> list[Any]:
+    """Every value that was asked for: here a field's domain lists them all."""
+    if field.domain is not None:
+        return list(field.domain)
+    found = frame[field.name].drop_duplicates()
+    return (found.sort_values() if found.dtype.kind in "iuf" else found).tolist()
+
+
+def _axis(frame: pd.DataFrame, field: Field) -> dict[str, Any]:
+    values = _grid_lines(frame, field)
+    channel = replace(field, log=field.log and values[0] > 0, domain=(values[0], values[-1])).number(frame)
+    channel["scale"] |= {"nice": False, "padding": 7}
+    channel["axis"] |= {"grid": False, "domain": False, "labelOverlap": "parity", "labelSeparation": 3}
+    if len(values) <= 21:
+        channel["axis"] |= {"values": values, "tickCount": len(values), "format": ",~g"}
+    if field.styles:
+        channel["axis"] |= field.labels(frame) | {"values": values}
+    return channel
+
+
+def _polygon_rows(
+    polygons: list[tuple[int, Array]], surface: Surface, names: Array, panel: Any
+) -> list[pd.DataFrame]:
+    if not polygons:
+        return []
+    bands, paths = zip(*polygons, strict=True)
+    shapes = np.repeat(np.arange(len(paths)), [len(path) for path in paths])
+    points = np.concatenate(paths)
+    columns = {surface.x.name: points[:, 0], surface.y.name: points[:, 1], "_order": np.arange(len(points))}
+    columns |= {"_shape": shapes, "_band": names[np.array(bands)[shapes]]}
+    return [pd.DataFrame(columns | ({surface.by.name: panel} if surface.by else {}))]

@@ -1,0 +1,227 @@
+"""The figures of the window study (Joshi and Dietterich's Figures 5 to 12, and Tables 1 and 2)."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import altair as alt
+import pandas as pd
+
+from seqexplore.charts import theme
+from seqexplore.charts.builders import Field, bars, heatmap, lines, panels, tooltips
+from seqexplore.charts.chart import Chart, records
+from seqexplore.charts.contours import Surface, contours, exact_values
+from seqexplore.experiments import windows
+from seqexplore.experiments.results import Results
+from seqexplore.experiments.window_models import Step
+
+PICKED = ("learner", "input_context", "side")  # what a click on a cell returns
+_SIDES = "L3 feeds back three labels from the left, and R3 three from the right."
+_CHAINS = " A chain learner's order 1 has no direction, so it stands on both sides."
+_VERDICTS = {
+    "best": theme.Style("Best", theme.VERMILION),
+    "rival": theme.Style("Not distinguishable from it", theme.SKY),
+    "worse": theme.Style("Worse", f"{theme.MUTED}44"),
+}
+
+
+def short_title(learner: str) -> str:
+    """A learner's title, without saying of each classifier that it is in a window."""
+    title = theme.learner_style(learner).title.removeprefix("Window: ")
+    return title[0].upper() + title[1:]
+
+
+def accuracy_title(unit: str) -> str:
+    return "Items right" if unit == "item" else "Whole sequences right"
+
+
+def _learners(names: Sequence[str]) -> Field:
+    styles = {name: theme.learner_style(name)._replace(title=short_title(name)) for name in names}
+    return Field("learner", styles=styles, domain=list(styles))
+
+
+def _plane(results: Results, unit: str, part: str) -> Surface:
+    wanted = [place for places in windows.wanted_places(results).values() for place in places]
+    sides = sorted({place.side for place in wanted})
+    styles = {side: theme.Style(windows.side_name(side), theme.INK) for side in sides}
+    return Surface(
+        Field("side", "Output context (OC)", domain=sides, styles=styles),
+        Field("input_context", "Input context (IC)", domain=sorted({each.input_context for each in wanted})),
+        Field(part, accuracy_title(unit), percent=True),
+        pick=PICKED,
+    )
+
+
+def _caption(results: Results, text: str) -> str:
+    return f"{text} {_SIDES}" + _CHAINS * any("order" in grid for grid in results.spec.grids.values())
+
+
+def _shown(table: pd.DataFrame, part: str) -> pd.DataFrame:
+    return table.drop(columns="test" if part == "validation" else "validation")
+
+
+def contour_chart(results: Results, unit: str = "item", part: str = "test") -> Chart:
+    """A panel per classifier, on one colour scale (Figures 8 and 9)."""
+    table = windows.cell_table(results, unit)
+    surface = _plane(results, unit, part)._replace(by=_learners(table["learner"].unique()))
+    caption = "Lighter is better, blank is not measured, and the star is the window that validation chooses."
+    title = f"{surface.value.title} on the {part} data: {results.spec.data.title}"
+    return Chart(title, table, contours(_shown(table, part), surface), _caption(results, caption))
+
+
+def heatmap_chart(results: Results, learner: str, unit: str = "item", part: str = "test") -> Chart:
+    """One classifier's exact values, coloured on the scale of all classifiers."""
+    table, surface = windows.cell_table(results, unit), _plane(results, unit, part)
+    surface = surface._replace(value=replace(surface.value, domain=(table[part].min(), table[part].max())))
+    own = table[table["learner"] == learner]
+    title = f"{short_title(learner)}: {surface.value.title.lower()} on the {part} data"
+    return Chart(title, own, exact_values(_shown(own, part), surface))
+
+
+def surface_figure(results: Results, learner: str, unit: str = "item", part: str = "test") -> Any:
+    """One classifier's accuracy as a Plotly surface, to turn around."""
+    import plotly.graph_objects as go  # slow to import, and seldom needed
+
+    table, plane = windows.cell_table(results, unit), _plane(results, unit, part)
+    grid = table[table["learner"] == learner].pivot(index="input_context", columns="side", values=part)
+    grid = 100 * grid.reindex(index=plane.y.domain, columns=plane.x.domain)
+    sides = {"tickvals": list(grid.columns), "ticktext": [windows.side_name(side) for side in grid.columns]}
+    titles = [plane.x.title, plane.y.title, f"{plane.value.title} (%)"]
+    scene = {f"{axis}axis": {"title": {"text": title}} for axis, title in zip("xyz", titles, strict=True)}
+    scene["xaxis"] |= sides
+    surface = go.Surface(x=grid.columns, y=grid.index, z=grid.to_numpy(), colorscale=theme.SEQUENTIAL)
+    return go.Figure(surface, {"scene": scene, "height": 520, "margin": dict.fromkeys("lrtb", 0)})
+
+
+def curve_chart(results: Results, along: str, unit: str = "item", part: str = "test") -> Chart:
+    """Along "input_context" at the best OC (Figures 5 to 7), or along "side" at the best IC (10 to 12)."""
+    curve, plane = windows.context_curve(results, along, unit), _plane(results, unit, part)
+    by_input = along == "input_context"
+    styles = {}
+    for row in curve[curve["chosen"]].itertuples():
+        held = f"OC {windows.side_name(row.side)}" if by_input else f"IC {row.input_context}"
+        styles[row.learner] = theme.learner_style(row.learner)._replace(
+            title=f"{short_title(row.learner)}, {held}"
+        )
+    across, shown = plane.y if by_input else plane.x, _shown(curve, part)
+    if by_input:
+        across = replace(across, domain=None)
+    else:
+        shown = shown.assign(side=shown["side"].map(windows.side_name))
+        across = Field("side", across.title, domain=[windows.side_name(side) for side in across.domain or ()])
+    figure = lines(shown, across, plane.value, Field("learner", styles=styles), marked="chosen")
+    axes = "input context, at the best OC" if by_input else "output context, at the best IC"
+    caption = f"Measured on the {part} data. The ring is the window that validation chooses."
+    return Chart(
+        f"{plane.value.title} by {axes}", curve, figure, caption if by_input else _caption(results, caption)
+    )
+
+
+def ranking_chart(results: Results, unit: str = "item") -> Chart:
+    """Each classifier at its best window, against always answering the most frequent label."""
+    best = windows.best_windows(results, unit)
+    styles = dict(_learners(best["learner"].tolist()).styles or {})
+    for row in best.itertuples():
+        title = (
+            f"{styles[row.learner].title} ({row.window})" if row.window else row.setting.replace("a", "A", 1)
+        )
+        styles[row.learner] = styles[row.learner]._replace(title=title)
+    value = Field("test", accuracy_title(unit), percent=True, interval=("low", "high"))
+    return Chart(
+        f"{value.title} on the test data, each classifier at its best window",
+        best,
+        bars(best, value, Field("learner", styles=styles), dots=True),
+        "Lines are 95% intervals from resampling the test sequences. The last row ignores the input.",
+    )
+
+
+def rivals_chart(results: Results, unit: str = "item") -> Chart:
+    """Which windows validation data cannot tell from the best."""
+    table, plane = windows.cell_table(results, unit).drop(columns="test"), _plane(results, unit, "validation")
+    rivals = {learner: windows.rivals(results, learner, unit) for learner in table["learner"].unique()}
+    table["verdict"] = [
+        "best" if row.chosen else "rival" if (row.input_context, row.side) in rivals[row.learner] else "worse"
+        for row in table.itertuples()
+    ]
+    table = table.drop(columns="chosen")
+    up = replace(plane.y, domain=list(plane.y.domain or ())[::-1])
+    figure = (
+        alt.Chart(records(table))
+        .mark_rect(width={"band": 0.9}, height={"band": 0.9})
+        .encode(
+            x=alt.X(**plane.x.category(table, labelAngle=0, labelOverlap="parity", labelSeparation=3)),
+            y=alt.Y(**up.category(table, grid=False)),
+            color=theme.colour("verdict", _VERDICTS),
+            tooltip=tooltips(table, *plane[:3]),
+        )
+        .properties(height={"step": 18})
+    )
+    caption = (
+        "A paired test on the validation sequences at the 5% level, with Holm's correction in each panel."
+    )
+    figure = panels(figure, table, _learners(list(rivals)))
+    return Chart(
+        "Windows that are not distinguishable from the best", table, figure, _caption(results, caption)
+    )
+
+
+def transfer_chart(results: Results, unit: str = "item") -> Chart:
+    """What each classifier loses with another's best window: the paper's conclusion."""
+    costs = windows.transfer_costs(results, unit)
+    shown = costs.rename(columns={"learner": "classifier"})
+    shown[["classifier", "lender"]] = shown[["classifier", "lender"]].map(short_title)
+    names = shown["classifier"].unique().tolist()
+    lender = Field("lender", "With the best window of", domain=names)
+    learner = Field("classifier", "Classifier", domain=names)
+    cost = Field("cost", "Accuracy lost", percent=True, interval=("low", "high"))
+    return Chart(
+        "What it costs to use another classifier's best window",
+        costs,
+        heatmap(shown, lender, learner, cost, reverse=True),
+        "Points of test accuracy. A cost can be negative, since windows are chosen on other data.",
+    )
+
+
+def _step_boxes(steps: Sequence[Step]) -> pd.DataFrame:
+    """A box for each thing in each step's row. Inputs keep their columns, so the window is seen to move."""
+    n_inputs, n_outputs = len(steps[0].inputs), len(steps[0].outputs)
+    after = len(steps) + n_inputs - 0.5
+    boxes = []
+    for number, step in enumerate(steps, start=1):
+        boxes += [(number, step.position + at, text, "input") for at, text in enumerate(step.inputs)]
+        boxes += [(number, after + at, text, "output") for at, text in enumerate(step.outputs)]
+        boxes.append((number, after + n_outputs + 0.5 * bool(n_outputs), step.label, "answer"))
+    frame = pd.DataFrame(boxes, columns=["step", "column", "text", "role"])
+    return frame.assign(text=frame["text"].fillna("·"))
+
+
+def moving_window_chart(steps: Sequence[Step], left: int) -> Chart:
+    """A row for each step, as in Tables 1 and 2. `left` is the input context on the left."""
+    boxes = _step_boxes(steps)
+    centres = boxes["step"].map({number: step.position + left for number, step in enumerate(steps, start=1)})
+    boxes.loc[boxes["column"] == centres, "role"] = "item"
+    roles = {
+        "item": theme.Style("The item to label", f"{theme.BLUE}99"),
+        "input": theme.Style("Input context", f"{theme.BLUE}33"),
+        "output": theme.Style("Output context, nearest first", f"{theme.ORANGE}44"),
+        "answer": theme.Style("The classifier's answer", f"{theme.ORANGE}bb"),
+    }
+    roles = {role: style for role, style in roles.items() if role in set(boxes["role"])}
+    scale = {"domain": [-0.5, boxes["column"].max() + 0.5], "nice": False}
+    base = alt.Chart().encode(y=alt.Y("step:O", title="Step", axis={"ticks": False, "domain": False}))
+    base = base.transform_calculate(start="datum.column - 0.47", end="datum.column + 0.47")
+    shapes = base.mark_rect(cornerRadius=3, height={"band": 0.88}).encode(
+        x=alt.X("start:Q", scale=scale, axis=None),
+        x2="end:Q",
+        color=theme.colour("role", roles),
+        tooltip="text:N",
+    )
+    room: dict[str, Any] = {"limit": {"expr": "scale('x', 1) - scale('x', 0) - 3"}}
+    texts = base.mark_text(**room).encode(x=alt.X("column:Q", scale=scale, axis=None), text="text:N")
+    return Chart(
+        "The window at each step",
+        boxes,
+        alt.layer(shapes, texts, data=records(boxes), height={"step": 28}),
+        "A dot is padding, beyond the ends of the sequence."
+        + " Each answer is fed back in the steps below it." * ("output" in roles),
+    )

@@ -1,0 +1,288 @@
+"""Joshi and Dietterich's calibration study: accuracy over input and output context.
+
+A cell is one window. Its output context has a `side`: L3 (three labels on the left, decoding left to
+right) is -3, and R3 is 3. A chain learner's Markov order is its output context; Viterbi has no
+direction, so order 1 stands on both sides. Whatever else a grid varies is chosen on validation data
+in each cell, and losses are averaged over the samples of the largest training size.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from seqexplore.analysis import measures, significance
+from seqexplore.analysis.measures import Tally
+from seqexplore.core.cache import BoundedCache
+from seqexplore.core.errors import InputError
+from seqexplore.experiments.results import Results
+from seqexplore.experiments.spec import Grids
+from seqexplore.experiments.trial import Slot, Trial, describe
+from seqexplore.features.windows import LEFT_TO_RIGHT, RIGHT_TO_LEFT
+from seqexplore.learners.registry import family
+
+PAPER_CLASSIFIERS = ("window-naive-bayes", "window-c45", "window-bagged-c45", "window-boosted-c45")
+PAPER_CONTEXTS = range(8)
+DIRECTIONS = (LEFT_TO_RIGHT, RIGHT_TO_LEFT)
+UNITS = {"item": "item_error", "sequence": "sequence_error"}  # accuracy is one minus the measure
+
+_WINDOW = ("input_context", "output_context", "direction", "order")
+_COLUMNS = ["learner", "input_context", "side", "window", "setting", "validation", "test", "chosen"]
+
+
+class Place(NamedTuple):
+    input_context: int
+    side: int
+
+    def __str__(self) -> str:
+        return f"IC {self.input_context}, OC {side_name(self.side)}"
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """One learner at one window, with the setting that validation prefers there."""
+
+    learner: str
+    place: Place
+    setting: str
+    trials: Sequence[Trial]  # one for each sample
+    validation: float  # accuracies
+    test: float
+
+
+def side_name(side: int) -> str:
+    return f"{'L' if side < 0 else 'R'}{abs(side)}" if side else "0"
+
+
+def window_grids(
+    learners: Iterable[str] = PAPER_CLASSIFIERS,
+    input_contexts: Sequence[int] = PAPER_CONTEXTS,
+    output_contexts: Sequence[int] = PAPER_CONTEXTS,
+    directions: Sequence[str] = DIRECTIONS,
+    **others: Sequence[Any],
+) -> Grids:
+    """Grids for a `Spec`; by default the paper's 120 cells. Each learner takes the `others` that it has."""
+    grids: Grids = {}
+    for name in learners:
+        parameters = family(name).parameters
+        if "output_context" in parameters:
+            window = {"output_context": list(output_contexts), "direction": list(directions)}
+        elif "order" in parameters:
+            window = {"order": sorted({min(context, 1) for context in output_contexts})}
+        else:
+            raise InputError(f"{name} has no output context. Choose a window classifier or a chain learner.")
+        own = {parameter: list(values) for parameter, values in others.items() if parameter in parameters}
+        grids[name] = {"input_context": list(input_contexts), **window, **own}
+    return grids
+
+
+def places_of(slot: Slot | Trial) -> list[Place]:
+    """Where a trial stands on the plane; nowhere unless its grid names both contexts."""
+    params = slot.params
+    if slot.replicate is not None or not isinstance(params.get("input_context"), int):
+        return []
+    if "output_context" in params:
+        sides = [params["output_context"] * (1 if params.get("direction") == RIGHT_TO_LEFT else -1)]
+    else:
+        sides = sorted({-params["order"], params["order"]}) if "order" in params else []
+    return [Place(params["input_context"], side) for side in sides]
+
+
+def wanted_places(results: Results) -> dict[str, list[Place]]:
+    """For each learner on the plane, every window that the experiment asks for."""
+    wanted: dict[str, set[Place]] = defaultdict(set)
+    for slot in results.slots:
+        for place in places_of(slot):
+            wanted[slot.learner].add(place)
+    return {learner: sorted(places) for learner, places in wanted.items()}
+
+
+_cells: BoundedCache[dict[str, dict[Place, Cell]]] = BoundedCache(8)
+
+
+def cells(results: Results, unit: str = "item") -> dict[str, dict[Place, Cell]]:
+    """The measured cells by learner. A setting counts once it has finished on every sample."""
+    if unit not in UNITS:
+        raise InputError(f"The unit is {unit!r}. Use one of: {', '.join(UNITS)}.")
+    return _cells.get((results.key, unit), lambda: _measured_cells(results, unit))
+
+
+def _accuracy(results: Results, trials: Sequence[Trial], part: str, unit: str) -> float:
+    return 1 - fmean(results.loss(trial, part, UNITS[unit]) for trial in trials)
+
+
+def _measured_cells(results: Results, unit: str) -> dict[str, dict[Place, Cell]]:
+    size = max(sample.size for sample in results.samples)
+    samples = {number for number, sample in enumerate(results.samples) if sample.size == size}
+    settings: dict[tuple[Any, ...], list[Trial]] = defaultdict(list)
+    for trial in results.trials:
+        if trial.sample in samples and trial.replicate is None:
+            settings[trial.learner, *trial.params.values()].append(trial)
+    found: dict[str, dict[Place, Cell]] = defaultdict(dict)
+    for trials in settings.values():
+        first = trials[0]
+        for place in places_of(first) if len(trials) == len(samples) else []:
+            validation, test = (_accuracy(results, trials, part, unit) for part in ("validation", "test"))
+            held = found[first.learner].get(place)
+            if held is None or validation > held.validation:
+                setting = describe({k: v for k, v in first.params.items() if k not in _WINDOW})
+                found[first.learner][place] = Cell(first.learner, place, setting, trials, validation, test)
+    return dict(found)
+
+
+def best_cell(of_learner: Mapping[Place, Cell]) -> Cell:
+    """Validation's choice. Ties go to the smallest window."""
+
+    def preference(cell: Cell) -> tuple[float, ...]:
+        input_context, side = cell.place
+        return -cell.validation, 2 * input_context + abs(side), abs(side), side
+
+    return min(of_learner.values(), key=preference)
+
+
+def cell_table(results: Results, unit: str = "item") -> pd.DataFrame:
+    """A row per measured cell, with its validation and test accuracy, and whether it is the chosen one."""
+    rows = []
+    for learner, measured in cells(results, unit).items():
+        best = best_cell(measured)
+        rows += [
+            (learner, *place, str(place), cell.setting, cell.validation, cell.test, cell is best)
+            for place, cell in sorted(measured.items())
+        ]
+    return pd.DataFrame(rows, columns=_COLUMNS)
+
+
+def cell_numbers(results: Results, cell: Cell) -> pd.DataFrame:
+    """A cell's accuracy on each part of the data, for items and for whole sequences."""
+    parts = {"train": "Training", "validation": "Validation", "test": "Test"}
+    if cell.place.side and "test_given_history" in cell.trials[0].predictions:
+        parts["test_given_history"] = "Test, with true labels fed back"
+    rows = [
+        (title, *(_accuracy(results, cell.trials, part, unit) for unit in UNITS))
+        for part, title in parts.items()
+    ]
+    return pd.DataFrame(rows, columns=["part", *UNITS])
+
+
+def context_curve(results: Results, along: str, unit: str = "item") -> pd.DataFrame:
+    """The cells along "input_context" at the best OC, or along "side" at the best IC."""
+    if along not in Place._fields:
+        raise InputError(f"A curve runs along {along!r}. Use one of: {', '.join(Place._fields)}.")
+    table, held = cell_table(results, unit), "side" if along == "input_context" else "input_context"
+    best = table[table["chosen"].astype(bool)].set_index("learner")[held]
+    return table[table[held] == table["learner"].map(best)].reset_index(drop=True)
+
+
+def _pooled(results: Results, cell: Cell, part: str, unit: str) -> Tally:
+    """A cell's mistakes by sequence. One that several samples hold counts once, with all its mistakes."""
+    samples = [results.samples[trial.sample] for trial in cell.trials]
+    _, sequences = np.unique(np.concatenate([each.sequences(part) for each in samples]), return_inverse=True)
+    tallies = [
+        measures.tally(UNITS[unit], sample.truth[part], trial.predictions[part])
+        for sample, trial in zip(samples, cell.trials, strict=True)
+    ]
+    sums = (np.bincount(sequences, np.concatenate(counts)[:, 0]) for counts in zip(*tallies, strict=True))
+    return Tally(*(each[:, None] for each in sums))
+
+
+_rivals: BoundedCache[frozenset[Place]] = BoundedCache(64)
+
+
+def rivals(results: Results, learner: str, unit: str = "item") -> frozenset[Place]:
+    """The other windows that validation data cannot distinguish from the best.
+
+    Each is set against the best by a paired sign-flip test, with Holm's correction over them all.
+    """
+    measured = cells(results, unit)[learner]
+    best = best_cell(measured)
+    others = {cell.trials[0].key: cell for cell in measured.values() if cell.trials is not best.trials}
+
+    def test() -> frozenset[Place]:
+        tallies = [_pooled(results, cell, "validation", unit) for cell in [best, *others.values()]]
+        p_values = significance.holm(
+            significance.sign_flip(tallies, [(n, 0) for n in range(1, len(tallies))])
+        )
+        worse = {key for key, p in zip(others, p_values, strict=True) if p <= significance.ALPHA}
+        return frozenset(
+            p for p, cell in measured.items() if cell is not best and cell.trials[0].key not in worse
+        )
+
+    return _rivals.get((unit, best.trials[0].key, len(best.trials), *others), test)
+
+
+def best_windows(results: Results, unit: str = "item") -> pd.DataFrame:
+    """Each learner's chosen window, with a 95% interval on its test accuracy, and then the baseline.
+
+    Learners are ranked by test accuracy. The baseline always answers the most frequent training label.
+    """
+    chosen = [best_cell(measured) for measured in cells(results, unit).values()]
+    resampled = significance.bootstrap([_pooled(results, cell, "test", unit) for cell in chosen])
+    rows = [
+        (
+            cell.learner,
+            str(cell.place),
+            cell.setting,
+            cell.validation,
+            cell.test,
+            *significance.interval(1 - losses),
+        )
+        for cell, losses in zip(chosen, resampled, strict=True)
+    ]
+    rows.sort(key=lambda row: -row[4])
+    if chosen:
+        rows.append(_baseline(results, chosen[0], unit))
+    return pd.DataFrame(rows, columns=["learner", "window", "setting", "validation", "test", "low", "high"])
+
+
+def _baseline(results: Results, like: Cell, unit: str) -> tuple[Any, ...]:
+    truths = [results.samples[trial.sample].truth for trial in like.trials]
+    labels = [int(np.bincount(truth["train"].labels).argmax()) for truth in truths]
+    validation, test = (
+        1
+        - fmean(
+            measures.loss(UNITS[unit], truth[part], np.full_like(truth[part].labels, label))
+            for truth, label in zip(truths, labels, strict=True)
+        )
+        for part in ("validation", "test")
+    )
+    return "baseline", "", f"always {truths[0]['train'].names[labels[0]]}", validation, test, np.nan, np.nan
+
+
+def transfer_costs(results: Results, unit: str = "item") -> pd.DataFrame:
+    """The test accuracy that `learner` loses with the window that was chosen for `lender`.
+
+    `low` and `high` bound the cost by a paired bootstrap; `distinguishable` is Holm-corrected.
+    """
+    measured = cells(results, unit)
+    best = {learner: best_cell(each) for learner, each in measured.items()}
+    pairs = [
+        (lender, measured[learner][lent.place], own)
+        for learner, own in best.items()
+        for lender, lent in best.items()
+        if lent.place in measured[learner]
+    ]
+    tallies = [_pooled(results, cell, "test", unit) for _, *both in pairs for cell in both]
+    resampled = significance.bootstrap(tallies)
+    differing = [n for n, (_, borrowed, own) in enumerate(pairs) if borrowed.trials is not own.trials]
+    p_values = np.ones(len(pairs))
+    p_values[differing] = significance.holm(
+        significance.sign_flip(tallies, [(2 * n, 2 * n + 1) for n in differing])
+    )
+    rows = [
+        (
+            own.learner,
+            lender,
+            str(borrowed.place),
+            own.test - borrowed.test,
+            *significance.interval(resampled[2 * n] - resampled[2 * n + 1]),
+            bool(p_values[n] <= significance.ALPHA),
+        )
+        for n, (lender, borrowed, own) in enumerate(pairs)
+    ]
+    return pd.DataFrame(
+        rows, columns=["learner", "lender", "window", "cost", "low", "high", "distinguishable"]
+    )
