@@ -11,7 +11,7 @@ from seqexplore.data.column import Column
 from seqexplore.data.formats import names
 from seqexplore.data.formats.options import ReadOptions
 from seqexplore.data.formats.report import CHOSEN, listed, shown
-from seqexplore.data.formats.table import Table
+from seqexplore.data.formats.table import Table, as_text
 from seqexplore.data.inputs import Inputs
 from seqexplore.data.measurements import looks_numeric, read_numbers
 from seqexplore.data.roles import Roles, counts_positions
@@ -46,13 +46,6 @@ def assemble(table: Table, roles: Roles, options: ReadOptions) -> Assembled:
     return Assembled(inputs, labels and labels.take(rows).compact(), parts, rows)
 
 
-def as_text(cells: pd.Series) -> pd.Series:
-    """Real numbers as a spreadsheet shows them: 2031, not 2031.0."""
-    if cells.dtype.kind != "f":
-        return cells
-    return cells.astype("str").str.removesuffix(".0").where(cells.notna(), "")
-
-
 def _column(table: Table, name: str, kind: Literal["text", "nominal"] = "nominal") -> Column:
     codes, values = pd.factorize(as_text(table.cells[name]))
     return Column(name, codes.astype(np.int32), tuple(values.tolist()), kind)
@@ -80,7 +73,7 @@ def _sequence_numbers(table: Table, roles: Roles) -> Array:
     if roles.sequence:
         numbers = np.zeros(len(table.cells), np.int64)
         for name in roles.sequence:
-            ids = pd.factorize(_filled_down(table, name))[0]
+            ids = _id_numbers(table, name, roles.token)
             numbers = pd.factorize(numbers * (ids.max() + 1) + ids)[0]
         if (returns := np.diff(numbers, prepend=0) < 0).any():
             report.note(
@@ -100,6 +93,15 @@ def _sequence_numbers(table: Table, roles: Roles) -> Array:
             return np.cumsum(restarts) - 1
     report.decide("sequence", "one for the whole file", "no column or blank line divides it")
     return np.zeros(len(table.cells), np.int64)
+
+
+def _id_numbers(table: Table, name: str, token: str | None) -> Array:
+    ids = _filled_down(table, name)
+    numbers, values = pd.factorize(ids)
+    stretches = np.cumsum(np.diff(numbers, prepend=numbers[0]) != 0)
+    if token is not None and "".join(as_text(table.cells[token][stretches == 0])) == ids[0].replace(" ", ""):
+        return stretches  # the "id" is the sentence or word itself, which may well come twice
+    return pd.factorize(values.str.replace(r"^(\d+)\.0$", r"\1", regex=True))[0][numbers]
 
 
 def _filled_down(table: Table, name: str) -> pd.Series:
@@ -165,6 +167,8 @@ def _inputs(table: Table, roles: Roles, options: ReadOptions, rows: Array, offse
     columns = [_column(table, name) for name in roles.features if name not in roles.numeric]
     if roles.token is not None:
         tokens = _column(table, roles.token, "text")
+        if tokens.values == ("",):
+            raise table.report.error(None, f"{shown(roles.token)} holds no tokens. Choose another column.")
         if "" in tokens.values:
             empty = tokens.codes == tokens.values.index("")
             table.report.tally("Empty tokens kept", table.line_of(empty), int(empty.sum()))

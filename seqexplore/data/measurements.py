@@ -77,7 +77,7 @@ def read_numbers(table: Table, names: Sequence[str], decimal: str | None) -> Arr
 
 def _mark_shown(cells: pd.Series) -> str | None:
     """The mark that most values need: 0,5 and 1.234,5 need the comma, while 1,234 could have either."""
-    marked = _tidy(cells[cells.str.contains("[.,]")])
+    marked = _tidy(cells[cells.str.contains("[.,]")].iloc[: 10 * _SAMPLE])
     point, comma = (marked.str.fullmatch(_NUMBER[mark]) for mark in ".,")
     for_point, for_comma = int((point & ~comma).sum()), int((comma & ~point).sum())
     return None if not for_point + for_comma else "." if for_point >= for_comma else ","
@@ -101,6 +101,8 @@ def _assumed_mark(table: Table, name: str, shown_by_others: set[str]) -> str:
 
 def _parsed(table: Table, name: str, mark: str) -> Array:
     cells = table.cells[name]
+    if cells.str.fullmatch(f"(?:-?[0-9]+(?:[{mark}][0-9]+)?(?:[eE][-+]?[0-9]+)?)?").all():  # most files
+        return _floats(cells.mask(cells == "", "nan"))
     gaps, tidy = _is_gap(cells), _tidy(cells)
     wrong = ~(gaps | tidy.str.fullmatch(_NUMBER[mark]))
     if wrong.any():
@@ -114,7 +116,11 @@ def _parsed(table: Table, name: str, mark: str) -> Array:
         )
     _check_units(table, name, cells[~gaps])
     digits = tidy.mask(gaps, "nan").str.replace(f"[{',' if mark == '.' else '.'}{_SPACES}]", "", regex=True)
-    return np.asarray(digits.str.replace(",", ".").astype("float64"))
+    return _floats(digits)
+
+
+def _floats(digits: pd.Series) -> Array:
+    return np.asarray(digits.str.replace(",", ".").astype("float64[pyarrow]"), np.float64)
 
 
 def _check_units(table: Table, name: str, present: pd.Series) -> None:

@@ -1,6 +1,7 @@
 """Which column holds the labels, which the tokens, which identifies sequences, and which are features."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,7 @@ from seqexplore.core.arrays import Array
 from seqexplore.data.formats import names
 from seqexplore.data.formats.options import ColumnName, ReadOptions
 from seqexplore.data.formats.report import CHOSEN, listed, shown
-from seqexplore.data.formats.table import Table
+from seqexplore.data.formats.table import Table, as_text
 from seqexplore.data.measurements import looks_numeric
 
 _BY_NAME = "its name says so"
@@ -140,12 +141,20 @@ class _Casting:
                 f"no column is left for the labels: there is only {listed(self.table.names)}. "
                 "Add a column of labels, or choose the label column or another separator.",
             )
+        if not self.table.named and len(left) == 2 and self._label_comes_first(*left):
+            return (left[0],), "a guess: it looks like tags, and the last column like words"
         if self._is_measurement(left[-1]) and not self._is_measurement(left[0]):
             whole = [name for name in left if not self._is_measurement(name)]
             return (whole[-1],), "a guess: the last column that is not a measurement"
         return (left[-1],), "the last column" if left[-1] == self.table.names[
             -1
         ] else "a guess: the last left"
+
+    def _label_comes_first(self, first: str, last: str) -> bool:
+        tags, words = (as_text(self.cells[name].iloc[:5000]).drop_duplicates() for name in (first, last))
+        in_spans = [values.str.fullmatch("O|[BIESLU]-.+").all() for values in (tags, words)]
+        is_tag_set = len(words) > max(200, 10 * len(tags)) and not looks_numeric(tags)
+        return len(words) > len(tags) and not in_spans[1] and (in_spans[0] or is_tag_set)
 
     def _is_measurement(self, name: str) -> bool:
         cells = self.cells[name].iloc[:2000]
@@ -167,29 +176,30 @@ class _Casting:
         if self.table.grouped:
             return (), ""
         marked = self.table.starts is not None
+        if not marked and self._named(names.LETTER) and self._named(["word"]):
+            return (self._named(["word"])[0],), "each word is a sequence of letters"
         named = self._named(names.SEQUENCE)
         repeating = [name for name in named if self.cells[name].duplicated().any()]
         # Blank lines between sentences say more than the id of their document.
-        if repeating and not (marked and not any(names.key(name).startswith("se") for name in repeating)):
+        if repeating and not (marked and all(names.key(name).startswith("doc") for name in repeating)):
             return tuple(repeating), _BY_NAME
-        ids = [name for name in named if names.key(name).endswith("id")]
-        if marked:
-            ids += [name for name in self._named(names.GROUP) if _comes_in_runs(self.cells[name])]
-            return tuple(name for name in ids[:1] if not repeating), _BY_NAME
+        fewest = 1 if self.table.starts is None else self.table.starts.sum()
+        for name, reason in self._likely_ids() if self.table.named or not marked else ():
+            if self.cells[name].nunique() >= fewest:
+                return (name,), reason
+        return () if marked else tuple(named[:1]), _BY_NAME
+
+    def _likely_ids(self) -> Iterator[tuple[str, str]]:
         for name in self.free:
             is_id = name in self._named(names.GROUP) or re.search(r"(?i:[\W_]id)$|[a-z]I[dD]$", name)
             cells = self.cells[name]
+            is_id = is_id and not names.is_among(name, [*names.ANNOTATION, *names.ORDER])
             if is_id and cells.nunique() <= len(cells) / 2 and counts_positions(cells) is None:
-                return (name,), "a guess: it is named like an id, and repeats"
-        first = [name for name in self.free[:1] if name not in self._named(names.TOKEN + names.ORDER)]
-        if (
-            first
-            and len(self.free) > 1
-            and not self._is_measurement(first[0])
-            and _comes_in_runs(self.cells[first[0]])
-        ):
-            return (first[0],), "a guess: each of its values fills one stretch of rows"
-        return tuple(ids[:1]), _BY_NAME
+                yield name, "a guess: it is named like an id, and repeats"
+        if len(self.free) > 1 and (first := self.free[0]) not in self._named(names.TOKEN + names.ORDER):
+            cells = self.cells[first]
+            if not self._is_measurement(first) and _comes_in_runs(cells):
+                yield first, "a guess: each of its values fills one stretch of rows"
 
     def _token(self) -> tuple[tuple[str, ...], str]:
         if named := [name for name in self._named(names.TOKEN) if name not in self.numeric]:
@@ -197,6 +207,8 @@ class _Casting:
         left = [name for name in self.free if not self._why_unused(name) and name not in self.nominal]
         texts = [name for name in left if not self._is_numeric(name)]
         if not self.table.named:
+            if len(left) == 1 and left[0] not in self.numeric and not self._is_measurement(left[0]):
+                return (left[0],), "the only column left"
             return tuple(name for name in left[:1] if name in texts), "the first column of text"
         if len(left) > 1:
             texts = [name for name in texts if name not in (self.table.defaults.nominal or ())]
@@ -223,7 +235,8 @@ class _Casting:
             return "it is empty"
         if name in self._named(names.SEQUENCE + names.GROUP + names.ORDER + names.SPLIT):
             return "it says where an item is and not what it is"
-        if name in self._named(names.REMARK):
+        is_nameless = self.table.named and re.fullmatch(r"column \d+", name)
+        if name in self._named(names.REMARK) or (is_nameless and (cells == "").mean() > 0.5):
             return "it holds remarks"
         if cells.dtype.kind != "f" and cells.iloc[:200].str.fullmatch(_MOMENT).all():
             return "it holds dates or times"

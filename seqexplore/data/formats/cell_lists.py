@@ -25,7 +25,7 @@ _PIECE = re.compile(
 def spread_lists(table: Table, options: ReadOptions) -> Table:
     """The table with a row for each item, if it had a row for each sequence."""
     head = table.cells.iloc[:200].select_dtypes("str")
-    bracketed = [name for name in head if head[name].str.fullmatch(r"(?s)\[.*\]").mean() > 0.5]
+    bracketed = [name for name in head if head[name].str.fullmatch(r"(?s)\s*\[.*\]\s*").mean() >= 0.5]
     splitters: dict[str, Callable[[str], list[Any]]] = {
         name: parse_list for name in bracketed if head[name].str.contains("""['",]|[0-9] """).any()
     }
@@ -111,7 +111,7 @@ def parse_list(cell: str) -> list[Any]:
             break
         place = piece.end()
     whole = open_lists[0]
-    if place < len(cell) or len(open_lists) > 1 or len(whole) != 1 or not isinstance(whole[0], list):
+    if cell[place:].strip() or len(open_lists) > 1 or len(whole) != 1 or not isinstance(whole[0], list):
         raise ValueError(cell)
     return whole[0]
 

@@ -18,8 +18,8 @@ def recognise(source: Source) -> str | None:
         return None
     share = sum(bool(_FEATURE.match(cell)) for cell in cells) / len(cells)
     widths = [len(row) for row in rows]
-    few_labels = len({row[0] for row in rows}) <= len({tuple(row[1:]) for row in rows})
-    if share > 0.7 and (few_labels or max(widths) > 2):
+    few_labels = len({row[0] for row in rows}) < len({tuple(row[1:]) for row in rows})
+    if share > 0.7 and (few_labels or max(widths) > 2 or "crfsuite" in source.report.name):
         return "lines hold a label and then named features"
     # A table has a width, which at most a few damaged lines miss.
     uneven = max(map(widths.count, set(widths))) < 0.7 * len(rows) and all(

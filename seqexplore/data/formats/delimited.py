@@ -63,13 +63,16 @@ def rows(source: Source, separator: str, quoted: bool) -> Iterator[Row]:
     if reason := CHOSEN if source.options.quoted is not None else found:
         report.decide("quotes", "protect cells" if quoted else "ordinary characters", reason)
     lines, blank, padding = source.lines(), BLANKS + separator, (f" {separator}", f"{separator} ")
+    inside = False  # a sequence, where a line of words that starts with # is more likely a damaged row
     for number, line in lines:
         if not line.strip(blank):
+            inside = False
             yield number, ()
-        elif line[0] == "#" and _is_comment(line, separator, width):
+        elif line[0] == "#" and not (inside and separator == " ") and _is_comment(line, separator, width):
             report.tally("Comment lines skipped", number)
         elif line.startswith("-DOCSTART-"):
             report.tally("-DOCSTART- lines taken as boundaries", number)
+            inside = False
             yield number, ()
         elif not (number == 1 and _DECLARATION.fullmatch(line)):
             if (
@@ -82,6 +85,7 @@ def rows(source: Source, separator: str, quoted: bool) -> Iterator[Row]:
                 cells = split(line)
             except (UnclosedQuote, StrayQuote):
                 cells = _continued(report, (number, line), lines, split, (separator, width))
+            inside = True
             yield number, cells if any(cells) else ()
 
 
@@ -120,7 +124,9 @@ def _continued(
             else:
                 raise report.error(number, f"a quote opens and never closes. {_QUOTE_REMEDY}") from None
     if width > 1 and all(piece.count(separator) >= width - 1 for piece in pieces if piece):
-        raise report.error(number, f"a quote would swallow the next {len(pieces) - 1} rows. {_QUOTE_REMEDY}")
+        raise report.error(
+            number, f"a quote would swallow the rows up to line {number + len(pieces) - 1}. {_QUOTE_REMEDY}"
+        )
     report.tally("Rows with a cell that runs over several lines", number)
     return cells
 

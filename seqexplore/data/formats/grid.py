@@ -8,11 +8,13 @@ from itertools import chain, islice
 from seqexplore.data.formats import names
 from seqexplore.data.formats.cell_lists import spread_lists
 from seqexplore.data.formats.options import ReadOptions
-from seqexplore.data.formats.report import CHOSEN, Report, counted, shown
+from seqexplore.data.formats.report import CHOSEN, Report, counted, listed, shown
 from seqexplore.data.formats.separators import usual_width
 from seqexplore.data.formats.table import Row, Table, distinct_names, tabulate
 
 _NUMBER = re.compile(r"[-+−]?[\d.,]*\d\.?([eE][-+]?\d+)?")
+_GUESS = "a guess: none of its cells comes again below"
+_RULE = re.compile(r":?-{3,}:?")
 _LOOK_AHEAD = 400
 _MOST_TITLE_ROWS = 30
 
@@ -21,6 +23,9 @@ def read_grid(report: Report, rows: Iterable[Row], options: ReadOptions, expect_
     rest = iter(rows)
     head = list(islice((row for row in rest if row[1]), 1))
     head += islice(rest, _LOOK_AHEAD)
+    if report.unit == "row":  # a spreadsheet leaves out the empty cells at the end of a row
+        widest = max((len(cells) for _, cells in head), default=0)
+        head = [(line, cells and _padded(cells, widest)) for line, cells in head]
     filled = [row for row in head if row[1]]
     if not filled:
         raise report.error(None, "there are no rows of data. Check that this is the right file.")
@@ -30,10 +35,16 @@ def read_grid(report: Report, rows: Iterable[Row], options: ReadOptions, expect_
         header: list[str] = [""] * usual_width(list(cells) for _, cells in filled)
     else:
         report.decide("header", f"{report.unit} {filled[at][0]}", reason)
+        if reason == _GUESS:
+            report.note(
+                f"{listed(filled[at][1], 4)} are taken for names of columns. If they are data, turn the header off."
+            )
         for line, _ in filled[:at]:
             report.tally(f"Title {report.unit}s above the header skipped", line)
         head = [row for row in head if row[0] > filled[at][0]]
-        header = _header_cells(filled[at][1], [cells for _, cells in filled[at + 1 :]])
+        if head and head[0][1] and all(_RULE.fullmatch(cell) for cell in head[0][1] if cell):
+            report.tally("Rules under the header skipped", head.pop(0)[0])
+        header = _header_cells(filled[at][1], [cells for _, cells in head if cells])
     least = max(len(_trimmed(header)), 1) if at is not None else usual_width(_trimmed(c) for _, c in filled)
     table = tabulate(report, distinct_names(header), _even(report, chain(head, rest), header, least))
     unused = [
@@ -41,6 +52,10 @@ def read_grid(report: Report, rows: Iterable[Row], options: ReadOptions, expect_
     ]
     table = replace(table, cells=table.cells.drop(columns=unused), named=at is not None)
     return spread_lists(table, options)
+
+
+def _padded(cells: Sequence[str], width: int) -> list[str]:
+    return [*cells, *[""] * width][:width]
 
 
 def _trimmed(cells: Sequence[str]) -> list[str]:
@@ -72,8 +87,9 @@ def _find_header(rows: list[Sequence[str]], options: ReadOptions, expected: bool
         _is_number(cell) or (cell and cell in _column(rows[at + 1 :], i)) for i, cell in enumerate(rows[at])
     ):
         return None, "the first row looks like the others"
-    if expected and (at == 0 or len(rows) > at + 2):
-        return at, "a guess: none of its cells comes again below"
+    has_tag = rows[at][-1].isupper() and not rows[at][0].isupper()
+    if expected and not has_tag and (at == 0 or len(rows) > at + 2):
+        return at, _GUESS
     return None, "the first row holds no names of columns"
 
 
@@ -85,9 +101,11 @@ def first_full_row(rows: list[Sequence[str]]) -> int:
     top = range(min(len(rows), _MOST_TITLE_ROWS))
     full = [at for at in top if counts[at] >= max(usual - 1, min(usual, 2)) and len(rows[at]) >= width - 1]
     fitting = [at for at in full if len(_trimmed(rows[at])) <= width] or full or [0]
-    named = [at for at in fitting[:4] if names.count_known(rows[at]) > 1]
-    if named and not any(counts[at] >= counts[named[0]] for at in fitting if at < named[0]):
-        return named[0]
+    best = max(fitting[:10], key=lambda at: names.count_known(rows[at]))
+    known = names.count_known(rows[best])
+    is_widest = all(counts[at] < counts[best] for at in fitting if at < best)
+    if known > 1 and (is_widest or known > counts[best] / 2):
+        return best
     return next((at for at in fitting[:4] if counts[at] >= usual), fitting[0])
 
 
@@ -122,14 +140,13 @@ def _even(report: Report, rows: Iterable[Row], header: list[str], least: int) ->
     width, named = len(header), sum(map(bool, header)) > 1
     for line, cells in rows:
         if cells and len(cells) != width:
-            # A spreadsheet leaves out the empty cells at the end of a row; text keeps their separators.
             if len(_trimmed(cells)) > width or (len(cells) < least and report.unit == "line"):
                 raise report.error(
                     line,
                     f"{shown(' '.join(cells))} has {counted(len(cells), 'column')}, where the rest have "
                     f"{width}. Correct or delete that {report.unit}, or choose another separator or quoting.",
                 )
-            cells = [*cells, *[""] * width][:width]
+            cells = _padded(cells, width)
         if named and cells == header:
             report.tally("Repeats of the header skipped", line)
         else:

@@ -13,7 +13,7 @@ from seqexplore.data.formats.report import Report, listed, shown
 from seqexplore.data.formats.source import Source
 from seqexplore.data.formats.table import Format, Table, tabulate
 
-_START = re.compile(r"""\s*(?:(?:\[\s*)*\{\s*["'][^"\n]*["']\s*:|(?:\[\s*){2,}["\d])""")
+_START = re.compile(r"""\s*(?:(?:\[\s*)*\{\s*["'][^"\n]*["']\s*:|(?:\[(?:\n\s*)?){2,}["\d])""")
 _SPACE = re.compile(r"[ \t\n]*")
 
 
@@ -39,8 +39,10 @@ _DECODER = json.JSONDecoder(
 
 
 def recognise(source: Source) -> str | None:
-    start = "\n".join(line[:1000] for line in source.sample[:20])
-    named = source.suffix in (".json", ".jsonl", ".ndjson") and start.lstrip()[0] in "[{"
+    # A remark above it is then reported as broken JSON, and not as a ragged table.
+    lines = [line[:1000] for line in source.sample[:20] if not line.startswith(("//", "```", "# "))]
+    start = "\n".join(lines)
+    named = source.suffix in (".json", ".jsonl", ".ndjson") and start.lstrip().startswith(("[", "{"))
     return "it starts as JSON does" if named or _START.match(start) else None
 
 
@@ -49,6 +51,7 @@ def read(source: Source) -> Table:
         values = list(_values(source))
         if len(values) == 1:
             values = _unwrapped(source.report, values[0][1]) or values
+        values = _with_parallel_lists_named(values)
         records = [(place, _as_fields(source.report, place, value)) for place, value in values]
         table = _table(source.report, _with_one_spelling(records), source.options)
     except RecursionError:
@@ -115,7 +118,7 @@ def _records_in(report: Report, document: Any) -> list[Any] | None:
                 None, f"the lists {listed(nested)} differ in length. Give each one entry a sequence."
             )
         return [dict(zip(nested, row, strict=True)) for row in zip(*nested.values(), strict=True)]
-    if len(nested) == 1 and not names.matching(list(lists), names.TOKEN):
+    if len(nested) == 1 and not names.matching(list(lists), [*names.TOKEN, *names.LABEL]):
         (name,) = nested
         if others := document.keys() - {name}:
             report.note(f"The records are those under {shown(name)}; {listed(sorted(others))} is left out.")
@@ -129,6 +132,16 @@ def _is_one_sequence(items: list[Any]) -> bool:
         isinstance(item, list) and not any(isinstance(x, list | dict) for x in item) for item in items
     )
     return bool(items) and (isinstance(items[0], str) or (plain and {len(item) for item in items} == {2}))
+
+
+def _with_parallel_lists_named(values: list[tuple[int, Any]]) -> list[tuple[int, Any]]:
+    """[[tokens], [labels]] everywhere, unless each could as well be two (token, label) pairs."""
+    pairs = [
+        value for _, value in values if isinstance(value, list) and list(map(type, value)) == [list, list]
+    ]
+    if len(pairs) < len(values) or all(len(first) == 2 for first, _ in pairs):
+        return values
+    return [(place, {"tokens": tokens, "labels": labels}) for place, (tokens, labels) in values]
 
 
 def _as_fields(report: Report, place: int, value: Any) -> dict[str, Any]:

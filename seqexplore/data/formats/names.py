@@ -3,19 +3,36 @@
 import re
 from collections.abc import Iterable, Sequence
 
-LABEL = ["label", "goldlabel", "truelabel", "gold", "target", "nertag", "ner", "netag", "ne", "biotag", "bio", "iobtag", "iob", "iob2", "entity", "tag", "class", "y", "state", "activity", "stage", "upos", "postag", "pos", "xpos", "chunktag", "chunk", "category", "annotation", "output", "structure"]
-TOKEN = ["token", "word", "form", "wordform", "letter", "char", "character", "symbol", "residue", "aminoacid", "text"]
+
+def _words(*lines: str) -> list[str]:
+    return " ".join(lines).split()
+
+
+LABEL = _words(
+    "label goldlabel truelabel gold target nertag ner netag ne biotag bio iobtag iob iob2 entity tag class y",
+    "state activity stage upos postag pos xpos chunktag chunk category annotation output structure",
+)
+LETTER = _words("letter char character grapheme")
+TOKEN = [*_words("token word form wordform"), *LETTER, *_words("symbol residue aminoacid text")]
 # Every one of these that a table has is part of the key: sentence numbers often restart in each document.
 SEQUENCE = [
     f"{noun}{ending}"
-    for noun in ["sequence", "seq", "sentence", "sent", "utterance", "document", "doc", "recording", "session", "series", "trial", "episode", "trajectory", "protein", "subject", "participant", "patient"]
+    for noun in _words(
+        "sequence seq sentence sent utterance document doc recording session series trial episode",
+        "trajectory protein subject participant patient",
+    )
     for ending in ("id", "", "no", "nr", "num", "number", "idx", "index")
 ]
-GROUP = ["id", "sid", "qid", "wordid", "group", "groupid", "run", "runid", "user", "userid", "device", "file", "filename", "chain"]
-ORDER = ["position", "time", "timestamp", "t", "step", "timestep", "frame", "date", "datetime", "index", "idx", "row", "rowid", "tokenid", "tokenindex", "tokenidx", "tokenno", "wordindex", "wordno", "order", "offset", "start", "end", "n", "no", "unnamed0"]
-SPLIT = ["split", "set", "part", "partition", "subset"]
-ANNOTATION = [*LABEL, *["lemma", "feat", "head", "deprel", "dep", "misc", "labelid", "tagid", "pred", "predicted", "prediction"]]
-REMARK = ["note", "comment", "remark", "source", "url", "annotator", "fold"]
+GROUP = _words(
+    "id sid qid wordid group groupid run runid user userid device machine station file filename chain"
+)
+ORDER = _words(
+    "position time timestamp t step timestep frame date datetime index idx row rowid tokenid tokenindex",
+    "tokenidx tokenno wordindex wordno order offset start end no unnamed0",
+)
+SPLIT = _words("split set part partition subset")
+ANNOTATION = [*LABEL, *_words("lemma feat head deprel dep misc labelid tagid pred predicted prediction")]
+REMARK = _words("note comment remark source url annotator fold")
 
 PARTS = {
     **dict.fromkeys(("train", "training"), "train"),

@@ -22,7 +22,7 @@ def text_of(value: Any) -> str:
 def spread(report: Report, records: list[Record], options: ReadOptions) -> Table:
     records = [(line, flattened(fields)) for line, fields in records]
     every = list(dict.fromkeys(name for _, fields in records for name in fields))
-    lists = [name for name in every if any(isinstance(fields.get(name), list) for _, fields in records)]
+    lists = [name for name in every if any(_is_filled_list(fields.get(name)) for _, fields in records)]
     tokens = _chosen(lists, options.token) or names.matching(lists, names.TOKEN)
     labels = _chosen(lists, options.label) or names.matching(lists, names.LABEL)
     if not lists:
@@ -63,6 +63,10 @@ def flattened(fields: dict[str, Any]) -> dict[str, Any]:
     return flat
 
 
+def _is_filled_list(value: Any) -> bool:
+    return isinstance(value, list) and bool(value)
+
+
 def _transposed(name: str, items: list[Any]) -> dict[str, list[Any]]:
     keyed = [
         item
@@ -99,7 +103,9 @@ def _rows(
     report: Report, records: list[Record], lead: str, kept: list[str], whole: list[str]
 ) -> Iterator[Row]:
     for line, fields in records:
-        if (fields.get(lead) == [] and not any(fields.get(name) for name in kept)) or not any(fields.values()):
+        if (fields.get(lead) == [] and not any(fields.get(name) for name in kept)) or not any(
+            fields.values()
+        ):
             report.tally("Empty sequences skipped", line)
             continue
         for name in (lead, *kept):

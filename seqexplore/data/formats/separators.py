@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import chain, pairwise
 
 from seqexplore.data.formats import names
 from seqexplore.data.formats.options import SEPARATORS
@@ -67,7 +68,7 @@ def quotes_protect(lines: Iterable[str], separator: str, width: int) -> bool:
     opening = re.compile(rf'(?:^|{re.escape(separator)}) *"')
     quoted, bare = splitter(separator, quoted=True), splitter(separator, quoted=False)
     total = fit_bare = fit_quoted = 0
-    for line in lines:
+    for line, following in pairwise(chain(lines, [""])):
         if '"' not in line or line.startswith("# ") or not opening.search(line):
             continue
         total += 1
@@ -77,8 +78,8 @@ def quotes_protect(lines: Iterable[str], separator: str, width: int) -> bool:
         except StrayQuote:
             pass
         except UnclosedQuote:
-            # A cell of several lines, unless the quote stands alone as a token does.
-            fit_quoted += not any(cell == '"' for cell in bare(line)) and separator not in BLANKS
+            # A cell of several lines, unless this line and the next are whole rows as they stand.
+            fit_quoted += any(each and len(bare(each)) != width for each in (line, following))
     return total > 0 and fit_quoted >= fit_bare
 
 

@@ -79,6 +79,13 @@ def check_items(report: Report, n_items: int, width: int = 1) -> None:
     limits.check_memory(f"Reading {report.name}", 32 * n_items * width)
 
 
+def as_text(cells: pd.Series) -> pd.Series:
+    """Real numbers as a spreadsheet shows them: 2031, not 2031.0."""
+    if cells.dtype.kind != "f":
+        return cells
+    return cells.astype("str").str.removesuffix(".0").where(cells.notna(), "")
+
+
 def distinct_names(names: Iterable[str]) -> list[str]:
     """Empty and repeated names get their place, as in 'column 3' and 'value (3)'."""
     found: dict[str, None] = {}

@@ -18,6 +18,9 @@ def recognise(source: Source) -> str | None:
     mark = _likely_mark(source)
     if _share(source, mark) < 0.75 or (mark != "/" and all(len(words) == 1 for words in lines)):
         return None
+    in_columns = len({len(words) for words in lines}) == 1 and len(lines[0]) > 1
+    if in_columns and (_share(source, mark) < 1 or all("\t" in line.strip() for line in source.sample)):
+        return None
     return f"words are followed by {mark} and a tag"
 
 

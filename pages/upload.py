@@ -1,0 +1,3 @@
+from seqexplore.ui.upload_page import render
+
+render()
