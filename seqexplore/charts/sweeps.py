@@ -7,6 +7,7 @@ from seqexplore.charts.builders import Field, bars, lines
 from seqexplore.charts.chart import Chart
 from seqexplore.charts.tables import Table
 from seqexplore.charts.theme import learner_style
+from seqexplore.experiments.leaderboard import leaderboard
 from seqexplore.experiments.results import Results
 from seqexplore.experiments.sweeps import declaration, loss_curve, pass_history
 from seqexplore.experiments.trial import Trial, describe
@@ -35,8 +36,9 @@ def loss_curve_chart(results: Results, learner: str, parameter: str, measure: st
     )
 
 
-def leaderboard_chart(board: pd.DataFrame, results: Results, measure: str | None = None) -> Chart:
-    """Test loss for each row of a leaderboard."""
+def leaderboard_chart(results: Results, measure: str | None = None) -> Chart:
+    """Each learner's test loss at the largest training size, with SLE and the baseline."""
+    board = leaderboard(results, measure)
     shown = board.loc[
         board["size"] == board["size"].max(), ["learner", "setting", "validation_loss", "test_loss"]
     ]
@@ -45,11 +47,12 @@ def leaderboard_chart(board: pd.DataFrame, results: Results, measure: str | None
         f"{loss.title} on the test data: {results.spec.data.title}",
         shown,
         bars(shown, loss, Field("learner")),
-        f"Shorter is better. Each learner has the setting that validation chose. {_hmm_caveat(results)}".strip(),
+        f"Shorter is better. Each learner has the setting that validation chose.{_hmm_caveat(results)}",
     )
 
 
-def leaderboard_table(board: pd.DataFrame, results: Results, measure: str | None = None) -> Table:
+def leaderboard_table(results: Results, measure: str | None = None) -> Table:
+    board = leaderboard(results, measure)
     names = {"learner": "Learner", "setting": "Chosen setting"}
     names |= {"size": "Training size"} if board["size"].nunique() > 1 else {}
     losses = {"validation_loss": "Validation", "test_loss": "Test"}
@@ -70,7 +73,7 @@ def leaderboard_table(board: pd.DataFrame, results: Results, measure: str | None
 def _hmm_caveat(results: Results) -> str:
     on_text = results.samples[0].truth["test"].unseen is not None
     if "hmm" in results.spec.grids and on_text:
-        return "The HMM sees only the item itself; the others also see its neighbours and, in text, its spelling."
+        return " The HMM sees only the item; the others also see its neighbours and, in text, its spelling."
     return ""
 
 

@@ -87,12 +87,14 @@ def _typed(text: str) -> Any:
 def _finish(experiments: list[tuple["Spec", Path | None]], executor: str | int | None) -> None:
     from seqexplore.charts.outputs import summary, write_outputs
     from seqexplore.experiments import runner
+    from seqexplore.experiments.fitting import silence_convergence_warnings
     from seqexplore.experiments.plan import plan
     from seqexplore.experiments.sweeps import cautions
 
     for spec, out in experiments:
         plan(spec)
         make_folder(out)
+    silence_convergence_warnings()
     complete = True
     for spec, out in experiments:
         results = runner.run(spec, executor)

@@ -2,6 +2,7 @@
 
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
 
 from seqexplore.analysis.measures import loss
@@ -25,6 +27,11 @@ from seqexplore.experiments.trial import Outcome
 from seqexplore.learners.base import Learner
 from seqexplore.learners.family import Family
 from seqexplore.learners.registry import family
+
+
+def silence_convergence_warnings() -> None:
+    """For programs that show each trial's `converged` themselves. The filter is the whole process's."""
+    warnings.filterwarnings("ignore", category=ConvergenceWarning)
 
 
 @dataclass(frozen=True, eq=False)

@@ -44,7 +44,7 @@ class Custom(Learner):
 
     def _state(self) -> State:
         raise InputError(
-            f"{type(self.labeller).__name__} cannot be saved as plain arrays. Keep its code, and fit it again."
+            f"{type(self.labeller).__name__} has no state in plain arrays. Keep its code, and fit it again."
         )
 
 

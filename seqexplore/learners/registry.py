@@ -1,41 +1,40 @@
 """Every learner that experiments know by name."""
 
-import importlib
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
 from seqexplore.core.errors import InputError
 from seqexplore.learners.bagging import Bagged
+from seqexplore.learners.base import Learner
 from seqexplore.learners.boosting import Boosted
 from seqexplore.learners.committee import committee_family
+from seqexplore.learners.crf import CRF
 from seqexplore.learners.custom import custom_family
 from seqexplore.learners.family import Family
+from seqexplore.learners.hmm import HMM
+from seqexplore.learners.m3n import M3N
+from seqexplore.learners.memm import MEMM
+from seqexplore.learners.multiclass_svm import MulticlassSVM
+from seqexplore.learners.perceptron import AveragedPerceptron
+from seqexplore.learners.searn import SEARN
+from seqexplore.learners.structured_svm import StructuredSVM
+from seqexplore.learners.window_families import WINDOW_FAMILIES
 
-FAMILIES: dict[str, Family] = {}
-for _name, _module, _class in [
-    ("multiclass-svm", "multiclass_svm", "MulticlassSVM"),
-    ("structured-svm", "structured_svm", "StructuredSVM"),
-    ("m3n", "m3n", "M3N"),
-    ("perceptron", "perceptron", "AveragedPerceptron"),
-    ("searn", "searn", "SEARN"),
-    ("crf", "crf", "CRF"),
-    ("hmm", "hmm", "HMM"),
-    ("memm", "memm", "MEMM"),
-]:
-    with suppress(ImportError):
-        FAMILIES[_name] = Family.of(
-            _name, getattr(importlib.import_module(f"seqexplore.learners.{_module}"), _class)
-        )
-PAPER_LEARNERS = tuple(name for name in FAMILIES if name != "memm")
-with suppress(ImportError):
-    _windows = importlib.import_module("seqexplore.learners.window_families").WINDOW_FAMILIES
-    FAMILIES |= _windows if isinstance(_windows, dict) else {each.name: each for each in _windows}
-FAMILIES |= {
-    each.name: each
-    for kind in (Bagged, Boosted)
-    for each in [committee_family(kind, base) for base in FAMILIES.values() if base.group == "chain"]
+_CHAIN_LEARNERS: dict[str, type[Learner]] = {
+    "multiclass-svm": MulticlassSVM,
+    "structured-svm": StructuredSVM,
+    "m3n": M3N,
+    "perceptron": AveragedPerceptron,
+    "searn": SEARN,
+    "crf": CRF,
+    "hmm": HMM,
+    "memm": MEMM,
 }
+PAPER_LEARNERS = ("multiclass-svm", "structured-svm", "m3n", "perceptron", "searn", "crf", "hmm")
+
+_chain = [Family.of(name, learner) for name, learner in _CHAIN_LEARNERS.items()]
+_committees = [committee_family(kind, base) for kind in (Bagged, Boosted) for base in _chain]
+FAMILIES = {each.name: each for each in [*_chain, *WINDOW_FAMILIES.values(), *_committees]}
 
 
 def family(name: str) -> Family:

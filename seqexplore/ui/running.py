@@ -8,6 +8,7 @@ import streamlit as st
 
 from seqexplore.core.compiled import is_compiling
 from seqexplore.core.errors import InputError
+from seqexplore.experiments.fitting import silence_convergence_warnings
 from seqexplore.experiments.job import Job
 from seqexplore.experiments.plan import Plan, plan
 from seqexplore.experiments.queue import Queue
@@ -21,6 +22,8 @@ from seqexplore.ui.visitor import visitor_id
 
 _REDRAW_SECONDS = 1.5
 _MOST_OPENED = 100
+
+silence_convergence_warnings()
 
 _opened: dict[str, tuple[Results, str]] = {}  # by visitor, so that a reload keeps it
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 import streamlit as st
 
 from seqexplore.charts.sweeps import leaderboard_chart
-from seqexplore.experiments.leaderboard import leaderboard
 from seqexplore.experiments.results import Results
 from seqexplore.experiments.spec import Spec
 from seqexplore.ui import shell
@@ -42,10 +41,9 @@ def render() -> None:
 
 
 def _draw(results: Results) -> None:
-    board = leaderboard(results)
     caption = (
-        "Seven learners, untuned, read handwritten dates (real digits, in a synthetic order). Average loss is "
-        "the share of a sequence's labels that are wrong, so shorter is better. SLE, the Structured Learning "
-        "Ensemble, combines the others."
+        "Seven learners, untuned, read handwritten dates (real digits, in a synthetic order). Average loss "
+        "is the share of a sequence's labels that are wrong, so shorter is better. SLE, the Structured "
+        "Learning Ensemble, combines the others."
     )
-    show_chart(replace(leaderboard_chart(board, results), caption=caption), "start")
+    show_chart(replace(leaderboard_chart(results), caption=caption), "start")

@@ -1,19 +1,29 @@
 """The Sweep page: each learner's loss against its parameters."""
 
+from collections.abc import Iterable
+
 import streamlit as st
 
 from seqexplore.charts import sweeps as charts
+from seqexplore.charts.contours import surface_chart
 from seqexplore.charts.theme import learner_style
-from seqexplore.experiments.leaderboard import leaderboard
+from seqexplore.data.splits import PARTS
 from seqexplore.experiments.results import Results
-from seqexplore.experiments.sweeps import cautions, not_converged, varied_parameters
+from seqexplore.experiments.sweeps import cautions, declaration, not_converged, varied_parameters
 from seqexplore.ui import controls, shell
 from seqexplore.ui.grids import sweep_spec
 from seqexplore.ui.running import experiment_page
-from seqexplore.ui.show import plain, show_chart, show_table
+from seqexplore.ui.samples import has_models
+from seqexplore.ui.show import plain, show, show_chart, show_table
 from seqexplore.ui.sidebar import choose_measure
 
-_VIEWS = {"curves": "Loss curves", "leaderboard": "Leaderboard", "fit": "One fit", "trials": "All trials"}
+_VIEWS = {
+    "curves": "Loss curves",
+    "leaderboard": "Leaderboard",
+    "pairs": "Two parameters",
+    "fit": "One fit",
+    "trials": "All trials",
+}
 
 
 def render() -> None:
@@ -26,12 +36,14 @@ def render() -> None:
 
 
 def _draw(results: Results) -> None:
+    if not has_models(results):
+        return
     with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
         view = controls.view(_VIEWS)
         measure = choose_measure(results)
-    {"curves": _curves, "leaderboard": _leaderboard, "fit": _one_fit, "trials": _trials}[view](
-        results, measure
-    )
+    {"curves": _curves, "leaderboard": _leaderboard, "pairs": _pairs, "fit": _one_fit, "trials": _trials}[
+        view
+    ](results, measure)
 
 
 def _curves(results: Results, measure: str) -> None:
@@ -56,23 +68,43 @@ def _curves(results: Results, measure: str) -> None:
 
 
 def _leaderboard(results: Results, measure: str) -> None:
-    board = leaderboard(results, measure)
-    if board.empty:
-        st.info("These trials are bootstrap replicates. See them on the Bias-variance page.")
-        return
-    show_chart(charts.leaderboard_chart(board, results, measure), "leaderboard")
-    table = charts.leaderboard_table(board, results, measure)
-    show_table(table.data, table.title, "leaderboard-table", table.percent, table.caption)
+    show(charts.leaderboard_chart(results, measure), "leaderboard")
+    show(charts.leaderboard_table(results, measure), "leaderboard-table")
     st.page_link(shell.page("ensemble"), label="Next: see which models SLE selected")
+
+
+def _pairs(results: Results, measure: str) -> None:
+    varied = {trial.learner: varied_parameters(results, trial.learner) for trial in results.trials}
+    learners = [name for name, parameters in varied.items() if len(parameters) > 1]
+    if not learners:
+        st.info(
+            "A contour plot needs a learner with two parameters that vary. Open “Values to try”, pick one "
+            "under “also vary”, such as the input context, and give it several values."
+        )
+        return
+    with st.container(horizontal=True):
+        learner = _choose_learner(learners)
+
+        def title(name: str) -> str:
+            return declaration(learner, name).title
+
+        x = controls.select("Across", varied[learner], f"{learner}.x", format_func=title)
+        y = controls.select("Up", [n for n in varied[learner] if n != x], f"{learner}.y", format_func=title)
+        part = controls.select("Data", PARTS, "part", "validation", format_func=str.capitalize)
+    for column, exact in zip(st.columns(2, gap="medium"), (False, True), strict=True):
+        with column:
+            show(surface_chart(results, learner, x, y, measure, part=part, exact=exact), f"surface-{exact}")
+
+
+def _choose_learner(learners: Iterable[str]) -> str:
+    return controls.select("Learner", learners, "learner", format_func=lambda name: learner_style(name).title)
 
 
 def _one_fit(results: Results, measure: str) -> None:
     best = results.best(measure).drop_duplicates("learner")
     chosen = {learner: results.trials[place] for place, learner in best["learner"].items()}
     with st.container(horizontal=True):
-        learner = controls.select(
-            "Learner", chosen, "learner", format_func=lambda name: learner_style(name).title
-        )
+        learner = _choose_learner(chosen)
         sample = chosen[learner].sample
         trials = {results.setting(t): t for t in results.trials if (t.learner, t.sample) == (learner, sample)}
         trial = trials[
