@@ -32,7 +32,9 @@ def length_chart(corpus: Corpus, scope: str = "") -> Chart:
         y2=alt.datum(0),
         tooltip=tooltips(frame),
     )
-    caption = f"The shortest has {lengths.min():,} and the longest {lengths.max():,}; the mean is {lengths.mean():,.1f}."
+    caption = (
+        f"Lengths run from {lengths.min():,} to {lengths.max():,}, with a mean of {lengths.mean():,.1f}."
+    )
     return Chart(_title("Lengths", corpus, scope), frame, figure, caption)
 
 

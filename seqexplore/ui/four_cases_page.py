@@ -130,6 +130,7 @@ def _table(found: pd.DataFrame, title: str) -> None:
         height="content",
         caption="A context helped if validation data shows that the learner is worse without it; errors are "
         "shares of test items. One context can stand in for the other: a neighbour's input hints at its "
-        "label, and its label at its input. So the HMM, which has no input context, gains from OC in case "
-        "01, and a window, which decides before it reaches the next label, gains from IC in case 10.",
+        "label, and its label at its input. So the HMM, which has no input context, can gain from OC in case "
+        "01, and a window, which decides before it reaches the next label, from IC in case 10. "
+        "A window also trains on true labels but is fed its own, so OC can fail it.",
     )

@@ -1,0 +1,3 @@
+from seqexplore.ui.lessons_page import render
+
+render()

@@ -1,0 +1,1 @@
+"""The lessons, a file each. None imports streamlit, so a notebook can run them too."""
