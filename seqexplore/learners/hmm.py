@@ -42,7 +42,7 @@ class HMM(Probabilistic):
         low=1e-9,
         high=1e9,
         log=True,
-        grid=(0.001, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0),
+        grid=(0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0),
         grid_for={"numbers": _FOR_NUMBERS},
     )
     order: int = order_parameter()

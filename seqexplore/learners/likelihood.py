@@ -17,6 +17,7 @@ from seqexplore.learners.scorer import Probabilistic
 from seqexplore.learners.weights import Switches, add_items, batches, score_items, squared_norm, zero_weights
 
 _PATIENCE = 5  # passes over which progress is measured
+_FOR_WORDS = (0.3, 1.0, 3.0, 10.0, 30.0)
 
 
 class Batch(NamedTuple):
@@ -107,6 +108,7 @@ class LikelihoodLearner(Probabilistic, ChainLearner):
         high=1e4,
         log=True,
         grid=(0.1, 0.2, 0.4, 0.7, 1.0, 2.0, 4.0, 10.0),
+        grid_for={"words": _FOR_WORDS, "features": _FOR_WORDS, "symbols": (0.1, 0.3, 0.6, 1.0, 2.0, 4.0)},
     )
     tolerance: float = parameter(
         1e-4,

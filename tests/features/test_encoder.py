@@ -1,0 +1,145 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics.pairwise import polynomial_kernel, rbf_kernel
+
+from seqexplore.core.errors import InputError
+from seqexplore.data.conversion import as_inputs
+from seqexplore.features.encoder import Encoder, encode, estimate_size
+from seqexplore.features.template import OUTSIDE, Template, shape_of
+
+WORDS = [["The", "McCoy-22", "runs"], ["the", "end"]]
+TABLE = [pd.DataFrame({"sky": ["sun", "rain", "sun"], "heat": [10.0, np.nan, 30.0], "flat": [0.1] * 3})]
+ARRAYS = [np.array([[1.0, 2.0], [3.0, np.nan]]), np.array([[5.0, 6.0]])]
+DICTS = [[{"w": "a", "size": 2.5}, {"w": "b"}]]
+
+
+def features(train, given=None, **choices):
+    """Each item's features, by name."""
+    encoder, items = encode(as_inputs(train), Template(**choices))
+    rows = (items if given is None else encoder.transform(as_inputs(given))).matrix().toarray()
+    return [{name: value for name, value in zip(encoder.names(), row, strict=True) if value} for row in rows]
+
+
+def test_words_get_the_text_template():
+    assert set(features(WORDS)[1]) == {
+        "constant",
+        "token = McCoy-22",
+        "token.lower = mccoy-22",
+        "token.shape = XxXx-d",
+        *(f"token.prefix{size} = {'mccoy'[:size]}" for size in (1, 2, 3, 4)),
+        *(f"token.suffix{size} = {'y-22'[-size:]}" for size in (1, 2, 3, 4)),
+        f"token.lower[-2] = {OUTSIDE}",
+        "token.lower[-1] = the",
+        "token.lower[+1] = runs",
+        f"token.lower[+2] = {OUTSIDE}",
+    }
+    assert [shape_of(word) for word in ("", "Émile", "3.50")] == ["", "Xx", "d.d"]
+
+
+def test_the_template_can_be_chosen():
+    bare = features(WORDS, affixes=0, word_shape=False, input_context=0, bias=False)
+    assert set(bare[0]) == {"token = The", "token.lower = the"}
+    assert set(features(WORDS, features="symbols", input_context=0)[0]) == {"token = The", "constant"}
+    assert set(features(TABLE, columns="sky")[0]) == {"sky = sun", "constant"}
+    with pytest.raises(InputError, match=r"'wind'.*'sky', 'heat'"):
+        features(TABLE, columns="sky, wind")
+
+
+def test_letters_get_a_window_and_runs_that_stop_at_the_ends():
+    letters = [list("ab"), list("cd")]
+    assert len(features(letters)[0]) == 7 + 1
+    assert set(features(letters, input_context=1, ngrams=2, bias=False)[1]) == {
+        "token[-1] = a",
+        "token = b",
+        f"token[+1] = {OUTSIDE}",
+        "token[-1..+0] = a b",
+        f"token[+0..+1] = b {OUTSIDE}",
+    }
+
+
+def test_single_characters_are_still_words_to_a_model_of_words():
+    assert "token.shape = x" in features(WORDS, [["a"]])[0]
+
+
+def test_named_numbers_are_standardised_by_training_data_alone():
+    later = [pd.DataFrame({"heat": [50.0, np.nan], "flat": [0.1, 0.1], "sky": ["fog", "rain"]})]
+    first, second = features(TABLE, later, bias=False)
+    assert first.pop("flat", 0) == second.pop("flat", 0) == pytest.approx(0)
+    assert (first, second) == ({"heat": 3.0}, {"sky = rain": 1.0})
+
+
+def test_arrays_are_used_as_given_with_gaps_filled_and_neighbours_flagged():
+    assert features(ARRAYS, input_context=1, bias=False)[1:] == [
+        {"x0": 3, "x1": 4, "x0[-1]": 1, "x1[-1]": 2, "outside[+1]": 1},
+        {"x0": 5, "x1": 6, "outside[-1]": 1, "outside[+1]": 1},
+    ]
+
+
+def test_mostly_zero_numbers_mean_the_same_when_stored_sparsely():
+    assert features([np.eye(4)], input_context=1)[0] == {
+        "x0": 1,
+        "x1[+1]": 1,
+        "outside[-1]": 1,
+        "constant": 1,
+    }
+
+
+def test_dicts_are_used_as_given_and_matched_by_name():
+    assert features(DICTS, [[{"new": 1, "size": -1, "w": "b"}]], bias=False) == [{"size": -1, "w:b": 1}]
+    assert features(DICTS, input_context=1, bias=False)[0] == {
+        "w:a": 1,
+        "size": 2.5,
+        "w:b[+1]": 1,
+        "outside[-1]": 1,
+    }
+
+
+def test_a_slice_of_a_corpus_knows_nothing_of_the_rest():
+    for whole in (as_inputs(WORDS), as_inputs([*DICTS, [{"w": "end"}]])):
+        assert not any("end" in name for name in encode(whole[:1], Template())[0].names())
+
+
+@pytest.mark.parametrize("trained", range(4))
+def test_another_kind_of_input_is_refused(trained):
+    kinds = [WORDS, TABLE, ARRAYS, DICTS, [np.ones((2, 3))]]
+    for other in kinds[:trained] + kinds[trained + 1 :]:
+        if not (kinds[trained] is WORDS and other is TABLE):
+            with pytest.raises(InputError, match="but the model was trained on"):
+                features(kinds[trained], other)
+
+
+def test_numbers_too_large_for_single_precision_are_refused():
+    with pytest.raises(InputError, match="Scale the features down"):
+        features([np.array([[1e30]])])
+
+
+@pytest.mark.parametrize("X", [WORDS, TABLE, ARRAYS, DICTS])
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_an_encoder_is_cached_and_survives_as_plain_arrays(X, kernel):
+    template = Template(kernel=kernel, input_context=1)
+    encoder, items = encode(as_inputs(X), template)
+    assert encode(as_inputs(X), template)[1] is items
+    restored = Encoder.restore(encoder.state())
+    assert restored.names() == encoder.names()
+    again = restored.transform(as_inputs([*X, *X])).matrix(0, items.n_items)
+    np.testing.assert_allclose(again.toarray(), items.matrix().toarray(), atol=1e-5)
+    assert items.n_features / 3 < estimate_size(as_inputs(X), template).n_features < 3 * items.n_features
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "poly"])
+def test_a_kernel_map_of_full_rank_gives_the_exact_kernel(kernel):
+    numbers = np.random.default_rng(0).normal(size=(30, 3)).astype(np.float32).astype(float)
+    numbers[5] = numbers[6]  # as in a bootstrap sample
+    encoder, items = encode(as_inputs([numbers]), Template(kernel=kernel, bias=False))
+    gamma = encoder.kernel_map.gamma
+    exact = rbf_kernel(numbers, gamma=gamma) if kernel == "rbf" else polynomial_kernel(numbers, gamma=gamma)
+    products = items.dense @ items.dense.T
+    np.testing.assert_allclose(products / products.max(), exact / exact.max(), atol=1e-5)
+
+
+def test_a_kernel_sees_only_the_leading_components():
+    numbers = np.random.default_rng(0).normal(size=(200, 3)) * [10, 5, 0.1]
+    encoder, _ = encode(as_inputs([numbers]), Template(kernel="rbf", kernel_rank=20, kernel_components=2))
+    centre, minor, major = encoder.transform(as_inputs([np.array([[0, 0, 0], [0, 0, 5], [5, 0, 0]])])).dense
+    assert np.linalg.norm(minor - centre) < 0.01 * np.linalg.norm(major - centre)

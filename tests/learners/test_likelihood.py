@@ -1,0 +1,125 @@
+"""The CRF and the MEMM against enumeration, finite differences and independent programs."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+from scipy.special import log_softmax, logsumexp
+from sklearn.linear_model import LogisticRegression
+
+from seqexplore.data.conversion import as_inputs
+from seqexplore.data.datasets import load
+from seqexplore.features.encoder import encode
+from seqexplore.features.template import Template
+from seqexplore.inference.lanes import pad_labels
+from seqexplore.learners.crf import CRF
+from seqexplore.learners.memm import MEMM
+from seqexplore.learners.weights import Switches
+
+RANDOM = np.random.default_rng(0)
+X = [RANDOM.normal(size=(length, 2)) for length in (3, 1, 4, 2, 4, 3)]
+Y = [[0, 1, 2], [1], [2, 2, 0, 1], [0, 1], [1, 2, 0, 0], [2, 0, 1]]
+
+
+def log_probabilities(learner, weights, x):
+    """log P(y | x) of every y, straight from the definition."""
+    scores = np.c_[x, np.ones(len(x))] @ weights[:3]
+    scores[-1] += weights[-1]
+    paths = list(product(range(3), repeat=len(x)))
+    steps = np.array([scores + weights[3:][[3, *path[:-1]]] for path in paths])
+    steps = log_softmax(steps, axis=2) if learner is MEMM else steps
+    totals = np.take_along_axis(steps, np.array(paths)[:, :, None], axis=2).sum(axis=(1, 2))
+    return dict(zip(paths, totals - logsumexp(totals), strict=True))
+
+
+def objective(learner, weights, sigma):
+    likelihood = sum(log_probabilities(learner, weights, x)[tuple(y)] for x, y in zip(X, Y, strict=True))
+    return np.sum(weights**2) / (2 * sigma**2) - likelihood
+
+
+@pytest.mark.parametrize("learner", [CRF, MEMM])
+def test_the_gradient_matches_finite_differences(learner):
+    items = encode(as_inputs(X), Template())[1]
+    problem = learner.likelihood(items, np.concatenate(Y).astype(np.int32), 3, 2.0, Switches(True, True))
+    weights = np.random.default_rng(1).normal(size=(8, 3))
+    gradient = pad_labels(weights)
+    assert problem.evaluate(pad_labels(weights), gradient) == pytest.approx(
+        objective(learner, weights, 2), 1e-5
+    )
+    for place in np.ndindex(8, 3):
+        nudge = np.zeros((8, 3))
+        nudge[place] = 1e-5
+        rise = objective(learner, weights + nudge, 2) - objective(learner, weights - nudge, 2)
+        assert gradient[place] == pytest.approx(rise / 2e-5, abs=1e-4)
+    assert not gradient[:, 3:].any()
+
+
+@pytest.mark.parametrize("learner", [CRF, MEMM])
+def test_predictions_and_marginals_match_enumeration(learner):
+    model = learner(sigma=3).fit(X, Y)
+    weights = model.weights_[:, :3].astype(float)
+    assert model.objective_ == pytest.approx(objective(learner, weights, 3), 1e-5)
+    for x in np.random.default_rng(2).normal(size=(15, 4, 2)):
+        chances = log_probabilities(learner, weights, x)
+        marginals = sum(np.exp(each) * np.eye(3)[list(path)] for path, each in chances.items())
+        found = [[item[label] for label in range(3)] for item in model.predict_marginals([x])[0]]
+        np.testing.assert_allclose(found, marginals, atol=1e-5)
+        assert model.set_params(decoding="viterbi").predict([x]) == [list(max(chances, key=chances.get))]
+        assert model.set_params(decoding="per-item").predict([x]) == [marginals.argmax(axis=1).tolist()]
+
+
+@pytest.mark.parametrize("learner", [CRF, MEMM])
+def test_without_links_it_is_logistic_regression(learner):
+    model = learner(sigma=2, order=0, boundaries=False, bias=False, tolerance=1e-7).fit(X, Y)
+    peer = LogisticRegression(C=4, fit_intercept=False, tol=1e-9).fit(np.vstack(X), np.concatenate(Y))
+    np.testing.assert_allclose(model.weights_[:2, :3], peer.coef_.T, atol=2e-3)
+    assert not model.link_scores().any()
+
+
+@pytest.mark.parametrize("sigma", [0.3, 1, 5])
+def test_the_crf_reaches_crfsuites_optimum_on_words(sigma, tmp_path):
+    crfsuite = pytest.importorskip("pycrfsuite")
+    data = load("sample-tagging").take(range(25))
+    model = CRF(sigma=sigma, boundaries=False).fit(data.X, data.y)
+    rows = model.encoder_.transform(data.X).matrix().tolil().rows
+    options = {"feature.possible_states": 1, "feature.possible_transitions": 1, "epsilon": 1e-6}
+    peer = crfsuite.Trainer(params={"c2": 1 / (2 * sigma**2), **options}, verbose=True)
+    for start, labels in zip(data.X.offsets, data.y, strict=False):
+        peer.append([list(map(str, row)) for row in rows[start : start + len(labels)]], labels)
+    peer.train(str(tmp_path / "model"))
+    assert model.objective_ == pytest.approx(peer.logparser.last_iteration["loss"], rel=5e-4)
+
+
+def test_the_crf_reaches_the_reference_optimum_on_ocr(real_data):
+    ocr = load("ocr")
+    fold = ocr.take(np.flatnonzero(ocr.folds == 0))
+    model = CRF(sigma=1.0, boundaries=False).fit(fold.X, fold.y)
+    assert model.converged_
+    assert model.objective_ == pytest.approx(1740.619, rel=5e-4)
+
+
+def test_features_of_very_different_sizes_still_reach_the_optimum():
+    scaled = [x * [1000, 1] for x in X]
+    model = CRF(order=0, boundaries=False, bias=False).fit(scaled, Y)
+    rows, labels = np.vstack(scaled), np.concatenate(Y)
+    peer = LogisticRegression(fit_intercept=False, solver="newton-cg", tol=1e-10).fit(rows, labels)
+    best = np.sum(peer.coef_**2) / 2 - peer.predict_log_proba(rows)[np.arange(len(rows)), labels].sum()
+    assert model.objective_ == pytest.approx(best, rel=5e-4)
+
+
+def test_stopping_short_is_reported():
+    model = CRF(max_passes=2).fit(X, Y)
+    assert not model.converged_
+    assert model.history_[0]["objective"] > model.history_[1]["objective"] == model.objective_
+
+
+def test_the_memm_loses_the_label_bias_example_that_the_crf_wins():
+    # Bottou's "rib" and "rob": the path is chosen at "r", and only the next letter tells which.
+    words = [list("rib")] * 30 + [list("rob")] * 10
+    labels = [["r1", "i", "b1"]] * 30 + [["r2", "o", "b2"]] * 10
+    # Once in a while the middle letter is misspelt, so no state can refuse a letter outright.
+    words += [list("rob")] * 3 + [list("rib")]
+    labels += [["r1", "i", "b1"]] * 3 + [["r2", "o", "b2"]]
+    crf, memm = (learner(sigma=3, input_context=0).fit(words, labels) for learner in (CRF, MEMM))
+    assert crf.predict([list("rob")]) == [["r2", "o", "b2"]]
+    assert memm.predict([list("rob")]) == [["r1", "i", "b1"]]
