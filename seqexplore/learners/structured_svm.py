@@ -30,8 +30,8 @@ class StructuredSVM(MarginLearner, ChainLearner):
     C: float = c_parameter(positional=True, grid=C_GRID)
 
     def memory_needed(self, inputs: Inputs, n_labels: int) -> int:
-        # A working set grows to a few paths for each item, and long ones level off.
-        sizes = np.minimum(4 * inputs.lengths + 10, 300)
+        # A working set grows to a path or two for each item, and long ones level off.
+        sizes = np.minimum(2 * inputs.lengths + 5, 200)
         sets = int(np.sum(sizes * (2 * inputs.lengths + 4 * sizes + 24)))
         return super().memory_needed(inputs, n_labels) + 2 * sets
 
