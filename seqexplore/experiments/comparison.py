@@ -9,7 +9,7 @@ from seqexplore.analysis.truth import Truth
 from seqexplore.core.arrays import Array, digest
 from seqexplore.core.errors import InputError
 from seqexplore.experiments.ensemble import remembered
-from seqexplore.experiments.leaderboard import BASELINE, SLE, by_fold, entries
+from seqexplore.experiments.leaderboard import by_fold, entries, leaderboard
 from seqexplore.experiments.results import Results
 
 
@@ -44,21 +44,22 @@ def both_orders(pairs: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([pairs, mirrored], ignore_index=True)
 
 
-def favourites(results: Results, size: int, measure: str | None = None) -> list[str]:
-    """The contestants at a training size, by mean validation loss: the first two are the pair to test."""
-    folds = by_fold(results, measure)
-    losses = folds[folds["size"] == size].groupby("learner", sort=False)["validation_loss"].mean()
-    return sorted(losses.index, key=lambda name: (name == BASELINE, losses[name], name != SLE))
+def ranking(results: Results, size: int, measure: str | None = None) -> list[str]:
+    """The contestants at a training size, the least mean test loss first."""
+    board = leaderboard(results, measure)
+    return board.loc[board["size"] == size, "learner"].tolist()
 
 
-def fold_differences(results: Results, first: str, second: str, measure: str | None = None) -> pd.DataFrame:
+def fold_differences(
+    results: Results, first: str, second: str, measure: str | None = None, size: int | None = None
+) -> pd.DataFrame:
     """First minus second on each sample that has both, with paired intervals.
 
     No test is run across folds: they share sequences, so they are not independent.
     """
     rows = []
     for number, sample in enumerate(results.samples):
-        if {first, second} <= answers(results, number, measure).keys():
+        if size in (None, sample.size) and {first, second} <= answers(results, number, measure).keys():
             pair = _tested(significance.compare, results, number, measure, (first, second)).iloc[0]
             rows.append((sample.size, sample.fold, pair["difference"], pair["low"], pair["high"]))
     return pd.DataFrame(rows, columns=["size", "fold", "difference", "low", "high"])

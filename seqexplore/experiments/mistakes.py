@@ -34,9 +34,8 @@ def in_cell(truth: Truth, predicted: Array, true: str, found: str) -> Array:
 
 
 def sequences_with(truth: Truth, marked: Array) -> Array:
-    """The sequences that hold a marked item, those with the largest share of them first."""
-    shares = count_by_sequence(truth, marked) / truth.lengths
-    return np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
+    """The sequences that hold a marked item, shuffled so that the first few are a fair sample."""
+    return np.random.default_rng(0).permutation(np.flatnonzero(count_by_sequence(truth, marked)))
 
 
 def disagreements(truth: Truth, predictions: Mapping[str, Array]) -> pd.DataFrame:

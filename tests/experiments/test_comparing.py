@@ -50,7 +50,6 @@ def test_permuting_the_test_labels_changes_no_setting_member_or_variant():
         np.testing.assert_array_equal(ours.selection.picks, theirs.selection.picks)
         np.testing.assert_array_equal(ours.predictions(), theirs.predictions())
     assert ensemble(honest).best_single.params == ensemble(scrambled).best_single.params
-    assert comparison.favourites(honest, 200) == comparison.favourites(scrambled, 200)
 
 
 def test_the_order_of_learners_and_of_arrival_does_not_matter(results):

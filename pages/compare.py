@@ -1,0 +1,3 @@
+from seqexplore.ui.compare_page import render
+
+render()

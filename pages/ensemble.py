@@ -1,0 +1,3 @@
+from seqexplore.ui.ensemble_page import render
+
+render()

@@ -1,0 +1,200 @@
+"""Learners against each other: rankings, paired differences, training sizes and times."""
+
+from collections.abc import Sequence
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from seqexplore.analysis.measures import MEASURES
+from seqexplore.charts import theme
+from seqexplore.charts.builders import PICK, Field, bars, lines, tooltips
+from seqexplore.charts.chart import Chart, records
+from seqexplore.charts.sweeps import loss_field
+from seqexplore.charts.tables import Table
+from seqexplore.core.errors import InputError
+from seqexplore.experiments import comparison
+from seqexplore.experiments.leaderboard import BASELINE, by_fold, leaderboard
+from seqexplore.experiments.results import Results
+
+_VERDICTS = {
+    "better": theme.Style("Row is better", "#9ccbf0"),
+    "worse": theme.Style("Row is worse", "#f3b88c"),
+    "unclear": theme.Style("Not distinguishable", "#e3e5e8"),
+}
+
+
+def title_of(learner: str) -> str:
+    return theme.learner_style(learner).title
+
+
+def ranking_chart(results: Results, size: int | None = None, measure: str | None = None) -> Chart:
+    """The paper's Figure 4, at the largest training size unless another is given."""
+    board, folds = _at_size(leaderboard(results, measure), size), _at_size(by_fold(results, measure), size)
+    baseline = board.loc[board["learner"] == BASELINE, "test_loss"].item()
+    board, folds = _spread(results, board, measure), folds[folds["learner"] != BASELINE]
+    loss = loss_field(results, measure, "test_loss", interval=("low", "high"))
+    several = folds["fold"].nunique() > 1
+    figure = bars(board, loss, Field("learner", domain=list(board["learner"])), dots=True)
+    if several:
+        ticks = alt.Chart(records(folds)).mark_tick(color=theme.MUTED, size=7, thickness=1.5, yOffset=11)
+        ticks = ticks.encode(x="test_loss:Q", y="learner:O", tooltip=tooltips(folds, loss))
+        figure = alt.layer(*figure.layer, ticks, data=figure.data)
+    explained = (
+        "Markers are means over the folds, lines one standard deviation, and the ticks below them the folds."
+        if several
+        else "Lines are 95% intervals, from resampling the test sequences."
+    )
+    return Chart(
+        f"{loss.title} on the test data: {results.spec.data.title}",
+        folds if several else board,
+        figure.properties(height={"step": 36}),
+        f"Lower is better. {explained} Always giving the most frequent label loses {baseline:.1%}.",
+    )
+
+
+def matrix_chart(pairs: pd.DataFrame, order: Sequence[str]) -> Chart:
+    """The rows of `comparison.paired_differences`. A click picks `first` and `second`."""
+    cells = comparison.both_orders(pairs)
+    cells["verdict"] = np.where(cells["difference"] < 0, "better", "worse")
+    cells["verdict"] = cells["verdict"].where(cells["distinguishable"], "unclear")
+    shown = cells[["first", "second", "difference", "low", "high", "p_holm", "verdict"]]
+    shown = shown.assign(_text=[f"{100 * each:+z.2f}".replace("-", "−") for each in cells["difference"]])
+    styles = theme.styles("learner", order)
+    row, column = (Field(name, domain=order, styles=styles) for name in ("first", "second"))
+    difference = Field("difference", "Row minus column", percent=True, interval=("low", "high"))
+    base = alt.Chart().encode(
+        x=alt.X(**column.category(shown, labelAngle=-25)),
+        y=alt.Y(**row.category(shown, grid=False)),
+        tooltip=tooltips(shown, difference),
+    )
+    painted = base.mark_rect().encode(color=theme.colour("verdict", _VERDICTS))
+    text = base.mark_text(color="black").encode(text="_text:N")
+    return Chart(
+        "Paired differences in test loss: row minus column, in percentage points",
+        pairs,
+        alt.layer(
+            *pickable(base, painted, ["first", "second"]), text, data=records(shown), height={"step": 30}
+        ),
+        "A pair is coloured where chance would give so large a difference "
+        "less than 5% of the time, after allowing for the number of pairs (a sign-flip test with Holm's "
+        "correction). Grey means that this test set cannot tell them apart, not that they are equal.",
+    )
+
+
+def pickable(base: alt.Chart, cells: alt.Chart, fields: list[str]) -> list[alt.Chart]:
+    """The layers of a matrix whose clicked cell is outlined, and returned by `show_chart`."""
+    picked = alt.selection_point(PICK, fields=fields, toggle=False, empty=False)
+    outline = base.mark_rect(filled=False, stroke=theme.VERMILION, strokeWidth=3).transform_filter(picked)
+    return [cells.add_params(picked).properties(name="cells"), outline]
+
+
+def differences_figure(frame: pd.DataFrame, rows: Field, title: str) -> alt.LayerChart:
+    """A dot at each `difference`, from `low` to `high`, against a rule at zero."""
+    value = Field("difference", title, percent=True, zero=True, interval=("low", "high"))
+    figure = bars(frame, value, rows, dots=True)
+    zero = alt.Chart(records(pd.DataFrame({"difference": [0]}))).mark_rule(strokeDash=list(theme.DOTTED))
+    return alt.layer(*figure.layer, zero.encode(x="difference:Q"), data=figure.data, height=figure.height)
+
+
+def fold_differences_chart(differences: pd.DataFrame, first: str, second: str) -> Chart:
+    """The rows of `comparison.fold_differences` at one training size."""
+    ours, theirs = title_of(first), title_of(second)
+    return Chart(
+        f"{ours} minus {theirs}, fold by fold",
+        differences,
+        differences_figure(differences, Field("fold", "Fold"), "Difference in test loss"),
+        f"Left of zero, {ours} is better. The lines are 95% intervals. Folds share sequences, so no test "
+        "is run across them: look for a difference that keeps its sign.",
+    )
+
+
+def size_chart(results: Results, measure: str | None = None) -> Chart:
+    """The paper's Figure 2: every learner tuned afresh at each training size."""
+    board = _spread(results, leaderboard(results, measure), measure)
+    loss = loss_field(results, measure, "test_loss", interval=("low", "high"))
+    bands = "one standard deviation between folds" if board["folds"].max() > 1 else "95% intervals"
+    return Chart(
+        f"{loss.title} against training size",
+        board,
+        lines(board, _sizes(board), loss, Field("learner")).properties(height=380),
+        f"Test data. Settings and SLE's members are chosen again at each size. The bands are {bands}.",
+    )
+
+
+def size_table(results: Results, measure: str | None = None) -> Table:
+    """The paper's Table 1."""
+    wide = leaderboard(results, measure).pivot(index="learner", columns="size", values="test_loss")
+    wide = wide.sort_values(wide.columns[-1]).rename(index=title_of, columns="{:,}".format)
+    title = f"{loss_field(results, measure).title} by number of training sequences"
+    return Table(title, wide.rename_axis(index="Learner", columns=None).reset_index(), tuple(wide.columns))
+
+
+def time_chart(results: Results, relative: bool = False) -> Chart:
+    """The paper's Figure 3: seconds, or with `relative` its time increment."""
+    times = comparison.running_times(results)
+    time = (
+        Field("increment", "Time increment", log=True)
+        if relative
+        else Field("seconds", "CPU seconds", log=True)
+    )
+    caption = (
+        "The time over that at the smallest size. A line that doubles when the size doubles is linear."
+        if relative
+        else "The mean over all settings and folds."
+    )
+    figure = lines(times[times[time.name] > 0], _sizes(times), time, Field("learner"))
+    return Chart(f"{'Time increment' if relative else 'Training time'} against size", times, figure, caption)
+
+
+def cost_chart(results: Results, size: int | None = None, measure: str | None = None) -> Chart:
+    """Test loss against training time."""
+    board = _at_size(leaderboard(results, measure), size)[["learner", "setting", "seconds", "test_loss"]]
+    board = board[(board["learner"] != BASELINE) & (board["seconds"] > 0)]
+    time, loss = Field("seconds", "CPU seconds", log=True), loss_field(results, measure, "test_loss")
+    color, _, shape = theme.channels("learner", theme.styles("learner", board["learner"]), dashes=False)
+    points = alt.Chart(records(board)).mark_point(filled=True, opacity=1, size=160)
+    place = {"x": alt.X(**time.number(board)), "y": alt.Y(**loss.number(board))}
+    return Chart(
+        f"{loss.title} against training time",
+        board,
+        points.encode(**place, color=color, shape=shape, tooltip=tooltips(board, time, loss)),
+        "Down and left is better. Each time is that of the chosen setting; SLE's is that of its members.",
+    )
+
+
+def measures_table(results: Results, size: int, measure: str | None = None) -> Table:
+    scores = comparison.all_measures(results, size, measure).sort_values(measure or results.spec.measure)
+    titles = {name: MEASURES[name].title for name in scores.columns[1:]}
+    shown = scores.assign(learner=scores["learner"].map(title_of)).rename(
+        columns={"learner": "Learner", **titles}
+    )
+    caption = " ".join(f"{MEASURES[name].title}: {MEASURES[name].help}" for name in titles)
+    return Table("Every measure on the test data", shown, tuple(titles.values()), caption)
+
+
+def _at_size(frame: pd.DataFrame, size: int | None) -> pd.DataFrame:
+    rows = frame[frame["size"] == (frame["size"].max() if size is None else size)]
+    if rows.empty:
+        raise InputError("No model of this training size has finished. Run the experiment first.")
+    return rows
+
+
+def _sizes(frame: pd.DataFrame) -> Field:
+    return Field(
+        "size",
+        "Training sequences",
+        log=True,
+        domain=(frame["size"].min().item() / 1.1, frame["size"].max().item() * 1.1),
+    )
+
+
+def _spread(results: Results, board: pd.DataFrame, measure: str | None) -> pd.DataFrame:
+    """A leaderboard's learners with `low` and `high`: the spread of the folds, or one fold's interval."""
+    board = board[board["learner"] != BASELINE].drop(columns=["seconds", "converged"])
+    if board["folds"].max() > 1:
+        return board.assign(
+            low=board["test_loss"] - board["test_sd"], high=board["test_loss"] + board["test_sd"]
+        )
+    ends = comparison.loss_intervals(results, measure)[["learner", "size", "low", "high"]]
+    return board.drop(columns="test_sd").merge(ends)

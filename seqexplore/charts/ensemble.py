@@ -1,0 +1,207 @@
+"""SLE: what it selected, how it grew, how it voted, and what its parts are worth."""
+
+import altair as alt
+import pandas as pd
+
+from seqexplore.analysis.combination import METHODS
+from seqexplore.charts import theme
+from seqexplore.charts.builders import Field, bars, lines, tooltips
+from seqexplore.charts.chart import Chart, records
+from seqexplore.charts.comparison import differences_figure
+from seqexplore.charts.sweeps import loss_field
+from seqexplore.charts.tables import Table
+from seqexplore.experiments import ablation
+from seqexplore.experiments.ballots import Ballot
+from seqexplore.experiments.ensemble import Ensemble, with_method
+
+MOST_POSITIONS = 14  # of a lattice
+
+_VOTES = alt.Tooltip("votes:Q", format=".4~g")
+_PATHS = {
+    "transition": theme.Style("Weighted transition", theme.BLUE),
+    "vote": theme.Style("Vote", theme.VERMILION, theme.DASHED, "square"),
+}
+
+
+def single_chart(chosen: Ensemble) -> Chart:
+    """SLE by each way of combining, beside the best single model."""
+    losses, _ = ablation.against_best_single(*(with_method(chosen, method) for method in METHODS))
+    single = theme.learner_style(chosen.best_single.learner)
+    styles = {
+        name: theme.learner_style("sle")._replace(title=f"SLE, {title}") for name, title in METHODS.items()
+    }
+    loss = loss_field(chosen.results, chosen.measure, interval=("low", "high"))
+    figure = bars(losses, loss, Field("name", styles=styles | {"single": single}), dots=True)
+    return Chart(
+        "SLE and the best single model, on the test data",
+        losses,
+        figure.properties(height={"step": 44}),
+        f"Lower is better; the lines are 95% intervals. The best single model on validation data is "
+        f"{single.title} ({chosen.results.setting(chosen.best_single) or 'its defaults'}).",
+    )
+
+
+def shares_chart(chosen: Ensemble, step: int | None = None) -> Chart:
+    """The paper's Table 3."""
+    shares = chosen.shares(step)
+    figure = bars(shares, Field("share", "Share of the votes", percent=True), Field("learner"))
+    return Chart("Each learner's share of the ensemble", shares, figure)
+
+
+def steps_chart(chosen: Ensemble, step: int | None = None) -> Chart:
+    """Both losses after each step, with a rule at `step`."""
+    curve = chosen.curve()
+    shown = curve.rename(columns={"validation_loss": "validation", "test_loss": "test"})
+    shown = shown.melt("step", ["validation", "test"], "part", "loss")
+    shown["chosen"] = (shown["step"] == chosen.selection.best_step) & (shown["part"] == "validation")
+    loss = loss_field(chosen.results, chosen.measure)
+    figure = lines(shown, Field("step", "Step"), loss, Field("part"), marked="chosen")
+    return Chart(
+        "SLE's loss step by step",
+        curve,
+        _at_step(figure, step),
+        "The ring marks the ensemble that SLE keeps: the earliest with the least validation loss.",
+    )
+
+
+def gap_chart(chosen: Ensemble, step: int | None = None) -> Chart:
+    gaps = chosen.curve()[["step", "gap"]]
+    gap = Field("gap", "Test minus validation loss", percent=True, zero=True)
+    return Chart(
+        "The gap between test and validation loss",
+        gaps,
+        _at_step(lines(gaps, Field("step", "Step"), gap), step),
+        "Where the gap starts is mostly chance. As it climbs, selection is overfitting: it gains on the "
+        "validation sequences what it does not gain on new ones.",
+    )
+
+
+def lattice_chart(ballot: Ballot, first: int = 1) -> Chart:
+    """The votes on one sequence from position `first`, with the two paths through them."""
+    last = first + MOST_POSITIONS - 1
+    items = ballot.items[ballot.items["position"].between(first, last)]
+    nodes = items[["position", "true"]].merge(ballot.labels)
+    nodes["rank"] = nodes.groupby("position")["votes"].rank(method="first", ascending=False)
+    nodes["text"] = nodes["label"].where(nodes["label"] != nodes["true"], nodes["label"] + " ✓")
+    ranks = nodes[["position", "label", "rank"]]
+    onward = pd.DataFrame({"position": ranks["position"] - 1, "next": ranks["label"], "to": ranks["rank"]})
+    edges = ballot.pairs.merge(ranks).merge(onward).assign(onward=lambda edge: edge["position"] + 1)
+    paths = items.melt("position", list(METHODS), "path", "label").merge(ranks)
+    depth = int(nodes["rank"].max())
+    place = {
+        "x": alt.X(
+            "position:Q",
+            scale={"domain": [first - 0.5, items["position"].max() + 0.5], "nice": False},
+            axis=_items_axis(items),
+        ),
+        "y": alt.Y("rank:Q", scale={"domain": [depth + 0.5, 0.4], "nice": False}, axis=None),
+    }
+    layers = [_edges(edges), _paths(paths), *_nodes(nodes)]
+    return Chart(
+        "The members' votes on one sequence",
+        ballot.labels.merge(ballot.items),
+        alt.layer(*(layer.encode(**place) for layer in layers), height=110 + 58 * depth),
+        "Each column holds the labels that members gave one item, with their votes; ✓ marks the true one. "
+        "A grey line is as thick as the votes for that pair of labels. The vote takes the top of every "
+        "column. Weighted transition may only follow grey lines, and multiplies the votes along its way.",
+    )
+
+
+def variants_chart(variants: pd.DataFrame, chosen: Ensemble) -> Chart:
+    """The rows of `ablation.variants`, by their two losses."""
+    losses = {"validation_loss": "Validation loss", "test_loss": "Test loss"}
+    across, up = (Field(name, title, percent=True) for name, title in losses.items())
+    color, _, shape = theme.channels("combination", {METHODS[k]: v for k, v in _PATHS.items()}, dashes=False)
+    base = alt.Chart().encode(x=alt.X(**across.number(variants)), y=alt.Y(**up.number(variants)))
+    points = base.mark_point(filled=True, opacity=0.85, size=90)
+    ring = base.mark_point(size=300, color=theme.INK, filled=False).transform_filter("datum.chosen")
+    tips = tooltips(variants, across, up)
+    return Chart(
+        f"The 16 variants: {loss_field(chosen.results, chosen.measure).title}",
+        variants,
+        alt.layer(points.encode(color=color, shape=shape, tooltip=tips), ring, data=records(variants)),
+        "The ring marks the variant that validation chooses. It need not be the best on the test data.",
+    )
+
+
+def decisions_chart(effects: pd.DataFrame) -> Chart:
+    """The rows of `ablation.decision_effects`."""
+    shown = effects.assign(change=effects["decision"].str.capitalize() + ": " + effects["other"])
+    return Chart(
+        "What each design decision changes",
+        effects,
+        differences_figure(shown, Field("change"), "Change in test loss").properties(height={"step": 52}),
+        "The mean of the eight variants that make this choice, less that of the other eight, with a 95% "
+        "interval. Left of zero it helps. The usual choices are weighted transition, an empty start, "
+        "uniform weights and nothing added back. Another validation set could change these more than the "
+        "intervals suggest: they allow only for chance in the test data.",
+    )
+
+
+def decisions_table(means: pd.DataFrame) -> Table:
+    """The rows of `ablation.decision_means`, laid out as the paper's Table 2 but with a column per size."""
+    wide = means.pivot_table("test_loss", ["decision", "choice"], "size", sort=False)
+    wide = wide.rename(columns="Trained on {:,}".format).rename_axis(
+        index=["Decision", "Choice"], columns=None
+    )
+    return Table(
+        "Mean test loss of the eight variants that make each choice", wide.reset_index(), tuple(wide.columns)
+    )
+
+
+def leave_one_out_chart(without: pd.DataFrame) -> Chart:
+    """The rows of `ablation.leave_one_out`."""
+    return Chart(
+        "What SLE loses without each learner",
+        without,
+        differences_figure(without, Field("learner"), "Rise in test loss"),
+        "Selection is run again with none of that learner's models in the pool. Right of zero, the learner "
+        "adds something that the others cannot replace. The lines are 95% intervals.",
+    )
+
+
+def _at_step(figure: alt.LayerChart, step: int | None) -> alt.LayerChart:
+    if step is None:
+        return figure
+    rule = alt.Chart(records(pd.DataFrame({"step": [step]}))).mark_rule(color=theme.MUTED, strokeWidth=1.5)
+    return alt.layer(*figure.layer, rule.encode(x="step:Q"), data=figure.data)
+
+
+def _items_axis(items: pd.DataFrame) -> dict[str, object]:
+    """Above each column, the item and its true label."""
+    heads = {
+        position: [f"{position if token is None else token}"[:12], f"({true[:12]})"]
+        for position, token, true in items[["position", "token", "true"]].itertuples(index=False)
+    }
+    return {
+        "title": "Item (true label)",
+        "orient": "top",
+        "values": list(heads),
+        "labelExpr": theme.lookup(heads),
+        "tickCount": 2 * MOST_POSITIONS,  # or some of the values are dropped
+        "labelOverlap": False,
+        "labelPadding": 20,
+        "ticks": False,
+        "domain": False,
+    }
+
+
+def _edges(edges: pd.DataFrame) -> alt.Chart:
+    width = alt.StrokeWidth("votes:Q", scale={"range": [0.8, 11], "zero": True}, legend=None)
+    rules = alt.Chart(records(edges)).mark_rule(color=theme.MUTED, opacity=0.45)
+    return rules.encode(x2="onward:Q", y2="to:Q", strokeWidth=width, tooltip=["label:N", "next:N", _VOTES])
+
+
+def _paths(paths: pd.DataFrame) -> alt.Chart:
+    color, dash, _ = theme.channels("path", _PATHS)
+    return alt.Chart(records(paths)).mark_line(strokeWidth=3).encode(color=color, strokeDash=dash)
+
+
+def _nodes(nodes: pd.DataFrame) -> list[alt.Chart]:
+    """Discs of one light colour, so that black text reads on any page."""
+    base = alt.Chart(records(nodes)).encode(tooltip=["position:Q", "label:N", _VOTES])
+    return [
+        base.mark_circle(size=2000, color="#e9edf2", opacity=1, stroke=theme.MUTED, strokeWidth=1),
+        base.mark_text(color="black", fontWeight="bold", dy=-5, limit=50).encode(text="text:N"),
+        base.mark_text(color="black", fontSize=10, dy=9).encode(text=alt.Text("votes:Q", format=".3~g")),
+    ]

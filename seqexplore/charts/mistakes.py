@@ -1,0 +1,86 @@
+"""Which labels are confused, which are hard, and where learners part ways."""
+
+from collections.abc import Sequence
+
+import altair as alt
+import pandas as pd
+
+from seqexplore.charts import theme
+from seqexplore.charts.builders import Field, heatmap, tooltips
+from seqexplore.charts.chart import Chart, records
+from seqexplore.charts.comparison import pickable, title_of
+
+MOST_LABELS = 30  # along one side of a chart
+SCORES = {"f1": "F1", "precision": "Precision", "recall": "Recall"}
+
+
+def confusion_chart(cells: pd.DataFrame, learner: str) -> Chart:
+    """The rows of `mistakes.confusion_cells`. A click picks `true` and `predicted`."""
+    cells = cells.assign(_wrong=cells["true"] != cells["predicted"])
+    involved = cells.assign(mistakes=cells["items"] * cells["_wrong"]).melt("mistakes", ["true", "predicted"])
+    mistakes = involved.groupby("value")["mistakes"].sum()
+    labels = sorted(mistakes.nlargest(MOST_LABELS).index)
+    shown = cells[cells["true"].isin(labels) & cells["predicted"].isin(labels)]
+    most = max([1, *shown.loc[shown["_wrong"], "items"]])
+    upright = sum(map(len, labels)) < 60
+    base = alt.Chart().encode(
+        x=alt.X(
+            **Field("predicted", "Predicted", domain=labels).category(
+                shown, labelAngle=0 if upright else -90, orient="top"
+            )
+        ),
+        y=alt.Y(**Field("true", "True", domain=labels).category(shown, grid=False)),
+        tooltip=tooltips(shown, Field("share", "Share of the true label", percent=True)),
+    )
+    # The diagonal stays out of the scale, or every mistake would have the same colour.
+    scale = {"type": "sqrt", "domain": [0, most], "range": ["#fdf3e7", "#ee8a3c"]}
+    fill = (
+        alt.when("datum._wrong")
+        .then(alt.Fill("items:Q", scale=scale, legend=None))
+        .otherwise(alt.value("#cfe3f4"))
+    )
+    text = base.mark_text(color="black", fontSize={"expr": "min(11, bandwidth('x') / 2.4)"}).encode(
+        text="items:Q"
+    )
+    layers = pickable(base, base.mark_rect().encode(fill=fill), ["true", "predicted"])
+    cut = (
+        f" The {MOST_LABELS} most confused of {len(mistakes)} labels are drawn."
+        if len(labels) < len(mistakes)
+        else ""
+    )
+    return Chart(
+        f"Confusion matrix: {title_of(learner)}",
+        cells.drop(columns="_wrong"),
+        alt.layer(*layers, text, data=records(shown), height={"step": 30 if len(labels) <= 12 else 17}),
+        f"Test items. Blue cells are right answers; the deeper the orange, the more mistakes.{cut}",
+    )
+
+
+def label_chart(scores: pd.DataFrame, score: str = "f1") -> Chart:
+    """One of SCORES from `comparison.label_scores`, for the most frequent labels."""
+    labels = scores.drop_duplicates("label").nlargest(MOST_LABELS, "items")["label"].tolist()
+    shown = scores[scores["label"].isin(labels)]
+    value = Field(score, SCORES[score], percent=True, domain=(0, 1))
+    figure = heatmap(shown, Field("learner"), Field("label", "Label", domain=labels), value)
+    return Chart(
+        f"{SCORES[score]} of each label",
+        scores,
+        figure,
+        "Higher is better. Precision is the share of a label's predictions that are right, recall the share "
+        "of its true items that are found, and F1 their harmonic mean. The most frequent labels come first, "
+        f"{MOST_LABELS} at most; a blank has nothing to count.",
+    )
+
+
+def disagreement_chart(pairs: pd.DataFrame, order: Sequence[str]) -> Chart:
+    """The rows of `mistakes.disagreements`. A click picks `first` and `second`."""
+    row, column = (
+        Field(name, domain=order, styles=theme.styles("learner", order)) for name in ("first", "second")
+    )
+    share = Field("share", "Items", percent=True)
+    return Chart(
+        "Test items that two learners label differently",
+        pairs,
+        heatmap(pairs, column, row, share, pick=["first", "second"]),
+        "Learners that are about equally good and often disagree make the best partners in an ensemble.",
+    )

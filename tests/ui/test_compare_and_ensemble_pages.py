@@ -1,0 +1,71 @@
+"""Every view of both pages, on results of awkward shapes. The browser tests cover the clicks."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from seqexplore.data.corpus import Corpus
+from seqexplore.data.splits import Protocol
+from seqexplore.experiments.runner import run
+from seqexplore.experiments.spec import Spec
+from seqexplore.ui import compare_page, ensemble_page
+
+GRIDS = {"hmm": {"alpha": [0.1, 1.0]}, "perceptron": {"iterations": [1, 3]}}
+LABELS = ["PRP$", "<b>end</b>", "**x**", "=SYM", "007"]
+SCRIPT = """
+import streamlit as st
+from seqexplore.ui import running
+
+render, results = st.session_state["given"]
+running.open_results(results, "a study")
+try:
+    render()
+finally:
+    running.close_results()
+"""
+
+
+def corpus(labels, noise):
+    random = np.random.default_rng(0)
+    codes = [random.integers(len(labels), size=length) for length in random.integers(1, 20, 45)]
+    X = [[f"w{code + (random.random() < noise)}" for code in each] for each in codes]
+    return Corpus.from_lists(X, [[labels[code] for code in each] for each in codes])
+
+
+def half_finished():
+    results = run(Spec(corpus(LABELS, 0.4), Protocol("k-fold", (10, 20), k=2), GRIDS), progress=False)
+    return replace(results, outcomes={slot.key: results.outcomes[slot.key] for slot in results.slots[:-3]})
+
+
+CASES = {
+    "half finished": half_finished,
+    "one perfect model": lambda: run(Spec(corpus(["B-X", "O"], 0), grids={"hmm": {}}), progress=False),
+    "without its data": lambda: replace(
+        run(Spec(corpus(LABELS, 0.4), grids=GRIDS), progress=False), fingerprint=""
+    ),
+}
+
+
+def opened(page, results):
+    app = AppTest.from_string(SCRIPT, default_timeout=120)
+    app.session_state["given"] = (page.render, results)
+    return app.run()
+
+
+@pytest.mark.parametrize("page", [compare_page, ensemble_page])
+@pytest.mark.parametrize("case", CASES)
+def test_every_view_draws_or_says_what_it_needs(page, case):
+    app = opened(page, CASES[case]())
+    for view in page._VIEWS:
+        app.session_state["controls-chosen"] = {"view": view}
+        app.run()
+        assert not [each.value for each in [*app.exception, *app.error]], view
+        assert app.get("vega_lite_chart") or app.info or app.toggle, view
+
+
+@pytest.mark.parametrize("page", [compare_page, ensemble_page])
+def test_bootstrap_replicates_are_sent_to_their_own_page(page):
+    app = opened(page, run(Spec(corpus(LABELS, 0.4), grids={"hmm": {}}, replicates=2), progress=False))
+    assert "Bias-variance" in app.info[0].value
