@@ -43,7 +43,8 @@ class Field:
         if self.domain is not None:
             scale["domain"] = list(self.domain)
         if self.log and not self.percent:
-            axis |= {"format": ",~g", "tickCount": 5, "labelOverlap": "greedy", "labelSeparation": 4}
+            axis |= {"format": ",~g", "labelOverlap": "greedy", "labelSeparation": 4}
+            axis |= _log_ticks(frame[self.name] if self.domain is None else pd.Series(self.domain))
         elif frame[self.name].dtype.kind in "iu" and not self.percent:
             axis |= {"tickMinStep": 1, "format": ",d"}
         return {"field": self.name, "type": "quantitative", "axis": axis, "scale": scale}
@@ -68,6 +69,14 @@ class Field:
     @property
     def label_format(self) -> str:
         return ".2%" if self.percent else self.format
+
+
+def _log_ticks(values: pd.Series) -> dict[str, Any]:
+    """Round ticks, each labelled. They depend little on the data, so a live chart is seldom rebuilt."""
+    span = values.max() / values[values > 0].min() if (values > 0).any() else 1
+    steps = (1,) if span > 300 else (1, 2, 5) if span >= 8 else (1, 1.5, 2, 3, 4, 5, 7)
+    ticks = [float(f"{step}e{power}") for power in range(-12, 13) for step in steps]
+    return {"values": ticks, "tickCount": len(ticks)}
 
 
 def tooltips(frame: pd.DataFrame, *fields: Field | None) -> list[alt.Tooltip]:

@@ -136,9 +136,9 @@ class Table:
 
     def _cells(self, escape: Callable[[str], str]) -> list[list[str]]:
         frame = with_index(self.data)
-        percent = [name in self.percent for name in frame.columns]
+        formats = [_number_format(column, name in self.percent) for name, column in frame.items()]
         rows = [[f"{name} (%)" if name in self.percent else str(name) for name in frame.columns]]
-        rows += [list(map(_shown, row, percent)) for row in frame.itertuples(index=False, name=None)]
+        rows += [list(map(_shown, row, formats)) for row in frame.itertuples(index=False, name=None)]
         return [[escape(re.sub(r"[\r\n]+", " ", cell)) for cell in row] for row in rows]
 
 
@@ -146,14 +146,23 @@ def _is_missing(value: Any) -> bool:
     return pd.api.types.is_scalar(value) and pd.isna(value)
 
 
-def _shown(value: Any, percent: bool) -> str:
+def _number_format(column: pd.Series, percent: bool) -> str:
+    """Numbers that were rounded to two decimals or fewer keep them all, so that they line up."""
+    if percent:
+        return ".2%"
+    if column.dtype.kind == "f":
+        for decimals in range(3):
+            if column.round(decimals).equals(column):
+                return f".{decimals}f"
+    return ".4g"
+
+
+def _shown(value: Any, number_format: str) -> str:
     if _is_missing(value):
         return ""
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
     if not isinstance(value, Real):
         return str(value)
-    if percent:
-        return f"{100 * float(value):.2f}"
-    whole = isinstance(value, Integral) or 1e4 <= abs(float(value)) < 1e15
-    return f"{float(value):.0f}" if whole else f"{float(value):.4g}"
+    whole = number_format == ".4g" and (isinstance(value, Integral) or 1e4 <= abs(float(value)) < 1e15)
+    return format(float(value), ".0f" if whole else number_format).removesuffix("%")

@@ -22,7 +22,9 @@ from seqexplore.learners.registry import family
 
 _LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn")
 _SPLITS = {
-    "standard": "The data was split by its own protocol, and at random where it has none",
+    "own-folds": "One of the data's own folds gave the training sample, and the others were the test data",
+    "own-test": "The test data was the source's own",
+    "standard": "The data was split by its standard protocol",
     "holdout": "The test data was held out at random",
     "k-fold": "Each of {k} folds in turn was the test data",
     "one-fold-trains": "Each of {k} folds in turn was the training sample, and the others the test data",
@@ -44,7 +46,7 @@ def methods_paragraph(results: Results) -> str:
     sentences = [
         _data(about, corpus),
         f"Its options were {describe(options)}." if options else "",
-        *_splits(results, about.sequence_noun),
+        *_splits(results, corpus, about.sequence_noun),
         *_features(families, None if corpus is None else corpus.X),
         *_training(results, families),
         _versions(),
@@ -67,12 +69,16 @@ def _data(about: About, corpus: Corpus | None) -> str:
     return " ".join(filter(None, [f"The data was “{about.title}”{counts}.", about.credit, about.terms]))
 
 
-def _splits(results: Results, noun: str) -> Iterator[str]:
+def _splits(results: Results, corpus: Corpus | None, noun: str) -> Iterator[str]:
     protocol, folds = results.spec.protocol, results.spec.protocol.folds
-    sentence = _SPLITS[protocol.method].format(k=protocol.k)
+    method = protocol.method
+    if method == "standard" and corpus is not None:
+        own = "own-folds" if corpus.folds is not None else "own-test" if "test" in corpus.parts else None
+        method = own if own and not protocol.group_equal else "holdout"
+    sentence = _SPLITS[method].format(k=protocol.k)
     if protocol.method in ("standard", "holdout"):
-        many = f"{len(folds)} samples, numbered {folds[0]} to {folds[-1]}"
-        sentence += f" ({many if len(folds) > 1 else f'sample number {folds[0]}'})"
+        unit = "fold" if method == "own-folds" else "draw"
+        sentence += f" ({unit}s {folds[0]} to {folds[-1]})" if len(folds) > 1 else f" ({unit} {folds[0]})"
     yield sentence + (", with equal label sequences kept together." if protocol.group_equal else ".")
     for size in dict.fromkeys(sample.size for sample in results.samples):
         samples = [sample for sample in results.samples if sample.size == size]
@@ -102,7 +108,7 @@ def _default_features(inputs: Inputs) -> str:
     words, context = plan([column.compact() for column in inputs.columns], template)
     own = {
         "symbols": "indicators of its symbol",
-        "numbers": "its numbers",
+        "numbers": f"its {0 if inputs.numbers is None else inputs.numbers.shape[1]:,} numbers",
         "features": "those given with the data",
         "table": "indicators of its nominal columns, its standardised numeric columns",
     }
@@ -139,7 +145,7 @@ def _training(results: Results, families: dict[str, Family]) -> Iterator[str]:
         if "random_state" in each.parameters
         for seed in spec.grids[name].get("random_state", [each.parameters["random_state"].default])
     }
-    learners = f", and the learners {_listing(sorted(seeds))}" if seeds else ""
+    learners = f", and the learners the seed {_listing(sorted(seeds))}" if seeds else ""
     yield f"Sampling used the seed {spec.protocol.seed}{learners}."
 
 

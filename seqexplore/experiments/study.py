@@ -4,10 +4,13 @@ import os
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
+from seqexplore.analysis.measures import MEASURES, applicable
 from seqexplore.core.arrays import State, digest, nest, unnest
 from seqexplore.core.bundle import Bundle, Place
 from seqexplore.core.errors import InputError
+from seqexplore.data.corpus import Corpus
 from seqexplore.experiments.methods import methods_paragraph
 from seqexplore.experiments.results import Results
 from seqexplore.experiments.source import Source
@@ -23,9 +26,32 @@ class Study(Results):
 
     methods: str = ""  # as written where they were computed, with that machine's versions
 
+    @property
+    def corpus(self) -> Corpus:
+        try:
+            return super().corpus
+        except InputError as error:
+            if self.spec.data.dataset is not None:
+                raise
+            raise InputError(
+                f"Examples and refits need the data itself, {self.spec.data.title}, and a study holds only "
+                "its labels. Run the experiment on that data, or put it beside the study and use load_study."
+            ) from error
+
 
 def methods_of(results: Results) -> str:
     return results.methods if isinstance(results, Study) else methods_paragraph(results)
+
+
+def measured_by(results: Results, measure: str | None) -> Results:
+    """The results with another measure as their own, if it is one that could choose their settings."""
+    validation = [sample.truth["validation"] for sample in results.samples]
+    if measure == results.spec.measure or results.spec.replicates or measure not in applicable(validation):
+        return results
+    changes: dict[str, Any] = {"spec": replace(results.spec, measure=measure)}
+    if isinstance(results, Study):
+        changes["methods"] = f"{results.methods} The measure was then changed to “{MEASURES[measure].title}”."
+    return replace(results, **changes)
 
 
 def save_study(results: Results, path: Place) -> None:

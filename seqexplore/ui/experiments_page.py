@@ -1,5 +1,6 @@
 """The Experiments page: past experiments, and studies and specs from elsewhere."""
 
+import textwrap
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from urllib.parse import parse_qsl
@@ -105,10 +106,17 @@ def _row(experiment: Experiment, owner: str) -> None:
     started = datetime.fromtimestamp(experiment.started, UTC) - timedelta(
         minutes=st.context.timezone_offset or 0
     )
-    origin = "Python or the command line" if owner == LOCAL_OWNER else page(_linked(experiment)[0]).title
-    facts = f"{origin} · {started:%Y-%m-%d %H:%M} · {experiment.finished:,} of {experiment.wanted:,} trials"
+    name, query = _linked(experiment)
+    choices = ", ".join(f"{key}={value}" for key, value in query.items() if key not in ("data", "learners"))
+    facts = [
+        page(name).title if name else "From a spec, Python or the command line",
+        f"{started:%Y-%m-%d %H:%M}",
+        f"{experiment.finished:,} of {experiment.wanted:,} trials",
+        textwrap.shorten(choices, 120, placeholder=" …"),
+    ]
     with st.container(horizontal=True, vertical_alignment="center", border=True, key=key):
-        st.markdown(f"**{plain(experiment.title.strip())}**  \n{facts}", width="stretch")
+        details = plain(" · ".join(filter(None, facts)))
+        st.markdown(f"**{plain(experiment.title.strip())}**  \n{details}", width="stretch")
         reopen = st.button("Reopen", key=f"{key}-reopen")
         with st.popover("Delete"):
             st.write("Trials that no other experiment uses are deleted too. Your pins stay.")

@@ -12,7 +12,7 @@ from seqexplore.core.folders import home
 from seqexplore.data.corpus import Corpus
 from seqexplore.experiments.methods import data_paragraph
 from seqexplore.experiments.results import Results
-from seqexplore.experiments.study import methods_of
+from seqexplore.experiments.study import measured_by, methods_of
 from seqexplore.ui.visitor import visitor_id
 
 Origin = Results | Corpus
@@ -38,7 +38,11 @@ def current_origins() -> list[Origin]:
 
 def pin(item: Chart | Table, origins: Sequence[Origin]) -> Pinboard:
     board = pinboard()
-    board.add(
-        item, [methods_of(each) if isinstance(each, Results) else data_paragraph(each) for each in origins]
-    )
+    board.add(item, [_methods(each) for each in origins])
     return board
+
+
+def _methods(origin: Origin) -> str:
+    if isinstance(origin, Corpus):
+        return data_paragraph(origin)
+    return methods_of(measured_by(origin, st.query_params.get("measure")))

@@ -11,10 +11,11 @@ from seqexplore.core.errors import InputError
 from seqexplore.core.files import file_stem
 from seqexplore.experiments.results import Results
 from seqexplore.experiments.script import to_python
-from seqexplore.experiments.study import STUDY_SUFFIX, methods_of, save_study
+from seqexplore.experiments.study import STUDY_SUFFIX, measured_by, methods_of, save_study
 from seqexplore.experiments.trial import Trial
 from seqexplore.learners.registry import family
 from seqexplore.learners.saving import MODEL_SUFFIX, recipe, save_model
+from seqexplore.ui import controls
 from seqexplore.ui.show import plain
 
 
@@ -26,6 +27,7 @@ def repeat_and_share(results: Results | Sequence[Results], key: str = "run") -> 
         return
     with panel:
         chosen = results if isinstance(results, Results) else _one_of(results, key)
+        chosen = measured_by(chosen, controls.chosen("measure"))
         st.caption("This page's address restores its setup: copy it from the address bar.")
         views = {
             "Study": _study,
@@ -77,7 +79,7 @@ def _text_file(results: Results, text: str, name: str, language: str, key: str) 
         st.caption(plain(f"Keep it in the same folder as your data, {results.spec.data.title}."))
     label = "Download the spec" if language == "toml" else "Download the program"
     st.download_button(label, text, name, key=f"{key}-{language}", on_click="ignore")
-    st.code(text, language, height=300 if text.count("\n") > 12 else "content")
+    st.code(text, language, height=420 if text.count("\n") > 22 else "content")
 
 
 def _methods(results: Results, key: str) -> None:

@@ -14,6 +14,7 @@ from seqexplore.charts.tables import Table, escape_markdown, with_index
 from seqexplore.core.errors import InputError
 from seqexplore.core.files import file_stem
 from seqexplore.ui import pins
+from seqexplore.ui.downloads import accept_late_clicks
 
 _CHART_FORMATS = {"svg": "SVG", "pdf": "PDF", "png": "PNG", "html": "HTML", "csv": "CSV"}
 _TABLE_FORMATS = {"csv": "CSV", "md": "Markdown", "tex": "LaTeX"}
@@ -99,6 +100,7 @@ def choose_size(key: str) -> str:
 
 
 def _heading(item: Chart | Table, key: str) -> None:
+    accept_late_clicks()
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.markdown(f"**{plain(' '.join(item.title.split()))}**", width="stretch")
         with st.popover("Export", icon=":material/download:", type="tertiary", key=f"{key}-export"):

@@ -19,7 +19,7 @@ from seqexplore.experiments.runner import run
 from seqexplore.experiments.script import to_python
 from seqexplore.experiments.source import Source
 from seqexplore.experiments.spec import Spec
-from seqexplore.experiments.study import load_study, methods_of, save_study
+from seqexplore.experiments.study import load_study, measured_by, methods_of, save_study
 from seqexplore.learners.hmm import HMM
 
 GRIDS = {"hmm": {"alpha": [1e-5, 0.5]}, "perceptron": {"iterations": [1, 2], "bias": [False]}}
@@ -55,7 +55,7 @@ def test_a_study_opens_without_its_data_its_store_or_any_training(results, own_f
     assert study.trials[-1].outcome.history == results.trials[-1].outcome.history
     assert methods_of(study) == paragraph
     assert not (tmp_path / "elsewhere").exists()
-    with pytest.raises(InputError):
+    with pytest.raises(InputError, match="holds only its labels"):
         study.model(study.trials[0])
 
 
@@ -137,3 +137,11 @@ def test_the_methods_name_data_splits_features_grids_seeds_and_versions():
         f"seqexplore {__version__}",
     ]:
         assert fact in paragraph
+
+
+def test_what_is_shared_follows_the_measure_on_screen(results):
+    for shown in (results, load_study(packed(results))):
+        changed = measured_by(shown, "sequence_error")
+        assert "“Sequence error”" in methods_of(changed)
+        assert 'measure="sequence_error"' in to_python(changed.spec)
+        assert measured_by(shown, "no such measure") is shown
