@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy.sparse
 
 from seqexplore.core.arrays import Array, State, digest, nest, pack_json, unnest, unpack_json
 from seqexplore.core.cache import BoundedCache
@@ -13,6 +14,8 @@ from seqexplore.features.items import Items
 from seqexplore.features.kernel_map import KernelMap
 from seqexplore.features.linear import CONSTANT, LinearEncoder, constant_feature, plan
 from seqexplore.features.template import Template
+
+KERNEL_FEATURE = "kernel feature"
 
 _CACHE: BoundedCache[tuple[Any, Items]] = BoundedCache(400 * 2**20, lambda entry: 2 * entry[1].nbytes)
 
@@ -37,10 +40,20 @@ class Encoder:
         mapped = self.kernel_map.project(items, 0, items.n_items, self.kernel_map.projection)
         return Items.of(items.offsets, mapped, constant_feature(items.n_items, self.bias))
 
+    def row(self, inputs: Inputs, item: int) -> scipy.sparse.csr_array:
+        """One item's features, without mapping the others."""
+        items = self.linear_items(inputs)
+        if self.kernel_map is None:
+            return items.matrix(item, item + 1)
+        mapped = self.kernel_map.project(items, item, item + 1, self.kernel_map.projection)
+        return scipy.sparse.csr_array(np.hstack([mapped, np.ones((1, int(self.bias)))]))
+
     def names(self) -> list[str]:
         if self.kernel_map is None:
             return self.linear.names()
-        return [f"kernel feature {number}" for number in range(self.kernel_map.rank)] + [CONSTANT] * self.bias
+        return [f"{KERNEL_FEATURE} {number}" for number in range(self.kernel_map.rank)] + [
+            CONSTANT
+        ] * self.bias
 
     def state(self) -> State:
         about = {"encoder": pack_json([self.key, self.linear.to_json(), self.bias])}

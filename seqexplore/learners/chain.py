@@ -161,7 +161,7 @@ class FeatureLearner(Scorer):
             yield scores, items.offsets[first : last + 1] - start
 
     def item_terms(self, inputs: Inputs, item: int) -> Terms:
-        row = self.encoder_.transform(inputs).matrix(item, item + 1)
+        row = self.encoder_.row(inputs, item)
         names = self.encoder_.names()
         scores = row.data[:, None] * self.weights_[row.indices, : len(self.classes_)]
         return Terms([names[feature] for feature in row.indices], row.data, scores)

@@ -1,0 +1,3 @@
+from seqexplore.ui.inspect_page import render
+
+render()

@@ -1,0 +1,225 @@
+"""Pictures of the inside of one prediction."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import altair as alt
+import pandas as pd
+
+from seqexplore.analysis.measures import measure_named
+from seqexplore.charts import theme
+from seqexplore.charts.builders import Field, bars, heatmap, panels, tooltips
+from seqexplore.charts.chart import Chart, records
+from seqexplore.experiments.inspection import END, START, Inspection, strongest_features, transitions
+from seqexplore.learners.scorer import Scorer
+
+DECODING_TITLES = {"viterbi": "Viterbi", "per-item": "Item by item"}
+
+MOST_POSITIONS = 16
+_MOST_LABELS = 10  # rows of a trellis, besides those on a path
+_MOST_LINKED = 50  # rows of a transition matrix
+_MOST_TERMS = 8
+_IMAGES_ACROSS = 13
+_PATHS = {
+    "predicted": theme.Style("Predicted path", theme.BLUE),
+    "so far": theme.Style("Best path so far", theme.BLUE),
+    "true": theme.Style("True path", theme.VERMILION, theme.DASHED, "diamond"),
+}
+
+
+class _LongNames(Field):
+    def labels(self, frame: pd.DataFrame) -> dict[str, Any]:
+        return {"labelLimit": 330}
+
+
+def trellis_chart(inspection: Inspection, position: int | None = None) -> Chart:
+    """Viterbi's table as filled up to `position`, with the best path so far and the true one."""
+    position = position or len(inspection)
+    first, last = _window(position, len(inspection), ahead=2)
+    path = inspection.best_path(position)
+    best = "predicted" if path == inspection.predicted else "so far"
+    paths = _paths(inspection, {best: path, "true": inspection.truth}, first, position)
+    whole = inspection.trellis(first, last)
+    labels = _leading(whole.groupby("label")["behind"].min(), paths["label"])
+    nodes = whole[whole["label"].isin(labels) & (whole["position"] <= position)]
+    items = inspection.items[first - 1 : last]
+    x, y = Field("item", "Position", domain=items), Field("label", "Label", domain=labels)
+    base = alt.Chart().encode(
+        x=alt.X(**x.category(nodes, labelAngle=_angle(items))), y=alt.Y(**y.category(nodes, grid=False))
+    )
+    edges = nodes[(nodes["position"] > first) & nodes["previous"].isin(labels) & inspection.linked]
+    edges = edges.assign(_from=[inspection.items[each - 2] for each in edges["position"]])
+    pointers = base.mark_rule(color=theme.MUTED, opacity=0.45).encode(x2="_from:O", y2="previous:O")
+    color, dash, _ = theme.channels("path", {name: _PATHS[name] for name in paths["path"].unique()})
+    lines = base.mark_line(strokeWidth=3).encode(color=color, strokeDash=dash, order="position:Q")
+    rings = base.mark_point(size=420, strokeWidth=2, opacity=1, shape="diamond", color=theme.VERMILION)
+    # Nodes shrink as they fall behind the leader, on a scale that the runners-up set.
+    reach = float(nodes["behind"][nodes["behind"] > 0].median()) if nodes["behind"].any() else 1.0
+    nodes = nodes.assign(_size=12 + 190 * 0.2 ** (nodes["behind"] / reach))
+    tips = tooltips(nodes, Field("score", "Best score to here"), Field("behind", "Behind the leader"))
+    dots = base.mark_circle(color=theme.INK, opacity=0.8).encode(
+        size=alt.Size("_size:Q", scale=None), tooltip=tips
+    )
+    numbers = base.mark_text(align="left", dx=11, dy=-8, fontSize=11).encode(
+        text=alt.Text("score:Q", format=".1f")
+    )
+    figure = alt.layer(
+        pointers.properties(data=records(edges)),
+        lines.properties(data=records(paths)),
+        rings.properties(data=records(paths[paths["path"] == "true"])),
+        *(layer.properties(data=records(nodes)) for layer in (dots, numbers)),
+        height={"step": 34},
+    )
+    return Chart(
+        f"{inspection.model.title}: the {'Viterbi trellis' if inspection.linked else 'scores at each position'}",
+        nodes.drop(columns="_size"),
+        figure,
+        "Each dot's number is the score of the best labelling that ends there, and larger dots are nearer the "
+        f"lead. {'A grey line leads back to the label before it. ' * inspection.linked}"
+        + _extent(labels, first, last, inspection),
+    )
+
+
+def why_chart(inspection: Inspection, position: int, labels: Sequence[str]) -> Chart:
+    """The terms of two labels' scores at one position, and their totals."""
+    terms = inspection.why(position, labels, _MOST_TERMS)
+    totals = terms.groupby("label", sort=False, as_index=False)["score"].sum()
+    shown = pd.concat([terms, totals.assign(term="Total", kind="total")], ignore_index=True)
+    series = Field("label", "Label", styles={each: theme.nth_style(n, each) for n, each in enumerate(labels)})
+    figure = bars(shown, Field("score", "Score", format=".2f"), _LongNames("term"), series)
+    return Chart(
+        f"{inspection.model.title}: the scores at position {inspection.items[position - 1]}",
+        shown,
+        figure,
+        "Each label's bars add up to its total. The neighbours keep their predicted labels.",
+    )
+
+
+def marginals_chart(inspection: Inspection, position: int = 1) -> Chart | None:
+    """None for a model that gives no probabilities."""
+    marginals = inspection.marginals()
+    if marginals is None:
+        return None
+    first, last = _window(position, len(inspection), ahead=MOST_POSITIONS // 2)
+    marginals = marginals[marginals["position"].between(first, last)]
+    needed = inspection.predicted[first - 1 : last] + (inspection.truth or [])[first - 1 : last]
+    labels = _leading(-marginals.groupby("label")["probability"].max(), needed)
+    figure = heatmap(
+        marginals[marginals["label"].isin(labels)],
+        Field("item", "Position", domain=inspection.items[first - 1 : last]),
+        Field("label", "Label", domain=labels),
+        Field("probability", "Probability", percent=True, domain=(0, 1)),
+    )
+    caption = "Over all the labels, each column adds up to 100%. " + _extent(labels, first, last, inspection)
+    return Chart(f"{inspection.model.title}: the probability of each label", marginals, figure, caption)
+
+
+def transitions_chart(model: Scorer) -> Chart | None:
+    """None for a model that labels each item alone."""
+    table = transitions(model)
+    if table is None:
+        return None
+    strength = table[table["next"] != END].groupby("next")["score"].std()
+    labels = sorted(strength.fillna(0).nlargest(_MOST_LINKED).index)
+    shown = table[table["previous"].isin([START, *labels]) & table["next"].isin([*labels, END])]
+    x = Field("next", "Label", domain=[*labels, END])
+    y = Field("previous", "The label before it", domain=[START, *labels])
+    figure = alt.Chart(records(shown), height={"step": 30 if len(labels) < 13 else 15}).mark_rect()
+    figure = figure.encode(
+        x=alt.X(**x.category(shown, labelAngle=_angle(labels), orient="top", labelOverlap=False)),
+        y=alt.Y(**y.category(shown, grid=False, labelOverlap=False)),
+        fill=_signed("score", "Score", shown),
+        tooltip=tooltips(shown, x, y),
+    )
+    cut = f" The {len(labels)} labels whose scores vary most are shown." * (len(labels) < len(strength))
+    caption = f"What a path gains (blue) or loses (red) when the column's label follows the row's.{cut}"
+    return Chart(f"{model.title}: transition scores", table, figure, caption)
+
+
+def features_chart(model: Scorer, label: str, most: int = 15) -> Chart:
+    table = strongest_features(model, most)
+    table = table[table["label"] == label]
+    figure = bars(table, Field("weight", "Weight", format=".2f"), _LongNames("feature"))
+    return Chart(f"{model.title}: the features that speak most for {label}", table, figure)
+
+
+def images_chart(images: pd.DataFrame, title: str, caption: str = "") -> Chart:
+    """A picture for each label, from `weight_images` or `Inspection.pixel_evidence`."""
+    value = str(images.columns[-1])
+    labels = list(images["label"].unique())
+    labels = sorted(labels) if len(labels) > 2 else labels
+    rows, columns = images["row"].max() + 1, images["column"].max() + 1
+    across, gap = min(len(labels), _IMAGES_ACROSS if rows > columns else 5), 1.5
+    place = images["label"].map({label: number for number, label in enumerate(labels)})
+    # One view with computed corners, since wrapped panels would not keep the pixels square.
+    cells = images.assign(
+        _x=place % across * (columns + gap) + images["column"],
+        _y=place // across * (rows + 3 * gap) + images["row"] + 2 * gap,
+    )
+    size = min(12, 760 // (across * (columns + gap)))
+    width, height = cells["_x"].max() + 1, cells["_y"].max() + 1
+    x = alt.X("_x:Q", axis=None, scale={"domain": [0, width], "nice": False})
+    y = alt.Y("_y:Q", axis=None, scale={"domain": [height, 0], "nice": False})
+    pixels = alt.Chart().mark_rect().transform_calculate(_x2="datum._x + 1", _y2="datum._y + 1")
+    pixels = pixels.encode(
+        x=x, y=y, x2="_x2:Q", y2="_y2:Q", fill=_signed(value, value.title(), images), tooltip=tooltips(cells)
+    )
+    names = alt.Chart().mark_text(align="left", baseline="bottom", dy=-2, fontWeight="bold")
+    names = names.encode(x=x, y=y, text="label:N").transform_filter("datum.row == 0 && datum.column == 0")
+    figure = alt.layer(pixels, names, data=records(cells), width=int(width * size), height=int(height * size))
+    return Chart(title, images, figure, caption)
+
+
+def decodings_chart(losses: pd.DataFrame) -> Chart:
+    """From `compare_decodings`."""
+    decoders = {name: theme.nth_style(n, title) for n, (name, title) in enumerate(DECODING_TITLES.items())}
+    measures = {name: theme.nth_style(0, measure_named(name).title) for name in losses["measure"]}
+    figure = bars(
+        losses, Field("loss", "Test loss", percent=True), Field("learner"), Field("decoding", styles=decoders)
+    )
+    return Chart(
+        "Viterbi against item-by-item decoding",
+        losses,
+        panels(figure, losses, Field("measure", styles=measures), independent=["x"]),
+        "The same trained models, decoded both ways. Shorter is better.",
+    )
+
+
+def _window(position: int, length: int, ahead: int) -> tuple[int, int]:
+    last = min(length, max(position + ahead, MOST_POSITIONS))
+    return max(1, last - MOST_POSITIONS + 1), last
+
+
+def _paths(inspection: Inspection, paths: dict[str, list[str] | None], first: int, last: int) -> pd.DataFrame:
+    rows = [
+        (name, position, inspection.items[position - 1], path[position - 1])
+        for name, path in paths.items()
+        if path is not None
+        for position in range(first, last + 1)
+    ]
+    return pd.DataFrame(rows, columns=["path", "position", "item", "label"])
+
+
+def _leading(distance: pd.Series, needed: Iterable[str]) -> list[str]:
+    """The needed labels, and others by their distance from the lead while there is room."""
+    needed = set(needed)
+    others = distance.drop(list(needed), errors="ignore").sort_values(kind="stable").index
+    return sorted({*needed, *others[: max(_MOST_LABELS - len(needed), 2)]})
+
+
+def _extent(labels: Sequence[str], first: int, last: int, inspection: Inspection) -> str:
+    cuts = [f"the {len(labels)} leading labels of {len(inspection.labels)}"] * (
+        len(labels) < len(inspection.labels)
+    )
+    cuts += [f"positions {first} to {last} of {len(inspection):,}"] * (last - first + 1 < len(inspection))
+    return f"Shown: {', and '.join(cuts)}." if cuts else ""
+
+
+def _angle(names: Sequence[str]) -> int:
+    return -60 if max(map(len, names)) * len(names) > 110 else 0
+
+
+def _signed(column: str, title: str, frame: pd.DataFrame) -> alt.Fill:
+    reach = float(frame[column].abs().max()) or 1.0
+    scale = {"domain": [-reach, 0, reach], "range": ["#b2182b", "#f4f4f4", "#0b5aa5"], "interpolate": "lab"}
+    return alt.Fill(field=column, type="quantitative", scale=scale, legend={"title": title})

@@ -1,0 +1,240 @@
+"""The inside of one prediction: the trellis, the parts of a label's score, and the weights behind them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from seqexplore.core.arrays import Array
+from seqexplore.core.errors import InputError
+from seqexplore.data.conversion import as_inputs
+from seqexplore.data.inputs import Inputs
+from seqexplore.features.encoder import KERNEL_FEATURE
+from seqexplore.learners.base import Learner
+from seqexplore.learners.scorer import Probabilistic, Scorer, Terms
+
+START, END = "(start)", "(end)"
+Shape = tuple[int, int]
+
+
+@dataclass(frozen=True, eq=False)
+class Inspection:
+    """One model looking at one sequence. Positions count from 1, and labels are given as text."""
+
+    model: Scorer
+    inputs: Inputs
+    truth: list[str] | None = None
+    image_shape: Shape | None = None
+
+    @classmethod
+    def of(
+        cls, model: Learner, x: Any, y: Sequence[Any] | None = None, image_shape: Shape | None = None
+    ) -> "Inspection":
+        """`x` is one input sequence, and `y` its true labels if they are known."""
+        if not isinstance(model, Scorer):
+            raise InputError(f"{type(model).__name__} has no scores to look into. Inspect a chain learner.")
+        inputs = x if isinstance(x, Inputs) else as_inputs([x])
+        if len(inputs) != 1 or not inputs.n_items or (y is not None and len(y) != inputs.n_items):
+            raise InputError("Give one sequence of at least one item, and a true label for each or none.")
+        return cls(model, inputs, None if y is None else list(map(str, y)), image_shape)
+
+    def __len__(self) -> int:
+        return self.inputs.n_items
+
+    @cached_property
+    def labels(self) -> list[str]:
+        return list(map(str, self.model.classes_))
+
+    @cached_property
+    def predicted(self) -> list[str]:
+        return [self.labels[code] for code in self.model.predict_codes(self.inputs)]
+
+    @cached_property
+    def items(self) -> list[str]:
+        """What to call each position: its number, and its token or else its true label."""
+        names = self.inputs.text.tolist() if self.inputs.text else self.truth or [""] * len(self)
+        return [f"{position} ({name})" if name else str(position) for position, name in enumerate(names, 1)]
+
+    @property
+    def linked(self) -> bool:
+        return self.model.link_scores() is not None
+
+    def path_score(self, path: Sequence[str]) -> float:
+        """The model's score for a whole labelling; NaN if it has a label that training never saw."""
+        if not set(path) <= set(self.labels):
+            return np.nan
+        codes = [self.labels.index(label) for label in path]
+        links = self._links[[-2, *codes[:-1], -1], [*codes, codes[-1]]]
+        return float(self._scores[np.arange(len(self)), codes].sum() + links.sum())
+
+    def trellis(self, first: int = 1, last: int | None = None) -> pd.DataFrame:
+        """A row per position and label: the score of the best path that ends there, and its label before.
+
+        At the sequence's last position, the score includes that of ending.
+        """
+        best, before = (each[first - 1 : last] for each in self._lattice)
+        frame = self._grid(first, len(best)).assign(score=best.ravel())
+        frame["behind"] = (best.max(axis=1, keepdims=True) - best).ravel()
+        frame["previous"] = np.array([*self.labels, START], object)[before.ravel()]
+        return frame
+
+    def best_path(self, last: int | None = None) -> list[str]:
+        """The labels that Viterbi would answer if it had to stop at position `last`."""
+        best, before = (each[:last] for each in self._lattice)
+        path = [int(best[-1].argmax())]
+        for pointers in before[:0:-1]:
+            path.append(pointers[path[-1]])
+        return [self.labels[code] for code in reversed(path)]
+
+    def marginals(self) -> pd.DataFrame | None:
+        """A row per position and label; None for a model that gives no probabilities."""
+        if not isinstance(self.model, Probabilistic):
+            return None
+        return self._grid(1, len(self)).assign(probability=self.model.item_marginals(self.inputs).ravel())
+
+    def rival(self, position: int) -> str:
+        """The true label where the prediction is wrong, and otherwise the runner-up."""
+        own = self.predicted[position - 1]
+        if self.truth and self.truth[position - 1] != own and self.truth[position - 1] in self.labels:
+            return self.truth[position - 1]
+        totals = self._scores[position - 1] + self._link_terms(position).scores.sum(axis=0)
+        ranked = [self.labels[code] for code in np.argsort(-totals, kind="stable")]
+        return next((label for label in ranked if label != own), own)
+
+    def why(self, position: int, labels: Sequence[str], most: int | None = None) -> pd.DataFrame:
+        """A row per term and label. A label's rows add up to all of the path's score that depends on it.
+
+        The neighbours keep their predicted labels. Beyond the `most` features that best tell the
+        labels apart, the rest are added into one row.
+        """
+        columns = [self._code(label) for label in labels]
+        links, own = self._link_terms(position), self.model.item_terms(self.inputs, position - 1)
+        features = pd.DataFrame(own.scores[:, columns].astype(float), self._grouped(own))
+        features = features.groupby(level=0, sort=False).sum()
+        telling = features.max(axis=1) - features.min(axis=1) if len(labels) > 1 else features[0].abs()
+        features = features.loc[telling.sort_values(ascending=False, kind="stable").index]
+        if most is not None and len(features) > most + 1:
+            rest = features.iloc[most:].sum().to_frame(f"{len(features) - most:,} other features").T
+            features = pd.concat([features.iloc[:most], rest])
+        rows = [
+            (term, kind, label, score)
+            for kind, names, scores in (
+                ("feature", features.index, features.to_numpy()),
+                ("transition", links.names, links.scores[:, columns]),
+            )
+            for term, row in zip(names, scores, strict=True)
+            for label, score in zip(labels, row, strict=True)
+        ]
+        return pd.DataFrame(rows, columns=["term", "kind", "label", "score"])
+
+    def pixel_evidence(self, position: int, labels: Sequence[str]) -> pd.DataFrame | None:
+        """What each pixel adds to each label's score; None unless pixels have weights of their own."""
+        terms = self.model.item_terms(self.inputs, position - 1)
+        scores = pd.DataFrame(terms.scores[:, [self._code(label) for label in labels]], terms.names)
+        if self.image_shape is None or not scores.index.isin(self._pixels).any():
+            return None
+        scores = scores[scores.index.isin(self._pixels)].reindex(self._pixels, fill_value=0.0)
+        return _images(scores.to_numpy(), labels, self.image_shape, "score")
+
+    @cached_property
+    def _scores(self) -> Array:
+        return self.model.item_scores(self.inputs).astype(float)
+
+    @cached_property
+    def _links(self) -> Array:
+        links = self.model.link_scores()
+        return np.zeros((len(self.labels) + 2, len(self.labels))) if links is None else links.astype(float)
+
+    @cached_property
+    def _lattice(self) -> tuple[Array, Array]:
+        best, before = self._scores.copy(), np.full(self._scores.shape, -1)
+        best[0] += self._links[-2]
+        for t in range(1, len(self)):
+            arriving = best[t - 1, :, None] + self._links[:-2]
+            before[t] = arriving.argmax(axis=0)
+            best[t] += arriving.max(axis=0)
+        best[-1] += self._links[-1]
+        return best, before
+
+    @cached_property
+    def _pixels(self) -> list[str]:
+        return _pixel_names(self.inputs, self.image_shape)
+
+    def _grid(self, first: int, count: int) -> pd.DataFrame:
+        positions = np.repeat(np.arange(first, first + count), len(self.labels))
+        items = [self.items[position - 1] for position in positions]
+        return pd.DataFrame({"position": positions, "item": items, "label": self.labels * count})
+
+    def _code(self, label: str) -> int:
+        if label not in self.labels:
+            raise InputError(f"The model has no label {label!r}. It has: {', '.join(self.labels[:50])}.")
+        return self.labels.index(label)
+
+    def _link_terms(self, position: int) -> Terms:
+        if not 1 <= position <= len(self):
+            raise InputError(f"There is no position {position}. Choose one from 1 to {len(self)}.")
+        if not self.linked:
+            return Terms([], np.empty(0), np.empty((0, len(self.labels))))
+        names, scores = ["starting the sequence", "ending the sequence"], self._links[-2:].copy()
+        if position > 1:
+            previous = self.predicted[position - 2]
+            names[0], scores[0] = f"coming after {previous}", self._links[self._code(previous)]
+        if position < len(self):
+            following = self.predicted[position]
+            names[1], scores[1] = f"coming before {following}", self._links[:-2, self._code(following)]
+        return Terms(names, np.ones(2), scores)
+
+    def _grouped(self, terms: Terms) -> list[str]:
+        """The terms' names, with one name for those that mean little alone."""
+        groups = dict.fromkeys(self._pixels, "the pixels")
+        kernel = "likeness to training items (the kernel)"
+        return [kernel if name.startswith(KERNEL_FEATURE) else groups.get(name, name) for name in terms.names]
+
+
+def transitions(model: Scorer) -> pd.DataFrame | None:
+    """A row per pair of labels, start and end included; None where items are labelled alone."""
+    links, labels = model.link_scores(), list(map(str, model.classes_))
+    if links is None:
+        return None
+    table = np.column_stack([links[:-1], np.append(links[-1], np.nan)]).astype(float)
+    pairs = pd.MultiIndex.from_product([[*labels, START], [*labels, END]], names=["previous", "next"])
+    return pd.DataFrame({"score": table.ravel()}, pairs).dropna().reset_index()
+
+
+def strongest_features(model: Scorer, most: int = 10) -> pd.DataFrame:
+    """For each label, the features with the largest weights."""
+    names, weights = model.feature_weights()
+    rows = [
+        (str(label), names[feature], float(weights[feature, code]))
+        for code, label in enumerate(model.classes_)
+        for feature in _largest(weights[:, code], most)
+    ]
+    return pd.DataFrame(rows, columns=["label", "feature", "weight"])
+
+
+def weight_images(model: Scorer, inputs: Inputs, image_shape: Shape | None) -> pd.DataFrame | None:
+    """A row per label and pixel; None unless the pixels of `inputs` have weights of their own."""
+    names, weights = model.feature_weights()
+    pixels = _pixel_names(inputs, image_shape)
+    if image_shape is None or not pixels or names[: len(pixels)] != pixels:
+        return None
+    return _images(weights[: len(pixels)], list(map(str, model.classes_)), image_shape, "weight")
+
+
+def _largest(values: Array, most: int) -> Array:
+    chosen = np.argpartition(-values, most)[:most] if len(values) > most else np.arange(len(values))
+    return chosen[np.argsort(-values[chosen], kind="stable")]
+
+
+def _pixel_names(inputs: Inputs, image_shape: Shape | None) -> list[str]:
+    if image_shape is None or inputs.numbers is None:
+        return []
+    return list(inputs.number_names or (f"x{number}" for number in range(inputs.numbers.shape[1])))
+
+
+def _images(values: Array, labels: Sequence[str], shape: Shape, name: str) -> pd.DataFrame:
+    cells = pd.MultiIndex.from_product([labels, *map(range, shape)], names=["label", "row", "column"])
+    return pd.DataFrame({name: values.T.ravel().astype(float)}, cells).reset_index()

@@ -1,0 +1,181 @@
+"""What to inspect in an experiment: its chosen models, its test sequences, and earlier passes."""
+
+import copy
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from seqexplore.analysis import measures
+from seqexplore.core.arrays import State, item_indices, offsets_of
+from seqexplore.core.cache import BoundedCache
+from seqexplore.core.errors import InputError
+from seqexplore.data.conversion import as_inputs
+from seqexplore.data.corpus import Corpus
+from seqexplore.data.inputs import Inputs
+from seqexplore.experiments.fitting import one_blas_thread
+from seqexplore.experiments.results import Results
+from seqexplore.experiments.trial import Trial
+from seqexplore.learners.base import Learner
+from seqexplore.learners.registry import FAMILIES
+from seqexplore.learners.scorer import Probabilistic
+
+MOST_TYPED = 300  # items
+DECODINGS = ("viterbi", "per-item")
+_MOST_SNAPSHOTS = 120
+_SNAPSHOT_BYTES = 2**28
+_CLOSING = re.compile(r"(.*\w)([.,;:!?]+)")
+
+
+def _state_bytes(state: State) -> int:
+    return sum(array.nbytes for array in state.values())
+
+
+_snapshots: BoundedCache[dict[int, State]] = BoundedCache(
+    2 * _SNAPSHOT_BYTES, lambda states: sum(map(_state_bytes, states.values()))
+)
+_decoded: BoundedCache[list[tuple[str, str, str, float]]] = BoundedCache(200)
+
+
+class Example(NamedTuple):
+    inputs: Inputs  # one sequence
+    truth: list[str] | None
+
+
+def chosen_trials(results: Results, measure: str | None = None) -> dict[str, Trial]:
+    """Validation's choice for each learner that has finished, on the first of the largest samples."""
+    sample = int(np.argmax([each.size for each in results.samples]))
+    settled = {*results.outcomes, *results.failures}
+    waiting = {slot.learner for slot in results.slots if slot.sample == sample and slot.key not in settled}
+    best = [results.trials[place] for place in results.best(measure).index]
+    return {trial.learner: trial for trial in best if trial.sample == sample and trial.learner not in waiting}
+
+
+def is_kind(trial: Trial, kind: type) -> bool:
+    """Whether the trial's model would be of this class, without training it."""
+    return trial.learner in FAMILIES and isinstance(FAMILIES[trial.learner].build(**trial.params), kind)
+
+
+def stored_example(results: Results, trial: Trial, number: int) -> Example:
+    """The trial's test sequence `number`, counted from 1."""
+    sequences = results.samples[trial.sample].sequences("test")
+    if not 1 <= number <= len(sequences):
+        raise InputError(f"There is no test sequence {number}. Choose one from 1 to {len(sequences):,}.")
+    one = results.corpus.take([sequences[number - 1]])
+    return Example(one.X, list(map(str, one.y[0])))
+
+
+def stored_labels(results: Results, trial: Trial, number: int) -> list[str]:
+    """How the trial labelled that sequence. Nothing is trained."""
+    sample = results.samples[trial.sample]
+    start, end = sample.truth["test"].offsets[number - 1 : number + 1]
+    return [sample.names[code] for code in trial.predictions["test"][start:end]]
+
+
+def next_mistake(results: Results, trial: Trial, after: int) -> int | None:
+    """The next test sequence with a wrong label, going round at the end; None if there is none."""
+    truth = results.samples[trial.sample].truth["test"]
+    wrong = np.flatnonzero(measures.count_by_sequence(truth, trial.predictions["test"] != truth.labels)) + 1
+    return int(wrong[np.searchsorted(wrong, after, "right") % len(wrong)]) if len(wrong) else None
+
+
+def can_be_typed(corpus: Corpus) -> bool:
+    pictured = corpus.about.image_shape and all(len(str(label)) == 1 for label in corpus.labels.values)
+    return bool(pictured) or corpus.X.kind in ("words", "symbols")
+
+
+def typed_example(results: Results, trial: Trial, text: str) -> Example:
+    """Text as words or letters; for images of characters, as test images of those characters."""
+    corpus = results.corpus
+    if not can_be_typed(corpus):
+        raise InputError(
+            "These items have several values each, so they cannot be typed. Pick a test sequence."
+        )
+    tokens = _tokens(corpus, text)
+    if not 1 <= len(tokens) <= MOST_TYPED:
+        raise InputError(f"That is {len(tokens):,} items. Type from 1 to {MOST_TYPED}.")
+    if corpus.X.numbers is None:
+        return Example(as_inputs([tokens]), None)
+    sample = results.samples[trial.sample]
+    labels = sample.truth["test"].labels
+    random, drawn = np.random.default_rng(0), []
+    for token in tokens:
+        if token not in sample.names or sample.names.index(token) not in labels:
+            known = " ".join(sorted(sample.names[code] for code in np.unique(labels)))
+            raise InputError(f"There is no test image of {token!r}. Use these: {known}")
+        drawn.append(random.choice(np.flatnonzero(labels == sample.names.index(token))))
+    items, _ = item_indices(corpus.X.offsets, sample.sequences("test"))
+    images = corpus.X.numbers[items[drawn]]
+    return Example(Inputs(offsets_of([len(tokens)]), (), images, corpus.X.number_names), tokens)
+
+
+def _tokens(corpus: Corpus, text: str) -> list[str]:
+    """Cut as the data is: in its letter case, and with closing punctuation apart unless it has that word."""
+    known = set(map(str, (corpus.X.text or corpus.labels).values))
+    if corpus.X.kind != "words":
+        letters = (letter for letter in text if letter in known or not letter.isspace())
+        return [
+            each.swapcase() if each not in known and each.swapcase() in known else each for each in letters
+        ]
+    cut = [(word, None if word in known else _CLOSING.fullmatch(word)) for word in text.split()]
+    return [token for word, match in cut for token in (match.groups() if match else [word])]
+
+
+def watched_passes(results: Results, trial: Trial) -> list[int]:
+    """The passes at which the model can be seen: all, or in a large model ever fewer."""
+    model = results.model(trial)
+    size = sum(value.nbytes for value in vars(model).values() if isinstance(value, np.ndarray)) + 1
+    count, passes = int(np.clip(_SNAPSHOT_BYTES // (2 * size), 3, _MOST_SNAPSHOTS)), len(model.history_)
+    if passes <= count:
+        return list(range(1, passes + 1))
+    return np.unique(np.geomspace(1, passes, count).round().astype(int)).tolist()
+
+
+def model_at(results: Results, trial: Trial, after: int) -> Learner:
+    """The trial's model as it stood after a pass, or the last of its `watched_passes` before that."""
+    passes = watched_passes(results, trial)
+    if not 1 <= after <= max(passes, default=0):
+        raise InputError(f"There is no pass {after}: this fit made {max(passes, default=0)}.")
+    after = max(each for each in passes if each <= after)
+    if after == passes[-1]:
+        return results.model(trial)
+
+    def record() -> dict[int, State]:
+        states: dict[int, State] = {}
+
+        def watch(number: int, current: Callable[[], Learner]) -> None:
+            if number in passes[:-1]:
+                states[number] = current().get_state()
+
+        results.refit(trial, watch)
+        return states
+
+    return FAMILIES[trial.learner].build(**trial.params).set_state(_snapshots.get(trial.key, record)[after])
+
+
+def decoded_by(model: Learner, decoding: str) -> Learner:
+    """The same weights under another decoder."""
+    return copy.copy(model).set_params(decoding=decoding)
+
+
+def compare_decodings(results: Results, trials: Mapping[str, Trial]) -> pd.DataFrame:
+    """Test item error and sequence error under each decoder, for the trials that give probabilities."""
+
+    def losses(trial: Trial) -> list[tuple[str, str, str, float]]:
+        sample, model = results.samples[trial.sample], results.model(trial)
+        inputs = results.corpus.X.take(sample.sequences("test"))
+        renumbered = np.array([sample.names.index(str(label)) for label in model.classes_])
+        with one_blas_thread():
+            labelled = {each: renumbered[decoded_by(model, each).predict_codes(inputs)] for each in DECODINGS}
+        return [
+            (trial.learner, decoding, measure, measures.loss(measure, sample.truth["test"], predicted))
+            for measure in ("item_error", "sequence_error")
+            for decoding, predicted in labelled.items()
+        ]
+
+    able = [trial for trial in trials.values() if is_kind(trial, Probabilistic)]
+    rows = [row for trial in able for row in _decoded.get(trial.key, partial(losses, trial))]
+    return pd.DataFrame(rows, columns=["learner", "decoding", "measure", "loss"])

@@ -1,0 +1,148 @@
+from itertools import product
+
+import numpy as np
+import pytest
+
+from seqexplore.charts import inspection as charts
+from seqexplore.core.errors import InputError
+from seqexplore.data.corpus import Corpus
+from seqexplore.data.datasets import load
+from seqexplore.experiments import inspection_trials as chosen
+from seqexplore.experiments.inspection import Inspection, strongest_features, transitions, weight_images
+from seqexplore.experiments.runner import run
+from seqexplore.experiments.spec import Spec
+from seqexplore.learners.crf import CRF
+from seqexplore.learners.perceptron import AveragedPerceptron
+from seqexplore.learners.registry import PAPER_LEARNERS, family
+
+WORDS = [["The", "dog", "runs"], ["Dogs", "run"], ["The", "run", "ends"], ["Run"]] * 3
+TAGS = [["<b>D</b>", "N$", "=V"], ["N$", "=V"], ["<b>D</b>", "N$", "=V"], ["=V"]] * 3
+SENTENCE = ["Run", "the", "dogs"]
+
+
+@pytest.fixture(scope="module")
+def results():
+    grids = {
+        "perceptron": {"iterations": [6]},
+        "crf": {"sigma": [0.1, 1]},
+        "hmm": {},
+        "window-naive-bayes": {},
+    }
+    return run(Spec("digits", grids=grids), progress=False)
+
+
+@pytest.mark.parametrize("name", [*PAPER_LEARNERS, "memm"])
+def test_the_reasons_add_up_to_the_models_own_score(name):
+    model = family(name).build().fit(WORDS, TAGS)
+    seen = Inspection.of(model, SENTENCE)
+    assert seen.predicted == seen.best_path() == model.predict([SENTENCE])[0]
+    scores, links = model.item_scores(seen.inputs), model.link_scores()
+    path = model.predict_codes(seen.inputs)
+    for t, (code, label) in product(range(3), enumerate(seen.labels)):
+        own = scores[t, code]
+        if links is not None:
+            own += links[path[t - 1] if t else -2, code] + (
+                links[code, path[t + 1]] if t < 2 else links[-1, code]
+            )
+        why = seen.why(t + 1, [seen.predicted[t], label] if label != seen.predicted[t] else [label], most=3)
+        totals = why.groupby("label")["score"].sum()
+        assert totals[label] == pytest.approx(own, abs=1e-5)
+        assert totals[seen.predicted[t]] == pytest.approx(totals.max(), abs=1e-5)
+
+
+def test_the_trellis_holds_the_best_score_of_every_prefix():
+    model = CRF().fit(WORDS, TAGS)
+    seen = Inspection.of(model, SENTENCE, ["=V", "never seen", "N$"])
+    scores, links = model.item_scores(seen.inputs), model.link_scores()
+    trellis = seen.trellis().set_index(["position", "label"])
+    for code, label in enumerate(seen.labels):
+        ways = links[-2] + scores[0] + links[:3, code] + scores[1, code]
+        assert trellis.loc[(2, label), "score"] == pytest.approx(ways.max(), abs=1e-5)
+        assert trellis.loc[(2, label), "previous"] == seen.labels[ways.argmax()]
+    best = max(map(seen.path_score, product(seen.labels, repeat=3)))
+    assert trellis.loc[3, "score"].max() == pytest.approx(best) == seen.path_score(seen.predicted)
+    assert np.isnan(seen.path_score(seen.truth))
+    assert seen.marginals().groupby("position")["probability"].sum().tolist() == pytest.approx([1, 1, 1])
+
+
+def test_a_memms_path_scores_are_log_probabilities():
+    seen = Inspection.of(family("memm").build().fit(WORDS, TAGS), SENTENCE)
+    assert sum(np.exp(seen.path_score(path)) for path in product(seen.labels, repeat=3)) == pytest.approx(
+        1, 1e-5
+    )
+
+
+@pytest.mark.parametrize("name", ["crf", "hmm"])
+def test_the_weights_tell_what_was_learnt(name):
+    model = family(name).build().fit(WORDS, TAGS)
+    table = transitions(model).set_index(["previous", "next"])["score"]
+    assert table["N$", "=V"] > table["=V", "N$"]
+    assert len(table) == 4 * 4 - 1
+    top = strongest_features(model, 1).set_index("label")["feature"]
+    assert top["<b>D</b>"].lower().endswith(("= the", "= th", "= t", "= he", "= e"))
+
+
+def test_pixels_and_kernel_features_are_summed_and_drawn():
+    data = load("digits").take(range(20))
+    model = CRF().fit(data.X, data.y)
+    seen = Inspection.of(model, data.X[0], data.y[0], (8, 8))
+    label = seen.predicted[0]
+    pixels = seen.why(1, [label]).set_index("term").loc["the pixels", "score"]
+    assert seen.pixel_evidence(1, [label])["score"].sum() == pytest.approx(pixels, abs=1e-5)
+    images = weight_images(model, data.X, (8, 8)).set_index(["label", "row", "column"])["weight"]
+    assert images[str(model.classes_[2]), 3, 5] == model.weights_[3 * 8 + 5, 2]
+    curved = Inspection.of(CRF(kernel="rbf", kernel_rank=30).fit(data.X, data.y), data.X[0], None, (8, 8))
+    assert len(curved.why(1, [label])) == 4
+    assert curved.pixel_evidence(1, [label]) is weight_images(curved.model, data.X, (8, 8)) is None
+
+
+def test_charts_keep_labels_as_text_and_window_long_sequences():
+    seen = Inspection.of(CRF().fit(WORDS, TAGS), SENTENCE * 20, ["=V", "<b>D</b>", "unseen"] * 20)
+    trellis = charts.trellis_chart(seen, 30)
+    assert trellis.data["position"].unique().tolist() == list(range(17, 31))
+    why = charts.why_chart(seen, 2, ["<b>D</b>", "N$"])
+    for chart in (trellis, why, charts.marginals_chart(seen), charts.transitions_chart(seen.model)):
+        assert b"&lt;b&gt;D&lt;/b&gt;" in chart.export("svg")
+
+
+def test_stored_labels_are_the_refitted_models(results):
+    trials = chosen.chosen_trials(results)
+    assert trials["crf"].params == {"sigma": 1.0}
+    number = chosen.next_mistake(results, trials["perceptron"], 0)
+    example = chosen.stored_example(results, trials["perceptron"], number)
+    assert chosen.stored_labels(results, trials["perceptron"], number) != example.truth
+    for trial in trials.values():
+        assert chosen.stored_labels(results, trial, number) == results.model(trial).predict(example.inputs)[0]
+    assert chosen.next_mistake(results, trials["perceptron"], 10**6) == number
+    with pytest.raises(InputError, match="no scores"):
+        Inspection.of(results.model(trials["window-naive-bayes"]), example.inputs)
+
+
+def test_an_earlier_pass_is_the_model_that_stopped_there(results):
+    trial = chosen.chosen_trials(results)["perceptron"]
+    data = results.training_data(trial)
+    assert chosen.watched_passes(results, trial) == [1, 2, 3, 4, 5, 6]
+    stopped = AveragedPerceptron(2).fit(data.X, data.labels)
+    np.testing.assert_array_equal(chosen.model_at(results, trial, 2).weights_, stopped.weights_)
+
+
+def test_both_decodings_are_scored_under_both_measures(results):
+    trials = chosen.chosen_trials(results)
+    losses = chosen.compare_decodings(results, trials).set_index(["learner", "decoding", "measure"])["loss"]
+    assert len(losses) == 8
+    assert losses["hmm", "viterbi", "sequence_error"] == results.loss(trials["hmm"], "test", "sequence_error")
+    assert results.model(trials["hmm"]).decoding == "viterbi"
+
+
+def test_typed_text_is_cut_as_the_data_is(results):
+    def typed(X, text):
+        found = run(Spec(Corpus.from_lists(X * 9, X * 9), grids={"hmm": {}}), progress=False)
+        return chosen.typed_example(found, found.trials[0], text).inputs[0]
+
+    assert typed([["Mr.", "Li"]], " Mr. Wu runs, 3.5 km!") == ["Mr.", "Wu", "runs", ",", "3.5", "km", "!"]
+    assert typed([list("ACD")], "ca D?") == ["C", "A", "D", "?"]
+    trial = chosen.chosen_trials(results)["hmm"]
+    date = chosen.typed_example(results, trial, "1999 0101")
+    assert results.model(trial).score(date.inputs, [date.truth]) > 0.7
+    with pytest.raises(InputError, match=r"no test image of 'x'.*0 1 2"):
+        chosen.typed_example(results, trial, "19x")
