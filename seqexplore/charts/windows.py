@@ -11,6 +11,7 @@ from seqexplore.charts import theme
 from seqexplore.charts.builders import Field, bars, heatmap, lines, panels, tooltips
 from seqexplore.charts.chart import Chart, records
 from seqexplore.charts.contours import Surface, contours, exact_values
+from seqexplore.core.errors import InputError
 from seqexplore.experiments import windows
 from seqexplore.experiments.results import Results
 from seqexplore.experiments.window_models import Step
@@ -40,7 +41,15 @@ def _learners(names: Sequence[str]) -> Field:
     return Field("learner", styles=styles, domain=list(styles))
 
 
+def _require_cells(results: Results, unit: str) -> None:
+    if not windows.cells(results, unit):
+        raise InputError("These results hold no windows. Run a spec whose grids come from window_grids().")
+
+
 def _plane(results: Results, unit: str, part: str) -> Surface:
+    if part not in ("validation", "test"):
+        raise InputError(f"The part is {part!r}. Use 'validation' or 'test'.")
+    _require_cells(results, unit)
     wanted = [place for places in windows.wanted_places(results).values() for place in places]
     sides = sorted({place.side for place in wanted})
     styles = {side: theme.Style(windows.side_name(side), theme.INK) for side in sides}
@@ -69,13 +78,29 @@ def contour_chart(results: Results, unit: str = "item", part: str = "test") -> C
     return Chart(title, table, contours(_shown(table, part), surface), _caption(results, caption))
 
 
-def heatmap_chart(results: Results, learner: str, unit: str = "item", part: str = "test") -> Chart:
-    """One classifier's exact values, coloured on the scale of all classifiers."""
+def heatmap_chart(
+    results: Results,
+    learner: str,
+    unit: str = "item",
+    part: str = "test",
+    outlined: tuple[int, int] | None = None,
+) -> Chart:
+    """One classifier's exact values, on the colour scale of all. `outlined` is a cell's IC and side."""
     table, surface = windows.cell_table(results, unit), _plane(results, unit, part)
+    if learner not in set(table["learner"]):
+        raise InputError(
+            f"{learner!r} has no windows here. Use one of: {', '.join(table['learner'].unique())}."
+        )
     surface = surface._replace(value=replace(surface.value, domain=(table[part].min(), table[part].max())))
     own = table[table["learner"] == learner]
     title = f"{short_title(learner)}: {surface.value.title.lower()} on the {part} data"
-    return Chart(title, own, exact_values(_shown(own, part), surface))
+    figure = exact_values(_shown(own, part), surface)
+    if outlined is not None:
+        cell = figure.layer[0].encoding
+        outline = alt.Chart().mark_rect(filled=False, stroke=theme.VERMILION, strokeWidth=3)
+        there = f"datum.input_context == {outlined[0]:d} && datum.side == {outlined[1]:d}"
+        figure = figure.add_layers(outline.encode(x=cell.x, y=cell.y).transform_filter(there))
+    return Chart(title, own, figure)
 
 
 def surface_figure(results: Results, learner: str, unit: str = "item", part: str = "test") -> Any:
@@ -119,6 +144,7 @@ def curve_chart(results: Results, along: str, unit: str = "item", part: str = "t
 
 def ranking_chart(results: Results, unit: str = "item") -> Chart:
     """Each classifier at its best window, against always answering the most frequent label."""
+    _require_cells(results, unit)
     best = windows.best_windows(results, unit)
     styles = dict(_learners(best["learner"].tolist()).styles or {})
     for row in best.itertuples():
@@ -167,6 +193,7 @@ def rivals_chart(results: Results, unit: str = "item") -> Chart:
 
 def transfer_chart(results: Results, unit: str = "item") -> Chart:
     """What each classifier loses with another's best window: the paper's conclusion."""
+    _require_cells(results, unit)
     costs = windows.transfer_costs(results, unit)
     shown = costs.rename(columns={"learner": "classifier"})
     shown[["classifier", "lender"]] = shown[["classifier", "lender"]].map(short_title)

@@ -35,7 +35,7 @@ def window_steps(items: Sequence[str], labels: Sequence[Any], window: Window) ->
     ]
 
 
-def tree_outline(model: SlidingWindow, depth: int = 2, branches: int = 5) -> str | None:
+def tree_outline(model: SlidingWindow, depth: int = 2, branches: int = 4) -> str | None:
     """The top levels of a single tree as text, the heaviest branches first. None for other models."""
     rule = model.rule_
     if not isinstance(rule, Forest) or len(rule.roots) > 1:
@@ -72,4 +72,4 @@ def _condition(model: SlidingWindow, rule: Forest, node: int, child: int) -> str
 def _answer(model: SlidingWindow, rule: Forest, node: int) -> str:
     label, start, end, count = rule.trees.nodes[node, [forest.LABEL, forest.START, forest.END, forest.COUNT]]
     share = f"{rule.trees.shares[start:end].max():.0%} of {rule.trees.weights[node]:,.0f}"
-    return f"   ({'mostly' if count else 'answer'} {model.classes_[label]}: {share})"
+    return f"   ({'commonest' if count else 'answer'} {model.classes_[label]}: {share})"

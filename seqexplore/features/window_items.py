@@ -16,7 +16,7 @@ from seqexplore.data.inputs import Inputs
 UNSEEN = -1  # the code of a value that training never saw
 MAX_LOOSE_FEATURES = 500  # entries of feature dicts that are kept as numbers, the most frequent first
 _ABSENT = "(absent)"
-_KEY_AND_VALUE = re.compile(r"(.*?[^\d:=].*?)[:=](.*)", re.DOTALL)  # "-1:word:the" has the key "-1:word"
+_KEY_AND_VALUE = re.compile(r"((?:[-+\d]+:)?[^:=]+)[:=](.*)", re.DOTALL)  # "-1:word:the" has key "-1:word"
 
 
 @dataclass(frozen=True)

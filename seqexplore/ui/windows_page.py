@@ -118,7 +118,7 @@ def _search_and_choice() -> tuple[list[int], dict[str, Any]]:
             choices,
             "choice",
             format_func=choices.get,
-            help="Cross-validation holds out each of k parts in turn: a steadier choice for k times the work.",
+            help="Cross-validation holds out each of k parts in turn: steadier, for k times the work.",
         )
     if method == "validation":
         return [beam], {}
@@ -128,7 +128,7 @@ def _search_and_choice() -> tuple[list[int], dict[str, Any]]:
 
 def _draw(results: Results) -> None:
     if not windows.wanted_places(results):
-        st.info("These results do not set the input and the output context, so there is nothing to map.")
+        st.info("These results set no input and output context, so there is nothing to map.")
         return
     with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
         view = controls.view(_VIEWS)
@@ -168,8 +168,10 @@ def _contours(results: Results, unit: str, part: str) -> None:
     st.subheader("One window", anchor=False)
     st.write("Click a dot above or a cell below to look into that window.")
     cell = window_cell.choose_cell(results, unit)
+    # A key of its own for each cell, so that the outline of an earlier click does not linger.
+    key = f"cells-{cell.learner}-{cell.place.input_context}-{cell.place.side}"
     show_chart(
-        charts.heatmap_chart(results, cell.learner, unit, part), "cells", window_cell.on_click("cells")
+        charts.heatmap_chart(results, cell.learner, unit, part, cell.place), key, window_cell.on_click(key)
     )
     window_cell.details(results, cell)
     if controls.toggle("Explore this classifier as a surface in three dimensions", "surface"):

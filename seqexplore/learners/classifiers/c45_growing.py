@@ -7,6 +7,7 @@ import numpy as np
 from seqexplore.core.arrays import Array
 from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.compiled import kernel
+from seqexplore.core.uncounted import uncounted
 from seqexplore.learners.classifiers.base import Examples
 from seqexplore.learners.classifiers.c45_pruning import pruned
 from seqexplore.learners.classifiers.c45_rows import SMALL, WORK_PER_CALL, Deal, Sample, add_children, ranked
@@ -26,6 +27,7 @@ from seqexplore.learners.classifiers.forest import (
 )
 
 
+@uncounted
 @kernel(exact=True)
 def _grow_some(
     sample: Sample, work: Deal, chooser: Chooser, nodes: Array, errors: Array, node: int, n_nodes: int
@@ -65,6 +67,7 @@ def _collapse(nodes: Array, errors: Array) -> None:
             errors[node] = below
 
 
+@uncounted
 @kernel
 def _copy_reachable(sample: Sample, work: Deal, source: Array, nodes: Array) -> int:
     """Send the rows down `source` again, making a node for each place that they reach."""

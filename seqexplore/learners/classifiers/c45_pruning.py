@@ -13,6 +13,7 @@ import numpy as np
 from seqexplore.core.arrays import Array
 from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.compiled import kernel
+from seqexplore.core.uncounted import uncounted
 from seqexplore.learners.classifiers.c45_rows import SMALL, WORK_PER_CALL, Deal, Sample, deal
 from seqexplore.learners.classifiers.forest import ATTRIBUTE, COUNT, FIRST, TEST, child_for
 
@@ -99,6 +100,7 @@ def _as_branch(
     return estimate, read
 
 
+@uncounted
 @kernel(exact=True)
 def _prune_some(
     sample: Sample, work: Deal, estimator: _Estimator, nodes: Array, notes: Array, stack: Array, top: int
