@@ -169,7 +169,8 @@ def config(font_size: float) -> dict[str, Any]:
         "axis": {**text, **inked, **rules, "labelLimit": 15 * font_size, "titlePadding": 8},
         "axisX": {"domain": True, "ticks": True, "labelPadding": 3, "grid": False, "labelFlush": False},
         "axisQuantitative": {"tickCount": 6},
-        "axisY": {"labelPadding": 4},
+        "axisY": {"labelPadding": 4, "labelFlush": False},
+        "axisDiscrete": {"labelOverlap": False},  # a category without its label cannot be guessed
         "legend": {**text, **inked, "labelLimit": 22 * font_size, "columnPadding": 14, "rowPadding": 3},
         "header": {**text, **inked, "labelFontSize": font_size + 1, "labelFontWeight": "bold"},
         "title": {"fontSize": font_size + 2, "color": INK, "subtitleColor": INK, "anchor": "start"},
