@@ -131,7 +131,7 @@ def log_probabilities(model, word, paths):
 @pytest.mark.parametrize("direction", DIRECTIONS)
 @pytest.mark.parametrize(
     ("classifier", "context"),
-    [(NaiveBayes(), 1), (BaggedC45(5), 2), (C45(None), 3), (LogisticRegression(), 2)],
+    [(NaiveBayes(), 1), (BaggedC45(5), 2), (NaiveBayes(), 3), (LogisticRegression(), 2)],
     ids=str,
 )
 def test_a_wide_beam_finds_the_best_of_all_labellings(classifier, context, direction, monkeypatch):

@@ -121,14 +121,14 @@ class PlainC45:
         return found
 
 
-ARITY = [3, 0, 2, 0, 7, 60]
+ARITY = [3, 0, 0, 0, 7, 60]
 
 
 def mixed(seed, count=160):
-    """Nominal columns, one of them many-valued, a smooth number and a coarse one; the labels are noisy."""
+    """Nominal columns, one of them many-valued, and numbers of many, two and five levels."""
     random = np.random.default_rng(seed)
     X = np.column_stack([random.integers(max(arity, 1), size=count) for arity in ARITY]).astype(float)
-    X[:, 1], X[:, 3] = random.normal(size=count), random.integers(5, size=count)
+    X[:, 1:4] = np.c_[random.normal(size=count), random.integers([2, 5], size=(count, 2))]
     y = (X[:, 0] + (X[:, 1] > 0.3) + X[:, 2] * (X[:, 3] > 1)).astype(int) % 3
     return X, np.where(random.random(count) < 0.3, random.integers(3, size=count), y)
 
@@ -158,14 +158,17 @@ def test_c45_equals_a_plain_recursive_one():
 
 
 def test_a_large_thinly_used_vocabulary_is_looked_up_rightly():
-    words = np.repeat(np.arange(900), 3)
+    words = np.repeat(np.arange(900), 4)
     group = words % 30
-    X = pd.DataFrame({"group": group.astype(str), "word": words.astype(str)})
+    X = pd.DataFrame({"group": group.astype(str), "word": words.astype(str), "coin": ["h", "t"] * 1800})
     y = 2 * group + (words // 30 % 3 == 0)
     model = C45(None).fit(X, y)
     assert not np.diff(model.rule_._router.spans)[1:].any()  # the words are searched for
     assert (model.predict(X) == y).all()
-    assert model.predict(pd.DataFrame({"group": ["7", "7"], "word": ["new", "1"]})).tolist() == [14, 14]
+    assert model.predict(pd.DataFrame({"group": ["7", "7"], "word": ["new", "1"], "coin": "h"})).tolist() == [
+        14,
+        14,
+    ]
 
 
 def test_bagging_averages_unpruned_trees_on_full_size_bootstraps(monkeypatch):

@@ -48,10 +48,20 @@ class Sweep(NamedTuple):
     bits: Array  # by run: f(weight below) + f(weight above)
 
 
+class Binary(NamedTuple):
+    """Work space for the numbers that have two levels, such as pixels, which are summed all at once."""
+
+    reach: Array
+    in_run: Array  # the weight at the upper level
+    in_node: Array
+    pairs: Array  # Σ f(weight) over levels and labels
+
+
 class Chooser(NamedTuple):
     node: Node
     tally: Tally
     sweep: Sweep
+    binary: Binary
     levels: Levels
     in_mean: Array  # (attributes,) whether its gain counts toward the mean gain
     merits: Array  # (attributes, 3): gain, gain ratio and test
@@ -60,7 +70,7 @@ class Chooser(NamedTuple):
     @classmethod
     def sized(cls, sample: Sample, arity: Array, levels: Levels, n_labels: int, min_leaf: float) -> "Chooser":
         n_rows, n_values = len(sample.starts), int(max(arity.max(), levels.count.max())) + 2
-        many_valued = arity >= 0.3 * n_rows
+        many_valued, two_levels = arity >= 0.3 * n_rows, sample.reach[levels.count == 2]
         return cls(
             Node(
                 np.empty(n_rows, np.int64), np.empty(n_rows), np.empty(n_labels, np.int64), np.empty(n_labels)
@@ -79,6 +89,7 @@ class Chooser(NamedTuple):
                 np.empty(n_labels),
                 np.empty(n_labels),
             ),
+            Binary(two_levels, *(np.empty(len(two_levels)) for _ in range(3))),
             levels,
             ~many_valued | many_valued.all(),
             np.empty((len(arity), 3)),
@@ -191,6 +202,32 @@ def _best_cut(
 
 
 @kernel(exact=True)
+def _tally_binary(codes: Array, node: Node, binary: Binary, n_runs: int) -> None:
+    reach, in_run, in_node, pairs = binary
+    for slot in range(len(reach)):
+        in_run[slot] = in_node[slot] = pairs[slot] = 0.0
+    for run in range(n_runs if len(reach) else 0):
+        for place in range(node.run_ends[run - 1] if run else 0, node.run_ends[run]):
+            start, weight = node.starts[place], node.weights[place]
+            for slot in range(len(reach)):
+                in_run[slot] += weight * codes[np.uint64(start + reach[slot])]
+        whole, unsplit = node.run_weights[run], _f(node.run_weights[run])
+        for slot in range(len(reach)):
+            upper, in_run[slot] = in_run[slot], 0.0
+            in_node[slot] += upper
+            pairs[slot] += _f(upper) + _f(whole - upper) if 0 < upper < whole else unsplit
+
+
+@kernel(exact=True)
+def _only_cut(binary: Binary, slot: int, total: float, least: float) -> tuple[float, float]:
+    upper = binary.in_node[slot]
+    if min(upper, total - upper) <= least - SMALL:
+        return _INVALID, 0.0
+    branches = _f(upper) + _f(total - upper)
+    return max(branches - binary.pairs[slot], 0.0), branches
+
+
+@kernel(exact=True)
 def _threshold(levels: Array, first: int, low: int, high: int) -> int:
     """The rank of the greatest training value that is at most midway between two ranks."""
     middle = levels[first + low] / 2 + levels[first + high] / 2
@@ -221,27 +258,29 @@ def _best_ratio(merits: Array, in_mean: Array) -> int:
 @kernel(exact=True)
 def choose(codes: Array, reach: Array, chooser: Chooser, n_runs: int, total: float) -> int:
     """The attribute to test at the gathered node, or -1. Its test is `merits[attribute, 2]`."""
-    node, tally, sweep, levels, in_mean, merits, min_leaf = chooser
+    node, tally, sweep, binary, levels, in_mean, merits, min_leaf = chooser
     whole = before = _f(total)
     for run in range(n_runs):
         before -= _f(node.run_weights[run])
     least = max(min_leaf, min(25.0, 0.1 * total / len(node.run_weights)))
+    _tally_binary(codes, node, binary, n_runs)
+    slot, values = 0, tally.node_values
     for attribute in range(len(reach)):
-        test = BY_VALUE
-        if levels.count[attribute]:
-            values, n_values = (
-                tally.node_values,
-                _list_values(codes, reach[attribute], node, tally, sweep, n_runs),
-            )
-            after, branches, place = _best_cut(node, values, n_values, sweep, n_runs, total, least)
-            if after == _INVALID or before - after < SMALL * total:
-                after = _INVALID
-            else:
-                test = _threshold(levels.values, levels.first[attribute], values[place], values[place + 1])
-        else:
+        n_levels, test = levels.count[attribute], 0
+        if n_levels == 0:
             after, branches = _by_value(codes, reach[attribute], node, tally, n_runs, min_leaf)
+            test = BY_VALUE
+        elif n_levels == 2:
+            after, branches = _only_cut(binary, np.int64(slot), total, least)
+            slot += 1
+        else:
+            n_values = _list_values(codes, reach[attribute], node, tally, sweep, n_runs)
+            after, branches, place = _best_cut(node, values, n_values, sweep, n_runs, total, least)
+            if after != _INVALID and after < before:
+                test = _threshold(levels.values, levels.first[attribute], values[place], values[place + 1])
         gained = before - after if before - after > SMALL else 0.0
-        merits[attribute, 0] = _INVALID if after == _INVALID else gained / total
+        valid = after != _INVALID and (n_levels == 0 or gained >= SMALL * total)
+        merits[attribute, 0] = gained / total if valid else _INVALID
         merits[attribute, 1] = gained / (whole - branches) if whole - branches > SMALL else 0.0
         merits[attribute, 2] = test
     return _best_ratio(merits, in_mean)
