@@ -203,10 +203,12 @@ def extreme_sequences(votes: Tally, kind: str, count: int = 10) -> pd.DataFrame:
 def vote_spread(predictions: Array, truth: Truth, sequence: int) -> pd.DataFrame:
     """A row for each label that some replicate gave at each position of one test sequence.
 
-    `case` names the leaf of the case tree that those votes fall in.
+    Positions count from 1. `case` names the leaf of the case tree that those votes fall in.
     """
+    if not 0 <= sequence < len(truth):
+        raise InputError(f"There is no test sequence {sequence}. Give a number from 0 to {len(truth) - 1:,}.")
     rows = []
-    for position, item in enumerate(range(truth.offsets[sequence], truth.offsets[sequence + 1])):
+    for position, item in enumerate(range(truth.offsets[sequence], truth.offsets[sequence + 1]), 1):
         counts = np.bincount(predictions[:, item])
         main, right = int(counts.argmax()), int(truth.labels[item])
         for label in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist():

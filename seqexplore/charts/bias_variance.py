@@ -6,14 +6,14 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from seqexplore.analysis.decomposition import Tally, Unit
+from seqexplore.analysis.decomposition import Unit
 from seqexplore.charts import theme
 from seqexplore.charts.builders import Field, bars, heatmap, lines, panels, tooltips
 from seqexplore.charts.chart import Chart, records
 from seqexplore.charts.sweeps import parameter_field
 from seqexplore.charts.theme import Style, learner_style
 from seqexplore.core.errors import InputError
-from seqexplore.experiments.bias_variance import SIZE, axes, term_table
+from seqexplore.experiments.bias_variance import SIZE, axes, setting, term_table
 from seqexplore.experiments.results import Results
 from seqexplore.experiments.sweeps import declaration
 from seqexplore.experiments.trial import format_value
@@ -51,7 +51,7 @@ def terms_chart(
             f"{learner!r} has no finished trials here. Use one of: {', '.join(results.spec.grids)}."
         )
     figure = lines(frame, across, _share(unit), Field("term", styles=TERM_STYLES))
-    title = f"{learner_style(learner).title}: bias and variance against {_in_text(across)}{at(fixed)}"
+    title = f"{upper_first(named(learner, {}))}: bias and variance against {_in_text(across)}{_at(fixed)}"
     return Chart(title, frame, figure.properties(height=320), _caption(frame, bands))
 
 
@@ -60,7 +60,7 @@ def overlay_chart(results: Results, unit: Unit = "item", bands: str = "replicate
     frame, across = _curves(results, unit, bands, fixed)
     frame = frame[frame["term"].isin(MAIN_TERMS)]
     figure = lines(frame, across, _share(unit), Field("learner")).properties(height=260)
-    title = f"Error, bias and net variance against {_in_text(across)}{at(fixed)}"
+    title = f"Error, bias and net variance against {_in_text(across)}{_at(fixed)}"
     return Chart(title, frame, panels(figure, frame, _terms(MAIN_TERMS)), _caption(frame, bands))
 
 
@@ -72,12 +72,12 @@ def side_by_side_chart(
     frame = pd.concat([frame[frame["term"] == term] for term in MAIN_TERMS])
     figure = bars(frame, _share(unit), _terms(MAIN_TERMS), Field("learner"))
     caption = _caption(frame, bands).replace("Bands", "Lines")
-    return Chart(f"Error, bias and net variance{at(fixed)}", frame, figure, caption)
+    return Chart(f"Error, bias and net variance{_at(fixed)}", frame, figure, caption)
 
 
-def waterfall_chart(votes: Tally, name: str) -> Chart:
-    """From bias to error, a term at a time. `name` says whose they are."""
-    terms = votes.terms()
+def waterfall_chart(results: Results, learner: str, unit: Unit = "item", **fixed: Any) -> Chart:
+    """From bias to error, a term at a time, at the setting that `fixed` picks."""
+    terms = setting(results, learner, **fixed).tally(unit).terms()
     steps = {
         "bias": ("Bias", terms.bias),
         "unbiased_variance": ("+ unbiased variance", terms.unbiased_variance),
@@ -89,7 +89,7 @@ def waterfall_chart(votes: Tally, name: str) -> Chart:
     frame["start"] = frame["end"].shift(fill_value=0.0)
     frame.loc[len(frame)] = ["error", "= error", terms.error, terms.error, 0.0]
     drawn = frame.assign(_right=frame[["start", "end"]].max(axis=1))
-    value = Field("start", f"Share of {votes.unit}s", percent=True, zero=True)
+    value = Field("start", f"Share of {unit}s", percent=True, zero=True)
     base = alt.Chart().encode(y=alt.Y("step:N", sort=None, axis={"title": None, "ticks": False}))
     paint = alt.Color("term:N", scale=theme.colour("term", TERM_STYLES)["scale"], legend=None)
     tips = tooltips(frame, *(Field(column, percent=True) for column in ("value", "start", "end")))
@@ -99,29 +99,40 @@ def waterfall_chart(votes: Tally, name: str) -> Chart:
         data=records(drawn),
         height={"step": 34},
     )
-    return Chart(f"From bias to error: {name}", frame, figure)
+    return Chart(f"From bias to error: {named(learner, fixed)}", frame, figure)
 
 
-def label_terms_chart(votes: Tally, name: str) -> Chart:
+def label_terms_chart(results: Results, learner: str, **fixed: Any) -> Chart:
     """Every term among the items of each of the most frequent true labels."""
-    table = votes.by_label()
+    table = setting(results, learner, **fixed).tally().by_label()
     frame = table.head(_MOST_LABELS).melt(["label", "items"], list(TERM_STYLES), "term")
     share = Field("value", "Share of its items", percent=True)
     figure = heatmap(frame, Field("label", "True label"), _terms(list(TERM_STYLES)), share)
     caption = "The most frequent label is on the left."
     if len(table) > _MOST_LABELS:
         caption += f" These are {_MOST_LABELS} of {len(table):,} labels; the CSV has them all."
-    return Chart(f"The terms by label: {name}", table, figure, caption)
+    return Chart(f"The terms by label: {named(learner, fixed)}", table, figure, caption)
 
 
 def axis_title(results: Results, axis: str) -> str:
     return _AXES.get(axis) or declaration(_owner(results, axis), axis).title
 
 
-def at(fixed: Mapping[str, Any]) -> str:
-    """The end of a title, such as ", at IC 1, OC 2"."""
+def named(learner: str, fixed: Mapping[str, Any]) -> str:
+    """Such as "C4.5 window, at IC 1, OC 2"."""
+    title = learner_style(learner).title
+    return (f"{title.removeprefix('Window: ')} window" if title.startswith("Window: ") else title) + _at(
+        fixed
+    )
+
+
+def _at(fixed: Mapping[str, Any]) -> str:
     parts = [f"{_SHORT.get(axis, axis)} {format_value(value)}" for axis, value in fixed.items()]
     return f", at {', '.join(parts)}" if parts else ""
+
+
+def upper_first(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def _owner(results: Results, axis: str) -> str:

@@ -1,15 +1,18 @@
 """The cases that a prediction can fall in: as a tree (Figures 13 and 14), and item by item."""
 
-from collections.abc import Sequence
+from typing import Any
 
 import altair as alt
 import pandas as pd
 
-from seqexplore.analysis.decomposition import Decomposition, case_tree
+from seqexplore.analysis.decomposition import Unit, case_tree, one_against_rest, tally, vote_spread
 from seqexplore.charts import theme
+from seqexplore.charts.bias_variance import named
 from seqexplore.charts.builders import Field, tooltips
 from seqexplore.charts.chart import Chart, records
 from seqexplore.charts.theme import Style
+from seqexplore.experiments.bias_variance import sequence_name, setting, tokens_of
+from seqexplore.experiments.results import Results
 
 CASE_STYLES = {
     "steadily right": Style("Steadily right", theme.SKY),
@@ -18,13 +21,48 @@ CASE_STYLES = {
     "unbiased variance": Style("Unbiased variance (wrong)", theme.ORANGE),
     "unlucky variance": Style("Unlucky variance (wrong)", theme.PINK),
 }
+MOST_ITEMS = 30  # in one chart of votes
 _OUTCOMES = {"right": theme.BLUE, "wrong": theme.VERMILION, "": theme.MUTED}
 _LEAST_LABELLED = 0.06  # share of the votes
 
 
-def case_tree_chart(terms: Decomposition, name: str, two_labels: bool = False) -> Chart:
-    """The tree of cases, each branch as thick as its share of all predictions."""
-    tree = case_tree(terms, two_labels)
+def case_tree_chart(
+    results: Results, learner: str, unit: Unit = "item", label: str | None = None, **fixed: Any
+) -> Chart:
+    """The tree of cases at one setting. With `label`, the tree of two labels: that one against the rest."""
+    chosen, name = setting(results, learner, **fixed), named(learner, fixed)
+    votes = chosen.tally(unit)
+    if label is not None:
+        votes = tally(*one_against_rest(chosen.predictions(), chosen.truth, label), unit)
+        name += f", {label} against the rest"
+    two_labels = unit == "item" and len(votes.truth.names) <= 2
+    tree = case_tree(votes.terms(), two_labels)
+    caption = (
+        "y is the right answer, m the main prediction and h one replicate's. A branch shows its share of the "
+        "case before it, and a case its share of all predictions."
+    )
+    if two_labels:
+        caption += " With two labels, leaving a wrong main prediction always lands on the right one."
+    return Chart(f"The cases of error: {name}", tree, _tree_figure(tree), caption)
+
+
+def vote_chart(results: Results, learner: str, sequence: int = 0, first: int = 1, **fixed: Any) -> Chart:
+    """The replicates' votes on each item of a test sequence, from position `first`."""
+    chosen = setting(results, learner, **fixed)
+    spread = vote_spread(chosen.predictions(), chosen.truth, sequence)
+    spread = spread[spread["position"].between(first, first + MOST_ITEMS - 1)]
+    if (tokens := tokens_of(results, chosen, sequence)) is not None:
+        spread = spread.assign(token=[tokens[position - 1] for position in spread["position"]])
+    return Chart(
+        f"Votes on {sequence_name(results, chosen, sequence)}: {named(learner, fixed)}",
+        spread,
+        _vote_figure(spread),
+        "A column holds the replicates' answers for one item, the main prediction at the bottom.",
+    )
+
+
+def _tree_figure(tree: pd.DataFrame) -> alt.LayerChart:
+    """Each branch is as thick as its share of all predictions."""
     drawn = _laid_out(tree)
     drawn["_name"] = [
         f"{case.capitalize()}\n{share:.1%}{outcome and f', {outcome}'}"
@@ -43,7 +81,7 @@ def case_tree_chart(terms: Decomposition, name: str, two_labels: bool = False) -
     thickness = alt.StrokeWidth("share:Q", scale={"domain": [0, 1], "range": [1, 16]}, legend=None)
     tips = tooltips(tree, Field("share", percent=True), Field("of_parent", percent=True))
     names = {"lineBreak": "\n", "fontWeight": "bold"}
-    figure = alt.layer(
+    return alt.layer(
         branches.mark_rule(opacity=0.35).encode(
             x2="_from_x:Q", y2="_from_y:Q", color=paint, strokeWidth=thickness
         ),
@@ -60,34 +98,25 @@ def case_tree_chart(terms: Decomposition, name: str, two_labels: bool = False) -
         data=records(drawn),
         height=340,
     )
-    caption = (
-        "y is the right answer, m the main prediction and h one replicate's. A branch shows its share of the "
-        "case before it, and a case its share of all predictions."
-    )
-    if two_labels:
-        caption += " With two labels, leaving a wrong main prediction always lands on the right one."
-    return Chart(f"The cases of error: {name}", tree, figure, caption)
 
 
-def vote_chart(spread: pd.DataFrame, title: str, tokens: Sequence[str] | None = None) -> Chart:
-    """A column of votes for each item of `vote_spread`, under which stand its token and its true label."""
-    frame = spread if tokens is None else spread.assign(token=[tokens[place] for place in spread["position"]])
+def _vote_figure(frame: pd.DataFrame) -> alt.LayerChart:
     top = frame.groupby("position")["share"].cumsum()
     drawn = frame.assign(_top=top, _bottom=top - frame["share"], _middle=top - frame["share"] / 2)
     items = frame.drop_duplicates("position")
-    said = items["token"] if tokens is not None else (items["position"] + 1).astype(str)
+    said = items["token" if "token" in frame else "position"].astype(str)
     below = dict(
         zip(items["position"].tolist(), map(list, zip(said, items["true_label"], strict=True)), strict=True)
     )
     axis = {
-        "title": f"{'Position' if tokens is None else 'Item'}, above its true label",
+        "title": f"{'Item' if 'token' in frame else 'Position'}, above its true label",
         "labelExpr": theme.lookup(below),
         "labelAngle": 0,
         "ticks": False,
     }
     base = alt.Chart().encode(x=alt.X("position:O", axis=axis))
     votes = Field("_bottom", "Votes", percent=True, domain=(0, 1)).number(drawn)
-    figure = alt.layer(
+    return alt.layer(
         base.mark_bar(stroke="white", strokeWidth=0.6).encode(
             y=alt.Y(**votes),
             y2="_top:Q",
@@ -100,8 +129,6 @@ def vote_chart(spread: pd.DataFrame, title: str, tokens: Sequence[str] | None = 
         data=records(drawn),
         height=260,
     )
-    caption = "A column holds the replicates' answers for one item, the main prediction at the bottom."
-    return Chart(title, frame, figure, caption)
 
 
 def _laid_out(tree: pd.DataFrame) -> pd.DataFrame:

@@ -1,16 +1,29 @@
-"""A window classifier's errors along its output context, from a `propagation_table`."""
+"""A window classifier's errors along its output context."""
+
+from typing import Any
 
 import pandas as pd
 
 from seqexplore.charts import theme
+from seqexplore.charts.bias_variance import named
 from seqexplore.charts.builders import Field, lines
 from seqexplore.charts.chart import Chart
 from seqexplore.charts.theme import Style
+from seqexplore.core.errors import InputError
+from seqexplore.experiments.propagation import propagation_table
+from seqexplore.experiments.results import Results
 
 _ACROSS = Field("output_context", "Output context (OC)")
 
 
-def error_split_chart(table: pd.DataFrame, name: str) -> Chart:
+def propagation_chart(results: Results, learner: str, show: str = "items", **fixed: Any) -> Chart:
+    """Along the output context: "items", "sequences", "clustering" (errors per wrong sequence) or "beam"."""
+    if show not in PROPAGATION_CHARTS:
+        raise InputError(f"show is {show!r}. It must be one of: {', '.join(PROPAGATION_CHARTS)}.")
+    return PROPAGATION_CHARTS[show](propagation_table(results, learner, **fixed), named(learner, fixed))
+
+
+def _error_split(table: pd.DataFrame, name: str) -> Chart:
     return _greedy_chart(
         table,
         f"Item error and its two parts: {name}",
@@ -24,7 +37,7 @@ def error_split_chart(table: pd.DataFrame, name: str) -> Chart:
     )
 
 
-def sequence_accuracy_chart(table: pd.DataFrame, name: str) -> Chart:
+def _sequence_accuracy(table: pd.DataFrame, name: str) -> Chart:
     return _greedy_chart(
         table,
         f"Whole sequences right: {name}",
@@ -37,7 +50,7 @@ def sequence_accuracy_chart(table: pd.DataFrame, name: str) -> Chart:
     )
 
 
-def clustering_chart(table: pd.DataFrame, name: str) -> Chart:
+def _clustering(table: pd.DataFrame, name: str) -> Chart:
     return _greedy_chart(
         table,
         f"Errors per wrong sequence: {name}",
@@ -52,7 +65,7 @@ def clustering_chart(table: pd.DataFrame, name: str) -> Chart:
     )
 
 
-def beam_chart(table: pd.DataFrame, name: str) -> Chart:
+def _beams(table: pd.DataFrame, name: str) -> Chart:
     """Item error at each beam width, above the error given the true history."""
     styles = {
         f"beam {beam}": theme.nth_style(place, f"Beam of {beam}") if beam > 1 else Style("Greedy", theme.INK)
@@ -79,3 +92,11 @@ def _greedy_chart(
     frame = table[table["beam"] == table["beam"].min()].melt(_ACROSS.name, list(styles), "curve")
     figure = lines(frame, _ACROSS, up, Field("curve", styles=styles))
     return Chart(title, frame, figure.properties(height=250), caption)
+
+
+PROPAGATION_CHARTS = {
+    "items": _error_split,
+    "sequences": _sequence_accuracy,
+    "clustering": _clustering,
+    "beam": _beams,
+}

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from numbers import Real
 from typing import Any
 
@@ -21,6 +22,7 @@ from seqexplore.learners.registry import FAMILIES
 
 SIZE = "size"  # the axis of training sizes
 OUTPUT_CONTEXT = "output_context"
+BEAM = "beam"
 _ORDER = "order"  # a chain learner's output context
 
 
@@ -70,6 +72,11 @@ def parameter_for(axis: str, parameters: Mapping[str, Any]) -> str | None:
 
 def settings(results: Results, **fixed: Any) -> list[Replicates]:
     """The settings that have trials on the first fold, in grid order. `fixed` picks parameters or `size`."""
+    known = dict.fromkeys([SIZE, OUTPUT_CONTEXT, BEAM, *chain.from_iterable(results.spec.grids.values())])
+    if unknown := [name for name in fixed if name not in known]:
+        raise InputError(
+            f"These results have no {unknown[0]!r} to fix. They vary: {', '.join(axes(results))}."
+        )
     found: dict[tuple[str, int, str], list[Trial]] = {}
     for trial in results.trials:
         if results.samples[trial.sample].fold == results.samples[0].fold:
@@ -83,6 +90,7 @@ def settings(results: Results, **fixed: Any) -> list[Replicates]:
 
 def setting(results: Results, learner: str, **fixed: Any) -> Replicates:
     """The replicates of one setting, as in `setting(results, "window-c45", output_context=2)`."""
+    require_replicates(results)
     found = [each for each in settings(results, **fixed) if each.learner == learner]
     if len(found) != 1:
         raise InputError(
@@ -151,6 +159,24 @@ def describe_change(before: Replicates, after: Replicates, unit: Unit = "item") 
         for term in ("bias", "net_variance", "error")
     )
     return f"{bias}; {variance}; and {error}."
+
+
+def tokens_of(results: Results, chosen: Replicates, sequence: int) -> list[str] | None:
+    """A test sequence's text; None where it has none, or a study was opened without its data."""
+    try:
+        corpus = results.corpus
+    except InputError:
+        return None
+    text = corpus.X.take([int(chosen.sample.sequences("test")[sequence])]).text
+    return None if text is None else text.tolist()
+
+
+def sequence_name(results: Results, chosen: Replicates, sequence: int) -> str:
+    tokens = tokens_of(results, chosen, sequence)
+    if tokens is None:
+        return f"test sequence {sequence}"
+    text = ("" if all(len(token) == 1 for token in tokens) else " ").join(tokens)
+    return f"“{text[:50]}{'…' if len(text) > 50 else ''}”"
 
 
 def require_replicates(results: Results) -> None:

@@ -8,10 +8,9 @@ import pandas as pd
 from seqexplore.analysis.estimates import Estimate
 from seqexplore.analysis.propagation import errors_per_sequence, propagation
 from seqexplore.core.errors import InputError
-from seqexplore.experiments.bias_variance import OUTPUT_CONTEXT, Replicates, along, axes
+from seqexplore.experiments.bias_variance import BEAM, OUTPUT_CONTEXT, Replicates, along, axes
 from seqexplore.experiments.results import Results
 
-BEAM = "beam"
 _GIVEN_HISTORY = "test_given_history"
 
 

@@ -5,36 +5,24 @@ from typing import Any
 
 import streamlit as st
 
-from seqexplore.analysis.decomposition import (
-    Tally,
-    Unit,
-    extreme_sequences,
-    one_against_rest,
-    tally,
-    vote_spread,
-)
+from seqexplore.analysis.decomposition import Unit, extreme_sequences
 from seqexplore.charts import bias_variance as charts
-from seqexplore.charts import propagation as propagation_charts
-from seqexplore.charts.cases import case_tree_chart, vote_chart
+from seqexplore.charts.cases import MOST_ITEMS, case_tree_chart, vote_chart
+from seqexplore.charts.propagation import PROPAGATION_CHARTS, propagation_chart
 from seqexplore.charts.theme import learner_style
-from seqexplore.core.errors import InputError
 from seqexplore.data.datasets import DATASETS
 from seqexplore.experiments.bias_variance import (
+    BEAM,
     OUTPUT_CONTEXT,
     SIZE,
     Replicates,
     along,
     axes,
     describe_change,
+    sequence_name,
     settings,
 )
-from seqexplore.experiments.propagation import (
-    BEAM,
-    explain_beam,
-    explain_propagation,
-    propagation_table,
-    recurrent_learners,
-)
+from seqexplore.experiments.propagation import explain_beam, explain_propagation, recurrent_learners
 from seqexplore.experiments.results import Results
 from seqexplore.experiments.trial import format_value
 from seqexplore.ui import controls
@@ -68,7 +56,6 @@ _QUESTION = (
 )
 _INTERVALS = "Brackets hold 95% intervals."
 _FIRST_FEW = 3  # replicates; fewer show no variance to speak of
-_MOST_ITEMS = 30  # in one chart of votes
 
 
 def render() -> None:
@@ -129,8 +116,8 @@ def _committees(results: Results) -> None:
     show_chart(charts.side_by_side_chart(results, unit, bands, **fixed), "side-by-side")
     st.caption(_TERMS)
     for each in found[1:]:
-        pair = f"{learner_style(each.learner).title} against {learner_style(found[0].learner).title}"
-        st.write(plain(f"{pair}: {describe_change(found[0], each, unit)}"))
+        pair = f"From the {charts.named(found[0].learner, {})} to the {charts.named(each.learner, {})}"
+        st.write(plain(f"{pair}, {describe_change(found[0], each, unit)}"))
     if any("boosted" in each.learner for each in found):
         st.caption(
             "Bagging lets models trained on bootstraps vote. Boosting trains each model on what the earlier "
@@ -140,57 +127,49 @@ def _committees(results: Results) -> None:
 
 def _one_setting(results: Results) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        (chosen, name), unit = _choose_setting(results), _unit()
-    votes = chosen.tally(unit)
-    show_chart(charts.waterfall_chart(votes, name), "waterfall")
+        (chosen, fixed), unit = _choose_setting(results), _unit()
+    show_chart(charts.waterfall_chart(results, chosen.learner, unit, **fixed), "waterfall")
     st.caption(_TERMS)
-    if votes.tied.mean() > 0.05:
-        st.caption(f"The main prediction is a tie for {votes.tied.mean():.0%} of the {unit}s.")
-    _case_tree(chosen, votes, name)
+    if (tied := chosen.tally(unit).tied.mean()) > 0.05:
+        st.caption(f"The main prediction is a tie for {tied:.0%} of the {unit}s.")
+    label = _choose_label(chosen) if unit == "item" and len(chosen.truth.names) > 2 else None
+    show_chart(case_tree_chart(results, chosen.learner, unit, label, **fixed), "tree")
     if unit == "item":
-        show_chart(charts.label_terms_chart(votes, name), "labels")
+        show_chart(charts.label_terms_chart(results, chosen.learner, **fixed), "labels")
 
 
-def _case_tree(chosen: Replicates, votes: Tally, name: str) -> None:
-    terms = votes.terms()
-    two_labels = votes.unit == "item" and len(chosen.truth.names) <= 2
-    if votes.unit == "item" and not two_labels:
-        questions = {f"is-{label}": f"{label} against the rest" for label in votes.by_label()["label"]}
-        question = controls.select(
-            "Labels in the tree",
-            ["all", *questions],
-            "tree.labels",
-            format_func=lambda option: questions.get(option, "All labels"),
-            help="With only two labels there is no unlucky variance. Pick one label to see that simpler tree.",
-            width=300,
-        )
-        if two_labels := question != "all":
-            terms = tally(*one_against_rest(chosen.predictions(), chosen.truth, question[3:])).terms()
-            name = f"{name}, {questions[question]}"
-    show_chart(case_tree_chart(terms, name, two_labels), "tree")
+def _choose_label(chosen: Replicates) -> str | None:
+    labels = {"all": None} | {f"is-{label}": label for label in chosen.tally().by_label()["label"]}
+    picked = controls.select(
+        "Labels in the tree",
+        labels,
+        "tree.labels",
+        format_func=lambda option: "All labels" if option == "all" else f"{labels[option]} against the rest",
+        help="With only two labels there is no unlucky variance. Pick one to see that simpler tree.",
+        width=300,
+    )
+    return labels[picked]
 
 
 def _examples(results: Results) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        (chosen, name), unit = _choose_setting(results), _unit()
+        (chosen, fixed), unit = _choose_setting(results), _unit()
         kind = controls.segments("Sequences", _KINDS, "extreme", "unstable", format_func=_KINDS.get)
     ranked = extreme_sequences(chosen.tally(unit), kind)
     if ranked.empty:
         st.info(f"No test sequence is {kind} at this setting.")
         return
-    tokens = {number: _tokens(results, chosen, number) for number in ranked["sequence"].tolist()}
-    shown = {number: _shortened(number, each) for number, each in tokens.items()}
-    number = controls.select("Example", shown, "example.sequence", format_func=shown.get)
-    spread = vote_spread(chosen.predictions(), chosen.truth, number)
-    if (length := int(chosen.truth.lengths[number])) > _MOST_ITEMS:
-        first = controls.slider("First item shown", "example.first", 1, 1, length - _MOST_ITEMS + 1) - 1
-        spread = spread[spread["position"].between(first, first + _MOST_ITEMS - 1)]
-    show_chart(vote_chart(spread, f"Votes on {shown[number]}: {name}", tokens[number]), "votes")
+    names = {number: sequence_name(results, chosen, number) for number in ranked["sequence"].tolist()}
+    number = controls.select("Example", names, "example.sequence", format_func=names.get)
+    starts = int(chosen.truth.lengths[number]) - MOST_ITEMS + 1
+    first = controls.slider("First item shown", "example.first", 1, 1, starts) if starts > 1 else 1
+    show_chart(vote_chart(results, chosen.learner, number, first, **fixed), "votes")
     st.caption(_TERMS)
     terms = {term: style.title for term, style in charts.TERM_STYLES.items()}
     table = ranked[list(terms)].rename(columns=terms)
-    table.insert(0, "Sequence", list(shown.values()))
-    show_table(table, f"{_KINDS[kind]} test sequences: {name}", "extremes", percent=list(terms.values()))
+    table.insert(0, "Sequence", list(names.values()))
+    title = f"{_KINDS[kind]} test sequences: {charts.named(chosen.learner, fixed)}"
+    show_table(table, title, "extremes", percent=list(terms.values()))
 
 
 def _propagation(results: Results) -> None:
@@ -201,20 +180,16 @@ def _propagation(results: Results) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         learner = _choose_learner(learners)
         fixed = _fix(results.only(learner), but=[OUTPUT_CONTEXT, BEAM])
-    table, name = propagation_table(results, learner, **fixed), learner_style(learner).title
-    if table.empty:
+    sentences = explain_propagation(results, learner, **fixed)
+    if not sentences:
+        st.info("The curves appear once two output contexts have been decoded greedily.")
         return
-    if sentences := explain_propagation(results, learner, **fixed):
-        *measured, moral = map(plain, sentences)
-        listed = "".join(f"- {sentence}\n" for sentence in measured)
-        st.container(border=True).markdown(f"{listed}\n**{moral}** {_INTERVALS}")
-    for left, right in [
-        (propagation_charts.error_split_chart, propagation_charts.sequence_accuracy_chart),
-        (propagation_charts.clustering_chart, propagation_charts.beam_chart),
-    ]:
-        for column, chart in zip(st.columns(2, gap="medium"), (left, right), strict=True):
-            with column:
-                show_chart(chart(table, name), chart.__name__)
+    *measured, moral = map(plain, sentences)
+    listed = "".join(f"- {sentence}\n" for sentence in measured)
+    st.container(border=True).markdown(f"{listed}\n**{moral}** {_INTERVALS}")
+    for show, column in zip(PROPAGATION_CHARTS, [*st.columns(2), *st.columns(2)], strict=True):
+        with column:
+            show_chart(propagation_chart(results, learner, show, **fixed), f"propagation-{show}")
     if answer := explain_beam(results, learner, **fixed):
         st.container(border=True).write(f"**Does a beam win it back?** {plain(answer)}")
 
@@ -253,25 +228,9 @@ def _choose_learner(learners: list[str]) -> str:
     )
 
 
-def _choose_setting(results: Results) -> tuple[Replicates, str]:
+def _choose_setting(results: Results) -> tuple[Replicates, dict[str, Any]]:
     learner = _choose_learner(list(dict.fromkeys(each.learner for each in settings(results))))
     own = results.only(learner)
     # While the chosen value waits for its first trial, another stands in, under its own name.
     chosen = (settings(own, **_fix(own)) or settings(own))[0]
-    return chosen, learner_style(learner).title + charts.at({axis: chosen.at(axis) for axis in axes(own)})
-
-
-def _tokens(results: Results, chosen: Replicates, number: int) -> list[str] | None:
-    try:
-        corpus = results.corpus
-    except InputError:  # a study can be opened without its data
-        return None
-    text = corpus.X.take([int(chosen.sample.sequences("test")[number])]).text
-    return None if text is None else text.tolist()
-
-
-def _shortened(number: int, tokens: list[str] | None) -> str:
-    if tokens is None:
-        return f"test sequence {number + 1}"
-    text = ("" if all(len(token) == 1 for token in tokens) else " ").join(tokens)
-    return f"“{text[:50]}{'…' if len(text) > 50 else ''}”"
+    return chosen, {axis: chosen.at(axis) for axis in axes(own)}

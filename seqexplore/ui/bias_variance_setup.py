@@ -6,9 +6,8 @@ from typing import Any
 import streamlit as st
 
 from seqexplore.core.errors import InputError
-from seqexplore.experiments.bias_variance import OUTPUT_CONTEXT, SIZE, parameter_for
+from seqexplore.experiments.bias_variance import BEAM, OUTPUT_CONTEXT, SIZE, parameter_for
 from seqexplore.experiments.grids import format_values, parse_values
-from seqexplore.experiments.propagation import BEAM
 from seqexplore.experiments.spec import Grids, Spec
 from seqexplore.features.windows import RIGHT_TO_LEFT
 from seqexplore.learners.family import Family

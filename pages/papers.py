@@ -1,0 +1,3 @@
+from seqexplore.ui.papers_page import render
+
+render()

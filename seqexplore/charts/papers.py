@@ -1,0 +1,227 @@
+"""The papers' figures and tables, drawn from a reproduction's results, and the files that it writes."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from seqexplore.charts import bias_variance, comparison, sweeps, windows
+from seqexplore.charts.builders import Field, lines, panels
+from seqexplore.charts.chart import Chart
+from seqexplore.charts.ensemble import decisions_table
+from seqexplore.charts.outputs import summary_file
+from seqexplore.charts.report import Report
+from seqexplore.charts.tables import Table
+from seqexplore.core.files import file_stem, write_file
+from seqexplore.experiments.ablation import decision_means
+from seqexplore.experiments.bias_variance import OUTPUT_CONTEXT, axes
+from seqexplore.experiments.papers.claims import HOW_VERDICTS_ARE_REACHED, Reproduction, Runs, name_of
+from seqexplore.experiments.papers.learner_checks import vote_shares
+from seqexplore.experiments.papers.nguyen_guo import POS_LOSSES, POS_SIZES, VOTE_SHARES
+from seqexplore.experiments.papers.window_checks import BAGGED, BOOSTED, TREE
+from seqexplore.experiments.results import Results
+from seqexplore.experiments.sweeps import varied_parameters
+from seqexplore.experiments.windows import best_windows
+
+Exhibit = Callable[[], Chart | Table]
+
+
+def exhibits(reproduction: Reproduction, runs: Runs) -> dict[str, Exhibit]:
+    """What the finished experiments can show, by the paper's names. Each is computed when it is called."""
+    return {
+        label: partial(_labelled, label, draw, runs[run])
+        for label, (run, draw) in _CONTENTS[reproduction.name](runs).items()
+        if runs[run].complete
+    }
+
+
+def claims_table(reproduction: Reproduction, runs: Runs) -> Table:
+    frame = reproduction.table(runs).rename(columns=str.capitalize)
+    return Table(
+        f"{reproduction.title}: claims and verdicts", frame, caption=" ".join(reproduction.differences)
+    )
+
+
+def claims_markdown(reproduction: Reproduction, runs: Runs) -> str:
+    """A section with the claims, and where the experiment differs from the paper's."""
+    notes = "".join(f"- {each}\n" for each in reproduction.differences)
+    table = claims_table(reproduction, runs).to_markdown()
+    return f"### {reproduction.title}\n\n{reproduction.paper}.\n\n{table}\n{notes}"
+
+
+def write_reproduction(reproduction: Reproduction, runs: Runs, folder: Path) -> Report:
+    """Write the claims, the summary, the specs, each figure and table with its numbers, and the report."""
+    claims = claims_table(reproduction, runs)
+    Table(claims.title, reproduction.table(runs)).save(folder / "claims.csv")
+    write_file(folder / "claims.md", claims_markdown(reproduction, runs).encode())
+    if all(results.complete for results in runs.values()):
+        Table("Summary", _summary(reproduction, runs)).save(folder / "summary.csv")
+    for name, spec in reproduction.specs.items():
+        write_file(folder / "specs" / f"{name}.toml", spec.to_toml().encode())
+    items = {label: draw() for label, draw in exhibits(reproduction, runs).items()}
+    for label, item in items.items():
+        for suffix in ("svg", "png", "csv") if isinstance(item, Chart) else ("md", "tex", "csv"):
+            item.save(folder / "figures" / f"{file_stem(label)}.{suffix}")
+    methods = [f"{reproduction.paper}.", HOW_VERDICTS_ARE_REACHED, *runs.values()]
+    report = Report(reproduction.title, [claims, *items.values()], methods)  # type: ignore[arg-type]
+    report.save(folder / "report.html")
+    return report
+
+
+def write_overview(finished: Mapping[Reproduction, Runs], reports: list[Report], folder: Path) -> None:
+    """The claims and the reports of several reproductions together."""
+    tables = {each.name: each.table(runs) for each, runs in finished.items()}
+    claims = pd.concat(tables, names=["experiment"]).reset_index("experiment")
+    Table("Claims", claims).save(folder / "claims.csv")
+    counts = pd.crosstab(
+        claims["experiment"].to_numpy(), claims["verdict"].to_numpy(), rownames=["experiment"]
+    )
+    Table("Summary", counts).save(folder / "summary.csv")
+    sections = [claims_markdown(each, runs) for each, runs in finished.items()]
+    write_file(folder / "claims.md", "\n".join(sections).encode())
+    items = [item for report in reports for item in report.items]
+    methods = [paragraph for report in reports for paragraph in report.methods]
+    Report("Both papers, reproduced", items, methods).save(folder / "report.html")
+
+
+def _labelled(label: str, draw: Callable[[Results], Any], results: Results) -> Chart | Table:
+    item = draw(results)
+    numbered = label.startswith(("Figure", "Table"))
+    return replace(item, title=f"{item.title} (the paper's {label.partition(',')[0]})") if numbered else item
+
+
+def _summary(reproduction: Reproduction, runs: Runs) -> pd.DataFrame:
+    if reproduction.name in ("ocr", "pos"):
+        return summary_file(runs["main"]).data
+    if reproduction.name in ("nettalk", "protein"):
+        parts, key = {unit: best_windows(runs["main"], unit) for unit in ("item", "sequence")}, "unit"
+    else:
+        parts, key = {name: summary_file(results).data for name, results in runs.items()}, "experiment"
+    return pd.concat(parts, names=[key]).reset_index(key)
+
+
+def _published_losses(results: Results) -> Chart:
+    """Figure 2 as measured here, beside the paper's."""
+    ours = (
+        comparison.size_chart(results).data[["learner", "size", "test_loss"]].assign(source="Measured here")
+    )
+    rows = [
+        (learner, size, loss / 100, "The paper (Penn Treebank)")
+        for learner, losses in POS_LOSSES.items()
+        for size, loss in zip(POS_SIZES, losses, strict=True)
+    ]
+    frame = pd.concat([ours, pd.DataFrame(rows, columns=ours.columns)], ignore_index=True)
+    size, loss = (
+        Field("size", "Training sequences", log=True),
+        Field("test_loss", "Average loss", percent=True),
+    )
+    size = replace(size, domain=(int(frame["size"].min()) / 1.1, int(frame["size"].max()) * 1.1))
+    figure = panels(lines(frame, size, loss, Field("learner")), frame, Field("source"))
+    return Chart("Measured and published losses", frame, figure, "The data differs: compare the trends.")
+
+
+def _shares_table(dataset: str, results: Results) -> Table:
+    shares = vote_shares(results).mean().sort_values(ascending=False)
+    published = [VOTE_SHARES[dataset][name] / 100 for name in shares.index]
+    frame = pd.DataFrame(
+        {"Learner": shares.index.map(name_of), "Measured": shares.array, "Published": published}
+    )
+    caption = "The mean over the folds or the training sizes."
+    return Table("Each learner's share of SLE's votes", frame, ("Measured", "Published"), caption)
+
+
+_Contents = dict[str, tuple[str, Callable[[Results], Any]]]  # a label to its experiment and its drawing
+
+
+def _ensemble_tables(dataset: str) -> _Contents:
+    return {
+        "Table 2": ("main", lambda results: decisions_table(decision_means(results))),
+        "Table 3": ("main", partial(_shares_table, dataset)),
+    }
+
+
+def _ocr(runs: Runs) -> _Contents:
+    return {
+        "Figure 4": ("main", comparison.ranking_chart),
+        "Leaderboard": ("main", sweeps.leaderboard_table),
+        **_ensemble_tables("ocr"),
+    }
+
+
+def _pos(runs: Runs) -> _Contents:
+    curves = {
+        f"Figure 1, {name_of(learner)}": (
+            "curves",
+            partial(sweeps.loss_curve_chart, learner=learner, parameter=parameter),
+        )
+        for learner in runs["curves"].spec.grids
+        for parameter in varied_parameters(runs["curves"], learner)
+    }
+    return {
+        "Figure 2": ("main", comparison.size_chart),
+        "Table 1": ("main", comparison.size_table),
+        "Beside the published losses": ("main", _published_losses),
+        **curves,
+        "Figure 3": ("main", partial(comparison.time_chart, relative=True)),
+        "Training seconds": ("main", comparison.time_chart),
+        **_ensemble_tables("pos"),
+    }
+
+
+def _window_curve(along: str, unit: str = "item") -> tuple[str, Callable[[Results], Chart]]:
+    return "main", partial(windows.curve_chart, along=along, unit=unit)
+
+
+def _nettalk(runs: Runs) -> _Contents:
+    return {
+        "Figure 5": _window_curve("input_context"),
+        "Figure 7": _window_curve("input_context", "sequence"),
+        "Figure 8": ("main", lambda results: windows.contour_chart(results.only(BAGGED))),
+        "Figure 9": ("main", lambda results: windows.contour_chart(results.only(BOOSTED))),
+        "Figure 10": _window_curve("side"),
+        "Figure 12": _window_curve("side", "sequence"),
+        "Best windows": ("main", windows.ranking_chart),
+        "Borrowed windows": ("main", windows.transfer_chart),
+    }
+
+
+def _protein(runs: Runs) -> _Contents:
+    return {
+        "Figure 6": _window_curve("input_context"),
+        "Figure 11": _window_curve("side"),
+        "Best windows": ("main", windows.ranking_chart),
+    }
+
+
+def _bias_variance(runs: Runs) -> _Contents:
+    contexts = axes(runs["by-input"])[OUTPUT_CONTEXT]
+    return {
+        "Figure 15": ("main", partial(bias_variance.terms_chart, learner=TREE)),
+        "Figure 16": ("main", partial(bias_variance.terms_chart, learner=BAGGED)),
+        **{
+            f"Figure {number}": ("by-input", partial(bias_variance.overlay_chart, output_context=context))
+            for number, context in enumerate(contexts, 17)
+        },
+    }
+
+
+def _beyond(runs: Runs) -> _Contents:
+    return {
+        "NETtalk letters": ("nettalk", comparison.ranking_chart),
+        "NETtalk words": ("nettalk", partial(comparison.ranking_chart, measure="sequence_error")),
+        "Protein": ("protein", comparison.ranking_chart),
+        "OCR, bagged and boosted": ("committees", comparison.ranking_chart),
+    }
+
+
+_CONTENTS = {
+    "ocr": _ocr,
+    "pos": _pos,
+    "nettalk": _nettalk,
+    "protein": _protein,
+    "bias-variance": _bias_variance,
+    "beyond": _beyond,
+}
