@@ -67,7 +67,7 @@ def slider(label: str, key: str, default: Any, low: Any, high: Any, **widget: An
         return start, end
 
     state = _state(key, default, parse, lambda ends: ",".join(map(format_value, ends)))
-    return st.slider(label, low, high, default, **state, **widget)
+    return st.slider(label, low, high, **state, **widget)
 
 
 def toggle(label: str, key: str, default: bool = False, **widget: Any) -> bool:

@@ -56,7 +56,7 @@ def values_input(learner: Family, name: str, default: Sequence[Any], key: str | 
 def _text_box(learner: Family, name: str, default: Sequence[Any], key: str | None = None) -> str:
     declared = learner.parameter(name)
     return controls.text(
-        plain(f"{learner.title}: {declared.title}"),
+        f"{learner.title}: {declared.title}",
         key or f"{learner.name}.{name}",
         format_values(default),
         help=plain(f"{declared.help} Each value is {declared.allowed()}."),
@@ -70,7 +70,7 @@ def _grid(learner: Family, data: Data) -> dict[str, list[Any]]:
     boxes, more = st.columns([3, 2])
     with more:
         also = controls.multiselect(
-            plain(f"{learner.title}: also vary"),
+            f"{learner.title}: also vary",
             others,
             f"{learner.name}.also",
             [name for name in others if controls.chosen(f"{learner.name}.{name}") is not None],

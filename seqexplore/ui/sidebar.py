@@ -139,7 +139,7 @@ def _protocol(source: Source, corpus: Corpus) -> Protocol:
     usual = min(source.sizes.train_size or most, most)
     with size_slot:
         size = controls.number(
-            plain(f"Training {corpus.about.sequence_noun}s"),
+            f"Training {corpus.about.sequence_noun}s",
             "size",
             usual,
             min(2, most),

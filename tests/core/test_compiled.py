@@ -1,0 +1,30 @@
+import shutil
+import subprocess
+import sys
+
+from seqexplore.core.folders import PACKAGE
+
+HEADER = "from seqexplore.core.compiled import kernel\n"
+INNER = HEADER + "@kernel\ndef inner():\n    return {}\n"
+OUTER = HEADER + "from seqexplore.core.inner import inner\n@kernel\ndef outer():\n    return inner()\n"
+CALL = "from seqexplore.core.outer import outer; print(outer(), sum(outer.stats.cache_hits.values()))"
+
+
+def test_a_cached_kernel_is_compiled_again_when_one_that_it_calls_changes(tmp_path):
+    core = shutil.copytree(PACKAGE / "core", tmp_path / "seqexplore" / "core")
+    (core.parent / "__init__.py").touch()
+    (core / "outer.py").write_text(OUTER)
+
+    def call_with(answer):
+        (core / "inner.py").write_text(INNER.format(answer))
+        return subprocess.check_output([sys.executable, "-B", "-c", CALL], cwd=tmp_path, text=True).split()
+
+    assert [call_with(1), call_with(1), call_with(2)] == [["1", "0"], ["1", "1"], ["2", "0"]]
+
+
+def test_kernels_work_where_nothing_can_be_cached():
+    from seqexplore.core.compiled import kernel
+
+    namespace = {}
+    exec("def double(x): return 2 * x", namespace)  # numba finds no folder for a function without a file
+    assert kernel(namespace["double"])(21) == 42
