@@ -129,31 +129,38 @@ def bars(
     `series` colours the rows, and sets those of one category side by side.
     """
     number = value.number(frame)
-    number["scale"] |= {} if dots or value.log else {"zero": True}
+    number["scale"] |= {"padding": 10} if dots else {} if value.log else {"zero": True}
     base = alt.Chart().encode(y=alt.Y(**category.category(frame, ticks=False, grid=dots)))
     grouped = series is not None and frame.groupby(category.name)[series.name].nunique().max() > 1
     if series and grouped:
         base = base.encode(yOffset=alt.YOffset(field=series.name, type="nominal", sort=None))
     mark = base.mark_point(filled=True, opacity=1, size=90) if dots else base.mark_bar()
     mark = mark.encode(x=alt.X(**number, stack=None), tooltip=tooltips(frame, value, category, series))
-    if painted := series or (category if category.name == "learner" or category.styles else None):
-        color, _, shape = theme.channels(
-            painted.name, painted.styled(frame), painted.title or None, dashes=False
-        )
-        if painted.name == category.name:
-            color["legend"] = None
-        mark = mark.encode(color=color, **({"shape": shape} if dots else {}))
     layers, ends = [mark], [value.name]
+    if painted := series or (category if category.name == "learner" or category.styles else None):
+        layers = _painted(mark, painted, frame, legend=painted.name != category.name)
     if value.interval:
         low, high = value.interval
         layers.insert(not dots, base.mark_rule().encode(x=alt.X(**number | {"field": low}), x2=f"{high}:Q"))
         ends.append(high)
-    label = base.mark_text(align="left", dx=8 if dots else 4).encode(
+    label = base.mark_text(align="left", dx=8 if dots or series else 4).encode(
         x=alt.X(**number | {"field": "_end"}), text="_label:N"
     )
     label = label.transform_calculate(_label=_label(value, 2))
     ended = frame.assign(_end=frame[ends].max(axis=1).clip(lower=None if dots else 0))
     return alt.layer(*layers, label, data=records(ended), height={"step": 17 if grouped else 26})
+
+
+def _painted(mark: alt.Chart, series: Field, frame: pd.DataFrame, legend: bool) -> list[alt.Chart]:
+    color, _, shape = theme.channels(series.name, series.styled(frame), series.title or None, dashes=False)
+    if not legend:
+        color["legend"] = None
+    mark = mark.encode(color=color)
+    if mark.mark != "bar":
+        return [mark.encode(shape=shape)]
+    # A marker on each bar's end ties it to the legend where there is no colour.
+    tip = mark.mark_point(filled=True, opacity=1, stroke=theme.INK, strokeWidth=0.8).encode(shape=shape)
+    return [mark, tip] if legend else [mark]
 
 
 def heatmap(
@@ -167,10 +174,9 @@ def heatmap(
     low, high = value.domain or (frame[value.name].min(), frame[value.name].max())
     height = (frame[value.name] - low) / (high - low) if high > low else 0.5
     frame = frame.assign(_light=(1 - height if reverse else height) >= 0.5)
-    columns = [str(each) for each in (frame[x.name].unique() if x.domain is None else x.domain)]
-    angle = -90 if sum(map(len, columns)) > 60 and max(map(len, columns)) > 2 else 0
+    columns = frame[x.name].unique() if x.domain is None else x.domain
     base = alt.Chart().encode(
-        x=alt.X(**x.category(frame, labelAngle=angle)),
+        x=alt.X(**x.category(frame, labelAngle=0)),
         y=alt.Y(**y.category(frame, grid=False)),
         tooltip=tooltips(frame, x, y, value),
     )
@@ -179,7 +185,7 @@ def heatmap(
         "reverse": reverse,
         **({"domain": [low, high]} if value.domain else {}),
     }
-    legend = theme.percent_axis(value.title) if value.percent else {"title": value.title}
+    legend = theme.percent_axis(value.title, 1) if value.percent else {"title": value.title}
     cells = base.mark_rect().encode(
         fill=alt.Fill(field=value.name, type="quantitative", scale=scale, legend=legend)
     )

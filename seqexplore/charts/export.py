@@ -10,7 +10,7 @@ from typing import Any
 import altair as alt
 import vl_convert
 
-from seqexplore.charts.layout import SIZES, Size, VegaLite, fit, is_single
+from seqexplore.charts.layout import SIZES, Size, VegaLite, fit
 from seqexplore.core.errors import InputError
 
 PRINT_PPI = 300
@@ -40,7 +40,7 @@ def to_picture(spec: VegaLite, title: str, size_name: str, format: str) -> bytes
     size = _size(size_name)
     svg = _fitted(spec, title, size)[1]
     width, height = _dimensions(svg)
-    inches = min(width, size.width) / size.per_inch
+    inches = (size.width if width > 0.97 * size.width else width) / size.per_inch
 
     def measured(per_inch: float, unit: str = "") -> str:
         across, down = inches * per_inch, inches * per_inch * height / width
@@ -79,14 +79,19 @@ def _size(name: str) -> Size:
 
 
 def _fitted(spec: VegaLite, title: str, size: Size) -> tuple[VegaLite, str]:
-    """The spec on paper and its SVG. Panels are drawn twice, as only drawing tells what their axes take."""
-    paper = _on_paper(fit(spec, size), title, size)
-    svg = _draw(paper)
-    slack = size.width - _dimensions(svg)[0]
-    if not is_single(spec) and abs(slack) > 2:
+    """The spec on paper and its SVG. Only drawing tells what axes and labels take, so it is redrawn."""
+    slack, best = 0.0, None
+    for _ in range(3):
         paper = _on_paper(fit(spec, size, slack), title, size)
         svg = _draw(paper)
-    return paper, svg
+        unused = size.width - _dimensions(svg)[0]
+        if best is not None and abs(unused) >= abs(best[0]):
+            break
+        slack, best = slack + unused, (unused, paper, svg)
+        if abs(unused) <= 0.01 * size.width:
+            break
+    assert best is not None
+    return best[1:]
 
 
 def _on_paper(fitted: VegaLite, title: str, size: Size) -> VegaLite:

@@ -27,12 +27,13 @@ class Size:
     height: float  # of the plotting area
     font_size: float
     per_inch: float = 100
+    stacked: float = 0.65  # the share of the height that each of several rows of panels takes
 
 
 SIZES = {
     "column": Size(340, 200, 11),  # 3.4 inches, with 8-point text
     "page": Size(700, 300, 12),
-    "slide": Size(960, 360, 16, per_inch=72),  # 13.33 inches, with 16-point text
+    "slide": Size(960, 360, 16, per_inch=72, stacked=0.43),  # 13.33 inches, with 16-point text
 }
 SCREEN = Size(820, _USUAL_HEIGHT, 13)
 
@@ -46,14 +47,16 @@ def fit(spec: VegaLite, size: Size, slack: float = 0) -> VegaLite:
     """A themed copy that is about `size.width` wide. `slack` is what an earlier try left unused."""
     fitted = copy.deepcopy({key: value for key, value in spec.items() if key != "datasets"})
     fitted["datasets"] = spec.get("datasets", {})
-    single = is_single(fitted)
+    # On paper too Vega-Lite could fit a single view, but it then clips labels that stick out.
+    follows_width = size is SCREEN and is_single(fitted)
     gradient = 6 * size.font_size if any(_is_gradient(each) for each in _legend_channels(fitted)) else 0
     _Fitter(size, fitted, slack).fit(fitted, size.width - gradient - 10)
-    if single:
-        fitted |= {"width": size.width, "autosize": {"type": "fit-x", "contains": "padding"}}
+    if follows_width:
+        del fitted["width"]
+        fitted["autosize"] = {"type": "fit-x", "contains": "padding"}
     else:
         fitted["autosize"] = {"type": "pad"}
-    _place_legends(fitted, size, follows_width=single and size is SCREEN)
+    _place_legends(fitted, size, follows_width)
     own = fitted.get("config", {})
     fitted["config"] = own | {
         key: value | own.get(key, {}) for key, value in theme.config(size.font_size).items()
@@ -79,10 +82,10 @@ class _Fitter:
         else:
             self._fit_view(view, width - self._left_room(view) + self.slack)
 
-    def _across(self, wanted: int, width: float) -> int:
+    def _across(self, wanted: int, width: float, each: float | None = None) -> int:
         """How many panels go side by side, with rows as even as they can be."""
         least = 14 if wanted > 3 and width < 400 else 17.5  # letters; a tower of panels would not fit a page
-        most = max(1, int(width // (least * self.size.font_size)))
+        most = max(1, int(width // (each or least * self.size.font_size)))
         return math.ceil(wanted / math.ceil(wanted / most))
 
     def _fit_concatenation(self, view: VegaLite, kind: str, width: float) -> None:
@@ -104,12 +107,17 @@ class _Fitter:
         if wrapped:
             holder = view if "facet" in view else wrapped
             across = min(holder.get("columns", count), count)
-            across = holder["columns"] = self._across(across, width) if not _own_width(panel) else across
+            own = _own_width(panel)
+            if isinstance(own, dict):
+                own = own["step"] * self._count(panel.get("encoding", {}).get("x"))
+            across = holder["columns"] = self._across(across, width, own and own + 20)
         own_axes = view.get("resolve", {}).get("scale", {}).get("y") == "independent"
         taken = self._left_room(panel) * (across if own_axes else 1) + 20 * (across - 1)
         taken += 2.5 * self.size.font_size * ("row" in facets)
         several_rows = across < count or "row" in facets
-        self._fit_view(panel, (width - taken + self.slack) / across, 0.65 if several_rows else 0.85)
+        self._fit_view(
+            panel, (width - taken + self.slack) / across, self.size.stacked if several_rows else 0.85
+        )
 
     def _fit_view(self, view: VegaLite, width: float, share: float = 1) -> None:
         if _own_width(view) is not None:
@@ -123,6 +131,21 @@ class _Fitter:
         else:
             height = round(height * self.size.height / _USUAL_HEIGHT)
         view |= {"width": max(40, math.floor(width)), "height": height}
+        for layer in layers:
+            self._turn_labels(layer.get("encoding", {}).get("x", {}), width - self.slack)
+
+    def _turn_labels(self, x: VegaLite, width: float) -> None:
+        """Slant the labels of categories that have too little room to stand upright."""
+        axis = x.get("axis") or {}
+        if x.get("type") not in ("nominal", "ordinal") or axis.get("labelAngle") != 0:
+            return
+        values = self._values(x)
+        labels = theme.answers_of(axis.get("labelExpr", "")) or values
+        # Neighbours meet halfway, and a letter is about half as wide as it is high.
+        needed = sum(sorted(len(str(label)) for label in labels)[-2:]) / 4 * self.size.font_size
+        room = width / max(1, len(values))
+        if needed > room and "values" not in axis and not axis.get("labelOverlap"):
+            axis["labelAngle"] = -35 if room > 2 * self.size.font_size else -90
 
     def _left_room(self, view: VegaLite) -> float:
         """An estimate of what the vertical axis takes."""

@@ -155,9 +155,9 @@ def channels(
     )
 
 
-def percent_axis(title: str) -> dict[str, Any]:
+def percent_axis(title: str, decimals: int = 3) -> dict[str, Any]:
     """An axis or gradient legend that shows fractions as percentages, with the unit in its title."""
-    return {"title": f"{title} (%)", "labelExpr": "format(datum.value * 100, '.3~f')"}
+    return {"title": f"{title} (%)", "labelExpr": f"format(datum.value * 100, '.{decimals}~f')"}
 
 
 def config(font_size: float) -> dict[str, Any]:

@@ -47,9 +47,9 @@ def show_chart(
         _heading(chart, key)
         single = layout.is_single(chart.spec)
         spec = layout.fit(chart.spec, layout.SCREEN)
-        if single:
-            del spec["width"]
-        else:
+        # Streamlit would put a large chart on a canvas, where the theme's ink is black on any background.
+        spec["usermeta"] = {"embedOptions": {"renderer": "svg"}}
+        if not single:
             st.html(_SHRINK)
         # Streamlit then swaps new rows into the drawn chart, with no flicker, while the rest is unchanged.
         state = st.vega_lite_chart(
