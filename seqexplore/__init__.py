@@ -4,53 +4,58 @@ What is named here is promised for good; the modules behind it may change. Each 
 on first use, so that the command line and the app's first screen do not wait for numba.
 """
 
-from importlib import import_module
-from typing import Any
+from seqexplore.core.lazy import lazy_attributes
 
 __version__ = "0.1.0"
 
-_EXPORTS = {
-    "core.errors": ["InputError"],
-    "data.corpus": ["Corpus"],
-    "data.datasets": ["load"],
-    "data.reading": ["read"],
-    "data.splits": ["Protocol"],
-    "analysis.combination": ["combine"],
-    "analysis.decomposition": ["decompose"],
-    "learners.multiclass_svm": ["MulticlassSVM"],
-    "learners.structured_svm": ["StructuredSVM"],
-    "learners.m3n": ["M3N"],
-    "learners.perceptron": ["AveragedPerceptron"],
-    "learners.searn": ["SEARN"],
-    "learners.crf": ["CRF"],
-    "learners.hmm": ["HMM"],
-    "learners.memm": ["MEMM"],
-    "learners.sle": ["SLE"],
-    "learners.bagging": ["Bagged"],
-    "learners.boosting": ["Boosted"],
-    "learners.sliding_window": ["SlidingWindow"],
-    "learners.classifiers.naive_bayes": ["NaiveBayes"],
-    "learners.classifiers.c45": ["C45", "BaggedC45", "BoostedC45"],
-    "learners.registry": ["register"],
-    "learners.saving": ["save_model", "load_model"],
-    "experiments.source": ["Source"],
-    "experiments.spec": ["Spec"],
-    "experiments.runner": ["run"],
-    "experiments.shortcuts": ["sweep"],
-    "experiments.leaderboard": ["leaderboard"],
-    "experiments.ensemble": ["ensemble"],
-    "experiments.study": ["save_study", "load_study"],
-    "charts.report": ["Report"],
-    "charts.tables": ["Table"],
+_PLACES = {
+    "InputError": "core.errors:InputError",
+    "Corpus": "data.corpus:Corpus",
+    "load": "data.datasets:load",
+    "read": "data.reading:read",
+    "Protocol": "data.splits:Protocol",
+    "combine": "analysis.combination:combine",
+    "decompose": "analysis.decomposition:decompose",
+    "MulticlassSVM": "learners.multiclass_svm:MulticlassSVM",
+    "StructuredSVM": "learners.structured_svm:StructuredSVM",
+    "M3N": "learners.m3n:M3N",
+    "AveragedPerceptron": "learners.perceptron:AveragedPerceptron",
+    "SEARN": "learners.searn:SEARN",
+    "CRF": "learners.crf:CRF",
+    "HMM": "learners.hmm:HMM",
+    "MEMM": "learners.memm:MEMM",
+    "SLE": "learners.sle:SLE",
+    "Bagged": "learners.bagging:Bagged",
+    "Boosted": "learners.boosting:Boosted",
+    "SlidingWindow": "learners.sliding_window:SlidingWindow",
+    "NaiveBayes": "learners.classifiers.naive_bayes:NaiveBayes",
+    "C45": "learners.classifiers.c45:C45",
+    "BaggedC45": "learners.classifiers.c45:BaggedC45",
+    "BoostedC45": "learners.classifiers.c45:BoostedC45",
+    "register": "learners.registry:register",
+    "save_model": "learners.saving:save_model",
+    "load_model": "learners.saving:load_model",
+    "Source": "experiments.source:Source",
+    "Spec": "experiments.spec:Spec",
+    "run": "experiments.runner:run",
+    "sweep": "experiments.shortcuts:sweep",
+    "leaderboard": "experiments.leaderboard:leaderboard",
+    "ensemble": "experiments.ensemble:ensemble",
+    "save_study": "experiments.study:save_study",
+    "load_study": "experiments.study:load_study",
+    "Report": "charts.report:Report",
+    "Table": "charts.tables:Table",
+    "label": "experiments.labelling:label",
+    "window_grids": "experiments.windows:window_grids",
+    "window_cells": "experiments.windows:cell_table",
+    "best_windows": "experiments.windows:best_windows",
+    "window_transfer": "experiments.windows:transfer_costs",
+    "bias_variance": "experiments.bias_variance:term_table",
+    "propagation": "experiments.propagation:propagation_table",
+    "plot": "plot",
 }
-_MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
-__all__ = sorted(_MODULES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module 'seqexplore' has no attribute {name!r}")
-    return getattr(import_module(f"seqexplore.{_MODULES[name]}"), name)
+__all__ = sorted(_PLACES)
+__getattr__ = lazy_attributes(__name__, _PLACES)
 
 
 def __dir__() -> list[str]:

@@ -7,7 +7,7 @@ from seqexplore.charts.builders import Field, bars, lines
 from seqexplore.charts.chart import Chart
 from seqexplore.charts.tables import Table
 from seqexplore.charts.theme import learner_style
-from seqexplore.experiments.leaderboard import leaderboard
+from seqexplore.experiments.leaderboard import BASELINE, leaderboard
 from seqexplore.experiments.results import Results
 from seqexplore.experiments.sweeps import declaration, loss_curve, pass_history
 from seqexplore.experiments.trial import Trial, describe
@@ -39,16 +39,17 @@ def loss_curve_chart(results: Results, learner: str, parameter: str, measure: st
 def leaderboard_chart(results: Results, measure: str | None = None) -> Chart:
     """Each learner's test loss at the largest training size, with SLE and the baseline."""
     board = leaderboard(results, measure)
-    shown = board.loc[
-        board["size"] == board["size"].max(), ["learner", "setting", "validation_loss", "test_loss"]
-    ]
+    board = board[board["size"] == board["size"].max()]
+    caption = f"Shorter is better.{_hmm_caveat(results)}"
+    is_baseline = board["learner"] == BASELINE
+    baseline = board.loc[is_baseline, "test_loss"].max()
+    if baseline > 2 * board.loc[~is_baseline, "test_loss"].max():  # its bar would dwarf the others
+        board = board[~is_baseline]
+        caption += f" Always answering with the most frequent label loses {baseline:.1%}."
+    shown = board[["learner", "setting", "validation_loss", "test_loss"]]
     loss = loss_field(results, measure, "test_loss")
-    return Chart(
-        f"{loss.title} on the test data: {results.spec.data.title}",
-        shown,
-        bars(shown, loss, Field("learner")),
-        f"Shorter is better. Each learner has the setting that validation chose.{_hmm_caveat(results)}",
-    )
+    title = f"{loss.title} on the test data: {results.spec.data.title}"
+    return Chart(title, shown, bars(shown, loss, Field("learner")), caption)
 
 
 def leaderboard_table(results: Results, measure: str | None = None) -> Table:

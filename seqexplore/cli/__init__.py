@@ -11,6 +11,7 @@ import seqexplore
 from seqexplore.cli.app import app
 from seqexplore.cli.experiments import compare, run
 from seqexplore.cli.inspect import inspect
+from seqexplore.cli.reproduce import reproduce
 from seqexplore.core.errors import InputError
 
 _EXAMPLES = {
@@ -22,6 +23,7 @@ _EXAMPLES = {
         "compare tagged.csv --option label=Tag --grid crf.sigma=0.5,1,2 --out results",
     ],
     run: ["run sweep.toml --out results", "run lesson-1.toml lesson-2.toml"],
+    reproduce: ["reproduce ocr --out results", "reproduce ocr --kernel rbf --out results"],
 }
 _EXIT_CODES = "Exit codes: 0 done, 1 bad input, 2 bad usage, 3 some trials failed, 130 interrupted."
 

@@ -45,37 +45,36 @@ def multiselect(label: str, options: Iterable[T], key: str, default: Sequence[T]
             raise KeyError(text)
         return known
 
-    state = _state(key, list(default), parse, lambda chosen: ",".join(map(format_value, chosen)))
-    return st.multiselect(label, list(by_text.values()), **state, **widget)
+    value = _value(key, list(default), parse)
+    return st.multiselect(label, list(by_text.values()), value, **_tied(key), **widget)
 
 
 def number(label: str, key: str, default: Any, low: Any, high: Any, **widget: Any) -> Any:
     """Whole numbers where the default is one."""
-    state = _state(key, default, _between(type(default), low, high))
-    return st.number_input(label, low, high, **state, **widget)
+    value = _value(key, default, _between(type(default), low, high))
+    return st.number_input(label, low, high, value, **_tied(key), **widget)
 
 
 def slider(label: str, key: str, default: Any, low: Any, high: Any, **widget: Any) -> Any:
     """With a pair as the default, a range."""
-    if not isinstance(default, tuple):
-        return st.slider(
-            label, low, high, **_state(key, default, _between(type(default), low, high)), **widget
-        )
 
-    def parse(text: str) -> tuple[Any, Any]:
+    def parse(text: str) -> Any:
+        if not isinstance(default, tuple):
+            return _between(type(default), low, high)(text)
         start, end = sorted(map(_between(type(default[0]), low, high), text.split(",")))
         return start, end
 
-    state = _state(key, default, parse, lambda ends: ",".join(map(format_value, ends)))
-    return st.slider(label, low, high, **state, **widget)
+    widget.pop("value", None)
+    return st.slider(label, low, high, _value(key, default, parse), **_tied(key), **widget)
 
 
 def toggle(label: str, key: str, default: bool = False, **widget: Any) -> bool:
-    return st.toggle(label, **_state(key, default, {"true": True, "false": False}.__getitem__), **widget)
+    value = _value(key, default, {"true": True, "false": False}.__getitem__)
+    return st.toggle(label, value, **_tied(key), **widget)
 
 
 def text(label: str, key: str, default: str = "", **widget: Any) -> str:
-    return st.text_input(label, **_state(key, default, str), **widget) or ""
+    return st.text_input(label, _value(key, default, str), **_tied(key), **widget) or ""
 
 
 def chosen(key: str) -> str | None:
@@ -149,7 +148,13 @@ def _one_of(
 ) -> T:
     by_text = {format_value(option): option for option in options}
     first = default if default in options or not options else options[0]
-    return draw(label, options, **_state(key, first, by_text.__getitem__), **widget)
+    value = _value(key, first, by_text.__getitem__)
+    start = (
+        {"default": value}
+        if draw == st.segmented_control
+        else {"index": options.index(value) if options else 0}
+    )
+    return draw(label, options, **start, **_tied(key), **widget)
 
 
 def _between(kind: type, low: Any, high: Any) -> Callable[[str], Any]:
@@ -161,11 +166,12 @@ def _between(kind: type, low: Any, high: Any) -> Callable[[str], Any]:
     return parse
 
 
-def _state(
-    key: str, default: Any, parse: Callable[[str], Any], show: Callable[[Any], str] = format_value
-) -> dict[str, Any]:
-    """Give a widget its value, and return the arguments that tie it to its key."""
-    widget_key, value = f"control-{key}", default
+def _value(key: str, default: Any, parse: Callable[[str], Any]) -> Any:
+    """A control's value, also put in its widget's state.
+
+    The widget must get it as its default too: the browser misses the state of an interrupted run.
+    """
+    value = default
     if key in _chosen():
         try:
             value = parse(_chosen()[key])
@@ -173,12 +179,12 @@ def _state(
             # The choice is kept: its option may yet appear, as trials finish.
             if came_by_link(key) and key not in _drawn():
                 st.toast(plain(f"The link's {key}={_chosen()[key][:60]} is not available here."))
-    if widget_key not in st.session_state or st.session_state[widget_key] != value:
-        st.session_state[widget_key] = value
+    if st.session_state.get(f"control-{key}", ...) != value:
+        st.session_state[f"control-{key}"] = value
     if key not in _drawn():
         _drawn().append(key)
+    return value
 
-    def remember() -> None:
-        _chosen()[key] = show(st.session_state[widget_key])
 
-    return {"key": widget_key, "on_change": remember}
+def _tied(key: str) -> dict[str, Any]:
+    return {"key": f"control-{key}", "on_change": lambda: choose(key, st.session_state[f"control-{key}"])}

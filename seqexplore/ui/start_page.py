@@ -1,7 +1,5 @@
 """The Start page: what this is, with a small real sweep that needs no click."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from seqexplore.charts.sweeps import leaderboard_chart
@@ -41,9 +39,9 @@ def render() -> None:
 
 
 def _draw(results: Results) -> None:
-    caption = (
+    show_chart(leaderboard_chart(results), "start")
+    st.caption(
         "Seven learners, untuned, read handwritten dates (real digits, in a synthetic order). Average loss "
-        "is the share of a sequence's labels that are wrong, so shorter is better. SLE, the Structured "
-        "Learning Ensemble, combines the others."
+        "is the share of a sequence's labels that are wrong. SLE, the Structured Learning Ensemble, "
+        "combines the others."
     )
-    show_chart(replace(leaderboard_chart(results), caption=caption), "start")
