@@ -1,11 +1,13 @@
 """The chain learners against CRFsuite and liblinear. The peers get the project's own features."""
 
 import tempfile
+import warnings
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pycrfsuite
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.svm import LinearSVC
 
@@ -32,10 +34,10 @@ def workload(title):
     return corpora, named
 
 
-def crfsuite(title, algorithm, **settings):
+def crfsuite(title, algorithm, all_states=True, **settings):
     """Its seconds, its log's iterations and its held-out loss."""
     (train, held_out), (features, held_out_features) = workload(title)
-    settings |= {"feature.possible_states": True, "feature.possible_transitions": True}
+    settings |= {"feature.possible_states": all_states, "feature.possible_transitions": True}
 
     def fit():
         trainer = _QuietTrainer(algorithm, settings)
@@ -83,7 +85,11 @@ def perceptron():
         peer, _, peer_loss = crfsuite(title, "ap", max_iterations=10, epsilon=0)
         own, model = timed_fit(sx.AveragedPerceptron(10, boundaries=False), train)
         loss = 1 - model.score(held_out.X, held_out.y)
-        detail = f"held-out loss {loss:.1%} against {peer_loss:.1%}"
+        seen_only = crfsuite(title, "ap", all_states=False, max_iterations=10, epsilon=0)[0]
+        detail = (
+            f"held-out loss {loss:.1%} against {peer_loss:.1%}; "
+            f"with only the feature-label pairs seen in training, CRFsuite takes {seen_only:.3g} s"
+        )
         yield race(f"Perceptron, 10 passes, {title}", own, peer, 4, loss <= peer_loss + 0.01, detail)
 
 
@@ -103,7 +109,8 @@ def liblinear(title, **settings):
         return matrix, peer.fit(matrix, labels).coef_
 
     arrays = list(train.X)
-    seconds, (matrix, weights) = timed(fit)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        seconds, (matrix, weights) = timed(fit)
     scores, truth = matrix @ weights.T, np.eye(len(weights), dtype=bool)[labels]
     return seconds, np.sum(weights**2) / 2 + C * np.sum((scores + ~truth).max(axis=1) - scores[truth])
 
@@ -121,9 +128,10 @@ def multiclass():
     for title in WORKLOADS:
         peer, optimum = liblinear(title)
         own, model = timed_fit(sx.MulticlassSVM(C), workload(title)[0][0])
+        early = liblinear_stopped_early(title, optimum)
         detail = (
             f"objective {model.objective_:.2f} against {optimum:.2f}; "
-            f"LinearSVC stopped as soon as it is within 1% takes {liblinear_stopped_early(title, optimum):.3g} s"
+            f"with its tolerance loosened to end within 1%, LinearSVC takes {early:.3g} s"
         )
         yield race(f"Multiclass SVM, {title}", own, peer, 3, model.objective_ <= 1.01 * optimum, detail)
 

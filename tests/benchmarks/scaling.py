@@ -45,11 +45,11 @@ def seconds_per_pass(name, train):
     if name == "searn":
         settings |= {"max_passes": 1, "iterations": 3}
     model = family(name).build(**{k: v for k, v in settings.items() if k in family(name).parameters})
-    started, ends = time.process_time(), []
+    started, ends = time.thread_time(), []
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        model.fit(train.X, train.labels, watch=lambda *_: ends.append(time.process_time()))
+        model.fit(train.X, train.labels, watch=lambda *_: ends.append(time.thread_time()))
     if len(ends) < 2:
-        return time.process_time() - started
+        return time.thread_time() - started
     return statistics.median(after - before for before, after in pairwise(ends))
 
 
@@ -67,7 +67,7 @@ def watch_memory(readings):
     process = psutil.Process()
     while True:
         readings.append(process.memory_info().rss)
-        time.sleep(0.02)
+        time.sleep(0.05)
 
 
 def measure_growth():

@@ -12,7 +12,9 @@ import numpy as np
 from seqexplore.core.arrays import Array
 from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.compiled import kernel
+from seqexplore.core.prefetch import prefetch
 from seqexplore.core.uncounted import uncounted
+from seqexplore.features.items import Items
 from seqexplore.inference.lanes import LANES, keep, largest, load, maximum, splat, store
 from seqexplore.learners.margin.problem import SETTLED, Problem, score_with_loss
 from seqexplore.learners.weights import Switches, add_items, zero_weights
@@ -21,6 +23,7 @@ NO_LINKS = Switches(transitions=False, boundaries=False)
 
 _REVISITS = 3  # in each pass, of the items that are not settled
 _WORK_PER_CALL = 3e8
+_CACHED_WEIGHTS = 2**17  # so few stay in the processor's cache
 
 
 class SimplexSolver:
@@ -84,7 +87,9 @@ def _visit(
     problem: Problem, order: Array, duals: tuple[Array, ...], weights: Array, scratch: tuple[Array, ...]
 ) -> None:
     (alphas, curvatures, unsettled), (scores, candidates, point) = duals, scratch
-    for item in order:
+    for place in range(len(order)):
+        _look_ahead(problem.items, order, place, alphas, weights)
+        item = order[place]
         score_with_loss(problem, item, item + 1, weights, scores)
         top, lowest = _top(scores, problem.n_labels), np.float32(np.inf)
         for label in range(problem.n_labels):
@@ -108,6 +113,25 @@ def _visit(
             scores[0, candidates[j]] = problem.C * (alphas[item, candidates[j]] - alpha)
             alphas[item, candidates[j]] = alpha
         add_items(problem.items, item, item + 1, scores, weights)
+
+
+@kernel
+def _look_ahead(items: Items, order: Array, place: int, alphas: Array, weights: Array) -> None:
+    """Fetch what the coming items need, in three stages since each address lies in the one before."""
+    if place + 3 >= len(order):
+        return
+    prefetch(items.indptr, order[place + 3])
+    item = order[place + 2]
+    for entry in range(items.indptr[item], items.indptr[item + 1] + LANES - 1, LANES):
+        prefetch(items.indices, entry)
+        prefetch(items.values, entry)
+    for label in range(0, alphas.shape[1] + LANES // 2 - 1, LANES // 2):
+        prefetch(alphas, item * alphas.shape[1] + label)
+    if weights.size > _CACHED_WEIGHTS:
+        item = order[place + 1]
+        for entry in range(items.indptr[item], items.indptr[item + 1]):
+            for lane in range(0, weights.shape[1], LANES):
+                prefetch(weights, items.indices[entry] * weights.shape[1] + lane)
 
 
 @kernel
