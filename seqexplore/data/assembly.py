@@ -131,7 +131,8 @@ def _part_numbers(table: Table, name: str) -> Array:
     if (unknown := numbers.isna()).any():
         raise table.report.error(
             table.line_of(unknown),
-            f"{shown(cells[unknown].iloc[0])} in {shown(name)} is not a part. Write train, validation or test.",
+            f"{shown(cells[unknown].iloc[0])} in {shown(name)} is not a part. "
+            "Write train, validation or test.",
         )
     return numbers.to_numpy(np.int64)
 

@@ -13,7 +13,7 @@ from seqexplore.data.warnings import warnings_about
 
 
 class Attempt(NamedTuple):
-    columns: list[str]  # empty where the file could not be split into columns
+    columns: dict[str, str]  # with some values of each; empty where the file could not be split into columns
     roles: Roles | None
     reading: Reading | None
     warnings: list[str]
@@ -28,12 +28,12 @@ def attempt(source: Any, options: Mapping[str, Any]) -> Attempt:
     return Attempt(reading.columns, reading.roles, reading, warnings_about(reading.corpus), None)
 
 
-def columns_and_roles(source: Any, options: Mapping[str, Any]) -> tuple[list[str], Roles | None]:
+def columns_and_roles(source: Any, options: Mapping[str, Any]) -> tuple[dict[str, str], Roles | None]:
     """As much of the two as can be found."""
-    columns: list[str] = []
+    columns: dict[str, str] = {}
     with contextlib.suppress(InputError):
         chosen = ReadOptions.of({name: options[name] for name in options.keys() - {"validation", "test"}})
         table = read_table(source, chosen)
-        columns = table.names
+        columns = table.examples()
         return columns, assign_roles(table, chosen)
     return columns, None

@@ -1,6 +1,7 @@
 """Columns of text as numbers: decimal marks, thousands, gaps and typing errors."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,6 +14,7 @@ from seqexplore.data.formats.table import Table
 _GAPS = ["", "na", "n/a", "nan", "null", "none", "?", "-", "–", "—", ".", "#n/a", "<na>", "missing"]
 _SPACES = " \u00a0\u202f'’"
 _UNITS = "%$€£"
+_AROUND = f" \t\u00a0\u202f{_UNITS}"
 _SAMPLE = 2000
 
 
@@ -27,7 +29,7 @@ _EITHER = f"(?:{_NUMBER['.']})|(?:{_NUMBER[',']})"
 
 
 def _tidy(cells: pd.Series) -> pd.Series:
-    return cells.str.strip(f" \t\u00a0\u202f{_UNITS}").str.replace("−", "-")
+    return cells.str.strip(_AROUND).str.replace("−", "-")
 
 
 def _is_gap(cells: pd.Series) -> pd.Series:
@@ -38,12 +40,15 @@ def looks_numeric(cells: pd.Series) -> bool:
     """Mostly numbers, so that a typing error is reported and does not make the column nominal."""
     if cells.dtype.kind == "f":
         return True
-    present = cells[cells != ""]
-    present = present.iloc[:: len(present) // _SAMPLE + 1]
-    present = _tidy(present[~_is_gap(present)])
-    if present.empty or present.str.fullmatch("0[0-9]+").any():  # 007 is a code
+    filled = cells if len(cells) < _SAMPLE else cells[cells != ""]
+    sample = Counter(filled.iloc[:: len(filled) // _SAMPLE + 1].tolist())
+    present = {cell: count for cell, count in sample.items() if cell.strip().lower() not in _GAPS}
+    if any(re.fullmatch("0[0-9]+", cell) for cell in present):  # 007 is a code
         return False
-    return bool(present.str.fullmatch(_EITHER).mean() > 0.6)
+    numbers = (
+        n for cell, n in present.items() if re.fullmatch(_EITHER, cell.strip(_AROUND).replace("−", "-"))
+    )
+    return sum(numbers) > 0.6 * sum(present.values())
 
 
 def read_numbers(table: Table, names: Sequence[str], decimal: str | None) -> Array:
@@ -77,6 +82,8 @@ def read_numbers(table: Table, names: Sequence[str], decimal: str | None) -> Arr
 
 def _mark_shown(cells: pd.Series) -> str | None:
     """The mark that most values need: 0,5 and 1.234,5 need the comma, while 1,234 could have either."""
+    if not cells.str.contains(",", regex=False).any():
+        return "." if cells.str.contains(r"\.(?:[0-9]{1,2}\b|[0-9]{4})|\b0\.[0-9]|[0-9]{4}\.").any() else None
     marked = _tidy(cells[cells.str.contains("[.,]")].iloc[: 10 * _SAMPLE])
     point, comma = (marked.str.fullmatch(_NUMBER[mark]) for mark in ".,")
     for_point, for_comma = int((point & ~comma).sum()), int((comma & ~point).sum())
@@ -86,7 +93,7 @@ def _mark_shown(cells: pd.Series) -> str | None:
 def _assumed_mark(table: Table, name: str, shown_by_others: set[str]) -> str:
     if len(shown_by_others) == 1:
         return next(iter(shown_by_others))
-    unclear = _tidy(table.cells[name]).str.fullmatch("[-+]?[0-9]+,[0-9]{3}")
+    unclear = table.cells[name].str.contains("[0-9],[0-9]{3}")
     if not unclear.any():
         return "."
     if table.defaults.decimal:

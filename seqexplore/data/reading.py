@@ -26,7 +26,7 @@ class Reading:
 
     corpus: Corpus
     roles: Roles
-    columns: list[str]  # all that the first file has
+    columns: dict[str, str]  # all that the first file has, each with some of its values
     reports: list[Report]  # one for each file
 
     @property
@@ -68,7 +68,7 @@ def examine(source: Any, *, validation: Any = None, test: Any = None, **options:
         other = read_table(file, chosen)
         pieces[part] = assemble(other, _same_roles(other, table, roles, chosen), chosen)
         reports.append(other.report)
-    return Reading(_corpus(table.report.name, pieces), roles, table.names, reports)
+    return Reading(_corpus(table.report.name, pieces), roles, table.examples(), reports)
 
 
 def _same_roles(table: Table, first: Table, roles: Roles, options: ReadOptions) -> Roles:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -67,6 +68,7 @@ def _comes_in_runs(cells: pd.Series) -> bool:
 class _Casting:
     def __init__(self, table: Table, options: ReadOptions) -> None:
         self.table, self.options, self.cells = table, options, table.cells
+        self._is_numeric = cache(self._holds_numbers)
         self.taken: dict[str, str] = {}
         self.given: dict[str, tuple[str, ...]] = {}
         for role in ("label", "token", "sequence", "split", "features"):
@@ -119,7 +121,10 @@ class _Casting:
     def _named(self, known: list[str]) -> list[str]:
         return names.matching(self.free, known) if self.table.named else []
 
-    def _is_numeric(self, name: str) -> bool:
+    def _is_named(self, name: str, known: list[str]) -> bool:
+        return self.table.named and names.is_among(name, known)
+
+    def _holds_numbers(self, name: str) -> bool:
         if name in self.numeric or name in self.nominal:
             return name in self.numeric
         defaults = self.table.defaults
@@ -134,7 +139,7 @@ class _Casting:
         if named:
             return (named[0],), _BY_NAME
         others = [*names.TOKEN, *names.SEQUENCE, *names.GROUP, *names.ORDER, *names.SPLIT, *names.REMARK]
-        left = [name for name in self.free if name not in self._named(others)]
+        left = [name for name in self.free if not self._is_named(name, others)]
         if not left or (len(self.table.names) == 1 and self.table.sparse is None):
             raise self.table.report.error(
                 None,
@@ -191,12 +196,12 @@ class _Casting:
 
     def _likely_ids(self) -> Iterator[tuple[str, str]]:
         for name in self.free:
-            is_id = name in self._named(names.GROUP) or re.search(r"(?i:[\W_]id)$|[a-z]I[dD]$", name)
+            is_id = self._is_named(name, names.GROUP) or re.search(r"(?i:[\W_]id)$|[a-z]I[dD]$", name)
             cells = self.cells[name]
             is_id = is_id and not names.is_among(name, [*names.ANNOTATION, *names.ORDER])
             if is_id and cells.nunique() <= len(cells) / 2 and counts_positions(cells) is None:
                 yield name, "a guess: it is named like an id, and repeats"
-        if len(self.free) > 1 and (first := self.free[0]) not in self._named(names.TOKEN + names.ORDER):
+        if len(self.free) > 1 and not self._is_named((first := self.free[0]), names.TOKEN + names.ORDER):
             cells = self.cells[first]
             if not self._is_measurement(first) and _comes_in_runs(cells):
                 yield first, "a guess: each of its values fills one stretch of rows"
@@ -225,27 +230,27 @@ class _Casting:
         for name, reason in reasons.items():
             if reason:
                 self.table.report.note(
-                    f"{shown(name)} is not used, as {reason}. Add it to the features if you wish."
+                    f"{shown(name)} is not used, as {reason}. It can be chosen as a feature column."
                 )
         return tuple(name for name in self.free if not reasons.get(name)), ""
 
     def _why_unused(self, name: str) -> str | None:
         cells, roles = self.cells[name], {role: column for column, role in self.taken.items()}
-        if (cells.isna() | (cells == "")).all():
+        if not as_text(cells.iloc[:1]).any() and not as_text(cells).any():
             return "it is empty"
-        if name in self._named(names.SEQUENCE + names.GROUP + names.ORDER + names.SPLIT):
+        if self._is_named(name, names.SEQUENCE + names.GROUP + names.ORDER + names.SPLIT):
             return "it says where an item is and not what it is"
         is_nameless = self.table.named and re.fullmatch(r"column \d+", name)
-        if name in self._named(names.REMARK) or (is_nameless and (cells == "").mean() > 0.5):
+        if self._is_named(name, names.REMARK) or (is_nameless and (cells == "").mean() > 0.5):
             return "it holds remarks"
-        if cells.dtype.kind != "f" and cells.iloc[:200].str.fullmatch(_MOMENT).all():
+        if all(re.fullmatch(_MOMENT, str(cell)) for cell in cells.iloc[:200]):
             return "it holds dates or times"
         if name == self.table.names[0] and self._numbers_the_rows(name):
             return "it numbers the rows"
         if self.table.named:
-            is_annotation = "token" in roles and name in self._named(names.ANNOTATION) and len(name) > 1
+            is_annotation = "token" in roles and self._is_named(name, names.ANNOTATION) and len(name) > 1
         else:
-            is_annotation = "token" in roles and name in self.table.names[self._place(roles.get("label")) :]
+            is_annotation = "token" in roles and self._place(name) > self._place(roles.get("label"))
         return "it is another annotation, which new data would lack" if is_annotation else None
 
     def _place(self, name: str | None) -> int:

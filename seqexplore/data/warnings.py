@@ -31,7 +31,10 @@ def warnings_about(corpus: Corpus) -> list[str]:
 def _about_labels(corpus: Corpus) -> Iterator[str]:
     values = [str(value) for value in corpus.labels.compact().values]
     if len(values) == 1:
-        yield f"Every item has the label {shown(values[0])}, so there is nothing to learn. Check the label column."
+        yield (
+            f"Every item has the label {shown(values[0])}, so there is nothing to learn. "
+            "Check the label column."
+        )
     fractions = sum(bool(re.fullmatch(r"[-+]?\d*[.,]\d+", value)) for value in values)
     if len(values) > max(3 if fractions > len(values) / 2 else 50, corpus.X.n_items / 5):
         yield (
@@ -77,7 +80,8 @@ def _leaks(corpus: Corpus) -> Iterator[str]:
         if _separates(inputs.numbers[::step, place], labels):
             yield f"The column {shown(name)} gives the label away. {_LEAK_REMEDY}"
     if inputs.sparse is not None and (found := _telltale_features(inputs.sparse[::step], labels)):
-        yield f"The features {listed((inputs.sparse_names[at] for at in found), 3)} give the label away. Remove them."
+        telltales = listed((inputs.sparse_names[at] for at in found), 3)
+        yield f"The features {telltales} give the label away. Remove them."
 
 
 def _determines(codes: Array, labels: Array) -> bool:

@@ -10,7 +10,7 @@ from seqexplore.data.unlabelled import read_unlabelled
 
 
 def label(model: Any, source: Any, like: Corpus | None = None, **options: Any) -> pd.DataFrame:
-    """The rows of a file or a DataFrame, with the labels of a model or ensemble in a last column, `predicted`.
+    """The rows of a file or a DataFrame, with a model's or an ensemble's labels in a column, `predicted`.
 
     `like` is the corpus that the model was trained on: the same columns are then used, and read
     in the same way. The other keywords are those of `read`.

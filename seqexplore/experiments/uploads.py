@@ -71,7 +71,7 @@ class Upload:
         return self.changed(options={key: each for key, each in options.items() if each is not None})
 
     def with_part(self, file: str, part: str) -> "Upload":
-        """Give a file another part. The file that had that part takes this one's, or becomes the training data."""
+        """Give a file another part, by swapping if need be. One file is always the training data."""
         old = next(each for each, name in self.files.items() if name == file)
         files = {each: name for each, name in self.files.items() if each != old} | {part: file}
         if part in self.files:

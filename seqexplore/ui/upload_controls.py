@@ -75,9 +75,12 @@ def file_drop(label: str, key: str, keep: Callable[[list[File]], object], severa
         st.file_uploader(label, accept_multiple_files=several, key=f"{key}-{turn}", on_change=take)
 
 
-def role_controls(upload: Upload, columns: list[str], roles: Roles | None, labelled: bool = True) -> None:
+def role_controls(
+    upload: Upload, columns: dict[str, str], roles: Roles | None, labelled: bool = True
+) -> None:
     found = upload.options if roles is None else vars(roles)
-    one = partial(st.selectbox, placeholder="None", format_func=lambda name: name or "None")
+    titles = {"": "None"} | {name: f"{name}: {values} …" for name, values in columns.items()}
+    one = partial(st.selectbox, placeholder="None", format_func=titles.get)
 
     def option(name: str, several: bool = False) -> dict[str, Any]:
         given = (found.get(name) or ()) if several else [found.get(name)]
@@ -99,7 +102,7 @@ def role_controls(upload: Upload, columns: list[str], roles: Roles | None, label
     )
     if labelled:
         next(cells).multiselect(
-            "Other inputs",
+            "Feature columns",
             columns,
             placeholder="None",
             help="Further columns that learners may look at. New data must have them too.",
@@ -107,7 +110,7 @@ def role_controls(upload: Upload, columns: list[str], roles: Roles | None, label
         )
 
 
-def kind_controls(upload: Upload, columns: list[str], roles: Roles) -> None:
+def kind_controls(upload: Upload, columns: dict[str, str], roles: Roles) -> None:
     def set_numeric(numeric: list[str]) -> None:
         nominal = [name for name in roles.features if name not in numeric]
         # Named as features too, or a column would keep its old role when it is given a new one.
@@ -118,10 +121,10 @@ def kind_controls(upload: Upload, columns: list[str], roles: Roles) -> None:
 
     numbers, split = st.columns([3, 1])
     numbers.multiselect(
-        "Inputs that are numbers",
+        "Feature columns that are numbers",
         roles.features,
         placeholder="None",
-        help="A number has a size. Any other input is nominal: its values are names, equal or not.",
+        help="A number has a size. Any other column is nominal: its values are names, equal or not.",
         **_bound(f"{upload.name}-numeric", list(roles.numeric), set_numeric),
     )
     split.selectbox(

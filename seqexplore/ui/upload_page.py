@@ -48,7 +48,8 @@ def render() -> None:
 
 
 def _keep(files: list[File]) -> None:
-    controls.choose("upload", add_upload(visitor_id(), files).name)
+    name = st.session_state["upload-new"] = add_upload(visitor_id(), files).name
+    controls.choose("upload", name)
 
 
 def _explain() -> None:
@@ -104,7 +105,8 @@ def _show(upload: Upload) -> None:
         "Validation and test files", icon=":material/call_split:", expanded=len(upload.files) > 1
     ):
         st.caption(
-            "Settings are chosen on validation data, and test data only reports. Without such files, both are drawn at random."
+            "Settings are chosen on validation data, and test data only reports. "
+            "Without such files, both are drawn at random."
         )
         upload_controls.file_controls(upload)
     if found.reading is not None:
@@ -122,6 +124,8 @@ def _verdict(upload: Upload, found: Attempt) -> None:
     if found.reading is None:
         st.error(plain(found.error), icon=":material/error:")
         return
+    if st.session_state.get("upload-new") == upload.name:  # the other pages take it once it can be read
+        controls.choose("data", st.session_state.pop("upload-new"))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{plain(upload.title)}**: {counts_of(found.reading.corpus)}.", width="stretch")
         if st.button("Compare learners on it", type="primary", icon=":material/arrow_forward:"):
@@ -140,7 +144,7 @@ def _preview(reading: Reading) -> None:
         show_table(label_counts(reading.corpus), "Labels", "label-counts", height=250)
     decided, notes = st.columns([4, 3], gap="medium")
     with decided:
-        decisions = reading.decisions.iloc[:, len(reading.reports) == 1 :]
+        decisions = reading.decisions.drop(columns=["file"] if len(reading.reports) == 1 else [])
         show_table(decisions, "What was decided, and why", "decisions")
     if reading.notes:
         notes.markdown("**Notes**\n" + "".join(f"\n- {plain(note)}" for note in reading.notes[:20]))
@@ -148,11 +152,12 @@ def _preview(reading: Reading) -> None:
 
 def _template(upload: Upload, reading: Reading) -> None:
     st.caption(
-        "A feature is one fact about an item, such as its last two letters. The learners of a sweep share these, "
-        "except the HMM, which models the values themselves. The columns are those chosen above."
+        "A feature is one fact about an item, such as its last two letters. The learners of a sweep "
+        "share these, except the HMM, which models the values themselves."
     )
     upload_controls.template_controls(upload, reading.corpus.X)
     features = features_of_an_item(reading.corpus.X, Template(**upload.template))
     more = f" The first {_MOST_FEATURES} are shown." * (len(features) > _MOST_FEATURES)
     st.caption(f"An item of the first sequence gets {len(features):,} features.{more}")
-    st.code("   ".join(features[:_MOST_FEATURES]), language=None, wrap_lines=True)
+    unbroken = [feature.replace(" ", "\u00a0") for feature in features[:_MOST_FEATURES]]
+    st.code("   ".join(unbroken), language=None, wrap_lines=True)

@@ -90,10 +90,12 @@ LAYOUTS = {
     "no header": "1,The,D\n1,cat,N\n1,sat,V\n2,It,P\n2,ran,V\n",
     "empty rows divide": "The,D\ncat,N\nsat,V\n,\nIt,P\nran,V\n",
     "other names": "Satz;Wort;Art\n1;The;D\n1;cat;N\n1;sat;V\n2;It;P\n2;ran;V\n",
-    "titles": "Tags,,\nSaved,today,by me\n\nTAG,WORD,SENTENCE\nD,The,1\nN,cat,1\n,,\nV,sat,1\nP,It,2\nV,ran,2\n",
+    "titles": "Tags,,\nSaved,today,by me\n\n"
+    "TAG,WORD,SENTENCE\nD,The,1\nN,cat,1\n,,\nV,sat,1\nP,It,2\nV,ran,2\n",
     "declared": "sep=|\nseq|word|tag\n1|The|D\n1.0|cat|N\n1|sat|V\nseq|word|tag\n2|It|P\n2|ran|V\n",
     "padded": 'seq, word, tag,\n1, "The", D,\n1, cat , N,\n1, sat, V,\n2, It, P,\n2, ran, V,\n',
-    "R": '"seq","word","tag"\n"1",1,"The","D"\n"2",1,"cat","N"\n"3",1,"sat","V"\n"4",2,"It","P"\n"5",2,"ran","V"',
+    "R": '"seq","word","tag"\n"1",1,"The","D"\n"2",1,"cat","N"\n"3",1,"sat","V"\n'
+    '"4",2,"It","P"\n"5",2,"ran","V"',
     "ids by document": "doc,sent,word,tag\na,1,The,D\na,1,cat,N\na,1,sat,V\nb,1,It,P\nb,1,ran,V\n",
     "sentences in cells": "sentence,tags\nThe cat sat,D N V\nIt ran,P V\n",
     "numpy lists": "tokens,tags\n['The' 'cat' 'sat'],['D' 'N' 'V']\n['It' 'ran'],['P' 'V']\n",

@@ -4,16 +4,21 @@ import ast
 import json
 import re
 from collections.abc import Callable
+from itertools import product
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from seqexplore.core.arrays import Array
 from seqexplore.data.formats import names
 from seqexplore.data.formats.options import ReadOptions
 from seqexplore.data.formats.records import spread
 from seqexplore.data.formats.report import shown
 from seqexplore.data.formats.source import split_words
 from seqexplore.data.formats.table import Table
+
+_Splitter = Callable[[str], list[Any]]
 
 # Python's, JSON's and NumPy's way of writing a list. NumPy has no commas, so Python's own parser
 # would join its strings into one.
@@ -25,8 +30,8 @@ _PIECE = re.compile(
 def spread_lists(table: Table, options: ReadOptions) -> Table:
     """The table with a row for each item, if it had a row for each sequence."""
     head = table.cells.iloc[:200].select_dtypes("str")
-    bracketed = [name for name in head if head[name].str.fullmatch(r"(?s)\s*\[.*\]\s*").mean() >= 0.5]
-    splitters: dict[str, Callable[[str], list[Any]]] = {
+    bracketed = [name for name in head if _is_bracketed(head[name])]
+    splitters: dict[str, _Splitter] = {
         name: parse_list for name in bracketed if head[name].str.contains("""['",]|[0-9] """).any()
     }
     layout = "lists in cells"
@@ -52,6 +57,10 @@ def spread_lists(table: Table, options: ReadOptions) -> Table:
     return spread_out
 
 
+def _is_bracketed(cells: pd.Series) -> bool:
+    return sum(cell.lstrip()[:1] + cell.rstrip()[-1:] == "[]" for cell in cells.tolist()) >= len(cells) / 2
+
+
 def _are_sequences(listed: list[str], table: Table, options: ReadOptions) -> bool:
     """A list beside a plain label and a plain token is only a remark on that item."""
     plain = [name for name in table.names if name not in listed]
@@ -69,18 +78,19 @@ def _parallel_texts(head: pd.DataFrame, options: ReadOptions) -> tuple[dict[str,
     chosen = [name for name in columns if names.key(name) == names.key(str(options.label))]
     labels = chosen or names.matching(columns, names.LABEL) or columns[-1:]
     for label in labels[:1]:
-        for name in (name for name in columns if name != label):
-            if _agree(head[name], head[label], split_words, 1):
-                return {name: split_words, label: split_words}, "a cell has a label for each word of another"
-            if _agree(head[name], head[label], list, 2) and head[label].str.len().nunique() > 2:
-                return {name: list, label: list}, "a cell has a label for each letter of another"
+        words, letters = _lengths(head[label], split_words), _lengths(head[label], list)
+        ways: list[tuple[_Splitter, Array, str]] = (
+            [(split_words, words, "word")] if np.mean(words > 1) > 0.5 else []
+        )
+        ways += [(list, letters, "letter")] if np.mean(letters > 2) > 0.5 and len(set(letters)) > 2 else []
+        for (split, lengths, noun), name in product(ways, columns):
+            if np.mean((_lengths(head[name], split) == lengths) & (head[name] != head[label])) >= 0.9:
+                return {name: split, label: split}, f"a cell has a label for each {noun} of another"
     return {}, ""
 
 
-def _agree(tokens: pd.Series, labels: pd.Series, split: Callable[[str], list[str]], more_than: int) -> bool:
-    pairs = [(len(split(a)), len(split(b))) for a, b in zip(tokens, labels, strict=True) if a != b]
-    equal = sum(a == b for a, b in pairs) >= 0.9 * len(tokens)
-    return equal and sum(a > more_than for a, _ in pairs) > len(pairs) / 2
+def _lengths(cells: pd.Series, split: _Splitter) -> Array:
+    return np.array([len(split(cell)) for cell in cells.tolist()])
 
 
 def _split(table: Table, line: int, name: str, cell: str, splitters: dict[str, Any]) -> Any:

@@ -37,7 +37,8 @@ def read_grid(report: Report, rows: Iterable[Row], options: ReadOptions, expect_
         report.decide("header", f"{report.unit} {filled[at][0]}", reason)
         if reason == _GUESS:
             report.note(
-                f"{listed(filled[at][1], 4)} are taken for names of columns. If they are data, turn the header off."
+                f"{listed(filled[at][1], 4)} are taken for names of columns. "
+                "If they are data, turn the header off."
             )
         for line, _ in filled[:at]:
             report.tally(f"Title {report.unit}s above the header skipped", line)
@@ -111,11 +112,8 @@ def first_full_row(rows: list[Sequence[str]]) -> int:
 
 def header_evidence(first: Sequence[str], below: list[Sequence[str]]) -> str | None:
     """Why a row must be a header, if it must."""
-    fresh = [
-        (place, cell)
-        for place, cell in enumerate(first)
-        if cell not in _column([row for row in below if list(row) != list(first)], place)
-    ]
+    below = [row for row in below if row != first]
+    fresh = [(place, cell) for place, cell in enumerate(first) if cell not in _column(below, place)]
     known = names.count_known(cell for _, cell in fresh)
     if known > 1 or known == len(first):
         return "it holds names of columns"

@@ -35,7 +35,12 @@ class Table:
 
     @property
     def names(self) -> list[str]:
-        return list(self.cells.columns)
+        return self.cells.columns.tolist()
+
+    def examples(self) -> dict[str, str]:
+        """Each column's first few distinct values, to know it by."""
+        head = self.cells.iloc[:20]
+        return {name: " ".join(as_text(head[name]).unique()[:3])[:30] for name in self.names}
 
     def line_of(self, rows: Array | pd.Series) -> int:
         """The line of the first row that is marked true."""
