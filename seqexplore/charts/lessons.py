@@ -16,7 +16,7 @@ from seqexplore.experiments.results import Results
 from seqexplore.experiments.trial import Trial
 
 
-def contest_chart(results: Results, trials: Mapping[str, Trial], title: str, note: str) -> Chart:
+def contest_chart(results: Results, trials: Mapping[str, Trial], title: str) -> Chart:
     """The test loss of some named trials of the first sample."""
     predictions = {name: trial.predictions["test"] for name, trial in trials.items()}
     frame = significance.intervals(results.spec.measure, results.samples[0].truth["test"], predictions)
@@ -25,7 +25,7 @@ def contest_chart(results: Results, trials: Mapping[str, Trial], title: str, not
         for name, each in trials.items()
     }
     figure = bars(frame, loss_field(results, None, interval=("low", "high")), Field("name", styles=styles))
-    caption = f"{note} Lines are 95% intervals."
+    caption = "Shorter is better. Lines are 95% intervals."
     return Chart(
         f"{title}: {results.spec.data.title}", frame, figure.properties(height={"step": 40}), caption
     )
@@ -48,22 +48,20 @@ def telling_example(results: Results, trials: Mapping[str, Trial]) -> LabelledSe
     return LabelledSequence.of(results.corpus, int(sample.sequences("test")[place]), rows)
 
 
-def ensemble_gain_chart(results: Results, note: str) -> Chart:
+def ensemble_gain_chart(results: Results) -> Chart:
     """SLE beside the best single model on each sample."""
     gains = ensemble_gains(results)
     styles = {"ensemble": theme.learner_style("sle"), "single": theme.Style("Best single model", theme.MUTED)}
     frame = gains.melt("draw", list(styles), "model", "loss")
     figure = bars(frame, loss_field(results, None), Field("draw", "Draw"), Field("model", styles=styles))
-    return Chart(
-        f"SLE and the best single model on test data: {results.spec.data.title}", gains, figure, note
-    )
+    return Chart(f"SLE and the best single model on test data: {results.spec.data.title}", gains, figure)
 
 
-def learning_curve_chart(results: Results, note: str) -> Chart:
+def learning_curve_chart(results: Results) -> Chart:
     frame = results.best().groupby(["learner", "size"], as_index=False)["test_loss"].mean()
     loss = loss_field(results, None, "test_loss", zero=True)
     figure = lines(frame, Field("size", "Training sequences"), loss, Field("learner"))
-    return Chart(f"Test loss as the training data grows: {results.spec.data.title}", frame, figure, note)
+    return Chart(f"Test loss as the training data grows: {results.spec.data.title}", frame, figure)
 
 
 def _heading(name: str) -> str:

@@ -16,7 +16,7 @@ from seqexplore.data.corpus import Corpus
 from seqexplore.data.inputs import Inputs
 
 _MOST_ITEMS = 300
-_LINE_CHARACTERS = 104  # about the page's width in a 1280-pixel window
+_LINE_CHARACTERS = 116  # about the page's width in a 1280-pixel window
 _CELL_CHARACTERS = 24
 _MOST_VALUES = 4  # of one item's columns or features
 _IMAGE_HEIGHT = 44
@@ -28,7 +28,8 @@ _STYLE = f"""<style>
 .sx-sequence th {{font-weight: 400; opacity: 0.75; padding-left: 0; text-align: left}}
 .sx-sequence td {{background: {theme.MUTED}22; border-radius: 4px}}
 .sx-sequence .items td {{background: none; font-weight: 600; vertical-align: bottom}}
-.sx-sequence td.wrong {{background: {theme.VERMILION}44; font-weight: 600; text-decoration: line-through}}
+.sx-sequence td.wrong {{background: {theme.VERMILION}44; font-weight: 700;
+box-shadow: inset 0 -2px {theme.VERMILION}}}
 .sx-sequence img {{border-radius: 3px; height: {_IMAGE_HEIGHT}px; image-rendering: pixelated; max-width: none;
 outline: 1px solid {theme.MUTED}55}}
 </style>"""
@@ -41,7 +42,7 @@ class _Cell(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class LabelledSequence:
-    """Items over their true labels and any predictions, with mistakes struck through. Shows in Jupyter."""
+    """Items over their true labels and any predictions, with mistakes marked. Shows in Jupyter."""
 
     items: Sequence[Any]  # texts, or 2-D arrays of ink
     truth: Sequence[Any] | None = None

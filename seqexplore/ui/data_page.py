@@ -10,7 +10,7 @@ from seqexplore.charts.overview import label_chart, length_chart, transition_cha
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.datasets import DATASETS, best_error
 from seqexplore.data.splits import PARTS
-from seqexplore.ui import controls, shell
+from seqexplore.ui import controls, pins, shell
 from seqexplore.ui.sequences import show_sequence
 from seqexplore.ui.show import plain, show_chart, show_table
 from seqexplore.ui.sidebar import Data, choose_data
@@ -30,6 +30,7 @@ def render() -> None:
     st.title("Data")
     data = choose_data()
     _introduce(data)
+    pins.about_to_draw(data.corpus)
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         view = controls.view(_VIEWS)
         if view != "counts":

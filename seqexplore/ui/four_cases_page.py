@@ -35,9 +35,10 @@ def render() -> None:
     st.markdown(
         "A label may depend on the label before it, on a neighbouring input, on both or on neither. Which "
         "should a learner then be shown: the neighbouring inputs (**input context**, IC), or the previous "
-        "label (**output context**, OC)?"
+        "label (**output context**, OC)? Joshi and Dietterich predict the answer for a sliding window, "
+        "a hidden Markov model (HMM) and a conditional random field (CRF)."
     )
-    view = controls.view({"one": "One case", "all": "All four: the paper's Table 3"})
+    view = controls.view({"one": "One case", "all": "All four (their Table 3)"})
     with st.sidebar:
         dependences = _sliders(*_DEPENDENCES) if view == "one" else {}
         options = dependences | _sliders("noise", "labels", "length")
@@ -128,7 +129,7 @@ def _table(found: pd.DataFrame, title: str) -> None:
         "helped",
         percent=list(_COLUMNS.values())[-3:],
         height="content",
-        caption="A context helped if validation data shows that the learner is worse without it; errors are "
+        caption="What helped is the least context that validation data cannot tell from the best; errors are "
         "shares of test items. One context can stand in for the other: a neighbour's input hints at its "
         "label, and its label at its input. So the HMM, which has no input context, can gain from OC in case "
         "01, and a window, which decides before it reaches the next label, from IC in case 10. "

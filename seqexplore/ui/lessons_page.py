@@ -38,31 +38,39 @@ def render() -> None:
 def _lesson(name: str, lesson: Lesson) -> None:
     st.title(lesson.question)
     st.markdown(lesson.setting)
+    st.caption(
+        "**Error** is the share of wrong labels. **Loss** (average loss) is that share in each sequence, "
+        "averaged. **Test data** only measures."
+    )
     settings = _settings(name, lesson)
     # A classmate's run may be stored already, so the answer waits for this student's own click.
-    revealed = st.session_state.setdefault("lessons-revealed", set())
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        guess = st.radio(
+    if name not in _guesses():
+        _ask(name, lesson, settings)
+        return
+    guess, guessed_at = _guesses()[name]
+    draw = partial(_draw, lesson, guess if settings == guessed_at else None)
+    run_panel(lesson.spec(**settings), draw, autorun=True, shareable=False)
+    _onward(name, lesson)
+
+
+def _guesses() -> dict[str, tuple[str | None, dict[str, Any]]]:
+    """For each lesson that has been run, the prediction and the settings that it was about."""
+    return st.session_state.setdefault("lesson-guesses", {})
+
+
+def _ask(name: str, lesson: Lesson, settings: dict[str, Any]) -> None:
+    def commit() -> None:
+        _guesses()[name] = (st.session_state[f"guess-{name}"], settings)
+
+    with st.container(border=True):
+        st.radio(
             f"**Your prediction.** {lesson.prompt}",
             lesson.choices,
             index=None,
             format_func=lesson.choices.__getitem__,
-            horizontal=True,
             key=f"guess-{name}",
-            persist_state="session",
-            width="stretch",
         )
-        if name not in revealed:
-            st.button(
-                "Run the experiment",
-                type="primary",
-                icon=":material/play_arrow:",
-                on_click=revealed.add,
-                args=(name,),
-            )
-    if name in revealed:
-        run_panel(lesson.spec(**settings), partial(_draw, lesson, guess), autorun=True)
-        _onward(name, lesson)
+        st.button("Run the experiment", type="primary", icon=":material/play_arrow:", on_click=commit)
 
 
 def _settings(name: str, lesson: Lesson) -> dict[str, Any]:
@@ -81,15 +89,15 @@ def _draw(lesson: Lesson, guess: str | None, results: Results) -> None:
     if not results.complete:
         return
     finding = lesson.explain(results)
-    outcome = f"Result: **{lesson.choices[finding.answer]}.**"
+    outcome = f"{lesson.prompt} **{lesson.choices[finding.answer]}**"
     if guess == finding.answer:
-        st.success(f"{outcome} As you predicted. {finding.measured}", icon=":material/check:")
+        st.success(f"{outcome}, as you predicted. {finding.measured}", icon=":material/check:")
     else:
-        predicted = f"You predicted: {lesson.choices[guess]}." if guess else ""
-        st.info(f"{outcome} {predicted} {finding.measured}", icon=":material/science:")
+        predicted = f" (you predicted “{lesson.choices[guess]}”)" if guess else ""
+        st.info(f"{outcome}{predicted}. {finding.measured}", icon=":material/science:")
     show_chart(finding.chart, "lesson")
     if finding.example:
-        st.markdown("**The test sequence on which they differ most**, with mistakes struck through")
+        st.markdown("**The test sequence on which they differ most**, with mistakes marked")
         st.html(finding.example)
     st.markdown(f"**Why.** {finding.why}")
     st.markdown(f"**Try next.** {lesson.try_next}")
@@ -105,6 +113,7 @@ def _onward(name: str, lesson: Lesson) -> None:
             on_click=controls.choose,
             args=("lesson", following),
         )
+        st.button("Predict again", on_click=_guesses().pop, args=(name, None))
         st.page_link(page, label=f"Go deeper on the {page.title} page")
 
 

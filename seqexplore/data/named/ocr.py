@@ -12,8 +12,9 @@ _PIXELS = 128
 
 _ABOUT = About(
     "Handwritten words (OCR)",
-    "Each item is a 16 by 8 image of a handwritten letter, and its label is that letter. The words come in "
-    "ten folds. Only 55 different words occur, so a long output context can memorise them.",
+    "Each item is a 16 by 8 image of a handwritten letter, and its label is that letter. Each word lacks its "
+    "first letter, which was a capital. The words come in ten folds. Only 55 different words occur, "
+    "so a learner that sees many earlier labels can memorise them.",
     credit="Collected by Rob Kassel and rasterised by Ben Taskar.",
     terms="The source states no licence.",
     sequence_noun="word",

@@ -12,7 +12,7 @@ from seqexplore.ui.lessons.lesson import Control, Finding, Lesson, data_control
 
 _NARROW, _WIDE = 1, 7
 _CONTEXTS = [_NARROW, 2, 3, 5, _WIDE]
-_REPLICATES = 20
+_REPLICATES = 30
 _TREE, _BAG = "window-c45", "window-bagged-c45"
 
 
@@ -32,13 +32,14 @@ def _explain(results: Results) -> Finding:
         [setting(results, learner, input_context=context) for context in (_NARROW, _WIDE)]
         for learner in (_TREE, _BAG)
     )
-    tree_cost, bag_cost = (change(narrow, wide, "error") for narrow, wide in (tree, bag))
-    bias, variance = (change(tree[1], bag[1], term).change() for term in ("bias", "net_variance"))
+    excess = change(tree[0], tree[1], "error") - change(bag[0], bag[1], "error")
+    tree_narrow, tree_wide, bag_narrow, bag_wide = (each.tally().terms() for each in (*tree, *bag))
     return Finding(
-        {1: "tree", 0: "neither", -1: "bag"}[(tree_cost - bag_cost).sign],
-        f"From IC {_NARROW} to IC {_WIDE}, the single tree's error {tree_cost.change()}, and the bag's "
-        f"{bag_cost.change()}; the ranges are 95% intervals. In the widest window, on going from the tree "
-        f"to the bag, net variance {variance} and bias {bias}.",
+        {1: "tree", 0: "neither", -1: "bag"}[excess.sign],
+        f"The tree's error goes from {tree_narrow.error:.1%} to **{tree_wide.error:.1%}**, and the bag's "
+        f"from {bag_narrow.error:.1%} to **{bag_wide.error:.1%}**. The tree's change minus the bag's, with "
+        f"its 95% interval, is {excess.points()}. At IC {_WIDE}, net variance is "
+        f"{tree_wide.net_variance:.1%} for the tree and {bag_wide.net_variance:.1%} for the bag.",
         f"Each learner was trained on {_REPLICATES} resamples of the data. **Bias** is the share of items "
         "on which their most frequent answer is wrong. **Net variance** is the error that their "
         "disagreement adds to it. A wide window offers a tree many useless neighbours, and which one it "

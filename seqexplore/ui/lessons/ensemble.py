@@ -6,7 +6,7 @@ from seqexplore.charts.lessons import ensemble_gain_chart
 from seqexplore.data.splits import Protocol
 from seqexplore.experiments.results import Results
 from seqexplore.experiments.spec import Spec
-from seqexplore.ui.lessons.lesson import AVERAGE_LOSS, Control, Finding, Lesson, data_control
+from seqexplore.ui.lessons.lesson import Control, Finding, Lesson, data_control
 
 _DRAWS = 5
 _POOLS: dict[str, dict[str, dict[str, Any]]] = {
@@ -27,7 +27,7 @@ def _spec(pool: str, data: str) -> Spec:
 
 
 def _explain(results: Results) -> Finding:
-    chart = ensemble_gain_chart(results, AVERAGE_LOSS)
+    chart = ensemble_gain_chart(results)
     draws, mean = chart.data, chart.data.mean()
     wins, defeats = (draws["ensemble"] < draws["single"]).sum(), (draws["ensemble"] > draws["single"]).sum()
     return Finding(
@@ -48,7 +48,8 @@ LESSON = Lesson(
     "Why does an ensemble beat its best member?",
     "The Structured Learning Ensemble (**SLE**) picks models from a pool, one at a time, and lets them vote. "
     "It picks by **validation data**: sequences held out from training. Its rival is the single model that "
-    f"does best there, so every other voter is a weaker one. We repeat this on {_DRAWS} random draws of the data.",
+    f"does best there, so the other voters look weaker. We repeat this on {_DRAWS} random draws "
+    "of the data.",
     {
         "pool": Control("The pool", {"mixed": "Six kinds of learner", "crf": "Only CRFs"}, "mixed"),
         "data": data_control("sample-sounds", "digits"),

@@ -5,7 +5,7 @@ from seqexplore.data.datasets import DATASETS
 from seqexplore.data.splits import Protocol
 from seqexplore.experiments.results import Results
 from seqexplore.experiments.spec import Spec
-from seqexplore.ui.lessons.lesson import AVERAGE_LOSS, Control, Finding, Lesson, data_control
+from seqexplore.ui.lessons.lesson import Control, Finding, Lesson, data_control
 
 _DRAWS = 3
 _CLOSE = 0.01
@@ -30,7 +30,7 @@ def _explain(results: Results) -> Finding:
         "of pixels per digit is, it saves data; where it is false, no amount of data mends it. The CRF "
         "assumes less, so it must learn more from examples, but it can use overlapping clues, such as a "
         "word's ending and its neighbours, without counting the same evidence twice.",
-        learning_curve_chart(results, AVERAGE_LOSS),
+        learning_curve_chart(results),
     )
 
 

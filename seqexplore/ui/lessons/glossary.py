@@ -24,7 +24,7 @@ GLOSSARY: dict[str, dict[str, str]] = {
         "Margin": "How far the right labelling's score is above a wrong one's. Support vector machines "
         "(SVMs) and the max-margin Markov network (M3N) make it large.",
         "C, sigma": "How much fitting the training data counts against keeping the weights small.",
-        "Underfitting, overfitting": "Being too rigid to learn the pattern, and learning the training "
+        "Underfitting, overfitting": "Being too rigid to learn the pattern; or learning the training "
         "data's accidents as well.",
         "Duality gap": "The distance between a margin learner's objective and a proven lower bound on it. "
         "Training has converged when it is small.",
@@ -34,7 +34,8 @@ GLOSSARY: dict[str, dict[str, str]] = {
     "Windows": {
         "Sliding window": "An ordinary classifier that labels each item from that item and its neighbours.",
         "IC (input context)": "How many items a learner sees on each side of the one that it labels.",
-        "OC (output context)": "How many labels, already decided, it also sees. A window with OC is recurrent.",
+        "OC (output context)": "How many labels, already decided, it also sees. A window with OC is "
+        "recurrent.",
         "Propagation": "The further mistakes that a wrong label causes when it is fed back as context.",
     },
     "Ensembles": {
@@ -55,10 +56,11 @@ GLOSSARY: dict[str, dict[str, str]] = {
         "Net variance": "Unbiased minus biased plus unlucky variance. Error is bias plus net variance.",
     },
     "Experiments": {
-        "Trial": "One learner with one setting on one training sample. It is stored, and never trained twice.",
+        "Trial": "One learner with one setting on one training sample. It is never trained twice.",
         "Sweep": "A trial for every value of a parameter, to see what that parameter does.",
         "Point": "A percentage point: from 12% to 10% is two points.",
         "95% interval": "A range for a figure, given how few sequences it was measured on.",
-        "Not distinguishable": "The data is too little to show which of two is better. It does not mean equal.",
+        "Not distinguishable": "The data is too little to show which of two is better. It does not "
+        "mean equal.",
     },
 }

@@ -5,7 +5,7 @@ from seqexplore.data.datasets import best_error
 from seqexplore.experiments.results import Results
 from seqexplore.experiments.source import Source
 from seqexplore.experiments.spec import Spec
-from seqexplore.ui.lessons.lesson import AVERAGE_LOSS, Control, Finding, Lesson, chosen_trial, contest
+from seqexplore.ui.lessons.lesson import Control, Finding, Lesson, chosen_trial, contest
 
 _WHY = {
     1: "That is label bias at work. ",
@@ -27,12 +27,13 @@ def _explain(results: Results) -> Finding:
         {1: "crf", 0: "neither", -1: "memm"}[sign],
         f"The CRF loses **{results.loss(crf, 'test'):.1%}** on test data and the MEMM "
         f"**{results.loss(memm, 'test'):.1%}**. Misprints make "
-        f"{best_error('label-bias', **results.spec.data.options):.1%} the least that anyone can expect. {verdict}",
+        f"{best_error('label-bias', **results.spec.data.options):.1%} the least that anyone can expect. "
+        f"{verdict}",
         f"{_WHY[sign]}In training, a word's label never changes on the way, so the MEMM learns to keep the "
         "previous label with a probability near one, whatever letter it sees. Its guess at the first letter "
         "then stands unless that letter can already see the ending. The CRF's scores need not sum to one at "
         "each step, so one unlikely letter can sink a whole path.",
-        contest_chart(results, trials, "Local and global normalisation", AVERAGE_LOSS),
+        contest_chart(results, trials, "Local and global normalisation"),
         telling_example(results, trials),
     )
 
@@ -48,7 +49,7 @@ LESSON = Lesson(
         "context": Control("Letters seen on each side", {0: "0", 3: "3", 8: "8"}, 3),
     },
     "Which makes fewer mistakes?",
-    {"crf": "The CRF", "memm": "The MEMM", "neither": "Too close to call"},
+    {"memm": "The MEMM", "crf": "The CRF", "neither": "Too close to call"},
     _spec,
     _explain,
     "Compare the MEMM's loss with the share of rare words. Then let it see 8 letters on each side.",

@@ -12,8 +12,6 @@ from seqexplore.experiments.results import Results
 from seqexplore.experiments.spec import Spec
 from seqexplore.experiments.trial import Trial
 
-AVERAGE_LOSS = "Average loss is the share of wrong labels in a sequence, averaged over sequences."
-
 
 class Control(NamedTuple):
     title: str

@@ -7,7 +7,6 @@ from seqexplore.data.splits import Protocol
 from seqexplore.experiments.results import Results
 from seqexplore.experiments.spec import Spec
 from seqexplore.ui.lessons.lesson import (
-    AVERAGE_LOSS,
     Control,
     Finding,
     Lesson,
@@ -44,19 +43,20 @@ def _explain(results: Results) -> Finding:
         f"**{results.loss(best, 'test'):.1%}**. From {knob} = {values[0]:g} to {values[-1]:g}, the training "
         f"loss goes from {train[0]:.1%} to {train[1]:.1%}, and the test loss from {test[0]:.1%} to "
         f"{test[1]:.1%}.",
-        f"{_WHY[answer]}Weights that are held too small cannot express the pattern: that is **underfitting**. "
+        f"{_WHY[answer]}Weights held too small cannot express the pattern: that is **underfitting**. "
         "Weights that are too free also learn the accidents of the training data: **overfitting**, which "
         "shows as a gap between the training curve and the other two. Training loss alone cannot tell "
         "you where to stop.",
-        replace(chart, caption=f"{AVERAGE_LOSS} The ring is validation's choice."),
+        replace(chart, caption="The ring is validation's choice."),
     )
 
 
 LESSON = Lesson(
     "What do C and sigma do?",
-    "A learner balances two wishes: to fit its training data, and to keep its weights small. The larger the "
-    "CRF's **sigma** or the structured SVM's **C**, the more fitting counts. We try a wide range on noisy "
-    "synthetic sequences, and choose by **validation data**: sequences held out from training.",
+    "A learner balances two wishes: to fit its training data, and to keep its weights small. The larger "
+    "**sigma** is in a conditional random field (CRF), or **C** in a support vector machine (SVM), the more "
+    "fitting counts. We try a wide range on noisy synthetic sequences, and choose by **validation data**: "
+    "sequences held out from training.",
     {
         "learner": Control("Learner", {"crf": "CRF: sigma", "structured-svm": "Structured SVM: C"}, "crf"),
         "size": size_control(60, 150, 400, default=60),

@@ -4,7 +4,6 @@ from seqexplore.charts.lessons import contest_chart, telling_example
 from seqexplore.experiments.results import Results
 from seqexplore.experiments.spec import Spec
 from seqexplore.ui.lessons.lesson import (
-    AVERAGE_LOSS,
     Control,
     Finding,
     Lesson,
@@ -33,9 +32,9 @@ def _explain(results: Results) -> Finding:
         {1: "together", 0: "neither", -1: "alone"}[sign],
         f"On the test data the loss is **{results.loss(linked, 'test'):.1%}** with transitions and "
         f"**{results.loss(alone, 'test'):.1%}** without. {verdict}",
-        f"{_WHY[sign]}The two models differ in nothing else. A neighbour's input also hints at its label, "
+        f"{_WHY[sign]}Both see the same features. A neighbour's input also hints at its label, "
         "so a learner that sees its neighbours usually has less to gain from transitions.",
-        contest_chart(results, trials, "With and without transitions", AVERAGE_LOSS),
+        contest_chart(results, trials, "With and without transitions"),
         telling_example(results, trials),
     )
 
@@ -50,7 +49,7 @@ LESSON = Lesson(
         "context": Control("Neighbours seen on each side", {0: "0", 1: "1", 2: "2"}, 0),
     },
     "Which makes fewer mistakes on new sequences?",
-    {"together": "Labelling together", "alone": "Labelling alone", "neither": "Too close to call"},
+    {"alone": "Labelling alone", "together": "Labelling together", "neither": "Too close to call"},
     _spec,
     _explain,
     "Let each item see two neighbours. Does the gap grow or shrink?",

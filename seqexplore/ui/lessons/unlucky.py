@@ -37,7 +37,7 @@ def _explain(results: Results) -> Finding:
 
 LESSON = Lesson(
     "What is unlucky variance?",
-    f"We train a decision tree {_REPLICATES} times, each on a resample of the same noisy synthetic sequences. "
+    f"We train a decision tree {_REPLICATES} times, each on a resample of the same noisy synthetic data. "
     "On each test item, the answer that the trees give most often is the **majority**. Sometimes the "
     "majority is wrong, and a tree that disagrees with it has a chance to be right.",
     {

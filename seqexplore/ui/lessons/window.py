@@ -7,7 +7,6 @@ from seqexplore.data.splits import Protocol
 from seqexplore.experiments.results import Results
 from seqexplore.experiments.spec import Spec
 from seqexplore.ui.lessons.lesson import (
-    AVERAGE_LOSS,
     Control,
     Finding,
     Lesson,
@@ -48,7 +47,7 @@ def _explain(results: Results) -> Finding:
         "added letter tells less than the last, and brings more ways to fit accidents. Naive Bayes must "
         "count every letter as separate evidence, while a tree can ignore one. So the best width belongs "
         "to the classifier as much as to the data, and has to be chosen on held-out sequences.",
-        replace(chart, caption=f"{AVERAGE_LOSS} The ring is validation's choice."),
+        replace(chart, caption="The ring is validation's choice."),
     )
 
 
