@@ -15,11 +15,19 @@ from seqexplore.learners.scorer import Scorer
 
 DECODING_TITLES = {"viterbi": "Viterbi", "per-item": "Item by item"}
 
-MOST_POSITIONS = 16
+MOST_POSITIONS = 14
 _MOST_LABELS = 10  # rows of a trellis, besides those on a path
 _MOST_LINKED = 50  # rows of a transition matrix
 _MOST_TERMS = 8
 _IMAGES_ACROSS = 13
+_TRELLIS = (
+    "the Viterbi trellis",
+    "A dot's number is the score of the best path that ends there, and a grey line shows where it came from.",
+)
+_SCORES = (
+    "the scores at each position",
+    "A dot's number adds its own score to those of the earlier leaders.",
+)
 _PATHS = {
     "predicted": theme.Style("Predicted path", theme.BLUE),
     "so far": theme.Style("Best path so far", theme.BLUE),
@@ -60,7 +68,8 @@ def trellis_chart(inspection: Inspection, position: int | None = None) -> Chart:
     dots = base.mark_circle(color=theme.INK, opacity=0.8).encode(
         size=alt.Size("_size:Q", scale=None), tooltip=tips
     )
-    numbers = base.mark_text(align="left", dx=11, dy=-8, fontSize=11).encode(
+    room = {"expr": "bandwidth('x') > 45 ? 1 : 0"}
+    numbers = base.mark_text(align="left", dx=11, dy=-8, fontSize=11, opacity=room).encode(
         text=alt.Text("score:Q", format=".1f")
     )
     figure = alt.layer(
@@ -70,13 +79,12 @@ def trellis_chart(inspection: Inspection, position: int | None = None) -> Chart:
         *(layer.properties(data=records(nodes)) for layer in (dots, numbers)),
         height={"step": 34},
     )
+    subject, key = _TRELLIS if inspection.linked else _SCORES
     return Chart(
-        f"{inspection.model.title}: the {'Viterbi trellis' if inspection.linked else 'scores at each position'}",
+        f"{inspection.model.title}: {subject}",
         nodes.drop(columns="_size"),
         figure,
-        "Each dot's number is the score of the best labelling that ends there, and larger dots are nearer the "
-        f"lead. {'A grey line leads back to the label before it. ' * inspection.linked}"
-        + _extent(labels, first, last, inspection),
+        f"{key} Larger dots are nearer the lead. {_extent(labels, first, last, inspection)}",
     )
 
 
@@ -88,7 +96,7 @@ def why_chart(inspection: Inspection, position: int, labels: Sequence[str]) -> C
     series = Field("label", "Label", styles={each: theme.nth_style(n, each) for n, each in enumerate(labels)})
     figure = bars(shown, Field("score", "Score", format=".2f"), _LongNames("term"), series)
     return Chart(
-        f"{inspection.model.title}: the scores at position {inspection.items[position - 1]}",
+        f"{inspection.model.title}: the scores at position {position}",
         shown,
         figure,
         "Each label's bars add up to its total. The neighbours keep their predicted labels.",
@@ -124,15 +132,19 @@ def transitions_chart(model: Scorer) -> Chart | None:
     shown = table[table["previous"].isin([START, *labels]) & table["next"].isin([*labels, END])]
     x = Field("next", "Label", domain=[*labels, END])
     y = Field("previous", "The label before it", domain=[START, *labels])
-    figure = alt.Chart(records(shown), height={"step": 30 if len(labels) < 13 else 15}).mark_rect()
-    figure = figure.encode(
+    base = alt.Chart().encode(
         x=alt.X(**x.category(shown, labelAngle=_angle(labels), orient="top", labelOverlap=False)),
         y=alt.Y(**y.category(shown, grid=False, labelOverlap=False)),
-        fill=_signed("score", "Score", shown),
         tooltip=tooltips(shown, x, y),
     )
+    figure = alt.layer(
+        base.mark_rect().encode(fill=_signed("score", "Score", shown)),
+        _minus_signs(base, "score", shown),
+        data=records(shown),
+        height={"step": 30 if len(labels) < 13 else 15},
+    )
     cut = f" The {len(labels)} labels whose scores vary most are shown." * (len(labels) < len(strength))
-    caption = f"What a path gains (blue) or loses (red) when the column's label follows the row's.{cut}"
+    caption = f"What a path gains (blue) or loses (red, −) when the column's label follows the row's.{cut}"
     return Chart(f"{model.title}: transition scores", table, figure, caption)
 
 
@@ -166,7 +178,11 @@ def images_chart(images: pd.DataFrame, title: str, caption: str = "") -> Chart:
     )
     names = alt.Chart().mark_text(align="left", baseline="bottom", dy=-2, fontWeight="bold")
     names = names.encode(x=x, y=y, text="label:N").transform_filter("datum.row == 0 && datum.column == 0")
-    figure = alt.layer(pixels, names, data=records(cells), width=int(width * size), height=int(height * size))
+    centres = alt.Chart().transform_calculate(_x="datum._x + 0.5", _y="datum._y + 0.5").encode(x=x, y=y)
+    signs = _minus_signs(centres, value, images, fontSize=size)
+    figure = alt.layer(
+        pixels, signs, names, data=records(cells), width=int(width * size), height=int(height * size)
+    )
     return Chart(title, images, figure, caption)
 
 
@@ -217,6 +233,12 @@ def _extent(labels: Sequence[str], first: int, last: int, inspection: Inspection
 
 def _angle(names: Sequence[str]) -> int:
     return -60 if max(map(len, names)) * len(names) > 110 else 0
+
+
+def _minus_signs(cells: alt.Chart, column: str, frame: pd.DataFrame, **text: Any) -> alt.Chart:
+    """Red and blue are the same grey in print, so clearly negative cells say so."""
+    clearly = -float(frame[column].abs().max()) / 4
+    return cells.mark_text(text="−", color="black", **text).transform_filter(f"datum.{column} < {clearly}")
 
 
 def _signed(column: str, title: str, frame: pd.DataFrame) -> alt.Fill:

@@ -56,7 +56,7 @@ class Inspection:
     def items(self) -> list[str]:
         """What to call each position: its number, and its token or else its true label."""
         names = self.inputs.text.tolist() if self.inputs.text else self.truth or [""] * len(self)
-        return [f"{position} ({name})" if name else str(position) for position, name in enumerate(names, 1)]
+        return [f"{position}: {name}" if name else str(position) for position, name in enumerate(names, 1)]
 
     @property
     def linked(self) -> bool:
@@ -188,10 +188,17 @@ class Inspection:
         return Terms(names, np.ones(2), scores)
 
     def _grouped(self, terms: Terms) -> list[str]:
-        """The terms' names, with one name for those that mean little alone."""
-        groups = dict.fromkeys(self._pixels, "the pixels")
-        kernel = "likeness to training items (the kernel)"
-        return [kernel if name.startswith(KERNEL_FEATURE) else groups.get(name, name) for name in terms.names]
+        """The terms' names and values, with one name for those that mean little alone."""
+        pixels = set(self._pixels)
+
+        def shown(name: str, value: float) -> str:
+            if name.startswith(KERNEL_FEATURE):
+                return "likeness to training items (the kernel)"
+            if name in pixels:
+                return "the pixels"
+            return name if value == 1 or np.isnan(value) else f"{name} (value {value:.3g})"
+
+        return list(map(shown, terms.names, terms.values))
 
 
 def transitions(model: Scorer) -> pd.DataFrame | None:
@@ -205,12 +212,13 @@ def transitions(model: Scorer) -> pd.DataFrame | None:
 
 
 def strongest_features(model: Scorer, most: int = 10) -> pd.DataFrame:
-    """For each label, the features with the largest weights."""
+    """For each label, the features with the largest positive weights."""
     names, weights = model.feature_weights()
     rows = [
         (str(label), names[feature], float(weights[feature, code]))
         for code, label in enumerate(model.classes_)
         for feature in _largest(weights[:, code], most)
+        if weights[feature, code] > 0
     ]
     return pd.DataFrame(rows, columns=["label", "feature", "weight"])
 

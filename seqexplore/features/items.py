@@ -28,7 +28,7 @@ class Items(NamedTuple):
         sparse.sort_indices()
         return cls(
             np.array(offsets, np.int64),
-            np.require(dense, np.float32, "CW"),
+            np.require(dense, np.float32, ["C", "W"]),
             sparse.indptr.astype(np.int64),
             sparse.indices.astype(np.int32) + np.int32(dense.shape[1]),
             sparse.data.astype(np.float32),

@@ -9,6 +9,7 @@ import scipy.sparse
 
 from seqexplore.core.arrays import Array, State, pack_json, unpack_json
 from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.errors import InputError
 from seqexplore.features.items import Items
 from seqexplore.features.template import Template
 
@@ -37,6 +38,8 @@ class KernelMap:
         """
         from sklearn.kernel_approximation import Nystroem  # slow to import, and seldom needed
 
+        if not items.n_features:
+            raise InputError('X has no features for a kernel to compare. Give some, or use kernel="linear".')
         axes = _principal_axes(items, template.kernel_components if numeric else "all")
         rows = items.matrix() @ axes if axes.size else items.matrix()
         mean_square = float((rows * rows).sum()) / items.n_items or 1.0

@@ -76,7 +76,8 @@ class LinearEncoder:
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "LinearEncoder":
-        return cls(**saved | {"template": Template(**saved["template"]), "schema": Schema(**saved["schema"])})
+        template, schema = Template(**saved["template"]), Schema(**saved["schema"])
+        return cls(template, schema, saved["context"], saved["word_columns"], saved["vocabularies"])
 
     @cached_property
     def _places(self) -> list[dict[str, int]]:

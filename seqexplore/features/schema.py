@@ -125,10 +125,11 @@ def _moments(inputs: Inputs) -> tuple[Array, Array]:
         return np.empty(0), np.empty(0)
     known = ~np.isnan(inputs.numbers)
     counts = np.maximum(known.sum(axis=0), 1)
-    means = inputs.numbers.sum(axis=0, where=known) / counts
+    means = (inputs.numbers / counts).sum(axis=0, where=known)
     if inputs.number_names is None:
         return means, np.ones_like(means)
-    spread = np.sqrt(((inputs.numbers - means) ** 2).sum(axis=0, where=known) / counts)
+    # hypot, since the squares of very large measurements would overflow.
+    spread = np.hypot.reduce(np.where(known, inputs.numbers - means, 0) / np.sqrt(counts), axis=0, initial=0)
     # A constant column has only rounding error for a spread.
     return means, np.where(spread > 1e-12 * np.abs(means), spread, 1.0)
 

@@ -57,7 +57,7 @@ def viterbi(scores: Array, links: Array, lattice: Array, path: Array) -> float:
             if lattice[t, label] + links[label, following] > top:
                 chosen, top = label, lattice[t, label] + links[label, following]
         path[t] = chosen
-    return removed + best
+    return removed + float(best)
 
 
 @kernel

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 import numpy as np
-import scipy.sparse
+from scipy.sparse import csr_array
 
 from seqexplore.core.arrays import Array
 from seqexplore.core.cancellation import checkpoint
@@ -12,7 +12,6 @@ from seqexplore.data.column import Column
 from seqexplore.features.linear import LinearEncoder
 from seqexplore.features.template import at_distance
 
-Sparse = scipy.sparse.csr_array
 _NUMBERS_AT_ONCE = 2**18  # they stay in the processor's cache
 
 
@@ -29,7 +28,7 @@ class Symbols(NamedTuple):
 
     @classmethod
     def fit(
-        cls, rows: Sparse, members: Sparse, features: Array, attributes: Array, alpha: float
+        cls, rows: csr_array, members: csr_array, features: Array, attributes: Array, alpha: float
     ) -> "Symbols":
         """`members` is (K, items), with a 1 for each item's label."""
         rows, grouping = rows[:, features], _grouping(attributes)
@@ -38,7 +37,7 @@ class Symbols(NamedTuple):
         totals = grouping.T @ counts + absent
         return cls(features, attributes, np.log(counts / totals[attributes]), np.log(absent / totals))
 
-    def log_probabilities(self, rows: Sparse) -> Array:
+    def log_probabilities(self, rows: csr_array) -> Array:
         rows = rows[:, self.features]
         unknown = self.log_unknown.sum(axis=0) - _present(rows, _grouping(self.attributes)) @ self.log_unknown
         return rows @ self.log_known + unknown
@@ -63,7 +62,7 @@ class Gaussians(NamedTuple):
             log_scales.append(-np.log(2 * np.pi * variances).sum() / 2)
         return cls(np.array(means), np.array(whiteners), np.array(log_scales))
 
-    def log_probabilities(self, rows: Sparse) -> Array:
+    def log_probabilities(self, rows: csr_array) -> Array:
         n_labels, size = self.means.shape
         distances = np.zeros((n_labels, rows.shape[0]))
         numbers, means = rows[:, :size].astype(np.float32).toarray(), self.means.astype(np.float32)
@@ -84,13 +83,13 @@ class Measurements(NamedTuple):
     variances: Array
 
     @classmethod
-    def fit(cls, rows: Sparse, members: Sparse, features: Array, alpha: float) -> "Measurements":
+    def fit(cls, rows: csr_array, members: csr_array, features: Array, alpha: float) -> "Measurements":
         rows, counts = rows[:, features], members.sum(axis=1)
         means = (members @ rows).toarray().T / counts
         variances = (members @ (rows * rows)).toarray().T / counts - means**2
         return cls(features, means, np.maximum(variances, 0) + alpha)
 
-    def log_probabilities(self, rows: Sparse) -> Array:
+    def log_probabilities(self, rows: csr_array) -> Array:
         rows = rows[:, self.features]
         at_zero = (self.means**2 / self.variances + np.log(2 * np.pi * self.variances)).sum(axis=0)
         return rows @ (self.means / self.variances) - ((rows * rows) @ (1 / self.variances) + at_zero) / 2
@@ -105,10 +104,10 @@ def attributes_of(encoder: LinearEncoder) -> Column:
     return Column.of("attribute", names)
 
 
-def _grouping(attributes: Array) -> Sparse:
+def _grouping(attributes: Array) -> csr_array:
     shape = (len(attributes), attributes.max(initial=-1) + 1)
-    return Sparse((np.ones(len(attributes)), attributes, np.arange(len(attributes) + 1)), shape)
+    return csr_array((np.ones(len(attributes)), attributes, np.arange(len(attributes) + 1)), shape)
 
 
-def _present(rows: Sparse, grouping: Sparse) -> Sparse:
+def _present(rows: csr_array, grouping: csr_array) -> csr_array:
     return ((rows @ grouping) != 0).astype(np.float64)

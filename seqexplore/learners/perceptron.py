@@ -50,7 +50,7 @@ class AveragedPerceptron(ChainLearner):
         items, lengths, n_labels = self._encode(inputs), inputs.lengths, len(self.classes_)
         current, lagged = (zero_weights(len(self.weights_), n_labels) for _ in range(2))
         scratch = tuple(zero_weights(int(lengths.max()), n_labels) for _ in range(2))
-        seed = np.random.SeedSequence(self.random_state).entropy
+        seed: Any = np.random.SeedSequence(self.random_state).entropy
         visits = 0
 
         def publish() -> None:

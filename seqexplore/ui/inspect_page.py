@@ -53,7 +53,8 @@ def _draw(results: Results) -> None:
         inspection = Inspection.of(model, *example, image_shape)
         if model is not results.model(trial):
             rows[f"{model.title}, pass {len(model.history_)}"] = inspection.predicted
-    with labelled:
+    # A long sequence scrolls, so that the rest of the page stays in reach.
+    with labelled, st.container(height=330 if example.inputs.n_items > 60 else "content", border=False):
         show_items(shown_items(example.inputs, image_shape), example.truth, rows)
     if inspection is None:
         st.info("Windows and committees have no single table of scores. Add a learner such as the CRF.")
@@ -97,8 +98,8 @@ def _choose_sequence(results: Results, trial: Trial) -> tuple[int, str]:
 
 
 def _start_afresh(learner: str, number: int, text: str) -> None:
-    """A position belongs to its sequence, and a pass to its learner. A link's own values stand."""
-    subjects = {"inspect.pass": learner, "inspect.rival": (learner, number, text)}
+    """A position belongs to its sequence. A link's own values stand."""
+    subjects: dict[str, Any] = {"inspect.rival": (learner, number, text)}
     subjects |= dict.fromkeys(["inspect.step", "inspect.position"], (number, text))
     before = st.session_state.get("inspect-subjects", subjects)
     controls.forget(lambda key: subjects.get(key) != before.get(key) and not controls.came_by_link(key))
@@ -127,11 +128,11 @@ def _choose_pass(results: Results, trial: Trial) -> Learner:
         return results.model(trial)
     after = controls.slider(
         plain(f"Training passes ({results.setting(trial)})"),
-        "inspect.pass",
+        f"{trial.learner}.pass",
         passes[-1],
         1,
         passes[-1],
-        help="A pass visits every training sequence once. Slide left to see the model before it had finished.",
+        help="A pass visits every training sequence once. Slide left to see the unfinished model.",
     )
     with st.spinner(_RETRAINING):
         return chosen.model_at(results, trial, after)

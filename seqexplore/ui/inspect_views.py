@@ -58,9 +58,12 @@ def _why(inspection: Inspection) -> None:
             "Compare with", others, "inspect.rival", inspection.rival(position), width=160
         )
     labels = list(dict.fromkeys([own, rival]))
+    token = (
+        f" (“{inspection.inputs[0][position - 1]}”)" if inspection.inputs.kind in ("words", "symbols") else ""
+    )
     totals = inspection.why(position, labels).groupby("label")["score"].sum()
     st.markdown(
-        f"At position {plain(inspection.items[position - 1])}, the predicted label **{plain(own)}** scores "
+        f"At position {position}{plain(token)}, the predicted label **{plain(own)}** scores "
         f"**{totals.get(own, 0):.2f}** and **{plain(rival)}** scores **{totals.get(rival, 0):.2f}**."
     )
     pixels = inspection.pixel_evidence(position, labels)

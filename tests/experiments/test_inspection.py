@@ -99,7 +99,7 @@ def test_pixels_and_kernel_features_are_summed_and_drawn():
 def test_charts_keep_labels_as_text_and_window_long_sequences():
     seen = Inspection.of(CRF().fit(WORDS, TAGS), SENTENCE * 20, ["=V", "<b>D</b>", "unseen"] * 20)
     trellis = charts.trellis_chart(seen, 30)
-    assert trellis.data["position"].unique().tolist() == list(range(17, 31))
+    assert trellis.data["position"].unique().tolist() == list(range(19, 31))
     why = charts.why_chart(seen, 2, ["<b>D</b>", "N$"])
     for chart in (trellis, why, charts.marginals_chart(seen), charts.transitions_chart(seen.model)):
         assert b"&lt;b&gt;D&lt;/b&gt;" in chart.export("svg")

@@ -109,6 +109,15 @@ def test_another_kind_of_input_is_refused(trained):
                 features(kinds[trained], other)
 
 
+def test_named_numbers_of_any_size_are_standardised():
+    assert features([pd.DataFrame({"far": [1e200, -1e200]})], bias=False) == [{"far": 1}, {"far": -1}]
+
+
+def test_a_kernel_needs_features():
+    with pytest.raises(InputError, match="no features"):
+        features([[{}, {}]], kernel="rbf")
+
+
 def test_numbers_too_large_for_single_precision_are_refused():
     with pytest.raises(InputError, match="Scale the features down"):
         features([np.array([[1e30]])])
