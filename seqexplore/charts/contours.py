@@ -19,6 +19,8 @@ from seqexplore.core.arrays import Array
 from seqexplore.experiments.results import Results
 from seqexplore.experiments.sweeps import loss_surface
 
+CONTOUR_KEY = "Bands are narrower where more cells lie. The star is validation's choice."
+
 _MOST_BANDS = 12
 _PART_NAMES = {"train": "training", "validation": "validation", "test": "test"}
 
@@ -91,7 +93,9 @@ def contours(frame: pd.DataFrame, surface: Surface) -> Any:
         detail="_shape:N", order="_order:Q"
     )
     cells = base.transform_filter("datum._shape < 0")
-    dots = filled.mark_point(size=24, opacity=1, stroke="#8889", strokeWidth=1)
+    spacing = f"span(range('x')) / {len(_grid_lines(frame, x))}"
+    size, stroke = ({"expr": each} for each in (f"min(pow({spacing} / 4, 2), 40)", f"min({spacing} / 30, 1)"))
+    dots = filled.mark_point(size=size, opacity=1, stroke="#8889", strokeWidth=stroke)
     layers = [bands.transform_filter("datum._shape >= 0"), dots.transform_filter("datum._shape < 0")]
     if "chosen" in frame:
         star = {"shape": marker_path("star"), "size": 150, "opacity": 1, "stroke": "white", "strokeWidth": 1}
@@ -139,7 +143,7 @@ def surface_chart(
     caption = "Lighter is better. Blank areas were not measured."
     if exact:
         return Chart(title, cells, exact_values(cells, surface), caption)
-    return Chart(title, cells, contours(cells, surface), f"{caption} The star is validation's choice.")
+    return Chart(title, cells, contours(cells, surface), f"{caption} {CONTOUR_KEY}")
 
 
 def _numbers(values: Sequence[Any]) -> list[Any]:
@@ -158,7 +162,8 @@ def _axis(frame: pd.DataFrame, field: Field) -> dict[str, Any]:
     values = _grid_lines(frame, field)
     channel = replace(field, log=field.log and values[0] > 0, domain=(values[0], values[-1])).number(frame)
     channel["scale"] |= {"nice": False, "padding": 7}
-    channel["axis"] |= {"grid": False, "domain": False, "labelOverlap": "parity", "labelSeparation": 3}
+    channel["axis"] |= {"grid": False, "domain": False, "labelSeparation": 3}
+    channel["axis"]["labelOverlap"] = "parity" if len(values) > 5 else False
     if len(values) <= 21:
         channel["axis"] |= {"values": values, "tickCount": len(values), "format": ",~g"}
     if field.styles:

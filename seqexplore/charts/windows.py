@@ -10,7 +10,7 @@ import pandas as pd
 from seqexplore.charts import theme
 from seqexplore.charts.builders import Field, bars, heatmap, lines, panels, tooltips
 from seqexplore.charts.chart import Chart, records
-from seqexplore.charts.contours import Surface, contours, exact_values
+from seqexplore.charts.contours import CONTOUR_KEY, Surface, contours, exact_values
 from seqexplore.core.errors import InputError
 from seqexplore.experiments import windows
 from seqexplore.experiments.results import Results
@@ -73,7 +73,7 @@ def contour_chart(results: Results, unit: str = "item", part: str = "test") -> C
     """A panel per classifier, on one colour scale (Figures 8 and 9)."""
     table = windows.cell_table(results, unit)
     surface = _plane(results, unit, part)._replace(by=_learners(table["learner"].unique()))
-    caption = "Lighter is better, blank is not measured, and the star is the window that validation chooses."
+    caption = f"Lighter is better, and blank is not measured. {CONTOUR_KEY}"
     title = f"{surface.value.title} on the {part} data: {results.spec.data.title}"
     return Chart(title, table, contours(_shown(table, part), surface), _caption(results, caption))
 
@@ -112,7 +112,9 @@ def surface_figure(results: Results, learner: str, unit: str = "item", part: str
     grid = 100 * grid.reindex(index=plane.y.domain, columns=plane.x.domain)
     sides = {"tickvals": list(grid.columns), "ticktext": [windows.side_name(side) for side in grid.columns]}
     titles = [plane.x.title, plane.y.title, f"{plane.value.title} (%)"]
-    scene = {f"{axis}axis": {"title": {"text": title}} for axis, title in zip("xyz", titles, strict=True)}
+    scene: dict[str, Any] = {
+        f"{axis}axis": {"title": {"text": title}} for axis, title in zip("xyz", titles, strict=True)
+    }
     scene["xaxis"] |= sides
     surface = go.Surface(x=grid.columns, y=grid.index, z=grid.to_numpy(), colorscale=theme.SEQUENTIAL)
     return go.Figure(surface, {"scene": scene, "height": 520, "margin": dict.fromkeys("lrtb", 0)})
@@ -124,7 +126,7 @@ def curve_chart(results: Results, along: str, unit: str = "item", part: str = "t
     by_input = along == "input_context"
     styles = {}
     for row in curve[curve["chosen"]].itertuples():
-        held = f"OC {windows.side_name(row.side)}" if by_input else f"IC {row.input_context}"
+        held = row.window.split(", ")[by_input]
         styles[row.learner] = theme.learner_style(row.learner)._replace(
             title=f"{short_title(row.learner)}, {held}"
         )
@@ -149,7 +151,9 @@ def ranking_chart(results: Results, unit: str = "item") -> Chart:
     styles = dict(_learners(best["learner"].tolist()).styles or {})
     for row in best.itertuples():
         title = (
-            f"{styles[row.learner].title} ({row.window})" if row.window else row.setting.replace("a", "A", 1)
+            f"{styles[row.learner].title} ({row.window})"
+            if row.window
+            else row.setting.replace("always", "Always answer", 1)
         )
         styles[row.learner] = styles[row.learner]._replace(title=title)
     value = Field("test", accuracy_title(unit), percent=True, interval=("low", "high"))
@@ -213,7 +217,7 @@ def _step_boxes(steps: Sequence[Step]) -> pd.DataFrame:
     """A box for each thing in each step's row. Inputs keep their columns, so the window is seen to move."""
     n_inputs, n_outputs = len(steps[0].inputs), len(steps[0].outputs)
     after = len(steps) + n_inputs - 0.5
-    boxes = []
+    boxes: list[tuple[int, float, str | None, str]] = []
     for number, step in enumerate(steps, start=1):
         boxes += [(number, step.position + at, text, "input") for at, text in enumerate(step.inputs)]
         boxes += [(number, after + at, text, "output") for at, text in enumerate(step.outputs)]

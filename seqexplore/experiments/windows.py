@@ -38,9 +38,6 @@ class Place(NamedTuple):
     input_context: int
     side: int
 
-    def __str__(self) -> str:
-        return f"IC {self.input_context}, OC {side_name(self.side)}"
-
 
 @dataclass(frozen=True, eq=False)
 class Cell:
@@ -52,6 +49,12 @@ class Cell:
     trials: Sequence[Trial]  # one for each sample
     validation: float  # accuracies
     test: float
+
+    @property
+    def window(self) -> str:
+        order = self.trials[0].params.get("order")
+        output = f"OC {side_name(self.place.side)}" if order is None else f"order {order}"
+        return f"IC {self.place.input_context}, {output}"
 
 
 def side_name(side: int) -> str:
@@ -69,6 +72,7 @@ def window_grids(
     grids: Grids = {}
     for name in learners:
         parameters = family(name).parameters
+        window: dict[str, list[Any]]
         if "output_context" in parameters:
             window = {"output_context": list(output_contexts), "direction": list(directions)}
         elif "order" in parameters:
@@ -150,7 +154,7 @@ def cell_table(results: Results, unit: str = "item") -> pd.DataFrame:
     for learner, measured in cells(results, unit).items():
         best = best_cell(measured)
         rows += [
-            (learner, *place, str(place), cell.setting, cell.validation, cell.test, cell is best)
+            (learner, *place, cell.window, cell.setting, cell.validation, cell.test, cell is best)
             for place, cell in sorted(measured.items())
         ]
     return pd.DataFrame(rows, columns=_COLUMNS)
@@ -224,7 +228,7 @@ def best_windows(results: Results, unit: str = "item") -> pd.DataFrame:
     rows = [
         (
             cell.learner,
-            str(cell.place),
+            cell.window,
             cell.setting,
             cell.validation,
             cell.test,
@@ -276,7 +280,7 @@ def transfer_costs(results: Results, unit: str = "item") -> pd.DataFrame:
         (
             own.learner,
             lender,
-            str(borrowed.place),
+            borrowed.window,
             own.test - borrowed.test,
             *significance.interval(resampled[2 * n] - resampled[2 * n + 1]),
             bool(p_values[n] <= significance.ALPHA),

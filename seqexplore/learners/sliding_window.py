@@ -126,7 +126,7 @@ class SlidingWindow(Learner):
         return Examples(self.coder_.encode(inputs, labels), labels, np.ones(len(labels)), len(self.classes_))
 
     def _adopt(self, rule: Rule) -> None:
-        self.rule_ = rule
+        self.rule_, self.converged_ = rule, rule.converged
         self.history_ = [{"pass": number, **figures} for number, figures in enumerate(rule.rounds, start=1)]
 
     def _fit(self, inputs: Inputs, labels: Array) -> None:

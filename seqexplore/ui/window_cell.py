@@ -23,6 +23,7 @@ from seqexplore.ui.show import plain, show_chart, show_table
 _SINGLE_TREES = ("window-c45", "window-tree")
 _MOST_STEPS = 24
 _MOST_EXAMPLES = 3
+_SHORT = 10  # items in a sequence, for examples to fit beside their table
 
 
 def on_click(chart_key: str) -> Callable[[], None]:
@@ -57,7 +58,7 @@ def choose_cell(results: Results, unit: str, start: Place | None = None) -> Cell
 
 
 def details(results: Results, cell: Cell) -> None:
-    name = f"{charts.short_title(cell.learner)} at {cell.place}" + (
+    name = f"{charts.short_title(cell.learner)} at {cell.window}" + (
         f" ({cell.setting})" if cell.setting else ""
     )
     numbers = windows.cell_numbers(results, cell)
@@ -72,14 +73,26 @@ def details(results: Results, cell: Cell) -> None:
     if cell.learner == "window-boosted-c45":
         st.caption(f"Boosting really used {len(trial.outcome.history)} of its trees.")
     _mistakes(results, cell)
-    if cell.learner in _SINGLE_TREES:
+    if cell.learner in _SINGLE_TREES and (model := _model(results, cell)):
         st.markdown("**The top of the tree**")
         depth = controls.number("Levels", "levels", 2 if cell.learner == "window-c45" else 3, 1, 4, width=160)
-        st.code(tree_outline(cast(SlidingWindow, results.model(trial)), depth), language=None)
+        st.code(tree_outline(model, depth), language=None)
         st.caption(
             "In brackets is the place in the window: 0 is the item itself and +1 the next one. Each line "
             "ends with its most frequent label, and its share of the training windows that get there."
         )
+
+
+def _model(results: Results, cell: Cell) -> SlidingWindow | None:
+    """The cell's model; or None, once the visitor has been told why there is none."""
+    if "order" in cell.trials[0].params:
+        st.info("A chain learner labels the whole sequence at once. Pick a window classifier instead.")
+        return None
+    try:
+        return cast(SlidingWindow, results.model(cell.trials[0]))
+    except InputError as error:  # a study may be opened without its data
+        st.info(plain(f"The model cannot be shown. {error}"))
+        return None
 
 
 def _mistakes(results: Results, cell: Cell) -> None:
@@ -90,12 +103,17 @@ def _mistakes(results: Results, cell: Cell) -> None:
     if confused.empty:
         st.success("This window makes no mistake on the test data.")
         return
-    left, right = st.columns([2, 3], gap="medium")
+    short = truth.lengths.mean() <= _SHORT
+    left, right = st.columns([2, 3], gap="medium") if short else (st.container(), st.container())
     with left:
         names = {"true": "True label", "predicted": "Answer", "items": "Items"}
         table: pd.DataFrame = confused[list(names)].rename(columns=names)
         caption = "Select a row to see examples."
-        options = {"on_select": "rerun", "selection_mode": "single-row", "height": 290}
+        options = {
+            "on_select": "rerun",
+            "selection_mode": "single-row",
+            "height": "auto" if len(table) < 8 else 290,
+        }
         state = show_table(
             table, "Its mistakes on the test data", f"mistakes-{trial.key}", (), caption, **options
         )
@@ -103,7 +121,7 @@ def _mistakes(results: Results, cell: Cell) -> None:
     with right:
         st.markdown(f"**Where {plain(row['true'])} is taken for {plain(row['predicted'])}**")
         marked = mistakes.in_cell(truth, predicted, row["true"], row["predicted"])
-        for number in mistakes.sequences_with(truth, marked)[:_MOST_EXAMPLES].tolist():
+        for number in mistakes.sequences_with(truth, marked)[: _MOST_EXAMPLES if short else 1].tolist():
             labels = mistakes.side_by_side(results, trial.sample, number, {"Answer": predicted})
             answers = {"Answer": labels["Answer"].tolist()}
             if (source := mistakes.source_of(results, trial.sample, number)) is None:
@@ -114,11 +132,8 @@ def _mistakes(results: Results, cell: Cell) -> None:
 
 def moving_window(results: Results, cell: Cell) -> None:
     """The cell's own model at work on a sequence, like the paper's Tables 1 and 2."""
-    model = results.model(cell.trials[0])
-    if not isinstance(model, SlidingWindow):
-        st.info(
-            "A chain learner labels the whole sequence at once. Pick a window classifier to see one move."
-        )
+    model = _model(results, cell)
+    if model is None:
         return
     inputs = _sequence(results, cell)
     items = inputs.text.tolist() if inputs.text else [f"x{place + 1}" for place in range(inputs.n_items)]

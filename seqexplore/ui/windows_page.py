@@ -163,6 +163,10 @@ def _draw(results: Results) -> None:
         window_cell.moving_window(results, window_cell.choose_cell(results, unit, _PAPER_EXAMPLE))
 
 
+def _is_unfinished(results: Results) -> bool:
+    return len(results.trials) + len(results.failures) < len(results.slots)
+
+
 def _contours(results: Results, unit: str, part: str) -> None:
     show_chart(charts.contour_chart(results, unit, part), "contours", window_cell.on_click("contours"))
     st.subheader("One window", anchor=False)
@@ -173,6 +177,8 @@ def _contours(results: Results, unit: str, part: str) -> None:
     show_chart(
         charts.heatmap_chart(results, cell.learner, unit, part, cell.place), key, window_cell.on_click(key)
     )
+    if _is_unfinished(results) and controls.chosen("classifier") is None:
+        return  # the best window still moves, and its details would only flicker
     window_cell.details(results, cell)
     if controls.toggle("Explore this classifier as a surface in three dimensions", "surface"):
         st.plotly_chart(charts.surface_figure(results, cell.learner, unit, part), key="surface")
@@ -183,6 +189,9 @@ def _best(results: Results, unit: str) -> None:
         st.caption("Not every window has been trained, so these choices may still change.")
     show_chart(charts.ranking_chart(results, unit), "ranking")
     tables = [windows.best_windows(results, each).assign(unit=title) for each, title in _UNITS.items()]
+    if not tables[-1]["validation"].any():
+        tables.pop()
+        st.caption("No window gets a whole validation sequence right, so that measure can choose none.")
     names = {"learner": "Classifier", "unit": "Chosen for", "window": "Window", "setting": "Setting"}
     names |= {"validation": "Validation", "test": "Test"}
     table = pd.concat(tables, ignore_index=True)
@@ -194,7 +203,7 @@ def _best(results: Results, unit: str) -> None:
         ["Validation", "Test"],
         height="content",
     )
-    if len(results.outcomes) + len(results.failures) < len(results.slots) and not controls.toggle(
+    if _is_unfinished(results) and not controls.toggle(
         "Test the differences among the windows so far", "test-so-far"
     ):
         return

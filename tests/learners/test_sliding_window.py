@@ -40,7 +40,7 @@ def chained(seed, count=60, longest=8, noise=0.25):
 
 def in_form(X, kind):
     def number(letter):
-        return float(ord(letter))
+        return ord(letter) - 96.0
 
     def table(word):
         gappy = [np.nan if letter == "a" else number(letter) for letter in word]
@@ -246,10 +246,11 @@ def test_it_works_in_a_grid_search():
     assert search.best_params_["output_context"] == 1
 
 
-def test_a_fit_can_be_cancelled():
+@pytest.mark.parametrize("name", ["window-bagged-c45", "window-bagged-trees", "window-logistic"])
+def test_a_fit_can_be_cancelled(name):
     checks = iter(range(100))
     with cancellable(lambda: next(checks) > 5), pytest.raises(Cancelled):
-        SlidingWindow(BaggedC45(1000)).fit(*chained(0))
+        WINDOW_FAMILIES[name].build().fit(*chained(0))
 
 
 def as_in_weka(name):

@@ -45,6 +45,7 @@ def _add_scores(cells: Array, starts: Array, reach: Array, arity: Array, table: 
 @dataclass(frozen=True, eq=False)
 class Additive(Rule):
     table: Array  # (rows, labels); see `first_rows`
+    converged: bool = True
 
     @classmethod
     def restored(cls, state: Mapping[str, Array], arity: Array, n_labels: int) -> "Additive":

@@ -34,6 +34,7 @@ class Rule:
     """What a classifier has learnt: a way to label windows."""
 
     rounds: Sequence[dict[str, float]] = ()  # figures for each round of learning, where it has rounds
+    converged: bool = True
 
     def probabilities(self, windows: Windows) -> Array:
         """(windows, labels), each row summing to one."""

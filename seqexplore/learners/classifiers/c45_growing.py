@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba import int64
 
 from seqexplore.core.arrays import Array
 from seqexplore.core.cancellation import checkpoint
@@ -35,7 +36,7 @@ def _grow_some(
     """Split nodes in the order that they were made, from `node` on. Returns how far both have come."""
     read = 0
     while node < n_nodes and read < WORK_PER_CALL:
-        start, end = np.int64(nodes[node, START]), np.int64(nodes[node, END])
+        start, end = int64(nodes[node, START]), int64(nodes[node, END])
         errors[node] = 0.0
         if sample.labels[sample.rows[start]] != sample.labels[sample.rows[end - 1]]:
             n_runs = gather(sample, chooser.node, start, end)
@@ -73,12 +74,12 @@ def _copy_reachable(sample: Sample, work: Deal, source: Array, nodes: Array) -> 
     """Send the rows down `source` again, making a node for each place that they reach."""
     node, n_nodes = 0, 1
     while node < n_nodes:
-        origin = np.int64(nodes[node, LABEL])  # which holds the node of `source` until labels are counted
+        origin = int64(nodes[node, LABEL])  # which holds the node of `source` until labels are counted
         if origin >= 0 and source[origin, COUNT]:
             nodes[node, ATTRIBUTE], nodes[node, TEST] = source[origin, ATTRIBUTE], source[origin, TEST]
             n_nodes = add_children(sample, work, nodes, node, n_nodes)
             for child in range(nodes[node, FIRST], n_nodes):
-                nodes[child, LABEL] = child_for(source, origin, np.int64(nodes[child, VALUE]))
+                nodes[child, LABEL] = child_for(source, origin, int64(nodes[child, VALUE]))
         node += 1
     return n_nodes
 

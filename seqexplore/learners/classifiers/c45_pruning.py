@@ -9,6 +9,7 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
+from numba import int64
 
 from seqexplore.core.arrays import Array
 from seqexplore.core.cancellation import checkpoint
@@ -71,7 +72,7 @@ def _push_children(
     node, start, end = stack[frame, 0], stack[frame, 1], stack[frame, 2]
     heaviest, most = -1, 0.0
     for group in range(
-        deal(sample, work, np.int64(nodes[node, ATTRIBUTE]), np.int64(nodes[node, TEST]), start, end)
+        deal(sample, work, int64(nodes[node, ATTRIBUTE]), int64(nodes[node, TEST]), start, end)
     ):
         child, weight = child_for(nodes, node, work.values[group]), 0.0
         for place in range(start, work.ends[group]):
@@ -120,7 +121,7 @@ def _prune_some(
             continue
         estimate = _as_leaf(sample, estimator, start, end)
         if inner:
-            notes[node, 0], as_tree, heaviest = 0.0, notes[node, 1], np.int64(notes[node, 2])
+            notes[node, 0], as_tree, heaviest = 0.0, notes[node, 1], int64(notes[node, 2])
             _push(stack, top, heaviest, start, end, node)
             as_branch, also_read = _as_branch(sample, work, estimator, nodes, stack, top)
             read += also_read

@@ -7,6 +7,7 @@ rank of its threshold.
 from typing import NamedTuple
 
 import numpy as np
+from numba import int64
 
 from seqexplore.core.arrays import Array, offsets_of
 from seqexplore.core.compiled import kernel
@@ -22,7 +23,7 @@ class Levels(NamedTuple):
 
     values: Array
     first: Array  # (attributes,) where each one's values begin
-    count: Array  # (attributes,) 0 for a nominal attribute
+    sizes: Array  # (attributes,) 0 for a nominal attribute
 
 
 class Sample(NamedTuple):
@@ -108,8 +109,8 @@ def deal(sample: Sample, work: Deal, attribute: int, test: int, start: int, end:
 @kernel
 def add_children(sample: Sample, work: Deal, nodes: Array, node: int, n_nodes: int) -> int:
     """Give a node with a test a leaf for each outcome that occurs. Returns the new number of nodes."""
-    start, end = np.int64(nodes[node, START]), np.int64(nodes[node, END])
-    count = deal(sample, work, np.int64(nodes[node, ATTRIBUTE]), np.int64(nodes[node, TEST]), start, end)
+    start, end = int64(nodes[node, START]), int64(nodes[node, END])
+    count = deal(sample, work, int64(nodes[node, ATTRIBUTE]), int64(nodes[node, TEST]), start, end)
     nodes[node, FIRST], nodes[node, COUNT] = n_nodes, count
     for group in range(count):
         child = n_nodes + group

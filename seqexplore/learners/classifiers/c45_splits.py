@@ -9,6 +9,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numba import int64
 
 from seqexplore.core.arrays import Array
 from seqexplore.core.compiled import kernel
@@ -69,8 +70,8 @@ class Chooser(NamedTuple):
 
     @classmethod
     def sized(cls, sample: Sample, arity: Array, levels: Levels, n_labels: int, min_leaf: float) -> "Chooser":
-        n_rows, n_values = len(sample.starts), int(max(arity.max(), levels.count.max())) + 2
-        many_valued, two_levels = arity >= 0.3 * n_rows, sample.reach[levels.count == 2]
+        n_rows, n_values = len(sample.starts), int(max(arity.max(), levels.sizes.max())) + 2
+        many_valued, two_levels = arity >= 0.3 * n_rows, sample.reach[levels.sizes == 2]
         return cls(
             Node(
                 np.empty(n_rows, np.int64), np.empty(n_rows), np.empty(n_labels, np.int64), np.empty(n_labels)
@@ -99,7 +100,7 @@ class Chooser(NamedTuple):
 
 @kernel(exact=True)
 def _f(weight: float) -> float:
-    whole = np.int64(weight)
+    whole = int64(weight)
     if whole == weight and whole < len(_WHOLE):
         return _WHOLE[np.uint64(whole)]
     return weight * math.log2(weight) if weight > 0 else 0.0
@@ -129,7 +130,7 @@ def _tally_run(codes: Array, reach: int, node: Node, tally: Tally, run: int) -> 
         tally.run_values[count] = value
         count += np.uint64(tally.in_run[value] == 0)
         tally.in_run[value] += node.weights[place]
-    return np.int64(count)
+    return int64(count)
 
 
 @kernel(exact=True)
@@ -266,12 +267,12 @@ def choose(codes: Array, reach: Array, chooser: Chooser, n_runs: int, total: flo
     _tally_binary(codes, node, binary, n_runs)
     slot, values = 0, tally.node_values
     for attribute in range(len(reach)):
-        n_levels, test = levels.count[attribute], 0
+        n_levels, test = levels.sizes[attribute], 0
         if n_levels == 0:
             after, branches = _by_value(codes, reach[attribute], node, tally, n_runs, min_leaf)
             test = BY_VALUE
         elif n_levels == 2:
-            after, branches = _only_cut(binary, np.int64(slot), total, least)
+            after, branches = _only_cut(binary, int64(slot), total, least)
             slot += 1
         else:
             n_values = _list_values(codes, reach[attribute], node, tally, sweep, n_runs)

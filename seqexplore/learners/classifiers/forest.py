@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numba import int64
 
 from seqexplore.core.arrays import Array, State, offsets_of
 from seqexplore.core.compiled import kernel
@@ -32,7 +33,7 @@ class Tree(NamedTuple):
 @kernel
 def child_for(nodes: Array, node: int, value: int) -> int:
     """The child that a value leads to, or -1."""
-    child, count = np.int64(nodes[node, FIRST]), np.int64(nodes[node, COUNT])
+    child, count = int64(nodes[node, FIRST]), int64(nodes[node, COUNT])
     if 0 <= value < count and nodes[child + value, VALUE] == value:
         return child + value
     while count > 1:
@@ -97,9 +98,9 @@ def _descend(
                 node = reached[tree, window]
                 value = cells[np.uint64(starts[window] + reach[np.uint32(nodes[node, ATTRIBUTE])])]
                 if spans[node + 1] > spans[node]:
-                    child = np.int64(jumps[np.uint64(min(spans[node] + 1 + int(value), spans[node + 1] - 1))])
+                    child = int64(jumps[np.uint64(min(spans[node] + 1 + int(value), spans[node + 1] - 1))])
                 elif nodes[node, TEST] == BY_VALUE:
-                    child = max(child_for(nodes, np.int64(node), int(value)), np.int64(node))
+                    child = max(child_for(nodes, int64(node), int(value)), int64(node))
                 elif nodes[node, TEST] == EQUALS:
                     child = nodes[node, FIRST] + (value == thresholds[node])
                 else:

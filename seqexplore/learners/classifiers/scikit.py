@@ -4,7 +4,6 @@ Any of them can be asked position by position, as `Foreign`. Its trees and its l
 also offered with what they learn copied into plain arrays, which are quick to ask and can be saved.
 """
 
-import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -12,7 +11,6 @@ from typing import Any, ClassVar
 import numpy as np
 import scipy.special
 from sklearn.base import clone
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import get_tags
 
 from seqexplore.core.arrays import Array, State, offsets_of
@@ -26,6 +24,8 @@ from seqexplore.learners.classifiers.base import Examples, Rule, WindowClassifie
 from seqexplore.learners.classifiers.forest import Forest, Tree
 from seqexplore.learners.classifiers.trees import BaggedTrees, TreeClassifier, min_leaf_parameter
 from seqexplore.learners.parameters import parameter, seed_parameter
+
+_MOST_ITERATIONS = 500
 
 
 def _mostly_zeros(windows: Windows) -> bool:
@@ -148,6 +148,22 @@ class BaggedBinaryTrees(BaggedTrees):
         return n_windows * (40 * n_attributes + 24 * n_labels + 80 * self.n_trees)
 
 
+class _Cancelling:
+    """A scikit-learn callback that lets a fit be cancelled between its iterations."""
+
+    def setup(self, estimator: Any, context: Any) -> None:
+        pass
+
+    def teardown(self, estimator: Any, context: Any) -> None:
+        pass
+
+    def on_fit_task_begin(self, estimator: Any, context: Any) -> None:
+        checkpoint()
+
+    def on_fit_task_end(self, estimator: Any, context: Any) -> bool:
+        return False
+
+
 class Logistic(WindowClassifier):
     """scikit-learn's `LogisticRegression`."""
 
@@ -169,17 +185,17 @@ class Logistic(WindowClassifier):
 
         windows, labels, weights, n_labels = examples
         first, offsets = first_rows(windows.arity), windows.one_hot_offsets
-        table = np.zeros((first[-1], n_labels))
+        table, converged = np.zeros((first[-1], n_labels)), True
         if n_labels > 1:
-            estimator = LogisticRegression(C=self.C, max_iter=300)
-            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-                estimator.fit(windows.one_hot(_mostly_zeros(windows)), labels, weights)
+            estimator = LogisticRegression(C=self.C, max_iter=_MOST_ITERATIONS).set_callbacks(_Cancelling())
+            estimator.fit(windows.one_hot(_mostly_zeros(windows)), labels, weights)
+            converged = bool(estimator.n_iter_.max() < _MOST_ITERATIONS)
             scored = slice(
                 n_labels - len(estimator.coef_), None
             )  # of two labels, only the second has weights
             rows = np.arange(offsets[-1]) + np.repeat(first[:-1] + 1 - offsets[:-1], np.diff(offsets))
             table[0, scored], table[rows, scored] = estimator.intercept_, estimator.coef_.T
-        return Additive(table)
+        return Additive(table, converged)
 
     def restore(self, state: Mapping[str, Array], arity: Array, n_labels: int) -> Rule:
         return Additive.restored(state, arity, n_labels)
