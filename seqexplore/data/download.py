@@ -86,7 +86,7 @@ def _download(file: RemoteFile, url: str, progress: Progress | None) -> None:
     import pooch  # slow to import, and most starts download nothing
 
     bar = True if progress is None else _Bar(file.name, progress)
-    transfer = pooch.HTTPDownloader(progressbar=bar, chunk_size=2**16, timeout=_TIMEOUT_SECONDS)  # type: ignore[arg-type]
+    transfer = pooch.HTTPDownloader(progressbar=bar, chunk_size=2**16, timeout=_TIMEOUT_SECONDS)
 
     def receive(address: str, temporary: Any, owner: Any, check_only: bool | None = None) -> None:
         transfer(address, temporary, owner)
@@ -96,8 +96,8 @@ def _download(file: RemoteFile, url: str, progress: Progress | None) -> None:
         if file.name.endswith(".gz"):
             Path(temporary).write_bytes(gzip.compress(content, compresslevel=1))
 
-    keeper = pooch.Pooch(file.path.parent, "", registry={file.name: None}, urls={file.name: url})  # type: ignore[dict-item]
-    keeper.fetch(file.name, downloader=receive)  # type: ignore[arg-type]
+    keeper = pooch.Pooch(file.path.parent, "", registry={file.name: None}, urls={file.name: url})
+    keeper.fetch(file.name, downloader=receive)
 
 
 def _reason(error: Exception) -> str:

@@ -90,7 +90,8 @@ def helpful_contexts(results: Results) -> pd.DataFrame:
 
 
 def _contexts(trial: Trial) -> tuple[int, int]:
-    return trial.params.get("input_context", 0), trial.params.get("output_context", trial.params.get("order"))
+    output_context = "order" if "order" in trial.params else "output_context"
+    return trial.params.get("input_context", 0), trial.params[output_context]
 
 
 def _least_context(results: Results) -> str | None:

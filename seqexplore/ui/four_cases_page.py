@@ -47,7 +47,7 @@ def render() -> None:
         _describe(options)
         run_panel(case_spec(**training, **options), _draw_one, autorun=True)
     else:
-        specs = [case_spec(**training, **preset, **options) for preset in _DATASET.presets.values()]
+        specs = [case_spec(**training | options | dict(preset)) for preset in _DATASET.presets.values()]
         run_panels(specs, _draw_all, autorun=True)
     st.page_link(
         shell.page("windows"),

@@ -58,6 +58,10 @@ def _guesses() -> dict[str, tuple[str | None, dict[str, Any]]]:
     return st.session_state.setdefault("lesson-guesses", {})
 
 
+def _forget_guess(name: str) -> None:
+    _guesses().pop(name, None)
+
+
 def _ask(name: str, lesson: Lesson, settings: dict[str, Any]) -> None:
     def commit() -> None:
         _guesses()[name] = (st.session_state[f"guess-{name}"], settings)
@@ -113,7 +117,7 @@ def _onward(name: str, lesson: Lesson) -> None:
             on_click=controls.choose,
             args=("lesson", following),
         )
-        st.button("Predict again", on_click=_guesses().pop, args=(name, None))
+        st.button("Predict again", on_click=_forget_guess, args=(name,))
         st.page_link(page, label=f"Go deeper on the {page.title} page")
 
 

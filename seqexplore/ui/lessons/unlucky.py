@@ -18,8 +18,7 @@ def _spec(labels: int, size: int) -> Spec:
 
 
 def _explain(results: Results) -> Finding:
-    votes, labels = setting(results, _TREE).tally(), results.spec.data.options["labels"]
-    terms = votes.terms()
+    terms, labels = setting(results, _TREE).tally().terms(), results.spec.data.options["labels"]
     share = terms.unlucky_variance / terms.biased_variance if terms.biased_variance else 0.0
     return Finding(
         "none" if not share else "some" if share <= 0.5 else "most",
@@ -31,7 +30,7 @@ def _explain(results: Results) -> Finding:
         "costs (**unbiased variance**). With two labels, leaving a wrong one always pays, as the only other "
         "label is the right one. With more labels there are other ways to be wrong, so part of that gain "
         "must be handed back.",
-        waterfall_chart(votes, f"a decision tree with {labels} labels"),
+        waterfall_chart(results, _TREE),
     )
 
 
