@@ -42,12 +42,12 @@ def render() -> None:
     with st.sidebar:
         dependences = _sliders(*_DEPENDENCES) if view == "one" else {}
         options = dependences | _sliders("noise", "labels", "length")
-        training = _training()
+        classifier, size = _training()
     if view == "one":
         _describe(options)
-        run_panel(case_spec(**training, **options), _draw_one, autorun=True)
+        run_panel(case_spec(classifier, size, **options), _draw_one, autorun=True)
     else:
-        specs = [case_spec(**training | options | dict(preset)) for preset in _DATASET.presets.values()]
+        specs = [case_spec(classifier, size, **options, **preset) for preset in _DATASET.presets.values()]
         run_panels(specs, _draw_all, autorun=True)
     st.page_link(
         shell.page("windows"),
@@ -64,7 +64,7 @@ def _sliders(*names: str) -> dict[str, Any]:
     }
 
 
-def _training() -> dict[str, Any]:
+def _training() -> tuple[str, int]:
     with st.expander("Training"):
         classifier = controls.select(
             "The window's classifier",
@@ -82,7 +82,7 @@ def _training() -> dict[str, Any]:
             step=50,
             help="Some of them are held out as validation data, on which the contexts are chosen.",
         )
-    return {"classifier": classifier, "size": size}
+    return classifier, size
 
 
 def _describe(options: dict[str, Any]) -> None:
