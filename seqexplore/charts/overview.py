@@ -21,7 +21,7 @@ def label_chart(corpus: Corpus, scope: str = "") -> Chart:
 def length_chart(corpus: Corpus, scope: str = "") -> Chart:
     frame, lengths, about = overview.length_histogram(corpus), corpus.X.lengths, corpus.about
     edges = frame.assign(_left=frame["shortest"] - 0.45, _right=frame["longest"] + 0.45)
-    ends = (int(lengths.min()) - 1, int(frame["longest"].max()) + 1)
+    ends = (0, max(int(frame["longest"].max()) + 1, 10))  # a shorter axis would get ticks at halves
     length = Field("shortest", f"Length in {about.item_noun}s", domain=ends)
     count = Field("sequences", f"{about.sequence_noun.capitalize()}s", zero=True)
     figure = alt.Chart(records(edges)).mark_rect()
@@ -49,7 +49,7 @@ def transition_chart(corpus: Corpus, scope: str = "") -> Chart | None:
         frame,
         Field("next", "Next label", domain=shown),
         Field("previous", "Previous label", domain=shown),
-        Field("share", "Share of the row", percent=True),
+        Field("share", "Share of the row", percent=True, domain=(0, max(frame["share"], default=1))),
     )
     caption = (
         "A transition is one label following another; a blank cell never occurs. Without seeing any input, "
