@@ -21,8 +21,8 @@ class M3N(MarginLearner, ChainLearner):
         "that weight from the least violated path to the most violated.",
         formula=OBJECTIVE,
         knob=KNOB,
-        wins="Wherever the structured SVM does, since both reach the same optimum, and it gets there sooner "
-        "on long sequences. The paper's M3N differs because it was stopped after ten passes.",
+        wins="Wherever the structured SVM does, since both reach the same optimum. The paper's M3N differs "
+        "because it was stopped after ten passes.",
     )
 
     C: float = c_parameter(positional=True, grid=C_GRID)

@@ -84,7 +84,7 @@ def content_draws(items: Items, seed: int) -> Array:
 
 
 @kernel
-def _content_draws(items: Items, dense_bits: Array, value_bits: Array, seed: int, draws: Array) -> None:
+def _content_draws(items: Items, dense_bits: Array, value_bits: Array, seed: Any, draws: Array) -> None:
     # Zeros are passed over, since a row may be stored densely in one batch and sparsely in another.
     for sequence in range(len(items.offsets) - 1):
         start, end, state = items.offsets[sequence], items.offsets[sequence + 1], seed

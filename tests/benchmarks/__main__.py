@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 from threadpoolctl import threadpool_limits
 
-from tests.benchmarks import app, chains, scaling, trees
+from tests.benchmarks import app, chains, scaling, selection, trees
 from tests.benchmarks.timing import Row, Unavailable
 
 BENCHMARKS = {
@@ -20,6 +20,7 @@ BENCHMARKS = {
     "multiclass": chains.multiclass,
     "structured": chains.structured,
     "trees": trees.ensembles,
+    "sle": selection.selection,
     "cores": app.cores,
     "redraw": app.redraw,
     "gaps": scaling.gaps,

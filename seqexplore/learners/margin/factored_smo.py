@@ -156,7 +156,7 @@ def _step(
     start, length, first, last = stretch
     best, worst, links = paths.best, paths.worst, weights[problem.items.n_features :]
     stop = min(last + 1, length)  # the edge that leaves the stretch changes too
-    entry = best[first - 1] if first else np.int32(problem.n_labels)
+    entry = best[first - 1] if first else problem.n_labels
     slope, cap, up, down = 0.0, 1.0, entry, entry
     for t in range(first, stop):
         cap = min(cap, mu.masses[find_edge(mu, start + t, down, worst[t])])
