@@ -52,6 +52,10 @@ _PLACES = {
     "window_transfer": "experiments.windows:transfer_costs",
     "bias_variance": "experiments.bias_variance:term_table",
     "propagation": "experiments.propagation:propagation_table",
+    "best_error": "data.datasets:best_error",
+    "four_cases_spec": "experiments.four_cases:case_spec",
+    "helpful_contexts": "experiments.four_cases:helpful_contexts",
+    "LESSONS": "ui.lessons.catalogue:LESSONS",
     "plot": "plot",
 }
 __all__ = sorted(_PLACES)

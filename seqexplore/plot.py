@@ -3,6 +3,11 @@
 from seqexplore.core.lazy import lazy_attributes
 
 _PLACES = {
+    "labels": "charts.overview:label_chart",
+    "lengths": "charts.overview:length_chart",
+    "transitions": "charts.overview:transition_chart",
+    "sequence": "charts.sequences:LabelledSequence.of",
+    "four_cases": "charts.four_cases:context_chart",
     "loss_curve": "charts.sweeps:loss_curve_chart",
     "leaderboard": "charts.sweeps:leaderboard_chart",
     "loss_by_pass": "charts.sweeps:loss_by_pass_chart",

@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from seqexplore.learners.registry import FAMILIES
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
@@ -25,6 +27,14 @@ def real_data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("needs the real datasets: set SEQEXPLORE_DATA to their folder")
     return Path(folder).resolve()
+
+
+@pytest.fixture(autouse=True)
+def _forget_registered_learners():
+    before = set(FAMILIES)
+    yield
+    for name in set(FAMILIES) - before:
+        del FAMILIES[name]
 
 
 @pytest.hookimpl(wrapper=True)

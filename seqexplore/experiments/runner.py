@@ -1,12 +1,13 @@
 """Runs an experiment to its end, for notebooks and the command line."""
 
 import os
+import sys
 import threading
 import warnings
 from concurrent.futures import Executor, ThreadPoolExecutor
-from typing import Any
+from typing import Any, TextIO
 
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from seqexplore.core.errors import InputError
 from seqexplore.experiments.plan import plan
@@ -37,7 +38,9 @@ def run(spec: Spec | str | os.PathLike[str], executor: Any = None, progress: boo
     job = queue.submit(laid_out)
     try:
         hidden = not progress or not job.fits
-        with tqdm(total=len(job.fits), desc=laid_out.spec.data.title, unit="fit", disable=hidden) as bar:
+        with tqdm(
+            total=len(job.fits), desc=laid_out.spec.data.title, unit="fit", disable=hidden, file=_bar_stream()
+        ) as bar:
             while not job.ended.wait(0.25):
                 bar.update(job.progress().done - bar.n)
             bar.update(job.progress().done - bar.n)
@@ -49,6 +52,11 @@ def run(spec: Spec | str | os.PathLike[str], executor: Any = None, progress: boo
     for problem in filter(None, [queue.store.problem, *failure_report(results)]):
         warnings.warn(problem, ExperimentWarning, stacklevel=2)
     return results
+
+
+def _bar_stream() -> TextIO:
+    """A notebook paints the error stream red, and a text bar needs no widget extension."""
+    return sys.stdout if "ipykernel" in sys.modules else sys.stderr
 
 
 def failure_report(results: Results) -> list[str]:

@@ -57,7 +57,8 @@ def experiment_page(
         st.markdown(f"Showing **{plain(title)}**: {len(results.trials):,} saved trials.", width="stretch")
         st.button("Close it", on_click=close_results)
     pins.about_to_draw(results)
-    draw(results)
+    with errors_shown():
+        draw(results)
     sharing.repeat_and_share(results)
 
 
