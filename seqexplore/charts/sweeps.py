@@ -97,7 +97,11 @@ def objective_chart(trial: Trial) -> Chart | None:
     curve = history.rename(columns=_OBJECTIVES).melt(
         "pass", [_OBJECTIVES[name] for name in figures], "figure"
     )
-    value = Field("value", "Objective" if "objective" in figures else "Mistakes in the pass")
+    value = (
+        Field("value", "Objective")
+        if "objective" in figures
+        else Field("value", "Sequences wrong during the pass", percent=True)
+    )
     caption = "The optimum lies between the two curves; training stops when they nearly meet."
     figure = lines(
         curve.dropna(), Field("pass", "Pass"), value, Field("figure") if len(figures) > 1 else None

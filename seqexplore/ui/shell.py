@@ -24,9 +24,15 @@ SECTIONS = {
         ("four_cases", "Four cases", "grid_view"),
         ("bias_variance", "Bias-variance", "target"),
     ],
-    "Learn": [("lessons", "Lessons", "school"), ("papers", "Papers", "article")],
-    "Keep": [("report", "Report", "push_pin"), ("experiments", "Experiments", "history")],
+    "Teach": [("lessons", "Lessons", "school"), ("papers", "Papers", "article")],
+    "Share": [("report", "Report", "push_pin"), ("experiments", "Experiments", "history")],
 }
+# Room for a chart on a 720-pixel projector, and captions that can be read from the back row.
+_STYLE = """<style>
+.stMainBlockContainer {padding: 3.6rem 2.5rem 4rem; max-width: 84rem}
+.stMainBlockContainer h1 {padding: 0.2rem 0 0.6rem}
+[data-testid="stCaptionContainer"] {opacity: 0.8}
+</style>"""
 
 
 def page(name: str) -> Page:
@@ -44,12 +50,9 @@ def page(name: str) -> Page:
 
 def main() -> None:
     st.set_page_config(page_icon=":material/linear_scale:", layout="wide")
-    st.html("<style>.stMainBlockContainer {padding: 4.2rem 2.5rem 4rem; max-width: 84rem}</style>")
-    pages = {
-        section: [page(entry[0]) for entry in entries if (app_folder() / "pages" / f"{entry[0]}.py").exists()]
-        for section, entries in SECTIONS.items()
-    }
-    current = st.navigation({k: v for k, v in pages.items() if v}, position="top")
+    st.html(_STYLE)
+    pages = {section: [page(entry[0]) for entry in entries] for section, entries in SECTIONS.items()}
+    current = st.navigation(pages, position="top")
     with st.spinner("Starting"):  # the imports take seconds, so the frame is drawn first
         from seqexplore.ui import controls, running
 
