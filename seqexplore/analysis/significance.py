@@ -146,11 +146,14 @@ def verdict(pair: Mapping[str, Any]) -> str:
     gain, low, high = -100 * pair["difference"], -100 * pair["high"], -100 * pair["low"]
     if gain < 0:
         better, worse, gain, low, high = worse, better, -gain, -high, -low
-    digits = 2 if 0 < gain < 1 else 1
+    digits = 2 if _ROUNDING < gain < 1 else 1
     size = f"{gain:z.{digits}f} points, {low:z.{digits}f} to {high:z.{digits}f}".replace("-", "−")
     if pair["distinguishable"]:
         return f"{better} is better than {worse} by {size}."
-    return f"{better} and {worse} are not distinguishable on this test set: {better} leads by {size}."
+    # Otherwise an interval that leaves out zero would seem to contradict the sentence.
+    corrected = ", given how many pairs were tested" if pair["p_value"] <= ALPHA else ""
+    lead = f"{better} leads by" if gain > _ROUNDING else "the difference is"
+    return f"{better} and {worse} are not distinguishable on this test set{corrected}: {lead} {size}."
 
 
 def _stack(tallies: Sequence[Tally]) -> Any:

@@ -14,7 +14,7 @@ from seqexplore.charts.sweeps import loss_field
 from seqexplore.charts.tables import Table
 from seqexplore.core.errors import InputError
 from seqexplore.experiments import comparison
-from seqexplore.experiments.leaderboard import BASELINE, by_fold, leaderboard
+from seqexplore.experiments.leaderboard import BASELINE, SLE, by_fold, leaderboard
 from seqexplore.experiments.results import Results
 
 _VERDICTS = {
@@ -153,7 +153,9 @@ def cost_chart(results: Results, size: int | None = None, measure: str | None = 
     board = board[(board["learner"] != BASELINE) & (board["seconds"] > 0)]
     time, loss = Field("seconds", "CPU seconds", log=True), loss_field(results, measure, "test_loss")
     color, _, shape = theme.channels("learner", theme.styles("learner", board["learner"]), dashes=False)
-    points = alt.Chart(records(board)).mark_point(filled=True, opacity=1, size=160)
+    # SLE is sometimes a single model, so its star goes under that learner's marker.
+    points = alt.Chart(records(board.sort_values("learner", key=lambda names: names != SLE)))
+    points = points.mark_point(filled=True, opacity=1, size=alt.expr(f"datum.learner === '{SLE}' ? 340 : 130"))
     place = {"x": alt.X(**time.number(board)), "y": alt.Y(**loss.number(board))}
     return Chart(
         f"{loss.title} against training time",

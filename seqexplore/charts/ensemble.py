@@ -82,7 +82,6 @@ def lattice_chart(ballot: Ballot, first: int = 1) -> Chart:
     items = ballot.items[ballot.items["position"].between(first, last)]
     nodes = items[["position", "true"]].merge(ballot.labels)
     nodes["rank"] = nodes.groupby("position")["votes"].rank(method="first", ascending=False)
-    nodes["text"] = nodes["label"].where(nodes["label"] != nodes["true"], nodes["label"] + " ✓")
     ranks = nodes[["position", "label", "rank"]]
     onward = pd.DataFrame({"position": ranks["position"] - 1, "next": ranks["label"], "to": ranks["rank"]})
     edges = ballot.pairs.merge(ranks).merge(onward).assign(onward=lambda edge: edge["position"] + 1)
@@ -101,9 +100,10 @@ def lattice_chart(ballot: Ballot, first: int = 1) -> Chart:
         "The members' votes on one sequence",
         ballot.labels.merge(ballot.items),
         alt.layer(*(layer.encode(**place) for layer in layers), height=110 + 58 * depth),
-        "Each column holds the labels that members gave one item, with their votes; ✓ marks the true one. "
-        "A grey line is as thick as the votes for that pair of labels. The vote takes the top of every "
-        "column. Weighted transition may only follow grey lines, and multiplies the votes along its way.",
+        "Each column holds the labels that members gave one item, with their votes; the true one is green "
+        "and ringed. A grey line is as thick as the votes for that pair of labels. The vote takes the most "
+        "votes in every column. Weighted transition may only follow grey lines, and multiplies the "
+        "votes along its way.",
     )
 
 
@@ -198,10 +198,16 @@ def _paths(paths: pd.DataFrame) -> alt.Chart:
 
 
 def _nodes(nodes: pd.DataFrame) -> list[alt.Chart]:
-    """Discs of one light colour, so that black text reads on any page."""
+    """Light discs, so that black text reads on any page. They shrink with the room between columns."""
+    across = "min(46, 0.8 * (scale('x', 1) - scale('x', 0)))"
     base = alt.Chart(records(nodes)).encode(tooltip=["position:Q", "label:N", _VOTES])
+    right = "datum.label === datum['true']"
+    disc = {"size": f"pow({across}, 2)", "fill": f"{right} ? '#bfe8d6' : '#e9edf2'", "strokeWidth": f"{right} ? 2.5 : 0.5"}
+    label = {"fontSize": f"{across} / 3.8", "dy": f"-{across} / 9", "limit": across}
+    votes = {"fontSize": f"{across} / 4.5", "dy": f"{across} / 5"}
+    disc, label, votes = ({key: alt.expr(rule) for key, rule in each.items()} for each in (disc, label, votes))
     return [
-        base.mark_circle(size=2000, color="#e9edf2", opacity=1, stroke=theme.MUTED, strokeWidth=1),
-        base.mark_text(color="black", fontWeight="bold", dy=-5, limit=50).encode(text="text:N"),
-        base.mark_text(color="black", fontSize=10, dy=9).encode(text=alt.Text("votes:Q", format=".3~g")),
+        base.mark_circle(opacity=1, stroke=theme.MUTED, **disc),
+        base.mark_text(color="black", fontWeight="bold", **label).encode(text="label:N"),
+        base.mark_text(color="black", **votes).encode(text=alt.Text("votes:Q", format=".3~g")),
     ]

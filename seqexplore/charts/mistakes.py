@@ -36,7 +36,7 @@ def confusion_chart(cells: pd.DataFrame, learner: str) -> Chart:
     scale = {"type": "sqrt", "domain": [0, most], "range": ["#fdf3e7", "#ee8a3c"]}
     fill = (
         alt.when("datum._wrong")
-        .then(alt.Fill("items:Q", scale=scale, legend=None))
+        .then(alt.Fill("items:Q", scale=scale, legend={"title": "Mistakes", "format": "d"}))
         .otherwise(alt.value("#cfe3f4"))
     )
     text = base.mark_text(color="black", fontSize={"expr": "min(11, bandwidth('x') / 2.4)"}).encode(
@@ -68,7 +68,7 @@ def label_chart(scores: pd.DataFrame, score: str = "f1") -> Chart:
         figure,
         "Higher is better. Precision is the share of a label's predictions that are right, recall the share "
         "of its true items that are found, and F1 their harmonic mean. The most frequent labels come first, "
-        f"{MOST_LABELS} at most; a blank has nothing to count.",
+        f"{MOST_LABELS} at most (the CSV has all); a blank has nothing to count.",
     )
 
 
