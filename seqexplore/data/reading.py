@@ -31,8 +31,11 @@ class Reading:
 
     @property
     def decisions(self) -> pd.DataFrame:
+        """Each decision once, with its file where the files differ."""
         rows = [(report.name, *each) for report in self.reports for each in report.decisions.values()]
-        return pd.DataFrame(rows, columns=["file", "topic", "choice", "reason"])
+        frame = pd.DataFrame(rows, columns=["file", "topic", "choice", "reason"])
+        frame = frame.drop_duplicates(["topic", "choice"], ignore_index=True)
+        return frame if frame["topic"].duplicated().any() else frame.drop(columns="file")
 
     @property
     def notes(self) -> list[str]:

@@ -134,8 +134,10 @@ class _Casting:
         return not is_tag_number and looks_numeric(self.cells[name])
 
     def _label(self) -> tuple[tuple[str, ...], str]:
-        # In a table of x, y and z, y is a measurement.
         named = [name for name in self._named(names.LABEL) if not self._is_measurement(name)]
+        # Among the inputs, numbers called y are a coordinate, and numbers called pos a position.
+        unsure = [name for name in self.table.names[:-1] if names.key(name) in ("y", "pos")]
+        named = [name for name in named if not (name in unsure and looks_numeric(self.cells[name]))]
         if named:
             return (named[0],), _BY_NAME
         others = [*names.TOKEN, *names.SEQUENCE, *names.GROUP, *names.ORDER, *names.SPLIT, *names.REMARK]
@@ -166,8 +168,6 @@ class _Casting:
         if cells.dtype.kind == "f":
             return bool((cells.dropna() % 1 != 0).any())
         fractional = cells.str.fullmatch(r"[-+]?\d*[.,]\d*[1-9]\d*([eE][-+]?\d+)?").any()
-        if names.key(name) == "y" and {"x", "z"} <= set(map(names.key, self.table.names)):
-            return looks_numeric(cells)
         return bool(fractional) and not names.is_among(name, names.LABEL[:4]) and looks_numeric(cells)
 
     def _split(self) -> tuple[tuple[str, ...], str]:
@@ -196,7 +196,7 @@ class _Casting:
 
     def _likely_ids(self) -> Iterator[tuple[str, str]]:
         for name in self.free:
-            is_id = self._is_named(name, names.GROUP) or re.search(r"(?i:[\W_]id)$|[a-z]I[dD]$", name)
+            is_id = self._is_named(name, names.GROUP) or bool(re.search(r"(?i:[\W_]id)$|[a-z]I[dD]$", name))
             cells = self.cells[name]
             is_id = is_id and not names.is_among(name, [*names.ANNOTATION, *names.ORDER])
             if is_id and cells.nunique() <= len(cells) / 2 and counts_positions(cells) is None:

@@ -28,6 +28,10 @@ def warnings_about(corpus: Corpus) -> list[str]:
     return [warning for check in checks for warning in check(corpus)]
 
 
+def needs_cutting(corpus: Corpus) -> bool:
+    return len(corpus) < FEW_SEQUENCES and corpus.X.n_items >= 50 * len(corpus)
+
+
 def _about_labels(corpus: Corpus) -> Iterator[str]:
     values = [str(value) for value in corpus.labels.compact().values]
     if len(values) == 1:
@@ -43,19 +47,17 @@ def _about_labels(corpus: Corpus) -> Iterator[str]:
         )
     spellings: dict[str, list[str]] = {}
     for value in values:
-        spellings.setdefault(unicodedata.normalize("NFKC", value).casefold().strip().rstrip("."), []).append(
-            value
-        )
-    # Single letters differ by case on purpose, as phonemes do.
-    alike = [v for key, same in spellings.items() if len(same) > 1 and len(key) > 2 for v in same]
+        plain = re.sub(r"(?<=\w)\.$", "", unicodedata.normalize("NFKC", value).strip())
+        # Short labels differ by case on purpose, as phonemes do.
+        spellings.setdefault(plain.casefold() if len(plain) > 2 else plain, []).append(value)
+    alike = [value for same in spellings.values() if len(same) > 1 for value in same]
     if alike:
         yield f"The labels {listed(alike)} look alike, but count as different. Check them."
 
 
 def _about_sizes(corpus: Corpus) -> Iterator[str]:
     if len(corpus) < FEW_SEQUENCES:
-        long = corpus.X.lengths.mean() >= 100
-        remedy = "Cut them into pieces" if long else "Add more"
+        remedy = "Cut the recordings into pieces" if needs_cutting(corpus) else "Add more"
         yield (
             f"With only {counted(len(corpus), 'sequence')}, too few are left for validation and test to tell "
             f"learners apart. {remedy}, to have at least {FEW_SEQUENCES}."
@@ -124,13 +126,16 @@ def _numbers_as_names(corpus: Corpus) -> Iterator[str]:
 
 def _repeats(corpus: Corpus) -> Iterator[str]:
     kinds = _kinds_of_sequence(corpus.X)
-    for earlier, later in combinations(corpus.parts, 2):
-        repeated = int(np.isin(kinds[corpus.parts[later]], kinds[corpus.parts[earlier]]).sum())
-        if repeated:
-            yield (
-                f"{repeated:,} of the {len(corpus.parts[later]):,} {later} sequences also stand in the "
-                f"{earlier} data, which flatters learners that memorise. Remove them from one of the two."
-            )
+    overlaps = [
+        f"{shared:,} of the {len(corpus.parts[later]):,} {later} sequences also stand in the {earlier} data"
+        for earlier, later in combinations(corpus.parts, 2)
+        if (shared := np.isin(kinds[corpus.parts[later]], kinds[corpus.parts[earlier]]).sum())
+    ]
+    if overlaps:
+        yield (
+            f"{'; '.join(overlaps)}. That flatters learners that memorise. "
+            "Remove the repeats, unless new data would repeat them too."
+        )
     repeated = len(corpus) - int(kinds.max()) - 1
     if not corpus.parts and repeated > len(corpus) / 50:
         yield (

@@ -1,6 +1,7 @@
 """Controls that change how an upload is read. Each change is saved with the upload at once."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -85,7 +86,11 @@ def role_controls(
     def option(name: str, several: bool = False) -> dict[str, Any]:
         given = (found.get(name) or ()) if several else [found.get(name)]
         known = [column for column in given if column in columns]
-        return _option(upload, name, known if several else next(iter(known), None))
+        changing = replace(upload, options=fixed | upload.options) if name == "features" else upload
+        return _option(changing, name, known if several else next(iter(known), None))
+
+    # With the other roles fixed, a column that is dropped from the features is not guessed into one.
+    fixed = {} if roles is None else {"token": roles.token or "", "sequence": list(roles.sequence)}
 
     cells = iter(st.columns(4 if labelled else 2))
     if labelled:
@@ -144,7 +149,7 @@ def layout_controls(upload: Upload) -> None:
             label,
             list(titles),
             index=None,
-            format_func=titles.get,
+            format_func=titles.__getitem__,
             placeholder="Detect",
             **_option(upload, name),
         )

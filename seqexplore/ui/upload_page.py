@@ -8,6 +8,7 @@ from seqexplore.core.cache import BoundedCache
 from seqexplore.data.attempt import Attempt, attempt
 from seqexplore.data.preview import counts_of, first_items, label_counts
 from seqexplore.data.reading import Reading
+from seqexplore.data.warnings import needs_cutting
 from seqexplore.experiments.uploads import File, Upload, add_upload, uploads_of
 from seqexplore.features.example import features_of_an_item
 from seqexplore.features.template import Template
@@ -117,7 +118,7 @@ def _show(upload: Upload) -> None:
 def _needs_cutting(found: Attempt) -> bool:
     if found.reading is None:
         return "cut the recording" in (found.error or "")
-    return len(found.reading.corpus) == 1 or any("Cut them" in warning for warning in found.warnings)
+    return needs_cutting(found.reading.corpus)
 
 
 def _verdict(upload: Upload, found: Attempt) -> None:
@@ -144,8 +145,7 @@ def _preview(reading: Reading) -> None:
         show_table(label_counts(reading.corpus), "Labels", "label-counts", height=250)
     decided, notes = st.columns([4, 3], gap="medium")
     with decided:
-        decisions = reading.decisions.drop(columns=["file"] if len(reading.reports) == 1 else [])
-        show_table(decisions, "What was decided, and why", "decisions")
+        show_table(reading.decisions, "What was decided, and why", "decisions")
     if reading.notes:
         notes.markdown("**Notes**\n" + "".join(f"\n- {plain(note)}" for note in reading.notes[:20]))
 

@@ -25,13 +25,14 @@ def test_upload_correct_a_column_sweep_and_label_new_data(visitor, browser):
     rows = [
         f"{n}\t{word}\t{LABELS[word]}\tok\n" for n in range(60) for word in chance.sample(list(LABELS), 6)
     ]
+    page.set_viewport_size({"width": 1280, "height": 1800})  # scrolling closes an open menu
     visitor.open("upload")
     upload(visitor, "new-files", "mine.tsv", "".join(["Satz\tWort\tArt\tStand\n", *rows]))
     page.get_by_text("Every item has the label 'ok'").wait_for()
     visitor.settle().select("Label", "Art")
     page.get_by_text("60 sequences, 360 items, 12 labels").wait_for()
     page.get_by_text("Feature template").click()
-    page.get_by_text("token.suffix4").scroll_into_view_if_needed()
+    page.get_by_text("token.suffix4").wait_for()
     visitor.settle().select("Longest affix", "2")
     page.get_by_text("token.suffix4").wait_for(state="detached")
 

@@ -120,6 +120,7 @@ def test_letters_and_labels_that_come_first():
     assert (words.X.kind, words.y) == ("symbols", [["@", "t"], ["d", "u"], ["e", "t"]])
     proteins = text("id,sequence,structure\n1,ACDEF,HHHCC\n2,ACD,HHC\n3,KKDE,EECC\n")
     assert (proteins.tokens[1], proteins.y[1]) == (list("ACD"), list("HHC"))
+    assert len(text("seq,word,tag\n1,the,DET\n1,door,NOUN\n1,Alder,PROPN\n")) == 1
     assert text("O\tsee\nB-PER\tAl\n\nO\tgo\n").y == [["O", "B-PER"], ["O"]]
 
 
@@ -199,6 +200,7 @@ def test_a_recording_is_cut_into_pieces():
     pieces = text(recording, cut=3)
     assert pieces.y == [["sit"] * 3, ["sit", "walk", "walk"], ["walk"]]
     assert pieces.X.number_names == ("x", "y", "z")
+    assert text("x,y,move\n1,2,sit\n3,4,walk\n").y == [["sit", "walk"]]
 
 
 def test_several_files_match_labels_and_columns_by_name():

@@ -58,7 +58,7 @@ def test_repeats_across_and_within_files(frame):
 
 def test_too_little_to_compare(frame):
     assert "only 5 sequences" in only_warning(frame[:40])
-    assert "Cut them" in only_warning(frame, sequence=[])
+    assert "Cut the recordings" in only_warning(frame, sequence=[])
     assert "one item" in only_warning(frame, cut=1)
     assert "Every item has the label 'x'" in only_warning(frame.assign(label="x"))
 

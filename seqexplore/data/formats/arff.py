@@ -42,7 +42,8 @@ def read(source: Source) -> Table:
 
 def _pieces(report: Report, number: int, line: str) -> list[str]:
     """Values, still in their quotes, and the commas and braces between them."""
-    pieces, place = [], 0
+    pieces: list[str] = []
+    place = 0
     while match := _PIECE.match(line, place):
         if not match.lastindex:
             return pieces

@@ -75,6 +75,9 @@ def _parallel_texts(head: pd.DataFrame, options: ReadOptions) -> tuple[dict[str,
         texts = names.matching(columns, ["text", "sentence", "token", "word"])
         spaced = [name for name in texts if head[name].str.contains(r"\S \D").mean() > 0.5]
         return dict.fromkeys(spaced[:1], split_words), "a cell has several words"
+    ids = [name for name in columns if names.is_among(name, names.SEQUENCE)]
+    if any(head[name].duplicated().mean() > 0.5 for name in ids):
+        return {}, ""  # rows share ids, so they are items, whose lengths agree by chance
     chosen = [name for name in columns if names.key(name) == names.key(str(options.label))]
     labels = chosen or names.matching(columns, names.LABEL) or columns[-1:]
     for label in labels[:1]:

@@ -32,4 +32,4 @@ def read(source: Source) -> Table:
     return read_grid(source.report, rows, source.options, expect_header=False)
 
 
-FORMAT = Format("CoNLL columns", recognise, read)
+FORMAT: Format = Format("CoNLL columns", recognise, read)

@@ -133,4 +133,4 @@ def _continued(
     return cells
 
 
-FORMAT = Format("CSV or TSV", recognise, read)
+FORMAT: Format = Format("CSV or TSV", recognise, read)
