@@ -37,7 +37,7 @@ def shrunk(reproduction, data, protocol=None, **values):
             for name, grid in spec.grids.items()
         }
         return replace(
-            spec, data=data, protocol=protocol or Protocol(), grids=grids, replicates=min(spec.replicates, 9)
+            spec, data=data, protocol=protocol or Protocol(), grids=grids, replicates=min(spec.replicates, 21)
         )
 
     return replace(reproduction, specs={name: smaller(spec) for name, spec in reproduction.specs.items()})
@@ -47,9 +47,9 @@ def planted(reproduction, seed, chances):
     """Results in which a trial is wrong on fixed hard items and on random ones, at the two `chances`."""
     rng = np.random.default_rng(seed)
     # Each world has its own data, since what is derived from a trial is remembered by its key.
-    y = rng.choice(list("abcdef"), (6000, 4)).tolist()
+    y = rng.choice(list("abcdef"), (4000, 4)).tolist()
     source = Source.of(Corpus.from_lists(y, y))
-    hardness, runs = rng.random((6000, 4)), {}
+    hardness, runs = rng.random((4000, 4)), {}
     for name, spec in reproduction.specs.items():
         empty, outcomes = plan(replace(spec, data=source)).empty, {}
         for slot in empty.slots:
@@ -128,17 +128,29 @@ def test_the_claims_on_bias_and_variance_follow_the_results():
 
 
 def test_the_claims_on_learners_follow_the_results():
-    pos = shrunk(REPRODUCTIONS["pos"](), "digits", Protocol(train_sizes=(40, 80, 160)))
+    pos = shrunk(REPRODUCTIONS["pos"](), "digits", Protocol(train_sizes=(200, 400, 800)))
     behind = {"structured-svm": 0, "m3n": 0, "multiclass-svm": 0.04, "crf": 0.08, "hmm": 0.2}
 
     def chances(learner, params, size):
-        return 4 / size + behind.get(learner, 0.1) + 0.1 * ("max_passes" in params), 0
+        return 20 / size + behind.get(learner, 0.1) + 0.1 * ("max_passes" in params), 0
 
     # With no errors of their own, the others add nothing to the structured SVM and its twin.
-    pos = replace(pos, claims=pos.claims[:-2])
-    table = pos.table(planted(pos, 8, chances))
-    assert table["verdict"].tolist() == [UNCLEAR, UNCLEAR, FAILS, *[HOLDS] * 7, FAILS, FAILS]
-    assert "power 1.50" in table["measured"][6]
+    runs = planted(pos, 8, chances)
+    assert verdicts(pos, runs) == [UNCLEAR, UNCLEAR, FAILS, *[HOLDS] * 7, FAILS, FAILS, UNCLEAR, HOLDS]
+    assert "power 1.50" in pos.table(runs)["measured"][6]
+
+
+def test_the_claims_beyond_the_papers_follow_the_results():
+    beyond = shrunk(REPRODUCTIONS["beyond"](), "digits", Protocol(train_sizes=(60,)))
+
+    def chances(learner, params, size):
+        # The pools for NETtalk and protein set an input context, and those for OCR do not.
+        if "input_context" in params:
+            return 0.3, 0
+        return {"bagged": 0.05, "boosted": 0.3}.get(learner.partition("-")[0], 0.2), 0
+
+    found = verdicts(beyond, planted(beyond, 10, chances))
+    assert found == [FAILS, UNCLEAR, HOLDS, HOLDS, FAILS, FAILS, UNCLEAR]  # 0.7 of items is 0.24 of words
 
 
 def test_a_lead_must_keep_its_sign_across_folds_and_words_count_once():

@@ -5,7 +5,7 @@ from functools import partial
 from seqexplore.experiments.leaderboard import SLE
 from seqexplore.experiments.papers.claims import Claim, Finding, Reproduction, name_of
 from seqexplore.experiments.papers.nguyen_guo import TEN_FOLDS, default_grids
-from seqexplore.experiments.papers.scores import Score, tuned
+from seqexplore.experiments.papers.scores import Score, standing, tuned
 from seqexplore.experiments.results import Results
 from seqexplore.experiments.spec import Grids, Spec
 from seqexplore.features.windows import RIGHT_TO_LEFT
@@ -129,6 +129,6 @@ def _beats(results: Results, rivals: dict[str, Score]) -> Finding:
     sle, best = tuned(results, SLE)[-1], min(rivals, key=lambda name: rivals[name].mean.value)
     measured = (
         f"SLE {sle.mean.value:.2%}; the best of those, {name_of(best)}, {rivals[best].mean.value:.2%}: "
-        f"a lead of {(rivals[best] - sle).lead()}"
+        f"SLE is {standing([rivals[best] - sle])}"
     )
     return Finding.of(measured, [(each - sle).steady for each in rivals.values()])

@@ -31,7 +31,7 @@ class Finding(NamedTuple):
     @classmethod
     def of(cls, measured: str, positive: Iterable[Estimate]) -> "Finding":
         """For a claim that some differences are all above zero."""
-        return cls(measured, all_positive(positive))
+        return cls(measured[0].upper() + measured[1:], all_positive(positive))
 
 
 @dataclass(frozen=True, eq=False)

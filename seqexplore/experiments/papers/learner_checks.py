@@ -18,6 +18,7 @@ from seqexplore.experiments.papers.scores import (
     by_size,
     gaps,
     losses_text,
+    standing,
     standings,
     tuned,
 )
@@ -35,20 +36,20 @@ def leads(learner: str, results: Results) -> Finding:
     rivals = [min(each, key=lambda name: each[name].mean.value) for each in margins]
     closest = [each[rival] for each, rival in zip(margins, rivals, strict=True)]
     measured = (
-        f"{name_of(learner)} {losses_text(tuned(results, learner))}; its lead over the best of the rest "
-        f"({', '.join(map(name_of, dict.fromkeys(rivals)))}) is {_text(closest)}"
+        f"{name_of(learner)} {losses_text(tuned(results, learner))}; against the best of the rest "
+        f"({', '.join(map(name_of, dict.fromkeys(rivals)))}), {standing(closest)}"
     )
     return Finding.of(measured, [score.steady for each in margins for score in each.values()])
 
 
 def comes_last(learner: str, results: Results) -> Finding:
     margins = [
-        [at_size[learner] - score for name, score in at_size.items() if name != learner]
+        [score - at_size[learner] for name, score in at_size.items() if name != learner]
         for at_size in standings(results)
     ]
-    closest = [min(each, key=lambda score: score.mean.value) for each in margins]
-    measured = f"{losses_text(tuned(results, learner))}; behind the next by {_text(closest)}"
-    return Finding.of(measured, [score.steady for each in margins for score in each])
+    closest = [max(each, key=lambda score: score.mean.value) for each in margins]
+    measured = f"{losses_text(tuned(results, learner))}; against the worst of the rest, {standing(closest)}"
+    return Finding.of(measured, [score.steady * -1 for each in margins for score in each])
 
 
 def trails(learner: str, results: Results, own: Results | None = None) -> Finding:
@@ -91,13 +92,13 @@ def validation_guides(tolerance: float, results: Results) -> Finding:
 
 def transition_beats_vote(results: Results) -> Finding:
     gains = _departures(results)["combination"]
-    return Finding.of(f"Weighted transition gains {gains.lead()}", [gains.steady])
+    return Finding.of(f"Weighted transition is {standing([gains])}", [gains.steady])
 
 
 def other_decisions_are_idle(tolerance: float, results: Results) -> Finding:
     moved = {name: score.mean for name, score in _departures(results).items() if name != "combination"}
     measured = "; ".join(f"{name}: {each.points()}" for name, each in moved.items())
-    return Finding.of(measured[0].upper() + measured[1:], within(tolerance, moved.values()))
+    return Finding.of(measured, within(tolerance, moved.values()))
 
 
 def vote_shares(results: Results) -> pd.DataFrame:
@@ -144,7 +145,7 @@ def time_is_a_power(learner: str, tolerance: float, results: Results) -> Finding
 def _against_structured_svm(learner: str, results: Results, own: Results) -> tuple[str, list[Score]]:
     ours, theirs = tuned(own, learner), tuned(results, STRUCTURED_SVM)
     behind = gaps(ours, theirs)
-    return f"{losses_text(ours)} against {losses_text(theirs)}: behind by {_text(behind)}", behind
+    return f"{losses_text(ours)} against {losses_text(theirs)}: {standing(gaps(theirs, ours))}", behind
 
 
 def _departures(results: Results) -> dict[str, Score]:
@@ -159,7 +160,3 @@ def _departures(results: Results) -> dict[str, Score]:
         - Score.average(s for each, s in scores.items() if each.described()[decision] == default)
         for decision, default in VARIANTS[0].described().items()
     }
-
-
-def _text(differences: list[Score]) -> str:
-    return differences[0].lead() if len(differences) == 1 else span(each.mean for each in differences)

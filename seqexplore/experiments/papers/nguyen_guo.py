@@ -208,13 +208,13 @@ def _ensemble_claims(dataset: str, combination: str, others: str) -> list[Claim]
 def _kernel_ocr(kernel: str) -> Reproduction:
     grids: Grids = {
         "multiclass-svm": {"C": [0.3]},
-        "structured-svm": {"C": [0.3, 1.0]},
+        "structured-svm": {"C": [0.1, 0.3]},
         "m3n": {"C": [0.3]},
         "perceptron": {"iterations": [10, 20]},
         "searn": {"beta": [1.0], "iterations": [2], "C": [0.3]},
-        "crf": {"sigma": [4.0, 8.0]},
+        "crf": {"sigma": [2.0, 4.0, 8.0]},
     }
-    grids = {name: grid | {"kernel": [kernel], "kernel_rank": [2000]} for name, grid in grids.items()}
+    grids = {name: grid | {"kernel": [kernel], "kernel_rank": [1000]} for name, grid in grids.items()}
     claims = [
         Claim(
             f"With the {kernel} kernel, SLE loses at most {_KERNEL_TARGET:.0%}.",
@@ -225,7 +225,7 @@ def _kernel_ocr(kernel: str) -> Reproduction:
         _ranking_claims("Figure 4", "0.58 points ahead, with linear models", "")[0],
     ]
     differences = [
-        "The paper uses linear models. Here all learners but the HMM see Nystroem features of rank 2,000.",
+        "The paper uses linear models. Here all learners but the HMM see Nystroem features of rank 1,000.",
         "The kernel's width and components are the defaults. Those were chosen on the folds' validation "
         "words, each of which is a test word for the other folds.",
     ]

@@ -9,6 +9,7 @@ from seqexplore.analysis import measures
 from seqexplore.analysis.estimates import Estimate
 from seqexplore.core.arrays import Array
 from seqexplore.experiments.leaderboard import BASELINE, entries
+from seqexplore.experiments.papers.claims import span
 from seqexplore.experiments.results import Results
 
 AGREEMENT = 0.8  # the share of folds in which a difference must keep its sign
@@ -30,11 +31,6 @@ class Score:
         mean = self.mean
         agreeing = np.mean([each.value * mean.value > 0 for each in self.folds])
         return mean if agreeing >= AGREEMENT else mean * 0
-
-    def lead(self) -> str:
-        """A difference, with the number of folds in which it is positive."""
-        wins = f", in {sum(each.value > 0 for each in self.folds)} of {len(self.folds)} folds"
-        return self.mean.points() + wins * (len(self.folds) > 1)
 
     def __sub__(self, other: "Score") -> "Score":
         return Score([ours - theirs for ours, theirs in zip(self.folds, other.folds, strict=True)])
@@ -76,6 +72,19 @@ def standings(results: Results) -> list[dict[str, Score]]:
 def gaps(first: list[Score], second: list[Score]) -> list[Score]:
     """First minus second, at each training size."""
     return [ours - theirs for ours, theirs in zip(first, second, strict=True)]
+
+
+def standing(leads: list[Score]) -> str:
+    """A lead at each training size in words, such as "ahead by 0.4 to 0.7 points"."""
+    least, most = (extreme(each.mean.value for each in leads) for extreme in (min, max))
+    if least < 0 < most:
+        return f"from {-100 * least:.2f} points behind to {100 * most:.2f} ahead"
+    sign, word = (1, "ahead") if most > 0 else (-1, "behind")
+    text = f"{word} by {span(each.mean * sign for each in leads)}"
+    folds = leads[0].folds
+    if len(leads) == 1 and len(folds) > 1:
+        text += f", in {sum(each.value * sign > 0 for each in folds)} of {len(folds)} folds"
+    return text if least or most else "level"
 
 
 def losses_text(scores: list[Score]) -> str:
