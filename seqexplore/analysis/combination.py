@@ -43,7 +43,7 @@ def combine_codes(
     """The same for flat label numbers, (models, items). Ties go to the lowest number."""
     check_method(method)
     shares = _checked_weights(weights, len(predictions))
-    voting = np.flatnonzero(shares)
+    voting = np.flatnonzero(shares).tolist()
     combined = np.empty(offsets[-1], np.int32)
     for items, bounds in batches(offsets, len(voting)):
         lattice, paths = build_lattice(

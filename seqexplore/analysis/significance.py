@@ -98,6 +98,7 @@ def sign_flip(tallies: Sequence[Tally], pairs: Sequence[tuple[int, int]], seed: 
     observed = np.abs(_losses(sums[first]) - _losses(sums[second]))
     random, extreme, done = np.random.default_rng(seed), np.zeros(len(pairs)), 0
     for size in _sizes(2**n if exact else rounds, max(n, sums[first].size)):
+        swapped: Array
         if exact:
             swapped = np.arange(done, done + size)[:, None] >> np.arange(n) & 1
         else:

@@ -11,7 +11,8 @@ from seqexplore.charts.bias_variance import named
 from seqexplore.charts.builders import Field, tooltips
 from seqexplore.charts.chart import Chart, records
 from seqexplore.charts.theme import Style
-from seqexplore.experiments.bias_variance import sequence_name, setting, tokens_of
+from seqexplore.experiments.bias_variance import sequence_name, setting
+from seqexplore.experiments.mistakes import tokens_of
 from seqexplore.experiments.results import Results
 
 CASE_STYLES = {
@@ -51,7 +52,7 @@ def vote_chart(results: Results, learner: str, sequence: int = 0, first: int = 1
     chosen = setting(results, learner, **fixed)
     spread = vote_spread(chosen.predictions(), chosen.truth, sequence)
     spread = spread[spread["position"].between(first, first + MOST_ITEMS - 1)]
-    if (tokens := tokens_of(results, chosen, sequence)) is not None:
+    if (tokens := tokens_of(results, chosen.trials[0].sample, sequence)) is not None:
         spread = spread.assign(token=[tokens[position - 1] for position in spread["position"]])
     return Chart(
         f"Votes on {sequence_name(results, chosen, sequence)}: {named(learner, fixed)}",

@@ -1,7 +1,5 @@
 """Learners against each other: rankings, paired differences, training sizes and times."""
 
-from collections.abc import Sequence
-
 import altair as alt
 import numpy as np
 import pandas as pd
@@ -12,7 +10,6 @@ from seqexplore.charts.builders import PICK, Field, bars, lines, tooltips
 from seqexplore.charts.chart import Chart, records
 from seqexplore.charts.sweeps import loss_field
 from seqexplore.charts.tables import Table
-from seqexplore.core.errors import InputError
 from seqexplore.experiments import comparison
 from seqexplore.experiments.leaderboard import BASELINE, SLE, by_fold, leaderboard
 from seqexplore.experiments.results import Results
@@ -30,7 +27,10 @@ def title_of(learner: str) -> str:
 
 def ranking_chart(results: Results, size: int | None = None, measure: str | None = None) -> Chart:
     """The paper's Figure 4, at the largest training size unless another is given."""
-    board, folds = _at_size(leaderboard(results, measure), size), _at_size(by_fold(results, measure), size)
+    size = comparison.checked_size(results, size)
+    board, folds = (
+        each[each["size"] == size] for each in (leaderboard(results, measure), by_fold(results, measure))
+    )
     baseline = board.loc[board["learner"] == BASELINE, "test_loss"].item()
     board, folds = _spread(results, board, measure), folds[folds["learner"] != BASELINE]
     loss = loss_field(results, measure, "test_loss", interval=("low", "high"))
@@ -53,8 +53,10 @@ def ranking_chart(results: Results, size: int | None = None, measure: str | None
     )
 
 
-def matrix_chart(pairs: pd.DataFrame, order: Sequence[str]) -> Chart:
-    """The rows of `comparison.paired_differences`. A click picks `first` and `second`."""
+def matrix_chart(results: Results, sample: int = 0, measure: str | None = None) -> Chart:
+    """Every paired difference on one test set. A click picks `first` and `second`."""
+    pairs = comparison.paired_differences(results, sample, measure)
+    order = list(comparison.finished_answers(results, sample, measure))
     cells = comparison.both_orders(pairs)
     cells["verdict"] = np.where(cells["difference"] < 0, "better", "worse")
     cells["verdict"] = cells["verdict"].where(cells["distinguishable"], "unclear")
@@ -97,8 +99,11 @@ def differences_figure(frame: pd.DataFrame, rows: Field, title: str) -> alt.Laye
     return alt.layer(*figure.layer, zero.encode(x="difference:Q"), data=figure.data, height=figure.height)
 
 
-def fold_differences_chart(differences: pd.DataFrame, first: str, second: str) -> Chart:
-    """The rows of `comparison.fold_differences` at one training size."""
+def fold_differences_chart(
+    results: Results, first: str, second: str, measure: str | None = None, size: int | None = None
+) -> Chart:
+    """One paired difference, fold by fold."""
+    differences = comparison.fold_differences(results, first, second, measure, size)
     ours, theirs = title_of(first), title_of(second)
     return Chart(
         f"{ours} minus {theirs}, fold by fold",
@@ -149,13 +154,19 @@ def time_chart(results: Results, relative: bool = False) -> Chart:
 
 def cost_chart(results: Results, size: int | None = None, measure: str | None = None) -> Chart:
     """Test loss against training time."""
-    board = _at_size(leaderboard(results, measure), size)[["learner", "setting", "seconds", "test_loss"]]
+    board = leaderboard(results, measure)
+    board = board.loc[
+        board["size"] == comparison.checked_size(results, size),
+        ["learner", "setting", "seconds", "test_loss"],
+    ]
     board = board[(board["learner"] != BASELINE) & (board["seconds"] > 0)]
     time, loss = Field("seconds", "CPU seconds", log=True), loss_field(results, measure, "test_loss")
     color, _, shape = theme.channels("learner", theme.styles("learner", board["learner"]), dashes=False)
     # SLE is sometimes a single model, so its star goes under that learner's marker.
     points = alt.Chart(records(board.sort_values("learner", key=lambda names: names != SLE)))
-    points = points.mark_point(filled=True, opacity=1, size=alt.expr(f"datum.learner === '{SLE}' ? 340 : 130"))
+    points = points.mark_point(
+        filled=True, opacity=1, size=alt.expr(f"datum.learner === '{SLE}' ? 340 : 130")
+    )
     place = {"x": alt.X(**time.number(board)), "y": alt.Y(**loss.number(board))}
     return Chart(
         f"{loss.title} against training time",
@@ -173,13 +184,6 @@ def measures_table(results: Results, size: int, measure: str | None = None) -> T
     )
     caption = " ".join(f"{MEASURES[name].title}: {MEASURES[name].help}" for name in titles)
     return Table("Every measure on the test data", shown, tuple(titles.values()), caption)
-
-
-def _at_size(frame: pd.DataFrame, size: int | None) -> pd.DataFrame:
-    rows = frame[frame["size"] == (frame["size"].max() if size is None else size)]
-    if rows.empty:
-        raise InputError("No model of this training size has finished. Run the experiment first.")
-    return rows
 
 
 def _sizes(frame: pd.DataFrame) -> Field:

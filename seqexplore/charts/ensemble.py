@@ -10,8 +10,8 @@ from seqexplore.charts.chart import Chart, records
 from seqexplore.charts.comparison import differences_figure
 from seqexplore.charts.sweeps import loss_field
 from seqexplore.charts.tables import Table
-from seqexplore.experiments import ablation
-from seqexplore.experiments.ballots import Ballot
+from seqexplore.core.errors import InputError
+from seqexplore.experiments import ablation, ballots
 from seqexplore.experiments.ensemble import Ensemble, with_method
 
 MOST_POSITIONS = 14  # of a lattice
@@ -76,8 +76,9 @@ def gap_chart(chosen: Ensemble, step: int | None = None) -> Chart:
     )
 
 
-def lattice_chart(ballot: Ballot, first: int = 1) -> Chart:
+def lattice_chart(chosen: Ensemble, sequence: int, step: int | None = None, first: int = 1) -> Chart:
     """The votes on one sequence from position `first`, with the two paths through them."""
+    ballot = ballots.ballot(chosen, sequence, step)
     last = first + MOST_POSITIONS - 1
     items = ballot.items[ballot.items["position"].between(first, last)]
     nodes = items[["position", "true"]].merge(ballot.labels)
@@ -107,8 +108,9 @@ def lattice_chart(ballot: Ballot, first: int = 1) -> Chart:
     )
 
 
-def variants_chart(variants: pd.DataFrame, chosen: Ensemble) -> Chart:
-    """The rows of `ablation.variants`, by their two losses."""
+def variants_chart(chosen: Ensemble) -> Chart:
+    """Every variant of SLE on the same pool, by its two losses."""
+    variants = ablation.variants(chosen.results, chosen.sample, chosen.measure)
     losses = {"validation_loss": "Validation loss", "test_loss": "Test loss"}
     across, up = (Field(name, title, percent=True) for name, title in losses.items())
     color, _, shape = theme.channels("combination", {METHODS[k]: v for k, v in _PATHS.items()}, dashes=False)
@@ -124,8 +126,9 @@ def variants_chart(variants: pd.DataFrame, chosen: Ensemble) -> Chart:
     )
 
 
-def decisions_chart(effects: pd.DataFrame) -> Chart:
-    """The rows of `ablation.decision_effects`."""
+def decisions_chart(chosen: Ensemble) -> Chart:
+    """What each of SLE's four design decisions changes, on the same pool."""
+    effects = ablation.decision_effects(chosen.results, chosen.sample, chosen.measure)
     shown = effects.assign(change=effects["decision"].str.capitalize() + ": " + effects["other"])
     return Chart(
         "What each design decision changes",
@@ -149,8 +152,11 @@ def decisions_table(means: pd.DataFrame) -> Table:
     )
 
 
-def leave_one_out_chart(without: pd.DataFrame) -> Chart:
-    """The rows of `ablation.leave_one_out`."""
+def leave_one_out_chart(chosen: Ensemble) -> Chart:
+    """The rise in test loss when each learner is left out of the pool."""
+    without = ablation.leave_one_out(chosen)
+    if without.empty:
+        raise InputError("The pool has one learner, so none can be left out. Sweep two or more.")
     return Chart(
         "What SLE loses without each learner",
         without,
@@ -202,10 +208,16 @@ def _nodes(nodes: pd.DataFrame) -> list[alt.Chart]:
     across = "min(46, 0.8 * (scale('x', 1) - scale('x', 0)))"
     base = alt.Chart(records(nodes)).encode(tooltip=["position:Q", "label:N", _VOTES])
     right = "datum.label === datum['true']"
-    disc = {"size": f"pow({across}, 2)", "fill": f"{right} ? '#bfe8d6' : '#e9edf2'", "strokeWidth": f"{right} ? 2.5 : 0.5"}
+    disc = {
+        "size": f"pow({across}, 2)",
+        "fill": f"{right} ? '#bfe8d6' : '#e9edf2'",
+        "strokeWidth": f"{right} ? 2.5 : 0.5",
+    }
     label = {"fontSize": f"{across} / 3.8", "dy": f"-{across} / 9", "limit": across}
     votes = {"fontSize": f"{across} / 4.5", "dy": f"{across} / 5"}
-    disc, label, votes = ({key: alt.expr(rule) for key, rule in each.items()} for each in (disc, label, votes))
+    disc, label, votes = (
+        {key: alt.expr(rule) for key, rule in each.items()} for each in (disc, label, votes)
+    )
     return [
         base.mark_circle(opacity=1, stroke=theme.MUTED, **disc),
         base.mark_text(color="black", fontWeight="bold", **label).encode(text="label:N"),

@@ -10,7 +10,17 @@ from seqexplore.analysis.measures import measure_named
 from seqexplore.charts import theme
 from seqexplore.charts.builders import Field, bars, heatmap, panels, tooltips
 from seqexplore.charts.chart import Chart, records
-from seqexplore.experiments.inspection import END, START, Inspection, strongest_features, transitions
+from seqexplore.experiments.inspection import (
+    END,
+    START,
+    Inspection,
+    strongest_features,
+    transitions,
+    weight_images,
+)
+from seqexplore.experiments.inspection_trials import chosen_trials, compare_decodings
+from seqexplore.experiments.results import Results
+from seqexplore.learners.hmm import HMM
 from seqexplore.learners.scorer import Scorer
 
 DECODING_TITLES = {"viterbi": "Viterbi", "per-item": "Item by item"}
@@ -88,8 +98,9 @@ def trellis_chart(inspection: Inspection, position: int | None = None) -> Chart:
     )
 
 
-def why_chart(inspection: Inspection, position: int, labels: Sequence[str]) -> Chart:
-    """The terms of two labels' scores at one position, and their totals."""
+def why_chart(inspection: Inspection, position: int, labels: Sequence[str] | None = None) -> Chart:
+    """The terms of some labels' scores at one position; by default, the predicted one and its rival."""
+    labels = labels or inspection.contenders(position)
     terms = inspection.why(position, labels, _MOST_TERMS)
     totals = terms.groupby("label", sort=False, as_index=False)["score"].sum()
     shown = pd.concat([terms, totals.assign(term="Total", kind="total")], ignore_index=True)
@@ -186,8 +197,23 @@ def images_chart(images: pd.DataFrame, title: str, caption: str = "") -> Chart:
     return Chart(title, images, figure, caption)
 
 
-def decodings_chart(losses: pd.DataFrame) -> Chart:
-    """From `compare_decodings`."""
+def weights_chart(inspection: Inspection) -> Chart | None:
+    """Each label's weights as an image; None unless the items are images whose pixels have weights."""
+    model = inspection.model
+    images = weight_images(model, inspection.inputs, inspection.image_shape)
+    caption = (
+        "The HMM's mean image of each label, less the mean of them all: blue has more ink than usual."
+        if isinstance(model, HMM)
+        else "Ink on a blue pixel speaks for the label, and ink on a red pixel against it."
+    )
+    return None if images is None else images_chart(images, f"{model.title}: each label's weights", caption)
+
+
+def decodings_chart(results: Results, measure: str | None = None) -> Chart | None:
+    """Viterbi against item-by-item decoding; None if no learner gives probabilities."""
+    losses = compare_decodings(results, chosen_trials(results, measure))
+    if losses.empty:
+        return None
     decoders = {name: theme.nth_style(n, title) for n, (name, title) in enumerate(DECODING_TITLES.items())}
     measures = {name: theme.nth_style(0, measure_named(name).title) for name in losses["measure"]}
     figure = bars(

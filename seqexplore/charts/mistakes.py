@@ -1,21 +1,24 @@
 """Which labels are confused, which are hard, and where learners part ways."""
 
-from collections.abc import Sequence
-
 import altair as alt
-import pandas as pd
 
 from seqexplore.charts import theme
 from seqexplore.charts.builders import Field, heatmap, tooltips
 from seqexplore.charts.chart import Chart, records
 from seqexplore.charts.comparison import pickable, title_of
+from seqexplore.core.errors import InputError
+from seqexplore.experiments.comparison import label_scores
+from seqexplore.experiments.leaderboard import BASELINE
+from seqexplore.experiments.mistakes import confusion_table, disagreements
+from seqexplore.experiments.results import Results
 
 MOST_LABELS = 30  # along one side of a chart
 SCORES = {"f1": "F1", "precision": "Precision", "recall": "Recall"}
 
 
-def confusion_chart(cells: pd.DataFrame, learner: str) -> Chart:
-    """The rows of `mistakes.confusion_cells`. A click picks `true` and `predicted`."""
+def confusion_chart(results: Results, learner: str, sample: int = 0, measure: str | None = None) -> Chart:
+    """A contestant's confusion matrix. A click picks `true` and `predicted`."""
+    cells = confusion_table(results, learner, sample, measure)
     cells = cells.assign(_wrong=cells["true"] != cells["predicted"])
     involved = cells.assign(mistakes=cells["items"] * cells["_wrong"]).melt("mistakes", ["true", "predicted"])
     mistakes = involved.groupby("value")["mistakes"].sum()
@@ -56,8 +59,12 @@ def confusion_chart(cells: pd.DataFrame, learner: str) -> Chart:
     )
 
 
-def label_chart(scores: pd.DataFrame, score: str = "f1") -> Chart:
-    """One of SCORES from `comparison.label_scores`, for the most frequent labels."""
+def label_chart(results: Results, score: str = "f1", sample: int = 0, measure: str | None = None) -> Chart:
+    """Each learner's "f1", "precision" or "recall" on the most frequent labels."""
+    if score not in SCORES:
+        raise InputError(f"The score is {score!r}. Use one of: {', '.join(SCORES)}.")
+    scores = label_scores(results, sample, measure)
+    scores = scores[scores["learner"] != BASELINE]
     labels = scores.drop_duplicates("label").nlargest(MOST_LABELS, "items")["label"].tolist()
     shown = scores[scores["label"].isin(labels)]
     value = Field(score, SCORES[score], percent=True, domain=(0, 1))
@@ -72,8 +79,12 @@ def label_chart(scores: pd.DataFrame, score: str = "f1") -> Chart:
     )
 
 
-def disagreement_chart(pairs: pd.DataFrame, order: Sequence[str]) -> Chart:
-    """The rows of `mistakes.disagreements`. A click picks `first` and `second`."""
+def disagreement_chart(results: Results, sample: int = 0, measure: str | None = None) -> Chart:
+    """How often each pair of learners differs. A click picks `first` and `second`."""
+    pairs = disagreements(results, sample, measure)
+    if pairs["first"].nunique() > 2:  # the baseline disagrees with everyone, and would take up the scale
+        pairs = pairs[(pairs["first"] != BASELINE) & (pairs["second"] != BASELINE)]
+    order = pairs["first"].unique().tolist()
     row, column = (
         Field(name, domain=order, styles=theme.styles("learner", order)) for name in ("first", "second")
     )

@@ -1,9 +1,8 @@
-"""The papers' figures and tables, drawn from a reproduction's results, and the files that it writes."""
+"""The papers' figures and tables, drawn from a reproduction's results."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -12,19 +11,15 @@ from seqexplore.charts import bias_variance, comparison, sweeps, windows
 from seqexplore.charts.builders import Field, lines, panels
 from seqexplore.charts.chart import Chart
 from seqexplore.charts.ensemble import decisions_table
-from seqexplore.charts.outputs import summary_file
-from seqexplore.charts.report import Report
 from seqexplore.charts.tables import Table
-from seqexplore.core.files import file_stem, write_file
 from seqexplore.experiments.ablation import decision_means
 from seqexplore.experiments.bias_variance import OUTPUT_CONTEXT, axes
-from seqexplore.experiments.papers.claims import HOW_VERDICTS_ARE_REACHED, Reproduction, Runs, name_of
+from seqexplore.experiments.papers.claims import Reproduction, Runs, name_of
 from seqexplore.experiments.papers.learner_checks import vote_shares
 from seqexplore.experiments.papers.nguyen_guo import POS_LOSSES, POS_SIZES, VOTE_SHARES
 from seqexplore.experiments.papers.window_checks import BAGGED, BOOSTED, TREE
 from seqexplore.experiments.results import Results
 from seqexplore.experiments.sweeps import varied_parameters
-from seqexplore.experiments.windows import best_windows
 
 Exhibit = Callable[[], Chart | Table]
 
@@ -45,62 +40,10 @@ def claims_table(reproduction: Reproduction, runs: Runs) -> Table:
     )
 
 
-def claims_markdown(reproduction: Reproduction, runs: Runs) -> str:
-    """A section with the claims, and where the experiment differs from the paper's."""
-    notes = "".join(f"- {each}\n" for each in reproduction.differences)
-    table = claims_table(reproduction, runs).to_markdown()
-    return f"### {reproduction.title}\n\n{reproduction.paper}.\n\n{table}\n{notes}"
-
-
-def write_reproduction(reproduction: Reproduction, runs: Runs, folder: Path) -> Report:
-    """Write the claims, the summary, the specs, each figure and table with its numbers, and the report."""
-    claims = claims_table(reproduction, runs)
-    Table(claims.title, reproduction.table(runs)).save(folder / "claims.csv")
-    write_file(folder / "claims.md", claims_markdown(reproduction, runs).encode())
-    if all(results.complete for results in runs.values()):
-        Table("Summary", _summary(reproduction, runs)).save(folder / "summary.csv")
-    for name, spec in reproduction.specs.items():
-        write_file(folder / "specs" / f"{name}.toml", spec.to_toml().encode())
-    items = {label: draw() for label, draw in exhibits(reproduction, runs).items()}
-    for label, item in items.items():
-        for suffix in ("svg", "png", "csv") if isinstance(item, Chart) else ("md", "tex", "csv"):
-            item.save(folder / "figures" / f"{file_stem(label)}.{suffix}")
-    methods = [f"{reproduction.paper}.", HOW_VERDICTS_ARE_REACHED, *runs.values()]
-    report = Report(reproduction.title, [claims, *items.values()], methods)  # type: ignore[arg-type]
-    report.save(folder / "report.html")
-    return report
-
-
-def write_overview(finished: Mapping[Reproduction, Runs], reports: list[Report], folder: Path) -> None:
-    """The claims and the reports of several reproductions together."""
-    tables = {each.name: each.table(runs) for each, runs in finished.items()}
-    claims = pd.concat(tables, names=["experiment"]).reset_index("experiment")
-    Table("Claims", claims).save(folder / "claims.csv")
-    counts = pd.crosstab(
-        claims["experiment"].to_numpy(), claims["verdict"].to_numpy(), rownames=["experiment"]
-    )
-    Table("Summary", counts).save(folder / "summary.csv")
-    sections = [claims_markdown(each, runs) for each, runs in finished.items()]
-    write_file(folder / "claims.md", "\n".join(sections).encode())
-    items = [item for report in reports for item in report.items]
-    methods = [paragraph for report in reports for paragraph in report.methods]
-    Report("Both papers, reproduced", items, methods).save(folder / "report.html")
-
-
 def _labelled(label: str, draw: Callable[[Results], Any], results: Results) -> Chart | Table:
     item = draw(results)
     numbered = label.startswith(("Figure", "Table"))
     return replace(item, title=f"{item.title} (the paper's {label.partition(',')[0]})") if numbered else item
-
-
-def _summary(reproduction: Reproduction, runs: Runs) -> pd.DataFrame:
-    if reproduction.name in ("ocr", "pos"):
-        return summary_file(runs["main"]).data
-    if reproduction.name in ("nettalk", "protein"):
-        parts, key = {unit: best_windows(runs["main"], unit) for unit in ("item", "sequence")}, "unit"
-    else:
-        parts, key = {name: summary_file(results).data for name, results in runs.items()}, "experiment"
-    return pd.concat(parts, names=[key]).reset_index(key)
 
 
 def _published_losses(results: Results) -> Chart:

@@ -3,6 +3,7 @@
 import os
 import sys
 import warnings
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -14,7 +15,7 @@ from seqexplore.cli.inspect import inspect
 from seqexplore.cli.reproduce import reproduce
 from seqexplore.core.errors import InputError
 
-_EXAMPLES = {
+_EXAMPLES: dict[Callable[..., None], list[str]] = {
     app: ["app", "app --host 192.168.1.20 --port 8080"],
     inspect: ["inspect tagged.csv", "inspect train.conllu --label XPOS"],
     compare: [

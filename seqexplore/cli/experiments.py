@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from seqexplore.cli.options import Out, Scheduler, Threads, assignment, make_folder
+from seqexplore.cli.options import Out, Scheduler, Threads, assignment
 from seqexplore.core.errors import InputError
+from seqexplore.core.files import make_folder
 
 if TYPE_CHECKING:
     from seqexplore.experiments.spec import Spec

@@ -1,32 +1,17 @@
 """Options that several commands share."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from seqexplore.core.errors import InputError, StoreError
+from seqexplore.core.errors import InputError
 
 Out = Annotated[Path | None, typer.Option(help="A folder for the tables, figures and report.", metavar="DIR")]
 Scheduler = Annotated[
     str | None, typer.Option(help="Run the trials on the Dask cluster at this address.", metavar="ADDRESS")
 ]
 Threads = Annotated[int | None, typer.Option(min=1, help="Fits at once. By default, one for each core.")]
-
-
-def make_folder(out: Path | None) -> None:
-    """Fail before the work, not after it."""
-    if out is None:
-        return
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise StoreError(
-            f"The folder {out} cannot be made ({error.strerror}). Give another --out."
-        ) from error
-    if not os.access(out, os.W_OK):
-        raise StoreError(f"The folder {out} is read-only. Give another --out.")
 
 
 def assignment(text: str, flag: str, example: str) -> tuple[str, str]:

@@ -1,11 +1,10 @@
 """`seqexplore reproduce`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from seqexplore.cli.options import Out, Scheduler, Threads, make_folder
+from seqexplore.cli.options import Out, Scheduler, Threads
 
 
 def reproduce(
@@ -23,35 +22,20 @@ def reproduce(
     scheduler: Scheduler = None,
 ) -> None:
     """Run the papers' experiments at full size, and judge their claims. An interrupted run resumes."""
-    from seqexplore.charts.papers import write_overview, write_reproduction
+    from seqexplore.charts.reproduction import reproduced
     from seqexplore.experiments.fitting import silence_convergence_warnings
-    from seqexplore.experiments.papers.catalogue import reproductions
-    from seqexplore.experiments.plan import plan
-    from seqexplore.experiments.runner import run
 
-    chosen = reproductions(name, kernel)
-    folders: dict[str, Path] = {
-        each.name: out / each.name if len(chosen) > 1 else out for each in chosen if out
-    }
-    make_folder(out)
-    for each in chosen:
-        for spec in each.specs.values():
-            plan(spec)  # so that missing data stops the command now, and not an hour in
     silence_convergence_warnings()
-    finished, reports = {}, []
-    for each in chosen:
+    complete = True
+    for each, runs in reproduced(name, out, kernel, scheduler or threads):
         typer.echo(f"\n{each.title} ({each.paper})")
-        runs = finished[each] = {key: run(spec, scheduler or threads) for key, spec in each.specs.items()}
-        for claim in each.claims:
-            measured, verdict = claim.finding(runs) or ("some of its trials failed", "not run")
+        for row in each.table(runs).itertuples():
+            measured = row.measured or "some of its trials failed"
             typer.echo(
-                f"[{verdict}] {claim.text}\n    Published: {claim.published}\n    Measured: {measured}"
+                f"[{row.verdict}] {row.claim}\n    Published: {row.published}\n    Measured: {measured}"
             )
-        if out is not None:
-            reports.append(write_reproduction(each, runs, folders[each.name]))
+        complete &= all(results.complete for results in runs.values())
     if out is not None:
-        if len(chosen) > 1:
-            write_overview(finished, reports, out)
         typer.echo(f"\nWrote claims.md, claims.csv, summary.csv, the figures and report.html to {out}")
-    if not all(results.complete for runs in finished.values() for results in runs.values()):
+    if not complete:
         raise typer.Exit(3)

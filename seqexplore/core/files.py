@@ -45,3 +45,15 @@ def write_file(path: str | os.PathLike[str], content: bytes) -> Path:
 def file_stem(title: str) -> str:
     """A title as a name that is safe on every file system."""
     return "-".join(re.findall(r"[^\W_]+", title.lower()))[:60].rstrip("-") or "untitled"
+
+
+def make_folder(out: Path | None) -> None:
+    """Fail before the work, not after it."""
+    if out is None:
+        return
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise StoreError(f"The folder {out} cannot be made ({error.strerror}). Give another one.") from error
+    if not os.access(out, os.W_OK):
+        raise StoreError(f"The folder {out} is read-only. Give another one.")

@@ -7,7 +7,8 @@ import pandas as pd
 from seqexplore.analysis import significance
 from seqexplore.analysis.measures import tally
 from seqexplore.analysis.selection import VARIANTS
-from seqexplore.experiments.ensemble import Ensemble, ensemble, pool_of, remembered
+from seqexplore.experiments.derived import remembered
+from seqexplore.experiments.ensemble import Ensemble, ensemble, pool_of
 from seqexplore.experiments.results import Results
 
 DECISIONS = list(VARIANTS[0].described())

@@ -10,8 +10,9 @@ import pandas as pd
 from seqexplore.analysis.combination import METHODS, combine_codes
 from seqexplore.analysis.measures import count_by_sequence
 from seqexplore.core.arrays import Array
-from seqexplore.experiments.ensemble import Ensemble, remembered
-from seqexplore.experiments.mistakes import tokens_of
+from seqexplore.experiments.derived import remembered
+from seqexplore.experiments.ensemble import Ensemble
+from seqexplore.experiments.mistakes import items_of, tokens_of
 
 
 class Ballot(NamedTuple):
@@ -47,7 +48,7 @@ def contested(chosen: Ensemble, step: int | None = None) -> pd.DataFrame:
 def ballot(chosen: Ensemble, sequence: int, step: int | None = None) -> Ballot:
     """The votes on one test sequence, numbered from 0 within the test data."""
     truth = chosen.results.samples[chosen.sample].truth["test"]
-    start, end = truth.offsets[sequence : sequence + 2]
+    start, end, _ = items_of(truth, sequence).indices(len(truth.labels))
     names, offsets = np.array(truth.names, object), np.array([0, end - start])
     voters, weights = chosen.selection.ballots(
         [each[start:end] for each in chosen.votes("test")], offsets, step

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from seqexplore.analysis.decomposition import TERMS, Tally, Unit, tally
+from seqexplore.analysis.decomposition import TERMS, Tally, Unit, extreme_sequences, tally
 from seqexplore.analysis.estimates import Estimate
 from seqexplore.analysis.truth import Truth
 from seqexplore.core.arrays import Array, digest
 from seqexplore.core.errors import InputError
-from seqexplore.experiments.ensemble import remembered
+from seqexplore.experiments.derived import remembered
+from seqexplore.experiments.mistakes import tokens_of
 from seqexplore.experiments.results import Results
 from seqexplore.experiments.sample import Sample
 from seqexplore.experiments.trial import Trial, describe, format_value
@@ -147,6 +148,13 @@ def term_table(results: Results, axis: str | None = None, unit: Unit = "item", *
     return pd.DataFrame(rows, columns=columns).drop(columns="", errors="ignore")
 
 
+def extreme_table(
+    results: Results, learner: str, kind: str = "unstable", unit: Unit = "item", **fixed: Any
+) -> pd.DataFrame:
+    """The ten test sequences that are most "biased", "unstable" or "unlucky" at one setting."""
+    return extreme_sequences(setting(results, learner, **fixed).tally(unit), kind)
+
+
 def change(before: Replicates, after: Replicates, term: str, unit: Unit = "item") -> Estimate:
     """After minus before, paired by test sequence and by replicate."""
     return after.tally(unit).estimate(term) - before.tally(unit).estimate(term)
@@ -161,18 +169,8 @@ def describe_change(before: Replicates, after: Replicates, unit: Unit = "item") 
     return f"{bias}; {variance}; and {error}."
 
 
-def tokens_of(results: Results, chosen: Replicates, sequence: int) -> list[str] | None:
-    """A test sequence's text; None where it has none, or a study was opened without its data."""
-    try:
-        corpus = results.corpus
-    except InputError:
-        return None
-    text = corpus.X.take([int(chosen.sample.sequences("test")[sequence])]).text
-    return None if text is None else text.tolist()
-
-
 def sequence_name(results: Results, chosen: Replicates, sequence: int) -> str:
-    tokens = tokens_of(results, chosen, sequence)
+    tokens = tokens_of(results, chosen.trials[0].sample, sequence)
     if tokens is None:
         return f"test sequence {sequence}"
     text = ("" if all(len(token) == 1 for token in tokens) else " ").join(tokens)

@@ -1,6 +1,6 @@
 """Whether a ranking can be trusted: intervals, paired tests, folds, other measures and times."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import pandas as pd
 
@@ -8,14 +8,30 @@ from seqexplore.analysis import measures, significance
 from seqexplore.analysis.truth import Truth
 from seqexplore.core.arrays import Array, digest
 from seqexplore.core.errors import InputError
-from seqexplore.experiments.ensemble import remembered
+from seqexplore.experiments.derived import remembered
 from seqexplore.experiments.leaderboard import by_fold, entries, leaderboard
 from seqexplore.experiments.results import Results
 
 
 def answers(results: Results, sample: int = 0, measure: str | None = None) -> dict[str, Array]:
     """Each contestant's test predictions."""
+    if sample not in range(len(results.samples)):
+        raise InputError(f"There is no sample {sample!r}. Use 0 to {len(results.samples) - 1}.")
     return {name: entry.test for name, entry in entries(results, sample, measure).items()}
+
+
+def finished_answers(
+    results: Results, sample: int = 0, measure: str | None = None, names: Sequence[str] = ()
+) -> dict[str, Array]:
+    """The `answers` of the named contestants, or else of all in the order of their ranking; never none."""
+    found = answers(results, sample, measure)
+    if not found:
+        raise InputError(f"Sample {sample} has no finished model to score. Run the experiment first.")
+    for name in names:
+        if name not in found:
+            raise InputError(f"Sample {sample} has no results of {name!r}. It has: {', '.join(found)}.")
+    order = names or ranking(results, results.samples[sample].size, measure)
+    return {name: found[name] for name in order if name in found}
 
 
 def loss_intervals(results: Results, measure: str | None = None, sample: int | None = None) -> pd.DataFrame:
@@ -29,6 +45,7 @@ def loss_intervals(results: Results, measure: str | None = None, sample: int | N
 
 def paired_differences(results: Results, sample: int = 0, measure: str | None = None) -> pd.DataFrame:
     """`significance.compare` for every pair of contestants on one test set."""
+    finished_answers(results, sample, measure)
     return _tested(significance.compare, results, sample, measure)
 
 
@@ -44,6 +61,16 @@ def both_orders(pairs: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([pairs, mirrored], ignore_index=True)
 
 
+def checked_size(results: Results, size: int | None) -> int:
+    """A training size at which some model has finished; by default the largest."""
+    sizes = sorted({results.samples[each.sample].size for each in results.trials if each.replicate is None})
+    if not sizes:
+        raise InputError("No model has finished. Run the experiment first, without replicates.")
+    if size is not None and size not in sizes:
+        raise InputError(f"No model of training size {size} has finished. Use one of: {str(sizes)[1:-1]}.")
+    return size or sizes[-1]
+
+
 def ranking(results: Results, size: int, measure: str | None = None) -> list[str]:
     """The contestants at a training size, the least mean test loss first."""
     board = leaderboard(results, measure)
@@ -53,13 +80,18 @@ def ranking(results: Results, size: int, measure: str | None = None) -> list[str
 def fold_differences(
     results: Results, first: str, second: str, measure: str | None = None, size: int | None = None
 ) -> pd.DataFrame:
-    """First minus second on each sample that has both, with paired intervals.
+    """First minus second on each fold that has both, with paired intervals.
 
     No test is run across folds: they share sequences, so they are not independent.
     """
-    rows = []
+    rows, size = [], checked_size(results, size)
+    for name in (first, second):
+        if name not in (known := ranking(results, size, measure)):
+            raise InputError(f"These results have no {name!r}. They have: {', '.join(known)}.")
+    if first == second:
+        raise InputError(f"Both learners are {first!r}. Name two different ones.")
     for number, sample in enumerate(results.samples):
-        if size in (None, sample.size) and {first, second} <= answers(results, number, measure).keys():
+        if sample.size == size and {first, second} <= answers(results, number, measure).keys():
             pair = _tested(significance.compare, results, number, measure, (first, second)).iloc[0]
             rows.append((sample.size, sample.fold, pair["difference"], pair["low"], pair["high"]))
     return pd.DataFrame(rows, columns=["size", "fold", "difference", "low", "high"])
@@ -77,8 +109,9 @@ def fold_verdict(differences: pd.Series, first: str, second: str) -> str:
     )
 
 
-def all_measures(results: Results, size: int, measure: str | None = None) -> pd.DataFrame:
+def all_measures(results: Results, size: int | None = None, measure: str | None = None) -> pd.DataFrame:
     """The contestants that `measure` chose, scored on test data by every measure; means over folds."""
+    size = checked_size(results, size)
 
     def compute() -> pd.DataFrame:
         truths = {n: each.truth["test"] for n, each in enumerate(results.samples) if each.size == size}
@@ -100,9 +133,7 @@ def all_measures(results: Results, size: int, measure: str | None = None) -> pd.
 
 def label_scores(results: Results, sample: int = 0, measure: str | None = None) -> pd.DataFrame:
     """Precision, recall and F1 for each contestant and label, on test data."""
-    truth, found = results.samples[sample].truth["test"], answers(results, sample, measure)
-    if not found:
-        raise InputError(f"Sample {sample} has no finished model to score. Run the experiment first.")
+    found, truth = finished_answers(results, sample, measure), results.samples[sample].truth["test"]
     frames = {name: measures.label_scores(truth, predicted) for name, predicted in found.items()}
     return pd.concat(frames, names=["learner"]).reset_index("learner").reset_index(drop=True)
 

@@ -1,8 +1,8 @@
 """SLE over the stored predictions of one sample of an experiment. Nothing is trained."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,23 +10,13 @@ import pandas as pd
 from seqexplore.analysis import measures
 from seqexplore.analysis.selection import DEFAULT_VARIANT, Selection, Variant, select
 from seqexplore.core.arrays import Array, digest, unflatten
-from seqexplore.core.cache import BoundedCache
 from seqexplore.core.errors import InputError
 from seqexplore.data.conversion import as_inputs
+from seqexplore.experiments.derived import remembered
 from seqexplore.experiments.results import Results
 from seqexplore.experiments.sample import label_order
 from seqexplore.experiments.trial import Trial
 from seqexplore.learners.sle import codes_from
-
-T = TypeVar("T")
-
-_derived: BoundedCache[Any] = BoundedCache(200 * 2**20, lambda value: getattr(value, "nbytes", 0) + 50_000)
-
-
-def remembered(key: tuple[Any, ...], compute: Callable[[], T]) -> T:
-    """Keeps what is derived from stored predictions, so that changing a view is instant."""
-    value = _derived.get(key, compute)
-    return value.copy() if isinstance(value, pd.DataFrame) else value  # type: ignore[return-value]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

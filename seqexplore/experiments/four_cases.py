@@ -8,7 +8,7 @@ import pandas as pd
 from seqexplore.analysis import significance
 from seqexplore.data.datasets import DATASETS, best_error
 from seqexplore.data.splits import Protocol
-from seqexplore.experiments.ensemble import remembered
+from seqexplore.experiments.derived import remembered
 from seqexplore.experiments.results import Results
 from seqexplore.experiments.source import Source
 from seqexplore.experiments.spec import Spec

@@ -104,6 +104,11 @@ class Inspection:
         ranked = [self.labels[code] for code in np.argsort(-totals, kind="stable")]
         return next((label for label in ranked if label != own), own)
 
+    def contenders(self, position: int) -> list[str]:
+        """The predicted label, and its rival if the model has another."""
+        self._require(position)
+        return list(dict.fromkeys([self.predicted[position - 1], self.rival(position)]))
+
     def why(self, position: int, labels: Sequence[str], most: int | None = None) -> pd.DataFrame:
         """A row per term and label. A label's rows add up to all of the path's score that depends on it.
 
@@ -173,9 +178,12 @@ class Inspection:
             raise InputError(f"The model has no label {label!r}. It has: {', '.join(self.labels[:50])}.")
         return self.labels.index(label)
 
-    def _link_terms(self, position: int) -> Terms:
+    def _require(self, position: int) -> None:
         if not 1 <= position <= len(self):
             raise InputError(f"There is no position {position}. Choose one from 1 to {len(self)}.")
+
+    def _link_terms(self, position: int) -> Terms:
+        self._require(position)
         if not self.linked:
             return Terms([], np.empty(0), np.empty((0, len(self.labels))))
         names, scores = ["starting the sequence", "ending the sequence"], self._links[-2:].copy()

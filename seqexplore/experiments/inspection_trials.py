@@ -48,8 +48,7 @@ class Example(NamedTuple):
 def chosen_trials(results: Results, measure: str | None = None) -> dict[str, Trial]:
     """Validation's choice for each learner that has finished, on the first of the largest samples."""
     sample = int(np.argmax([each.size for each in results.samples]))
-    settled = {*results.outcomes, *results.failures}
-    waiting = {slot.learner for slot in results.slots if slot.sample == sample and slot.key not in settled}
+    waiting = {slot.learner for slot in results.pending if slot.sample == sample}
     best = [results.trials[place] for place in results.best(measure).index]
     return {trial.learner: trial for trial in best if trial.sample == sample and trial.learner not in waiting}
 

@@ -8,7 +8,8 @@ import pandas as pd
 
 from seqexplore.analysis import measures
 from seqexplore.core.arrays import Array
-from seqexplore.experiments.ensemble import ensemble, pool_of, remembered
+from seqexplore.experiments.derived import remembered
+from seqexplore.experiments.ensemble import ensemble, pool_of
 from seqexplore.experiments.results import Results
 from seqexplore.experiments.trial import Trial
 from seqexplore.learners.registry import FAMILIES
@@ -112,9 +113,8 @@ def training_seconds(trials: Iterable[Trial]) -> float:
 
 
 def _ready_for_sle(results: Results, sample: int, measure: str) -> bool:
-    keys = [slot.key for slot in results.slots if slot.sample == sample]
     return (
-        all(key in results.outcomes or key in results.failures for key in keys)
+        all(slot.sample != sample for slot in results.pending)
         and len(pool_of(results, sample)) > 1
         and measures.measure_named(measure).applies(results.samples[sample].truth["validation"])
     )

@@ -14,6 +14,7 @@ from seqexplore.analysis.truth import Truth
 from seqexplore.core.arrays import Array
 from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import Corpus
+from seqexplore.experiments.comparison import finished_answers
 from seqexplore.experiments.results import Results
 
 
@@ -27,6 +28,14 @@ def confusion_cells(truth: Truth, predicted: Array) -> pd.DataFrame:
     return frame.sort_values("items", ascending=False, kind="stable", ignore_index=True)
 
 
+def confusion_table(
+    results: Results, learner: str, sample: int = 0, measure: str | None = None
+) -> pd.DataFrame:
+    """A contestant's `confusion_cells` on test data."""
+    predicted = finished_answers(results, sample, measure, [learner])[learner]
+    return confusion_cells(results.samples[sample].truth["test"], predicted)
+
+
 def in_cell(truth: Truth, predicted: Array, true: str, found: str) -> Array:
     """Marks the items behind a cell of the confusion matrix."""
     names = np.array(truth.names, object)
@@ -38,8 +47,9 @@ def sequences_with(truth: Truth, marked: Array) -> Array:
     return np.random.default_rng(0).permutation(np.flatnonzero(count_by_sequence(truth, marked)))
 
 
-def disagreements(truth: Truth, predictions: Mapping[str, Array]) -> pd.DataFrame:
+def disagreements(results: Results, sample: int = 0, measure: str | None = None) -> pd.DataFrame:
     """For each ordered pair, the share of items labelled differently, and how often each is then right."""
+    predictions, truth = finished_answers(results, sample, measure), results.samples[sample].truth["test"]
     right = {name: predicted == truth.labels for name, predicted in predictions.items()}
     rows = []
     for first, second in permutations(predictions, 2):
@@ -50,14 +60,21 @@ def disagreements(truth: Truth, predictions: Mapping[str, Array]) -> pd.DataFram
 
 
 def side_by_side(
-    results: Results, sample: int, sequence: int, predictions: Mapping[str, Array]
+    results: Results, sequence: int, sample: int = 0, predictions: Mapping[str, Array] | None = None
 ) -> pd.DataFrame:
-    """One test sequence: position, token, true, and a column of labels for each of `predictions`."""
+    """One test sequence: position, token, true, and each contestant's labels, or each of `predictions`."""
+    predictions = finished_answers(results, sample) if predictions is None else predictions
     truth = results.samples[sample].truth["test"]
-    items, names = slice(*truth.offsets[sequence : sequence + 2]), np.array(truth.names, object)
+    items, names = items_of(truth, sequence), np.array(truth.names, object)
     labels = {name: names[each[items]] for name, each in {"true": truth.labels, **predictions}.items()}
     positions = np.arange(1, truth.lengths[sequence] + 1)
     return pd.DataFrame({"position": positions, "token": tokens_of(results, sample, sequence), **labels})
+
+
+def items_of(truth: Truth, sequence: int) -> slice:
+    if sequence not in range(len(truth)):
+        raise InputError(f"There is no test sequence {sequence!r}. Use 0 to {len(truth) - 1:,}.")
+    return slice(*truth.offsets[sequence : sequence + 2].tolist())
 
 
 def source_of(results: Results, sample: int, sequence: int) -> Corpus | None:

@@ -43,6 +43,13 @@ class Results:
     def complete(self) -> bool:
         return len(self.trials) == len(self.slots)
 
+    @property
+    def pending(self) -> list[Slot]:
+        """The trials that have neither finished nor failed."""
+        return [
+            slot for slot in self.slots if slot.key not in self.outcomes and slot.key not in self.failures
+        ]
+
     @cached_property
     def key(self) -> str:
         """Changes when a trial arrives: a key for caching what is derived from these results."""

@@ -169,7 +169,7 @@ def _listed(grids: Any) -> Grids:
     listed: Grids = {name: {} for name in grids}
     for name, grid in grids.items():
         for parameter, given in grid.items():
-            values = given if np.iterable(given) and not isinstance(given, str) else [given]
+            values: Any = given if np.iterable(given) and not isinstance(given, str) else [given]
             if hasattr(values, "__len__") and not 0 < len(values) <= MAX_TRIALS:
                 raise InputError(
                     f"{name}'s {parameter} has {len(values):,} values. Give 1 to {MAX_TRIALS:,}."

@@ -75,8 +75,7 @@ def _best_at(results: Results, learner: str, parameters: list[str], measure: str
 
 def cautions(results: Results, measure: str | None = None) -> list[Caution]:
     """Where validation's choice lies at the edge of a finished grid, or stopped short of its optimum."""
-    settled = {*results.outcomes, *results.failures}
-    waiting = {slot.learner for slot in results.slots if slot.key not in settled}
+    waiting = {slot.learner for slot in results.pending}
     found = []
     for learner in results.spec.grids:
         means = mean_losses(results, learner, measure).dropna(subset="validation")

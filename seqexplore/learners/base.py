@@ -1,8 +1,8 @@
 """What every sequence labeller has in common."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from sklearn.exceptions import NotFittedError
@@ -45,6 +45,10 @@ class Learner(Configurable):
     revision: ClassVar[int] = 1
     # The parameter for which one fit yields every value; see `_fit_stages`.
     staged: ClassVar[str | None] = None
+
+    if TYPE_CHECKING:  # at run time an annotation would become a constructor's argument
+        classes_: list[Any] = field(init=False, kw_only=True)
+        _watch: Watcher | None = field(init=False, kw_only=True)
 
     def fit(self, X: Any, y: Any, watch: Watcher | None = None) -> Self:
         inputs, labels = self._begin(X, y, watch)
@@ -107,7 +111,7 @@ class Learner(Configurable):
 
     def set_state(self, state: Mapping[str, Array]) -> Self:
         summary = unpack_json(state["summary"])
-        vars(self).update({name: summary[name] for name in _SUMMARY if name in summary})
+        self.__dict__.update({name: summary[name] for name in _SUMMARY if name in summary})
         self.classes_ = [tuple(label) if isinstance(label, list) else label for label in self.classes_]
         self._restore(state)
         return self
@@ -128,7 +132,7 @@ class Learner(Configurable):
     def _restore(self, state: Mapping[str, Array]) -> None:
         raise NotImplementedError
 
-    def _end_pass(self, publish: Callable[[], None] = lambda: None, **figures: float) -> None:
+    def _end_pass(self, publish: Callable[[], None] = lambda: None, /, **figures: float) -> None:
         """Record a pass. `publish` makes the model ready to predict, and must not affect training."""
         self.history_.append({"pass": len(self.history_) + 1, **{k: float(v) for k, v in figures.items()}})
         checkpoint()
@@ -148,11 +152,11 @@ class Learner(Configurable):
             raise InputError("X has no items. Give at least one labelled sequence to train on.")
         inputs = _without_empty(inputs)
         limits.check_memory(f"Fitting {type(self).__name__}", self.memory_needed(inputs, len(labels.values)))
-        self.classes_: list[Any] = list(labels.values)
+        self.classes_ = list(labels.values)
         self.history_: list[dict[str, float]] = []
         self.objective_: float | None = None
         self.converged_ = True
-        self._watch: Watcher | None = watch
+        self._watch = watch
         return inputs, labels.codes
 
     def _named(self, codes: Array, inputs: Inputs) -> list[list[Any]]:

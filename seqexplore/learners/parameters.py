@@ -80,7 +80,7 @@ class Configurable(BaseEstimator):
     @classmethod
     def parameters(cls) -> dict[str, Parameter]:
         """The declared parameters, the class's own before those that it inherits."""
-        fields = dataclasses.fields(cls)  # type: ignore[arg-type]
+        fields = dataclasses.fields(cls)
         declared = {each.name: each.metadata["parameter"] for each in fields if each.metadata}
         names = [name for owner in cls.__mro__ for name in vars(owner) if name in declared]
         return {name: declared[name] for name in names}

@@ -181,14 +181,14 @@ def _differences(results: Results, measure: str) -> None:
     with st.container(horizontal=True):
         size = choose_size(results)
         sample = choose_fold(results, size)
-        order, first, second = choose_pair(results, sample, measure)
+        first, second = choose_pair(results, sample, measure)
     st.markdown(f"#### {plain(_verdict(results, sample, measure, first, second))}")
     st.caption("The range is a 95% interval, on this fold's test data. Click a cell for another pair.")
     pairs = comparison.paired_differences(results, sample, measure)
-    show_chart(charts.matrix_chart(pairs, order), "matrix", follow_click("matrix", PAIR))
+    show_chart(charts.matrix_chart(results, sample, measure), "matrix", follow_click("matrix", PAIR))
     folds = comparison.fold_differences(results, first, second, measure, size)
     if len(folds) > 1:
-        show_chart(charts.fold_differences_chart(folds, first, second), "by-fold")
+        show_chart(charts.fold_differences_chart(results, first, second, measure, size), "by-fold")
     _table(
         pairs,
         "Every pair",

@@ -64,7 +64,6 @@ def slider(label: str, key: str, default: Any, low: Any, high: Any, **widget: An
         start, end = sorted(map(_between(type(default[0]), low, high), text.split(",")))
         return start, end
 
-    widget.pop("value", None)
     return st.slider(label, low, high, _value(key, default, parse), **_tied(key), **widget)
 
 

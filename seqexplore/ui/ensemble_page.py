@@ -160,7 +160,7 @@ def _votes(chosen: Ensemble) -> None:
     if spare > 0:
         parting = int(np.argmax(ballot.items["transition"] != ballot.items["vote"]))
         first = st.slider("First item shown", 1, spare + 1, min(max(parting - 3, 1), spare + 1))
-    show_chart(charts.lattice_chart(ballot, first), "lattice")
+    show_chart(charts.lattice_chart(chosen, sequence, step, first), "lattice")
     rows = {title.capitalize(): ballot.items[method].tolist() for method, title in METHODS.items()}
     show_labelled(
         chosen.results, chosen.sample, sequence, rows, slice(first - 1, first - 1 + charts.MOST_POSITIONS)
@@ -200,7 +200,7 @@ def _progress(text: str) -> Iterator[ablation.Progress]:
 
 def _waiting(results: Results) -> bool:
     """Many selections are too slow to repeat for every trial that arrives."""
-    if len(results.trials) + len(results.failures) >= len(results.slots):
+    if not results.pending:
         return False
     return not st.toggle("Some trials have not run. Show this for the finished ones", key="sle-partial")
 
@@ -220,9 +220,9 @@ def _variants(chosen: Ensemble) -> None:
         st.button("Use this variant", on_click=_use, args=(best,), disabled=best == chosen.selection.variant)
     left, right = st.columns(2, gap="medium")
     with left:
-        show_chart(charts.decisions_chart(ablation.decision_effects(results, sample, measure)), "decisions")
+        show_chart(charts.decisions_chart(chosen), "decisions")
     with right:
-        show_chart(charts.variants_chart(variants, chosen), "variants")
+        show_chart(charts.variants_chart(chosen), "variants")
     if len(results.samples) == 1 or st.toggle("Average over every fold, at every size", key="sle-every"):
         with _progress("Selecting on every sample") as progress:
             show(charts.decisions_table(ablation.decision_means(results, measure, progress)), "means")
@@ -238,7 +238,7 @@ def _without(chosen: Ensemble) -> None:
     if without.empty:
         st.info("The pool has one learner. Add another above to see what each one adds.")
         return
-    show_chart(charts.leave_one_out_chart(without), "without")
+    show_chart(charts.leave_one_out_chart(chosen), "without")
     names = {**_COLUMNS, "learner": "Without", "difference": "Rise", "distinguishable": "Distinguishable"}
     shown = without.assign(learner=without["learner"].map(title_of)).drop(columns=["low", "high", "p_holm"])
     show_table(

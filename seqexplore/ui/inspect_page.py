@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from seqexplore.charts.inspection import decodings_chart
 from seqexplore.charts.sequences import shown_items
 from seqexplore.charts.theme import learner_style
 from seqexplore.experiments import inspection_trials as chosen
@@ -59,14 +60,14 @@ def _draw(results: Results) -> None:
     if inspection is None:
         st.info("Windows and committees have no single table of scores. Add a learner such as the CRF.")
     else:
-        _look_inside(inspection, results, trials)
+        _look_inside(inspection, results)
 
 
-def _look_inside(inspection: Inspection, results: Results, trials: dict[str, Trial]) -> None:
+def _look_inside(inspection: Inspection, results: Results) -> None:
     view = controls.view(inspect_views.TITLES)
     if view == "decoding":
         with st.spinner("Decoding the test data both ways"):
-            inspect_views.decoding(inspection, chosen.compare_decodings(results, trials))
+            inspect_views.decoding(inspection, decodings_chart(results))
     else:
         inspect_views.VIEWS[view](inspection)
 

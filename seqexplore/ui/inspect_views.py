@@ -2,12 +2,12 @@
 
 import math
 
-import pandas as pd
 import streamlit as st
 
 from seqexplore.charts import inspection as charts
+from seqexplore.charts.chart import Chart
 from seqexplore.charts.sequences import shown_items
-from seqexplore.experiments.inspection import Inspection, weight_images
+from seqexplore.experiments.inspection import Inspection
 from seqexplore.experiments.inspection_trials import decoded_by
 from seqexplore.features.encoder import KERNEL_FEATURE
 from seqexplore.learners.hmm import HMM
@@ -108,14 +108,8 @@ def _transitions(inspection: Inspection) -> None:
 def _features(inspection: Inspection) -> None:
     model = inspection.model
     counted = isinstance(model, HMM)
-    images = weight_images(model, inspection.inputs, inspection.image_shape)
-    if images is not None:
-        caption = (
-            "The HMM's mean image of each label, less the mean of them all: blue has more ink than usual."
-            if counted
-            else "Ink on a blue pixel speaks for the label, and ink on a red pixel against it."
-        )
-        show_chart(charts.images_chart(images, f"{model.title}: each label's weights", caption), "weights")
+    if chart := charts.weights_chart(inspection):
+        show_chart(chart, "weights")
     elif any(name.startswith(KERNEL_FEATURE) for name in model.feature_weights()[0][:1]):
         st.info("With a kernel, weights belong to blends of training items, not to features that have names.")
     else:
@@ -128,16 +122,16 @@ def _features(inspection: Inspection) -> None:
         show_chart(charts.features_chart(model, label), "features")
 
 
-def decoding(inspection: Inspection, losses: pd.DataFrame) -> None:
+def decoding(inspection: Inspection, chart: Chart | None) -> None:
     st.write(
         "Viterbi answers with the most probable whole sequence, aiming at **sequence error**: the share of "
         "sequences with any mistake. Giving each item its most probable label aims at **item error**, the "
         "share of wrong labels, but those labels may not fit together."
     )
-    if losses.empty:
+    if chart is None:
         st.info(plain(f"{inspection.model.title} {_NO_PROBABILITIES} Add one of them to the learners."))
         return
-    show_chart(charts.decodings_chart(losses), "decodings")
+    show_chart(chart, "decodings")
     if isinstance(inspection.model, Probabilistic):
         rows = {
             title: decoded_by(inspection.model, name).predict(inspection.inputs)[0]

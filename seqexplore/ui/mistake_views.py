@@ -16,7 +16,6 @@ from seqexplore.ui.samples import (
     choose_fold,
     choose_pair,
     choose_size,
-    contestants,
     follow_click,
     show_labelled,
 )
@@ -32,16 +31,15 @@ def _measures(results: Results, measure: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         score = controls.segments("Label by label", charts.SCORES, "score", format_func=charts.SCORES.get)
         sample = choose_fold(results, size)
-    scores = comparison.label_scores(results, sample, measure)
-    show_chart(charts.label_chart(scores[scores["learner"] != BASELINE], score), "labels")
+    show_chart(charts.label_chart(results, score, sample, measure), "labels")
 
 
 def _mistakes(results: Results, measure: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         sample = choose_fold(results, choose_size(results))
-        order = contestants(results, sample, measure)
+        answers = comparison.finished_answers(results, sample, measure)
+        order, truth = list(answers), results.samples[sample].truth["test"]
         learner = controls.select("Learner", order, "learner", format_func=title_of, width=230)
-        truth, answers = results.samples[sample].truth["test"], comparison.answers(results, sample, measure)
         cells = mistakes.confusion_cells(truth, answers[learner])
         worst = cells.iloc[int((cells["true"] != cells["predicted"]).argmax())]
         true, found = (
@@ -51,7 +49,11 @@ def _mistakes(results: Results, measure: str) -> None:
         st.caption("Click a cell to open the sequences behind it.")
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        show_chart(charts.confusion_chart(cells, learner), "confusion", follow_click("confusion", _CELL))
+        show_chart(
+            charts.confusion_chart(results, learner, sample, measure),
+            "confusion",
+            follow_click("confusion", _CELL),
+        )
     with right:
         marked = {name: mistakes.in_cell(truth, answers[name], true, found) for name in order}
         count = marked[learner].sum()
@@ -70,26 +72,23 @@ def _mistakes(results: Results, measure: str) -> None:
 def _disagreement(results: Results, measure: str) -> None:
     with st.container(horizontal=True):
         sample = choose_fold(results, choose_size(results))
-        order, first, second = choose_pair(results, sample, measure)
-    truth, answers = results.samples[sample].truth["test"], comparison.answers(results, sample, measure)
-    # The baseline disagrees with everyone, and would take up the whole scale.
-    drawn = [name for name in order if name != BASELINE or name in (first, second)]
-    pairs = mistakes.disagreements(truth, {name: answers[name] for name in drawn})
-    pair = pairs.set_index(["first", "second"]).loc[(first, second)]
+        first, second = choose_pair(results, sample, measure)
+    answers = comparison.finished_answers(results, sample, measure, [first, second])
+    pair = (
+        mistakes.disagreements(results, sample, measure).set_index(["first", "second"]).loc[(first, second)]
+    )
     differ, ours, theirs = (int(pair[name]) for name in ("items", "first_right", "second_right"))
     sentence = (
         f"They differ on {differ:,} items. {title_of(first)} is right on {ours:,} of them, "
         f"{title_of(second)} on {theirs:,}, and neither on {differ - ours - theirs:,}."
     )
     st.markdown(f"#### {plain(sentence)}")
-    show_chart(charts.disagreement_chart(pairs, drawn), "disagreement", follow_click("disagreement", PAIR))
-    _sequences(
-        results,
-        sample,
-        answers[first] != answers[second],
-        {name: answers[name] for name in (first, second)},
-        room=14,
+    show_chart(
+        charts.disagreement_chart(results, sample, measure),
+        "disagreement",
+        follow_click("disagreement", PAIR),
     )
+    _sequences(results, sample, answers[first] != answers[second], answers, room=14)
 
 
 def _sequences(results: Results, sample: int, marked: Array, answers: dict[str, Array], room: int) -> None:
@@ -104,7 +103,7 @@ def _sequences(results: Results, sample: int, marked: Array, answers: dict[str, 
         page = st.pagination(pages, max_visible_pages=5, key=f"page-{digest(sequences)}") if pages > 1 else 1
         whole = (truth.lengths[sequences] > room).any() and controls.toggle("Whole sequences", "whole")
     for sequence in sequences[(page - 1) * _AT_ONCE : page * _AT_ONCE].tolist():
-        items = mistakes.side_by_side(results, sample, sequence, answers)
+        items = mistakes.side_by_side(results, sequence, sample, answers)
         place = int(marked[truth.offsets[sequence] : truth.offsets[sequence + 1]].argmax())
         start = 0 if whole else max(0, min(place - room // 2, len(items) - room))
         end = len(items) if whole else min(start + room, len(items))

@@ -9,7 +9,7 @@ import streamlit as st
 from seqexplore.charts.builders import PICK
 from seqexplore.charts.comparison import title_of
 from seqexplore.charts.sequences import shown_items
-from seqexplore.experiments.comparison import answers, ranking
+from seqexplore.experiments.comparison import finished_answers
 from seqexplore.experiments.mistakes import side_by_side, source_of
 from seqexplore.experiments.results import Results
 from seqexplore.ui import controls
@@ -64,7 +64,7 @@ def show_labelled(
 ) -> None:
     """Part of a test sequence over rows of labels. Without the data, positions stand in for its items."""
     table, source = (
-        side_by_side(results, sample, sequence, {}).iloc[part],
+        side_by_side(results, sequence, sample, {}).iloc[part],
         source_of(results, sample, sequence),
     )
     items = table["position"].astype(str).tolist()
@@ -74,15 +74,9 @@ def show_labelled(
     show_items(items, table["true"].tolist(), {title: labels[part] for title, labels in rows.items()})
 
 
-def contestants(results: Results, sample: int, measure: str) -> list[str]:
-    """Those that have finished on a sample, in the order of the ranking."""
-    present = answers(results, sample, measure)
-    return [name for name in ranking(results, results.samples[sample].size, measure) if name in present]
-
-
-def choose_pair(results: Results, sample: int, measure: str) -> tuple[list[str], str, str]:
-    """The contestants, and two different ones."""
-    order = contestants(results, sample, measure)
+def choose_pair(results: Results, sample: int, measure: str) -> tuple[str, str]:
+    """Two different contestants."""
+    order = list(finished_answers(results, sample, measure))
     first = controls.select("Compare", order, PAIR["first"], format_func=title_of)
     others = [name for name in order if name != first]
-    return order, first, controls.select("With", others, PAIR["second"], format_func=title_of)
+    return first, controls.select("With", others, PAIR["second"], format_func=title_of)

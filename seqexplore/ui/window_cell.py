@@ -122,7 +122,7 @@ def _mistakes(results: Results, cell: Cell) -> None:
         st.markdown(f"**Where {plain(row['true'])} is taken for {plain(row['predicted'])}**")
         marked = mistakes.in_cell(truth, predicted, row["true"], row["predicted"])
         for number in mistakes.sequences_with(truth, marked)[: _MOST_EXAMPLES if short else 1].tolist():
-            labels = mistakes.side_by_side(results, trial.sample, number, {"Answer": predicted})
+            labels = mistakes.side_by_side(results, number, trial.sample, {"Answer": predicted})
             answers = {"Answer": labels["Answer"].tolist()}
             if (source := mistakes.source_of(results, trial.sample, number)) is None:
                 show_items(labels["position"].tolist(), labels["true"].tolist(), answers)

@@ -114,8 +114,14 @@ def test_one_model_has_nothing_to_be_compared_with():
     [
         ((0.029, 0.024, 0.034, 0.001, True), "SLE is better than CRF by 2.9 points, 2.4 to 3.4."),
         ((-0.002, -0.005, 0.001, 0.2, False), "on this test set: CRF leads by 0.20 points, −0.10 to 0.50."),
-        ((0.02, 0.001, 0.04, 0.04, False), "how many pairs were tested: SLE leads by 2.0 points, 0.1 to 4.0."),
-        ((0, 0, 0, 1, False), "not distinguishable on this test set: the difference is 0.0 points, 0.0 to 0.0."),
+        (
+            (0.02, 0.001, 0.04, 0.04, False),
+            "how many pairs were tested: SLE leads by 2.0 points, 0.1 to 4.0.",
+        ),
+        (
+            (0, 0, 0, 1, False),
+            "not distinguishable on this test set: the difference is 0.0 points, 0.0 to 0.0.",
+        ),
     ],
 )
 def test_the_verdict_is_a_plain_sentence(figures, sentence):

@@ -12,20 +12,28 @@ def in_url(page, name):
 
 def test_comparing_learners_over_folds_and_opening_a_confusion_cell(visitor):
     page = visitor.open(f"compare?{SMALL}&protocol=k-fold&k=3").run().page
-    expect(page.get_by_role("heading", name=re.compile(r"has a lower loss than .* of 3 folds"))).to_be_visible()
+    expect(
+        page.get_by_role("heading", name=re.compile(r"has a lower loss than .* of 3 folds"))
+    ).to_be_visible()
     # The HMM, the perceptron and SLE, on each fold.
     expect(page.locator(".st-key-chart-ranking [aria-roledescription=tick]")).to_have_count(9)
 
     visitor.view("Differences").select(re.compile("With$"), "Most frequent label")
-    expect(page.get_by_role("heading", name=re.compile(r"is better than Most.* by [\d.]+ points"))).to_be_visible()
+    expect(
+        page.get_by_role("heading", name=re.compile(r"is better than Most.* by [\d.]+ points"))
+    ).to_be_visible()
     expect(page.locator(".st-key-chart-by-fold [aria-roledescription=point]")).to_have_count(3)
 
     visitor.view("Mistakes").select(re.compile("Learner$"), "HMM")
     cell = page.locator(".st-key-chart-confusion g.cells_marks path").nth(40)
     described = cell.get_attribute("aria-label")
-    true, found, count = (re.search(rf"(?i)\b{name}: ([^;]+)", described)[1] for name in ("true", "predicted", "items"))
+    true, found, count = (
+        re.search(rf"(?i)\b{name}: ([^;]+)", described)[1] for name in ("true", "predicted", "items")
+    )
     cell.click(force=True)  # its count is drawn on top of it
-    expect(page.get_by_text(f"HMM labels “{true}” as “{found}” in {count} of the test items.")).to_be_visible()
+    expect(
+        page.get_by_text(f"HMM labels “{true}” as “{found}” in {count} of the test items.")
+    ).to_be_visible()
     visitor.settle()
     assert (in_url(page, "cell.true"), in_url(page, "cell.predicted")) == (true, found)
     rows = page.locator(".sx-sequence").first

@@ -165,7 +165,7 @@ def test_a_confusion_cell_opens_exactly_the_items_that_it_counts(results):
     sequences = mistakes.sequences_with(
         truth, mistakes.in_cell(truth, answers["hmm"], cell["true"], cell["predicted"])
     )
-    shown = [mistakes.side_by_side(results, 0, each, answers) for each in sequences]
+    shown = [mistakes.side_by_side(results, each) for each in sequences]
     hits = [((each["true"] == cell["true"]) & (each["hmm"] == cell["predicted"])).sum() for each in shown]
     assert min(hits) > 0
     assert sum(hits) == cell["items"]
@@ -176,6 +176,6 @@ def test_a_confusion_cell_opens_exactly_the_items_that_it_counts(results):
 
 def test_disagreements_account_for_the_difference_in_item_error(results):
     truth, answers = results.samples[0].truth["test"], comparison.answers(results)
-    pair = mistakes.disagreements(truth, answers).set_index(["first", "second"]).loc[("hmm", "crf")]
+    pair = mistakes.disagreements(results).set_index(["first", "second"]).loc[("hmm", "crf")]
     gap = loss("item_error", truth, answers["hmm"]) - loss("item_error", truth, answers["crf"])
     assert (pair["second_right"] - pair["first_right"]) / len(truth.labels) == pytest.approx(gap)

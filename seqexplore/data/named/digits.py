@@ -61,4 +61,6 @@ def _dates(supply: Array, random: np.random.RandomState) -> list[str]:
     return [dates[number] for number in random.permutation(len(dates))]
 
 
-DATASET = Dataset(_ABOUT, build, train_sizes=(15, 30, 50, 75, 100), validation_size=0.25, test_size=55)
+DATASET: Dataset = Dataset(
+    _ABOUT, build, train_sizes=(15, 30, 50, 75, 100), validation_size=0.25, test_size=55
+)

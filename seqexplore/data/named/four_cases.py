@@ -106,7 +106,7 @@ def best_error(
     return float(doubt / length * (1 - 1 / labels))
 
 
-DATASET = Dataset(
+DATASET: Dataset = Dataset(
     _ABOUT,
     generate,
     options=_OPTIONS,

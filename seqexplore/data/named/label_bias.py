@@ -45,7 +45,7 @@ def best_error(rare_share: float, noise: float, **_: Any) -> float:
     return min(common * (1 - noise), rare_share * noise) + min(common * noise, rare_share * (1 - noise))
 
 
-DATASET = Dataset(
+DATASET: Dataset = Dataset(
     _ABOUT,
     generate,
     options=_OPTIONS,

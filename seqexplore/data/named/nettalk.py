@@ -40,7 +40,7 @@ _FILE = RemoteFile(
     ),
 )
 
-DATASET = Dataset(
+DATASET: Dataset = Dataset(
     _ABOUT,
     parse,
     (_FILE,),

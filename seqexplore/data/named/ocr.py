@@ -48,4 +48,6 @@ _FILE = RemoteFile(
     ),
 )
 
-DATASET = Dataset(_ABOUT, parse, (_FILE,), train_sizes=(150, 200, 300, 450, 600), validation_size=100)
+DATASET: Dataset = Dataset(
+    _ABOUT, parse, (_FILE,), train_sizes=(150, 200, 300, 450, 600), validation_size=100
+)

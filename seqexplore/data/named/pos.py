@@ -36,6 +36,6 @@ _FILES = (
     _file("test", "e266e515a0a7547657ed3d90d9ba46487d6bd251f27ad4269d4e8a427c8555cd"),
 )
 
-DATASET = Dataset(
+DATASET: Dataset = Dataset(
     _ABOUT, parse, _FILES, train_size=500, train_sizes=(500, 1_000, 2_000, 4_000, 8_000), validation_size=0.1
 )

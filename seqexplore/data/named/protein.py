@@ -52,4 +52,4 @@ _FILES = (
     _file("test", "b794c73169bc50c88826b72332653db79415d8cca234ceb7a05232cffb5f2f9d"),
 )
 
-DATASET = Dataset(_ABOUT, parse, _FILES, train_sizes=(15, 30, 60, 111))
+DATASET: Dataset = Dataset(_ABOUT, parse, _FILES, train_sizes=(15, 30, 60, 111))

@@ -35,9 +35,9 @@ def _read(name: str, about: About) -> Corpus:
     return replace(read(app_folder() / "sample_data" / name), about=about)
 
 
-TAGGING = Dataset(
+TAGGING: Dataset = Dataset(
     _TAGGING, partial(_read, "tagging.conll", _TAGGING), train_sizes=(25, 50, 100, 150, 220), test_size=80
 )
-SOUNDS = Dataset(
+SOUNDS: Dataset = Dataset(
     _SOUNDS, partial(_read, "sounds.csv", _SOUNDS), train_sizes=(50, 100, 200, 300, 450), test_size=150
 )

@@ -1,6 +1,7 @@
 """Past the papers: how far a wider pool of learners gets, and SLE against ensembles of one family."""
 
 from functools import partial
+from typing import Any
 
 from seqexplore.experiments.leaderboard import SLE
 from seqexplore.experiments.papers.claims import Claim, Finding, Reproduction, name_of
@@ -11,7 +12,7 @@ from seqexplore.experiments.spec import Grids, Spec
 from seqexplore.features.windows import RIGHT_TO_LEFT
 
 _RUNS_OF_THREE = {"ngrams": [3], "input_context": [4]}
-_FROM_THE_RIGHT = {"input_context": [4], "direction": [RIGHT_TO_LEFT]}
+_FROM_THE_RIGHT: dict[str, list[Any]] = {"input_context": [4], "direction": [RIGHT_TO_LEFT]}
 _NETTALK: Grids = {
     "crf": {"sigma": [3.0], "ngrams": [3], "input_context": [3, 5]},
     "structured-svm": {"C": [0.1, 0.3], **_RUNS_OF_THREE},
@@ -71,8 +72,14 @@ def _claims() -> list[Claim]:
     both = ("ocr", "committees")
     return [
         *(
-            Claim(f"SLE gets at least {goal} right.", _TARGET, known, partial(_reaches, *target), (dataset,))
-            for goal, known, dataset, *target in targets
+            Claim(
+                f"SLE gets at least {goal} right.",
+                _TARGET,
+                known,
+                partial(_reaches, measure, target),
+                (dataset,),
+            )
+            for goal, known, dataset, measure, target in targets
         ),
         *(
             Claim(

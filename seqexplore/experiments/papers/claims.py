@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from seqexplore.analysis.estimates import Estimate, Verdict, all_positive
-from seqexplore.experiments.ensemble import remembered
+from seqexplore.experiments.derived import remembered
 from seqexplore.experiments.results import Results
 from seqexplore.experiments.spec import Spec
 from seqexplore.learners.registry import FAMILIES

@@ -1,10 +1,10 @@
 """Joshi and Dietterich 2003: how much context a sliding window wants, and why."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from seqexplore.experiments.papers import variance_checks, window_checks
-from seqexplore.experiments.papers.claims import Claim, Reproduction
+from seqexplore.experiments.papers.claims import Claim, Finding, Reproduction
 from seqexplore.experiments.papers.window_checks import BAGGED, BAYES, BOOSTED, TREE
 from seqexplore.experiments.spec import Spec
 from seqexplore.experiments.windows import PAPER_CONTEXTS, window_grids
@@ -116,7 +116,7 @@ def bias_variance() -> Reproduction:
             partial(variance_checks.along_output_context, "net_variance", 1),
         ),
     ]
-    along_input = [
+    along_input: list[tuple[str, str, Callable[..., Finding]]] = [
         ("Bias falls up to IC 3.", "It falls steadily", variance_checks.bias_falls_at_first),
         (
             "From IC 3 to 7, bias stays within 2 points.",
@@ -137,7 +137,9 @@ def bias_variance() -> Reproduction:
             variance_checks.bagging_affords_more_context,
         ),
     ]
-    claims += [Claim(text, "Figures 17 to 19", *rest, needs=("by-input",)) for text, *rest in along_input]
+    claims += [
+        Claim(text, "Figures 17 to 19", seen, judge, ("by-input",)) for text, seen, judge in along_input
+    ]
     differences = [
         _OTHER_WORDS,
         "As in the paper, the single tree is pruned at confidence 0.25 and the 50 bagged trees are not.",
