@@ -47,8 +47,8 @@ class Learner(Configurable):
     staged: ClassVar[str | None] = None
 
     if TYPE_CHECKING:  # at run time an annotation would become a constructor's argument
-        classes_: list[Any] = field(init=False, kw_only=True)
-        _watch: Watcher | None = field(init=False, kw_only=True)
+        classes_: list[Any] = field(init=False)
+        _watch: Watcher | None = field(init=False)
 
     def fit(self, X: Any, y: Any, watch: Watcher | None = None) -> Self:
         inputs, labels = self._begin(X, y, watch)

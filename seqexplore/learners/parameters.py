@@ -69,7 +69,7 @@ def seed_parameter() -> Any:
     )
 
 
-@dataclass_transform(eq_default=False)
+@dataclass_transform(eq_default=False, field_specifiers=(field,))
 class Configurable(BaseEstimator):
     """A scikit-learn estimator whose annotated class attributes are its constructor's arguments."""
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import seqexplore as sx
 from seqexplore.analysis.measures import loss
 from seqexplore.analysis.selection import VARIANTS
 from seqexplore.core.arrays import item_indices, unflatten
@@ -179,3 +180,23 @@ def test_disagreements_account_for_the_difference_in_item_error(results):
     pair = mistakes.disagreements(results).set_index(["first", "second"]).loc[("hmm", "crf")]
     gap = loss("item_error", truth, answers["hmm"]) - loss("item_error", truth, answers["crf"])
     assert (pair["second_right"] - pair["first_right"]) / len(truth.labels) == pytest.approx(gap)
+
+
+@pytest.mark.parametrize(
+    ("ask", "message"),
+    [
+        (lambda results: sx.differences(results, sample=6), "no sample 6. Use 0 to 5"),
+        (lambda results: sx.label_scores(results, sample=-1), "no sample -1"),
+        (lambda results: sx.confusion(results, "m3n"), "no results of 'm3n'. It has: hmm"),
+        (lambda results: sx.fold_differences(results, "crf", "m3n"), "no 'm3n'"),
+        (lambda results: sx.fold_differences(results, "crf", "crf"), "two different"),
+        (lambda results: sx.all_measures(results, 100), "Use one of: 60, 240"),
+        (lambda results: sx.side_by_side(results, -1), "no test sequence -1"),
+        (lambda results: sx.plot.ensemble_votes(ensemble(results), 10**6), "no test sequence 1000000"),
+        (lambda results: sx.plot.label_scores(results, "accuracy"), "f1, precision, recall"),
+        (lambda results: sx.plot.leave_one_out(ensemble(results.only("crf"))), "one learner"),
+    ],
+)
+def test_asking_for_what_is_not_there_names_what_is(results, ask, message):
+    with pytest.raises(sx.InputError, match=message):
+        ask(results)
