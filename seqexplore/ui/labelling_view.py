@@ -40,7 +40,7 @@ def _draw(results: Results) -> None:
     if results.spec.replicates:
         st.info("These results are of bootstrap replicates. Close them, and run a sweep.")
         return
-    if len(results.trials) + len(results.failures) < len(results.slots):
+    if results.pending:
         st.info("You can label new data once the sweep has finished.")
         return
     upload_controls.show_problem()

@@ -163,10 +163,6 @@ def _draw(results: Results) -> None:
         window_cell.moving_window(results, window_cell.choose_cell(results, unit, _PAPER_EXAMPLE))
 
 
-def _is_unfinished(results: Results) -> bool:
-    return len(results.trials) + len(results.failures) < len(results.slots)
-
-
 def _contours(results: Results, unit: str, part: str) -> None:
     show_chart(charts.contour_chart(results, unit, part), "contours", window_cell.on_click("contours"))
     st.subheader("One window", anchor=False)
@@ -177,7 +173,7 @@ def _contours(results: Results, unit: str, part: str) -> None:
     show_chart(
         charts.heatmap_chart(results, cell.learner, unit, part, cell.place), key, window_cell.on_click(key)
     )
-    if _is_unfinished(results) and controls.chosen("classifier") is None:
+    if results.pending and controls.chosen("classifier") is None:
         return  # the best window still moves, and its details would only flicker
     window_cell.details(results, cell)
     if controls.toggle("Explore this classifier as a surface in three dimensions", "surface"):
@@ -203,7 +199,7 @@ def _best(results: Results, unit: str) -> None:
         ["Validation", "Test"],
         height="content",
     )
-    if _is_unfinished(results) and not controls.toggle(
+    if results.pending and not controls.toggle(
         "Test the differences among the windows so far", "test-so-far"
     ):
         return

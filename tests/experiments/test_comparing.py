@@ -141,7 +141,7 @@ def test_intervals_and_differences_belong_to_the_losses_shown(results):
     losses = comparison.loss_intervals(results)
     assert ((losses["low"] < losses["test_loss"]) & (losses["test_loss"] < losses["high"])).all()
     wide = losses.pivot(index="sample", columns="learner", values="test_loss")
-    folds = comparison.fold_differences(results, "hmm", "crf")
+    folds = pd.concat(comparison.fold_differences(results, "hmm", "crf", size=size) for size in (60, None))
     np.testing.assert_allclose(folds["difference"], wide["hmm"] - wide["crf"])
     matrix = comparison.both_orders(comparison.paired_differences(results, 4)).set_index(["first", "second"])
     for first, second in [("hmm", "crf"), ("crf", "hmm")]:
