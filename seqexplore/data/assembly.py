@@ -15,6 +15,7 @@ from seqexplore.data.formats.table import Table, as_text
 from seqexplore.data.inputs import Inputs
 from seqexplore.data.measurements import looks_numeric, read_numbers
 from seqexplore.data.roles import Roles, counts_positions
+from seqexplore.data.splits import PARTS
 
 
 class Assembled(NamedTuple):
@@ -122,12 +123,9 @@ def _filled_down(table: Table, name: str) -> pd.Series:
     return filled
 
 
-_PARTS = ("train", "validation", "test")
-
-
 def _part_numbers(table: Table, name: str) -> Array:
     cells = _filled_down(table, name)
-    numbers = cells.str.lower().map({word: _PARTS.index(part) for word, part in names.PARTS.items()})
+    numbers = cells.str.lower().map({word: PARTS.index(part) for word, part in names.PARTS.items()})
     if (unknown := numbers.isna()).any():
         raise table.report.error(
             table.line_of(unknown),
@@ -138,7 +136,7 @@ def _part_numbers(table: Table, name: str) -> Array:
 
 
 def _parts(part_of_sequence: Array) -> dict[str, Array]:
-    found = {part: np.flatnonzero(part_of_sequence == number) for number, part in enumerate(_PARTS)}
+    found = {part: np.flatnonzero(part_of_sequence == number) for number, part in enumerate(PARTS)}
     return {part: sequences for part, sequences in found.items() if len(sequences)}
 
 

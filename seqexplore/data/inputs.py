@@ -75,6 +75,9 @@ class Inputs(Sequence[Any]):
             sparse=None if self.sparse is None else self.sparse[items],
         )
 
+    def without_empty(self) -> "Inputs":
+        return self if self.lengths.all() else self.take(np.flatnonzero(self.lengths))
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
 

@@ -33,7 +33,7 @@ class Note:
 
 
 class Learner(Configurable):
-    """A subclass writes `_fit`, `_predict`, `_state` and `_restore` over flat arrays.
+    """A subclass writes `_fit` (or `_fit_stages`), `_predict`, `_state` and `_restore` over flat arrays.
 
     After `fit`: `classes_` (the labels, as first seen), `history_` (a dict of figures for each
     pass), `objective_` (None where nothing is optimised) and `converged_`.
@@ -83,7 +83,7 @@ class Learner(Configurable):
         self._require_fitted()
         if not inputs.n_items:
             return np.empty(0, np.int32)
-        return self._predict(_without_empty(inputs))
+        return self._predict(inputs.without_empty())
 
     def predict_given_history(self, inputs: Inputs, labels: Array) -> Array | None:
         """Predictions when true labels are fed back; None for a learner that feeds nothing back.
@@ -96,7 +96,7 @@ class Learner(Configurable):
         """One minus the average loss, so that higher is better as scikit-learn expects."""
         inputs = as_inputs(X)
         right = self.predict_codes(inputs) == as_labels(y, inputs.offsets).codes_in(self.classes_)
-        inputs = _without_empty(inputs)
+        inputs = inputs.without_empty()
         return float(np.mean(np.add.reduceat(right, inputs.offsets[:-1], dtype=np.int64) / inputs.lengths))
 
     def memory_needed(self, inputs: Inputs, n_labels: int) -> int:
@@ -118,7 +118,10 @@ class Learner(Configurable):
 
     def _fit(self, inputs: Inputs, labels: Array) -> None:
         """Learn from `labels`, int32 places in `classes_`. No sequence is empty."""
-        raise NotImplementedError
+        if self.staged is None:
+            raise NotImplementedError
+        for _ in self._fit_stages(inputs, labels, [getattr(self, self.staged)]):
+            pass
 
     def _fit_stages(self, inputs: Inputs, labels: Array, values: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
         raise NotImplementedError
@@ -150,7 +153,7 @@ class Learner(Configurable):
         labels = as_labels(y, inputs.offsets)
         if not inputs.n_items:
             raise InputError("X has no items. Give at least one labelled sequence to train on.")
-        inputs = _without_empty(inputs)
+        inputs = inputs.without_empty()
         limits.check_memory(f"Fitting {type(self).__name__}", self.memory_needed(inputs, len(labels.values)))
         self.classes_ = list(labels.values)
         self.history_: list[dict[str, float]] = []
@@ -165,7 +168,3 @@ class Learner(Configurable):
     def _require_fitted(self) -> None:
         if not hasattr(self, "classes_"):
             raise NotFittedError(f"This {type(self).__name__} is not trained yet. Call fit(X, y) first.")
-
-
-def _without_empty(inputs: Inputs) -> Inputs:
-    return inputs if inputs.lengths.all() else inputs.take(np.flatnonzero(inputs.lengths))

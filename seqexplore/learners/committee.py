@@ -69,10 +69,6 @@ class Committee(Learner):
         """Yield members for as long as another can help. `randoms` has a generator for each."""
         raise NotImplementedError
 
-    def _fit(self, inputs: Inputs, labels: Array) -> None:
-        for _ in self._fit_stages(inputs, labels, [self.n_members]):
-            pass
-
     def _fit_stages(self, inputs: Inputs, labels: Array, values: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
         seed: Any = np.random.SeedSequence(self.random_state).entropy
         randoms = (np.random.default_rng([seed, index]) for index in range(max(values)))

@@ -42,10 +42,6 @@ class AveragedPerceptron(ChainLearner):
         grid=(1, 2, 3, 5, 10, 20, 40),
     )
 
-    def _fit(self, inputs: Inputs, labels: Array) -> None:
-        for _ in self._fit_stages(inputs, labels, [self.iterations]):
-            pass
-
     def _fit_stages(self, inputs: Inputs, labels: Array, values: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
         items, lengths, n_labels = self._encode(inputs), inputs.lengths, len(self.classes_)
         current, lagged = (zero_weights(len(self.weights_), n_labels) for _ in range(2))

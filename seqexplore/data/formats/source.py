@@ -15,7 +15,7 @@ from typing import IO, Any
 from seqexplore.core import limits
 from seqexplore.core.errors import InputError, LimitError
 from seqexplore.data.formats.options import ReadOptions
-from seqexplore.data.formats.report import Report, shown
+from seqexplore.data.formats.report import CHOSEN, Report, shown
 
 BLANKS = " \t"  # never str.strip()'s own set: a no-break space can be a token
 
@@ -148,7 +148,7 @@ def _unpacked(report: Report, data: bytes) -> bytes:
 
 
 def _decoded(data: bytes, chosen: str | None, report: Report) -> str:
-    encoding, why = (chosen, "as you chose") if chosen else _likely_encoding(data)
+    encoding, why = (chosen, CHOSEN) if chosen else _likely_encoding(data)
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
