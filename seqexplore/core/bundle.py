@@ -1,5 +1,6 @@
 """The container of saved models and studies: NumPy's .npz, with a JSON header and no pickle."""
 
+import io
 import os
 import zipfile
 import zlib
@@ -38,7 +39,7 @@ class Bundle:
         if isinstance(place, str | os.PathLike):
             with replacing(place) as stream:
                 return self.write(stream, header, arrays)
-        stamp = {"kind": self.kind, "format": self.format, "seqexplore": __version__}
+        stamp = {"kind": self.kind, "format": self.format, "seqexplore": __version__, "n_arrays": len(arrays)}
         members = {"header": pack_json({**stamp, **header}), **nest("arrays", arrays)}
         return np.savez_compressed(place, allow_pickle=False, **members)
 
@@ -47,12 +48,15 @@ class Bundle:
         """The header and the arrays. What goes wrong in making sense of them is reported as damage."""
         name = name_of(place)
         try:
-            with zipfile.ZipFile(place) as archive:
+            with zipfile.ZipFile(_expanded(place)) as archive:
                 limits.check_memory(f"Opening {name}", sum(each.file_size for each in archive.infolist()))
                 header = unpack_json(_array(archive, "header.npy"))
                 self._check(header, name)
                 members = {each.removesuffix(".npy"): _array(archive, each) for each in archive.namelist()}
-            yield header, unnest("arrays", members)
+            arrays = unnest("arrays", members)
+            if len(arrays) != header.get("n_arrays", len(arrays)):
+                raise ValueError("arrays are missing")  # no checksum covers the list of members
+            yield header, arrays
         except InputError:
             raise
         except OSError as error:
@@ -74,8 +78,10 @@ class Bundle:
             )
 
 
+def _expanded(place: Place) -> Place:
+    return os.path.expanduser(place) if isinstance(place, str | os.PathLike) else place
+
+
 def _array(archive: zipfile.ZipFile, member: str) -> Array:
-    with archive.open(member) as stream:
-        array = np.lib.format.read_array(stream, allow_pickle=False)
-        stream.read()  # zip compares its checksum at the end
-    return array
+    # Read whole, so that zip has compared its checksum before NumPy sees a byte.
+    return np.lib.format.read_array(io.BytesIO(archive.read(member)), allow_pickle=False)

@@ -1,7 +1,7 @@
 """Learners that label by scores: one for each label of each item, and perhaps links between labels."""
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -39,6 +39,15 @@ class Scorer(Learner):
     def feature_weights(self) -> tuple[list[str], Array]:
         """The features' names, and (features, K) how much each speaks for each label."""
         raise NotImplementedError
+
+    def set_state(self, state: Mapping[str, Array]) -> Self:
+        """Kernels do not check their indices, so the shapes are checked once here."""
+        super().set_state(state)
+        (names, weights), links, n_labels = self.feature_weights(), self.link_scores(), len(self.classes_)
+        links_fit = links is None or links.shape == (n_labels + 2, n_labels)
+        if weights.shape != (len(names), n_labels) or not links_fit:
+            raise ValueError("the weights do not fit the features and the labels")
+        return self
 
     @property
     def _links(self) -> Array | None:
@@ -79,7 +88,7 @@ class Probabilistic(Scorer):
         self._require_fitted()
         if not inputs.n_items:
             return np.empty((0, len(self.classes_)))
-        filled = inputs if inputs.lengths.all() else inputs.take(np.flatnonzero(inputs.lengths))
+        filled = inputs.without_empty()
         marginals = np.concatenate([self._marginals(*batch) for batch in self._scored(filled)], dtype=float)
         return marginals / marginals.sum(axis=1, keepdims=True)
 

@@ -8,11 +8,15 @@ from sklearn.exceptions import NotFittedError
 from sklearn.neighbors import KNeighborsClassifier
 
 from seqexplore.core.arrays import pack_json, unpack_json
+from seqexplore.core.bundle import Bundle
 from seqexplore.core.errors import InputError
 from seqexplore.data.datasets import load
+from seqexplore.learners.crf import CRF
 from seqexplore.learners.hmm import HMM
+from seqexplore.learners.multiclass_svm import MulticlassSVM
 from seqexplore.learners.registry import FAMILIES
 from seqexplore.learners.saving import load_model, recipe, save_model
+from seqexplore.learners.searn import SEARN
 from seqexplore.learners.sle import SLE
 from seqexplore.learners.sliding_window import SlidingWindow
 
@@ -26,9 +30,9 @@ def saved(model):
     return stream.getvalue()
 
 
-def rewritten(change):
-    """A saved HMM whose members `change` has altered."""
-    members = dict(np.load(io.BytesIO(saved(HMM().fit(X, Y)))))
+def rewritten(change, learner=HMM):
+    """A saved model whose members `change` has altered."""
+    members = dict(np.load(io.BytesIO(saved(learner().fit(X, Y)))))
     header = unpack_json(members["header"])
     change(header, members)
     stream = io.BytesIO()
@@ -115,3 +119,27 @@ def test_other_files_are_named_in_the_message(tmp_path):
     zipfile.ZipFile(tmp_path / "empty.zip", "w").close()
     with pytest.raises(InputError, match=r"empty\.zip is damaged, or is not a seqexplore model"):
         load_model(tmp_path / "empty.zip")
+
+
+def test_a_list_of_members_that_is_cut_short_is_noticed():
+    content = bytearray(saved(MulticlassSVM(kernel="rbf").fit(X, Y)))
+    # The entry's comment then swallows those of the kernel's arrays, and every checksum still holds.
+    content[content.rindex(b"arrays/features/encoder.npy") - 13] = 0xFF
+    with pytest.raises(InputError, match="damaged"), Bundle("model", 1).reading(io.BytesIO(content)):
+        pass
+
+
+@pytest.mark.parametrize("learner", [CRF, MulticlassSVM, SEARN])
+@pytest.mark.parametrize("array", ["features/encoder", "summary"])
+def test_parts_of_two_models_are_refused(learner, array):
+    other = learner().fit([[*"abcdefghijklmnopqrst"]], [[*"ABCDEFGHIJKLMNOPQRST"]]).get_state()
+    mixed = rewritten(lambda _, members: members.update({f"arrays/{array}": other[array]}), learner)
+    with pytest.raises(InputError, match="damaged"):
+        load_model(mixed)
+
+
+def test_a_path_may_start_at_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path))
+    save_model(HMM().fit(X, Y), "~/model")
+    assert load_model("~/model").predict(X) == Y
