@@ -36,6 +36,8 @@ class Variant:
 
     def __post_init__(self) -> None:
         check_method(self.method)
+        if not isinstance(self.start, int | np.integer) or self.start < 0:
+            raise InputError(f"start is {self.start!r}. Give a whole number of models, 0 or more.")
         if self.weighting not in WEIGHTINGS:
             raise InputError(f"weighting is {self.weighting!r}. It must be 'uniform' or 'validation'.")
 

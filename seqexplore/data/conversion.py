@@ -71,6 +71,8 @@ def _sequences_of(values: Any, name: str, form: str) -> list[Any]:
         raise InputError(f"{name} must be a list of sequences, each {form}; it is a {type(values).__name__}.")
     sequences = list(values)
     for number, sequence in enumerate(sequences):
+        if scipy.sparse.issparse(sequence):
+            raise InputError(f"{name}[{number}] is a sparse matrix. Use its toarray(), or feature dicts.")
         if isinstance(sequence, str | Mapping) or not hasattr(sequence, "__len__"):
             raise InputError(
                 f"{name}[{number}] is a {type(sequence).__name__}, but each sequence must be {form}. "

@@ -107,3 +107,9 @@ def test_selection_can_be_cancelled_and_refuses_nonsense():
         select(predictions, Truth(truth.labels, truth.offsets, truth.names), "unseen_error")
     with pytest.raises(InputError, match="from 1 to 3"):
         select(predictions, truth, steps=3).predict(predictions, truth.offsets, step=0)
+
+
+@pytest.mark.parametrize("start", [-1, 2.5, "5"])
+def test_a_start_is_a_count_of_models(start):
+    with pytest.raises(InputError, match="0 or more"):
+        Variant(start=start)

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse
 
 from seqexplore.core.errors import InputError, LimitError
 from seqexplore.data.conversion import as_inputs
@@ -38,6 +39,7 @@ def test_feature_dicts_follow_crfsuite():
         ([np.ones((1, 2)), np.ones((1, 3))], [[0], [1]], r"X\[1\] has 3 columns"),
         ([[[0.0], [np.inf]]], [[0, 1]], r"X\[0\]\[1\] holds an infinite"),
         ([["a"], np.ones((1, 3))], [[0], [1]], "one form throughout"),
+        ([scipy.sparse.eye_array(2).tocsr()], [[0, 1]], r"X\[0\] is a sparse matrix"),
     ],
 )
 def test_bad_input_names_its_place(X, y, message):
