@@ -138,6 +138,8 @@ class _Casting:
         # Among the inputs, numbers called y are a coordinate, and numbers called pos a position.
         unsure = [name for name in self.table.names[:-1] if names.key(name) in ("y", "pos")]
         named = [name for name in named if not (name in unsure and looks_numeric(self.cells[name]))]
+        if len(named) > 1:
+            named = [name for name in named if not (names.key(name) == "y" and self._is_numeric(name))]
         if named:
             return (named[0],), _BY_NAME
         others = [*names.TOKEN, *names.SEQUENCE, *names.GROUP, *names.ORDER, *names.SPLIT, *names.REMARK]
@@ -152,10 +154,10 @@ class _Casting:
             return (left[0],), "a guess: it looks like tags, and the last column like words"
         if self._is_measurement(left[-1]) and not self._is_measurement(left[0]):
             whole = [name for name in left if not self._is_measurement(name)]
-            return (whole[-1],), "a guess: the last column that is not a measurement"
-        return (left[-1],), "the last column" if left[-1] == self.table.names[
-            -1
-        ] else "a guess: the last left"
+            repeating = [name for name in whole if self.cells[name].duplicated().mean() >= 0.5]
+            return ((repeating or whole)[-1],), "a guess: the last column that is not a measurement"
+        is_last = left[-1] == self.table.names[-1]
+        return (left[-1],), "the last column" if is_last else "a guess: the last left"
 
     def _label_comes_first(self, first: str, last: str) -> bool:
         tags, words = (as_text(self.cells[name].iloc[:5000]).drop_duplicates() for name in (first, last))
@@ -207,7 +209,8 @@ class _Casting:
                 yield first, "a guess: each of its values fills one stretch of rows"
 
     def _token(self) -> tuple[tuple[str, ...], str]:
-        if named := [name for name in self._named(names.TOKEN) if name not in self.numeric]:
+        named = [name for name in self._named(names.TOKEN) if name not in self.numeric]
+        if named := [name for name in named if not self._numbers_the_tokens(name)]:
             return (named[0],), _BY_NAME
         left = [name for name in self.free if not self._why_unused(name) and name not in self.nominal]
         texts = [name for name in left if not self._is_numeric(name)]
@@ -238,7 +241,8 @@ class _Casting:
         cells, roles = self.cells[name], {role: column for column, role in self.taken.items()}
         if not as_text(cells.iloc[:1]).any() and not as_text(cells).any():
             return "it is empty"
-        if self._is_named(name, names.SEQUENCE + names.GROUP + names.ORDER + names.SPLIT):
+        places = names.SEQUENCE + names.GROUP + names.ORDER + names.SPLIT
+        if self._is_named(name, places) or self._numbers_the_tokens(name):
             return "it says where an item is and not what it is"
         is_nameless = self.table.named and re.fullmatch(r"column \d+", name)
         if self._is_named(name, names.REMARK) or (is_nameless and (cells == "").mean() > 0.5):
@@ -255,6 +259,9 @@ class _Casting:
 
     def _place(self, name: str | None) -> int:
         return len(self.table.names) if name is None else self.table.names.index(name)
+
+    def _numbers_the_tokens(self, name: str) -> bool:
+        return self._is_named(name, names.TOKEN) and name.endswith(("#", "№"))
 
     def _numbers_the_rows(self, name: str) -> bool:
         cells = self.cells[name]

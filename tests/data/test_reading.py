@@ -100,6 +100,26 @@ LAYOUTS = {
     "sentences in cells": "sentence,tags\nThe cat sat,D N V\nIt ran,P V\n",
     "numpy lists": "tokens,tags\n['The' 'cat' 'sat'],['D' 'N' 'V']\n['It' 'ran'],['P' 'V']\n",
     "underscores": "The_D cat_N sat_V\nIt_P ran_V\n",
+    "numbers of words": "Sentence #,Word #,Word,POS,NER Label\n"
+    "1,1,The,x,D\n1,2,cat,y,N\n1,3,sat,x,V\n2,1,It,y,P\n2,2,ran,y,V\n",
+    "beside predictions": "seq,word,predicted_tag,my_tag\n"
+    "1,The,D,D\n1,cat,V,N\n1,sat,V,V\n2,It,D,P\n2,ran,V,V\n",
+    "a header in two languages": "Mot\tLabel\nThe\tD\ncat\tN\nsat\tV\n\nIt\tP\nran\tV\n",
+    "closing semicolons": "seq,word,tag;;\n1,The,D;;\n1,cat,N;;\n1,sat,V;;\n2,It,P;;\n2,ran,V;;\n",
+    "sentences beside lists": "Sentence #,Sentence,POS,Tag\n"
+    "1,The cat sat,[1 2 3],['D' 'N' 'V']\n2,It ran,[4 3],['P' 'V']\n",
+    "json text": json.dumps(
+        [{"text": " ".join(t), "labels": y} for t, y in zip(TOKENS, LABELS, strict=True)]
+    ),
+    "json table": json.dumps({"sent": [1, 1, 1, 2, 2], "word": [*TOKENS[0], *TOKENS[1]], "tag": [*"DNVPV"]}),
+    "json of the dataset viewer": json.dumps(
+        {
+            "features": [{"name": "tokens"}, {"name": "tags"}],
+            "rows": [
+                {"row": {"tokens": t, "tags": y, "fine_tags": y}} for t, y in zip(TOKENS, LABELS, strict=True)
+            ],
+        }
+    ),
     "json columns": json.dumps({"tokens": TOKENS, "tags": LABELS}),
     "json wrapped": json.dumps(
         {"data": [{"words": t, "ner": y} for t, y in zip(TOKENS, LABELS, strict=True)]}
@@ -190,6 +210,25 @@ def test_options_override_what_is_detected():
 def test_bad_options_name_the_remedy(options, message):
     with pytest.raises(InputError, match=message):
         read(INPUTS / "na_words.csv", **options)
+
+
+def test_a_string_is_split_to_match_a_list_of_labels():
+    chains = text('{"sequence": "MKV", "labels": [0, 1, 1]}\n{"sequence": "GG", "labels": [2, 0]}')
+    assert (chains.tokens, chains.y) == ([[*"MKV"], [*"GG"]], [[*"011"], [*"20"]])
+    with pytest.raises(InputError, match="line 3: 'text' has 1 value and 'tags' has 2"):
+        text('{"text": "a b", "tags": [0, 1]}\n' * 2 + '{"text": "c.", "tags": [0, 1]}')
+
+
+def test_sensor_logs():
+    log = text("timestamp_ms,activity_id,activity,v\n0,1,sit,0.5\n20,2,run,1.5\n40,1,sit,2\n60,1,sit,3\n")
+    assert log.y == [["sit", "run", "sit", "sit"]]
+    assert "timestamp_ms" not in log.X.number_names
+    pen = text("trial,state,x,y\n1,up,10,20\n1,up,11,25\n2,down,12,19\n")
+    assert (pen.y, pen.X.numbers.tolist()) == ([["up", "up"], ["down"]], [[10, 20], [11, 25], [12, 19]])
+    from_r = text('"Light","Occupied"\n"1",426,1\n"2",429.5,1\n"3",0,0\n')
+    assert (from_r.y, from_r.X.numbers.tolist()) == ([[*"110"]], [[426], [429.5], [0]])
+    raw = text("33,jog,4910,0.5;\n33,jog,4925,-0.25;\n17,sit,5710,1.5;\n17,sit,5730,2.5;\n")
+    assert (raw.y, raw.X.numbers[:, -1].tolist()) == ([["jog"] * 2, ["sit"] * 2], [0.5, -0.25, 1.5, 2.5])
 
 
 def test_a_recording_is_cut_into_pieces():

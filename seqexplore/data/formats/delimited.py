@@ -10,6 +10,7 @@ from seqexplore.data.formats.separators import (
     Splitter,
     StrayQuote,
     UnclosedQuote,
+    closing_semicolons,
     leniently,
     likely_separator,
     quotes_protect,
@@ -65,6 +66,9 @@ def rows(source: Source, separator: str, quoted: bool) -> Iterator[Row]:
     # Refused before any row is split. Blank lines and comments are not items.
     check_items(report, source.text.count("\n") - 2 * source.text.count("\n\n") - source.text.count("\n#"))
     lines, blank, padding = source.lines(), BLANKS + separator, (f" {separator}", f"{separator} ")
+    if separator == "," and (closing := closing_semicolons(source.sample)):
+        report.note("The semicolons that end every line are left out.")
+        lines = ((number, line.removesuffix(closing)) for number, line in lines)
     inside = False  # a sequence, where a line of words that starts with # is more likely a damaged row
     for number, line in lines:
         if not line.strip(blank):

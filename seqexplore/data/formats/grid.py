@@ -68,11 +68,13 @@ def _trimmed(cells: Sequence[str]) -> list[str]:
 
 def _header_cells(cells: Sequence[str], below: list[Sequence[str]]) -> list[str]:
     header = [cell.strip() for cell in cells]
-    firsts = [row[0] for row in below]
+    return ["", *header] if _lacks_row_names(header, below) else header
+
+
+def _lacks_row_names(header: Sequence[str], below: list[Sequence[str]]) -> bool:
+    """R writes row names, with no name above them."""
     one_short = all(len(_trimmed(row)) == len(header) + 1 for row in below)
-    if len(below) > 1 and one_short and len(set(firsts)) == len(firsts):
-        return ["", *header]  # R writes row names, with no name above them
-    return header
+    return len(below) > 1 and one_short and len({row[0] for row in below}) == len(below)
 
 
 def _find_header(rows: list[Sequence[str]], options: ReadOptions, expected: bool) -> tuple[int | None, str]:
@@ -107,6 +109,9 @@ def first_full_row(rows: list[Sequence[str]]) -> int:
     is_widest = all(counts[at] < counts[best] for at in fitting if at < best)
     if known > 1 and (is_widest or known > counts[best] / 2):
         return best
+    below = rows[fitting[0] + 1 :]
+    if _lacks_row_names(rows[fitting[0]], below) and all(row[0].isdecimal() for row in below):
+        return fitting[0]
     return next((at for at in fitting[:4] if counts[at] >= usual), fitting[0])
 
 
@@ -115,7 +120,11 @@ def header_evidence(first: Sequence[str], below: list[Sequence[str]]) -> str | N
     below = [row for row in below if row != first]
     fresh = [(place, cell) for place, cell in enumerate(first) if cell not in _column(below, place)]
     known = names.count_known(cell for _, cell in fresh)
-    if known > 1 or known == len(first):
+    # Beside a name in another language, one that no label would have is enough.
+    names_labels = any(
+        names.key(cell) in ("label", "tag") for place, cell in fresh if place == len(first) - 1
+    )
+    if known > 1 or known == len(first) or names_labels:
         return "it holds names of columns"
     if any(_is_number(cell) for cell in first) and not known:
         return None

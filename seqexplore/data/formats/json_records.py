@@ -104,6 +104,8 @@ def _records_in(report: Report, document: Any) -> list[Any] | None:
             for name in nested
             for at, each in enumerate(nested[name], 1)
         ]
+    if {"features", "rows"} <= nested.keys():  # the Hugging Face dataset viewer
+        return nested["rows"]
     if {"columns", "data"} <= nested.keys() | lists.keys():  # pandas, orient="split"
         rows = (row if isinstance(row, list) else [row] for row in lists["data"])
         return [dict(zip(map(text_of, lists["columns"]), row, strict=False)) for row in rows]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 
 def _words(*lines: str) -> list[str]:
@@ -10,7 +11,8 @@ def _words(*lines: str) -> list[str]:
 
 LABEL = _words(
     "label goldlabel truelabel gold target nertag ner netag ne biotag bio iobtag iob iob2 entity tag class y",
-    "state activity stage upos postag pos xpos chunktag chunk category annotation output structure",
+    "state activity stage somelabel upos postag pos xpos chunktag chunk category annotation output",
+    "structure labelid",
 )
 LETTER = _words("letter char character grapheme")
 TOKEN = [*_words("token word form wordform"), *LETTER, *_words("symbol residue aminoacid text")]
@@ -31,7 +33,7 @@ ORDER = _words(
     "tokenidx tokenno wordindex wordno order offset start end no unnamed0",
 )
 SPLIT = _words("split set part partition subset")
-ANNOTATION = [*LABEL, *_words("lemma feat head deprel dep misc labelid tagid pred predicted prediction")]
+ANNOTATION = [*LABEL, *_words("lemma feat head deprel dep misc tagid pred predicted prediction")]
 REMARK = _words("note comment remark source url annotator fold")
 
 PARTS = {
@@ -41,6 +43,13 @@ PARTS = {
 }
 
 _KNOWN = {*LABEL, *TOKEN, *SEQUENCE, *GROUP, *ORDER, *SPLIT, *ANNOTATION}
+# What a name of several words stands for, unless it is known as it is. The first match counts.
+_PHRASES = {
+    "pred": re.compile(r"pred(icted)? (label|tag|class)s?"),
+    "labelid": re.compile(r"(label|activity) (id|code)s?"),
+    "somelabel": re.compile(r"(\w+ ){1,2}(label|tag)s?|(label|activity|class) names?"),
+    "time": re.compile(r"(time|time ?stamp|elapsed) ([mun]?s|sec|seconds|utc)"),
+}
 
 
 def key(name: str) -> str:
@@ -49,8 +58,18 @@ def key(name: str) -> str:
 
 
 def is_among(name: str, known: Iterable[str]) -> bool:
-    plain = key(re.sub(r"\s*[(\[].*[)\]]$", "", name[:80]))  # 'time (s)'
-    return plain in known or (len(plain) > 3 and plain.endswith("s") and plain[:-1] in known)
+    return any(form in known for form in _forms(name[:80]))
+
+
+@lru_cache(maxsize=4096)
+def _forms(name: str) -> tuple[str, ...]:
+    name = re.sub(r"\s*[(\[].*[)\]]$", "", name)  # 'time (s)'
+    plain = key(name)
+    forms = (plain, plain[:-1]) if len(plain) > 3 and plain.endswith("s") else (plain,)
+    if _KNOWN.intersection(forms):
+        return forms
+    words = re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", name).strip().casefold()
+    return next(((meant,) for meant, phrase in _PHRASES.items() if phrase.fullmatch(words)), forms)
 
 
 def matching(names: Sequence[str], known: Sequence[str]) -> list[str]:

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 from seqexplore.data.formats import names
 from seqexplore.data.formats.options import ReadOptions
 from seqexplore.data.formats.report import Report, counted, listed, shown
+from seqexplore.data.formats.source import split_words
 from seqexplore.data.formats.table import Row, Table, check_items, tabulate
 
 Record = tuple[int, dict[str, Any]]  # a line's number and its fields
@@ -31,6 +33,10 @@ def spread(report: Report, records: list[Record], options: ReadOptions) -> Table
             f"none of {listed(every)} holds a list with a value for each item. Give a list of tokens and a "
             "list of labels; spans of characters must first be turned into a label for each token.",
         )
+    text = None if tokens or not labels else _split_text(records, every, labels[0])
+    if text is not None:
+        report.note(f"{shown(text)} is split into tokens, one for each value of {shown(labels[0])}.")
+        tokens, lists = [text], [text, *lists]
     lead = [*tokens, *labels, *lists][0]
     lengths = [len(value) if isinstance(value := fields.get(lead), list) else -1 for _, fields in records]
     check_items(report, sum(lengths), len(lists))
@@ -40,7 +46,23 @@ def spread(report: Report, records: list[Record], options: ReadOptions) -> Table
     if left_out := [name for name in every if name not in kept + whole]:
         report.note(f"Left out for want of a value for each item: {listed(left_out)}.")
     table = tabulate(report, [*kept, *whole], _rows(report, records, lead, kept, whole))
-    return replace(table, grouped=True)
+    # A lone record with a list of ids is a whole table, column by column.
+    is_table = len(records) == 1 and bool(names.matching(kept, names.SEQUENCE + names.GROUP)) and not text
+    return replace(table, grouped=not is_table, defaults=ReadOptions(token=text))
+
+
+def _split_text(records: list[Record], every: list[str], label: str) -> str | None:
+    """Split, in place, the field that mostly has a word or a letter for each label, and give its name."""
+    head = [fields for _, fields in records[:200] if isinstance(fields.get(label), list)]
+    head = [fields for fields in head if len(fields[label]) > 1]
+    spelt = names.matching(every, [*names.TOKEN, "sequence", "seq"])
+    for split, name in [*product([split_words], every), *product([list], spelt)]:
+        texts = [(text, fields[label]) for fields in head if isinstance(text := fields.get(name), str)]
+        if sum(len(split(text)) == len(labels) for text, labels in texts) > len(head) / 2:
+            for _, fields in records:
+                fields[name] = split(text_of(fields.get(name)))
+            return name
+    return None
 
 
 def flattened(fields: dict[str, Any]) -> dict[str, Any]:

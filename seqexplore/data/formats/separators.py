@@ -40,11 +40,20 @@ def usual_width(rows: Iterable[list[str]]) -> int:
 def likely_separator(sample: list[str]) -> str:
     """The one that gives most lines the same number of cells; in a close call, the less ambiguous."""
     lines = [line for line in sample if not line.startswith(("# ", "-DOCSTART-"))] or sample
+    if closing := closing_semicolons(lines):
+        lines = [line.removesuffix(closing) for line in lines]
     scores = {separator: _evenness(lines, separator) for separator in SEPARATORS.values()}
     best = max(scores.values())
     if best < 0.4 and all(len(split_words(line)) == 1 for line in lines):
         return " "
     return next(separator for separator, score in scores.items() if score > 0.74 * best or not best)
+
+
+def closing_semicolons(lines: list[str]) -> str:
+    """What a logger or a spreadsheet has put at the end of every line of a file with commas."""
+    if not all("," in line and ";" not in line.rstrip(";") for line in lines[:2]):
+        return ""
+    return ";" * min((len(line) - len(line.rstrip(";")) for line in lines), default=0)
 
 
 def _evenness(lines: list[str], separator: str) -> float:
