@@ -61,7 +61,9 @@ def overlay_chart(results: Results, unit: Unit = "item", bands: str = "replicate
     frame = frame[frame["term"].isin(MAIN_TERMS)]
     figure = lines(frame, across, _share(unit), Field("learner")).properties(height=260)
     title = f"Error, bias and net variance against {_in_text(across)}{_at(fixed)}"
-    return Chart(title, frame, panels(figure, frame, _terms(MAIN_TERMS)), _caption(frame, bands))
+    # On the error's scale, a difference in variance could not be seen.
+    figure = panels(figure, frame, _terms(MAIN_TERMS), independent=["y"])
+    return Chart(title, frame, figure, f"Each panel has its own scale. {_caption(frame, bands)}")
 
 
 def side_by_side_chart(

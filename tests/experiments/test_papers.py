@@ -68,7 +68,9 @@ def verdicts(reproduction, runs):
     for label, draw in exhibits(reproduction, runs).items():
         item = draw()
         assert len(item.data) and (not isinstance(item, Chart) or item.spec["datasets"]), label
-    return reproduction.table(runs)["verdict"].tolist()
+    table = reproduction.table(runs)
+    assert not table["measured"].str.contains("=").any(), "a value is shown as Python would print it"
+    return table["verdict"].tolist()
 
 
 def windows_world(favourites):
@@ -123,8 +125,8 @@ def test_the_claims_on_bias_and_variance_follow_the_results():
             "input_context"
         ]
 
-    assert verdicts(study, planted(study, 6, like_the_paper)) == [HOLDS] * 9
-    assert verdicts(study, planted(study, 7, unlike)) == [FAILS] * 8 + [UNCLEAR]
+    assert verdicts(study, planted(study, 6, like_the_paper)) == [HOLDS] * 11
+    assert verdicts(study, planted(study, 7, unlike)) == [FAILS] * 8 + [UNCLEAR] + [FAILS] * 2
 
 
 def test_the_claims_on_learners_follow_the_results():

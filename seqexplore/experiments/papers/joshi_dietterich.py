@@ -101,7 +101,11 @@ def protein() -> Reproduction:
 
 
 def bias_variance() -> Reproduction:
-    specs = {"main": _replicated([0], PAPER_CONTEXTS), "by-input": _replicated(PAPER_CONTEXTS, [0, 5, 7])}
+    specs = {
+        "main": _replicated([0], PAPER_CONTEXTS),
+        "by-input": _replicated(PAPER_CONTEXTS, [0, 5, 7]),
+        "unpruned": _replicated(PAPER_CONTEXTS, [0], confidence=None),
+    }
     claims = [
         Claim(
             "At IC 0, bias falls as the output context grows.",
@@ -140,9 +144,18 @@ def bias_variance() -> Reproduction:
     claims += [
         Claim(text, "Figures 17 to 19", seen, judge, ("by-input",)) for text, seen, judge in along_input
     ]
+    like_for_like: dict[str, Callable[..., Finding]] = {
+        "bagging removes net variance": variance_checks.bagging_removes_variance,
+        "bagging leaves bias within 1 point": partial(variance_checks.bagging_leaves_bias, 0.01),
+    }
+    claims += [
+        Claim(f"Against an unpruned tree, {text}.", "Figure 17", "Not measured", judge, ("unpruned",))
+        for text, judge in like_for_like.items()
+    ]
     differences = [
         _OTHER_WORDS,
-        "As in the paper, the single tree is pruned at confidence 0.25 and the 50 bagged trees are not.",
+        "As in the paper, the single tree is pruned at confidence 0.25 and the 50 bagged trees are not. That "
+        "mixes the effects of pruning and bagging, so the last two claims use an unpruned tree, at OC 0.",
         "Its text gives Figure 18 an output context of 4, and its caption 5. This follows the caption, and "
         "decodes right to left. A range covers the output contexts 0, 5 and 7.",
         "The intervals also cover the chance in drawing 200 replicates.",
@@ -184,8 +197,15 @@ def _calibration(dataset: str) -> dict[str, Spec]:
     return {"main": Spec(dataset, grids=grids, measure="item_error")}
 
 
-def _replicated(input_contexts: Sequence[int], output_contexts: Sequence[int]) -> Spec:
+def _replicated(
+    input_contexts: Sequence[int], output_contexts: Sequence[int], confidence: float | None = 0.25
+) -> Spec:
     grids = window_grids(
-        (TREE, BAGGED), input_contexts, output_contexts, [RIGHT_TO_LEFT], confidence=[0.25], n_trees=[50]
+        (TREE, BAGGED),
+        input_contexts,
+        output_contexts,
+        [RIGHT_TO_LEFT],
+        confidence=[confidence],
+        n_trees=[50],
     )
     return Spec("nettalk", grids=grids, replicates=200, measure="item_error")

@@ -21,6 +21,7 @@ class Plane:
         self._cells = cells(results, unit)[learner]
         self.name = name_of(learner)
         self.best = self.best_where(lambda _: True)
+        self.window = self._cells[self.best].window
         self.largest = Place(*map(max, zip(*self._cells, strict=True)))
 
     def best_where(self, wanted: Callable[[Place], bool]) -> Place:
@@ -31,7 +32,7 @@ class Plane:
         return 1 - loss_of(self._results, trial.sample, trial.predictions["test"], UNITS[self._unit])
 
     def at_best(self) -> str:
-        return f"{self.name} {self[self.best].value:.1%} ({self.best})"
+        return f"{self.name} {self[self.best].value:.1%} ({self.window})"
 
 
 def ranked(order: Sequence[str], results: Results) -> Finding:
@@ -54,13 +55,13 @@ def windows_grow(results: Results) -> Finding:
         _evidence(after[after.best] - after[before.best], _size(after.best) - _size(before.best))
         for before, after in pairwise(planes)
     ]
-    return Finding.of("; ".join(f"{plane.name}: {plane.best}" for plane in planes), evidence)
+    return Finding.of("; ".join(f"{plane.name}: {plane.window}" for plane in planes), evidence)
 
 
 def borrowing_costs(results: Results) -> Finding:
     lender, plane = Plane(results, BAYES), Plane(results, BOOSTED)
     cost = plane[plane.best] - plane[lender.best]
-    return Finding.of(f"{lender.best} in place of {plane.best} costs {cost.points()}", [cost])
+    return Finding.of(f"{lender.window} in place of {plane.window} costs {cost.points()}", [cost])
 
 
 def input_context_is_needed(results: Results) -> Finding:
@@ -107,7 +108,7 @@ def sequences_want_more_output_context(results: Results) -> Finding:
     items, sequences = Plane(results, TREE), Plane(results, TREE, "sequence")
     gain = sequences[sequences.best] - sequences[items.best]
     measured = (
-        f"{items.best} for letters and {sequences.best} for words, which gains {gain.points()} of words"
+        f"{items.window} for letters and {sequences.window} for words, which gains {gain.points()} of words"
     )
     return Finding.of(measured, [_evidence(gain, abs(sequences.best.side) - abs(items.best.side))])
 
