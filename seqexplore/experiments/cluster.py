@@ -46,7 +46,7 @@ class ClusterWorkers(Workers):
     def count(self) -> int:
         if time.monotonic() > self._counted + _RECOUNT_SECONDS:
             # Twice the threads, so that no worker idles while a result travels.
-            with suppress(OSError):
+            with suppress(Exception):  # a client that is closed or cut off fails in `submit`, with a reason
                 self._count = 2 * max(sum(self._client.nthreads().values()), 1)
             self._counted = time.monotonic()
         return self._count

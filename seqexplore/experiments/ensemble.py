@@ -77,7 +77,8 @@ class Ensemble:
 
     def curve(self) -> pd.DataFrame:
         """After each step: what was added, both losses, and the gap of test over validation."""
-        return remembered((self.key, "curve"), self._curve)
+        # Equal trials of two experiments may spell their settings differently.
+        return remembered((self.key, "curve", *map(self.results.setting, self.pool)), self._curve)
 
     def predict(self, X: Any) -> list[list[Any]]:
         """Label new inputs. Members that have left the cache of models are trained again, exactly."""

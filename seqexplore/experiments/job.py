@@ -26,6 +26,7 @@ class Job:
         self.waiting = deque(self.fits)
         self.failures: dict[str, str] = {}
         self.cancelled = False
+        self.turn = 0  # the queue's, when it last started one of these fits
         self.ended = threading.Event()
         self._started = time.monotonic()
         self._seconds: dict[str, float] = {}  # that each trial's fit took, by key

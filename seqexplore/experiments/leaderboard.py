@@ -58,7 +58,7 @@ def entries(results: Results, sample: int = 0, measure: str | None = None) -> di
         return {}
     if _ready_for_sle(results, sample, measure):
         found[SLE] = _sle(results, sample, measure)
-    return found | {BASELINE: _baseline(results, sample)}
+    return found | {BASELINE: baseline(results, sample)}
 
 
 def by_fold(results: Results, measure: str | None = None) -> pd.DataFrame:
@@ -131,7 +131,8 @@ def _sle(results: Results, sample: int, measure: str) -> Entry:
     )
 
 
-def _baseline(results: Results, sample: int) -> Entry:
+def baseline(results: Results, sample: int) -> Entry:
+    """Always the most frequent training label."""
     truth = results.samples[sample].truth
     label = int(np.bincount(truth["train"].labels).argmax())
     validation, test = (np.full(len(truth[part].labels), label, np.int16) for part in ("validation", "test"))

@@ -56,7 +56,9 @@ def plan(spec: Spec) -> Plan:
     if not spec.grids:
         spec = replace(spec, grids=default_grids(corpus)).checked()
     revisions = [family(name).revision for name in spec.grids]
-    key = digest(spec.key, corpus.fingerprint, corpus.folds, *corpus.parts.values(), revisions)
+    # The order of a grid's parameters is that of its trials, which settles ties.
+    orders = [list(grid) for grid in spec.grids.values()]
+    key = digest(spec.key, orders, _identity(corpus), revisions)
     laid_out = _plans.get(key, lambda: _lay_out(key, spec, corpus))
     if not _applies(spec.measure, laid_out.empty.samples):
         raise InputError(f"The measure {spec.measure} does not apply to {spec.data.title}. Choose another.")
@@ -67,9 +69,14 @@ def draw_samples(spec: Spec) -> list[Sample]:
     """The spec's samples, by training size and then by fold."""
     corpus, sizes = spec.data.load(), spec.data.sizes
     return _samples.get(
-        (digest(corpus.fingerprint, corpus.folds, *corpus.parts.values()), spec.protocol, sizes),
+        (_identity(corpus), spec.protocol, sizes),
         lambda: [Sample.of(corpus, each) for each in split(corpus, spec.protocol, sizes)],
     )
+
+
+def _identity(corpus: Corpus) -> str:
+    """The fingerprint leaves out the corpus's own split."""
+    return digest(corpus.fingerprint, corpus.folds, list(corpus.parts), *corpus.parts.values())
 
 
 def _applies(measure: str, samples: Iterable[Sample]) -> bool:

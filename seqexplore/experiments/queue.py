@@ -39,7 +39,7 @@ class Queue:
         self._lock = threading.Lock()
         self._jobs: dict[tuple[str, str], Job] = {}  # by owner and plan, the latest last
         self._tasks: list[_Task] = []
-        self._served: dict[str | Job, int] = {}  # the turn at which an owner or a job last started a fit
+        self._served: dict[str, int] = {}  # the turn at which an owner last started a fit
         self._turn = 0
         self._events: SimpleQueue[_Task | None] = SimpleQueue()  # a finished task, or a call to look again
         self._thread: threading.Thread | None = None
@@ -59,7 +59,7 @@ class Queue:
                 self._thread = threading.Thread(target=self._serve, name="seqexplore-queue", daemon=True)
                 self._thread.start()
             for key in [key for key, each in self._jobs.items() if not each.running][:-_ENDED_JOBS_KEPT]:
-                self._served.pop(self._jobs.pop(key), None)
+                del self._jobs[key]
         self._events.put(None)
         return job
 
@@ -121,7 +121,7 @@ class Queue:
         in_flight = {key for task in self._tasks if not task.unwanted for key in task.fit.stages}
 
         def priority(job: Job) -> tuple[int, int, int]:
-            return busy[job.owner], self._served.get(job.owner, 0), self._served.get(job, 0)
+            return busy[job.owner], self._served.get(job.owner, 0), job.turn
 
         for job in sorted(self._running(), key=priority):
             # An owner with nothing running may exceed the count, so that long fits starve nobody.
@@ -136,7 +136,7 @@ class Queue:
                 job.waiting.popleft()
                 if stages:
                     self._turn += 1
-                    self._served[job.owner] = self._served[job] = self._turn
+                    self._served[job.owner] = job.turn = self._turn
                     self._tasks.append(_Task(replace(fit, stages=stages), job, needed))
                     return self._tasks[-1]
         return None

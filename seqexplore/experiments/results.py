@@ -113,12 +113,16 @@ class Results:
     def best(self, measure: str | None = None) -> pd.DataFrame:
         """The rows of `table` that validation chooses: one per learner and sample, the first on ties.
 
-        Under cross-validation, the setting with the lowest mean over the folds is chosen in each.
+        Under cross-validation, the setting with the lowest mean over the folds is chosen in each,
+        from those that have finished the most folds.
         """
         table = self.table(measure)
         score = table["validation_loss"]
         if self.spec.protocol.method == "cross-validation":
-            score = score.groupby([table["learner"], table["size"], table["setting"]]).transform("mean")
+            folds = score.groupby([table["learner"], table["size"], table["setting"]])
+            # A loss is at most 1, so each further fold outweighs any difference in loss.
+            finished = folds.transform("size")
+            score = folds.transform("mean") + 2 * (len(self.spec.protocol.folds) - finished)
         chosen = score.fillna(math.inf).groupby([table["sample"], table["learner"]], sort=False).idxmin()
         return table.loc[chosen.to_numpy()]
 

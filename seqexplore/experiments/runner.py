@@ -75,8 +75,8 @@ def failure_report(results: Results) -> list[str]:
 
 def shared_queue(scheduler: str | None = None) -> Queue:
     """This process's one queue for its store, on threads or on the Dask cluster at an address."""
-    key = (default_store(), scheduler)
     with _queues_lock:
+        key = (default_store(), scheduler)
         if key not in _queues:
             _queues[key] = Queue(key[0], workers_for(scheduler))
         return _queues[key]

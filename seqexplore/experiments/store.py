@@ -7,7 +7,7 @@ import errno
 import sqlite3
 import threading
 import time
-from collections import OrderedDict
+from collections import ChainMap, OrderedDict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
@@ -59,12 +59,14 @@ class Store:
         self._connection: sqlite3.Connection | None = None
         self._recent: OrderedDict[str, Outcome] = OrderedDict()
         self._recent_bytes = 0
-        self._unsaved: dict[str, Outcome] = {}
+        self._private: dict[str, Outcome] = {}  # never to be written
+        self._unsaved: dict[str, Outcome] = {}  # to be written once that works again
 
     def get(self, keys: Iterable[str]) -> dict[str, Outcome]:
         """The outcomes that exist. A damaged one counts as missing, so that it is trained again."""
         with self._lock:
-            known = {key: self._unsaved.get(key) or self._recent.get(key) for key in keys}
+            held = ChainMap(self._recent, self._private, self._unsaved)
+            known = {key: held.get(key) for key in keys}
             found = {key: outcome for key, outcome in known.items() if outcome is not None}
             missing = [key for key in known if key not in found]
             with suppress(StoreError):
@@ -75,20 +77,16 @@ class Store:
 
     def put(self, outcomes: Mapping[str, Outcome], keep: bool = True) -> None:
         """Write in one transaction; with `keep=False`, hold them for this process only."""
-        rows = [(key, archive.to_bytes(each.to_state())) for key, each in outcomes.items() if keep]
         with self._lock:
-            try:
-                if rows:
-                    with self._transaction() as database:
-                        database.executemany("INSERT OR REPLACE INTO trials VALUES (?, ?)", rows)
-                    self.problem = None
-            except StoreError:
-                keep = False
-            for key, outcome in outcomes.items():
-                if keep:
-                    self._remember(key, outcome)
-                else:
-                    self._unsaved[key] = outcome
+            if not keep:
+                self._private.update(outcomes)
+                return
+            self._unsaved.update(outcomes)
+            with suppress(StoreError):
+                self._write(outcomes)
+                if self._unsaved:  # earlier ones, from when the disk was full or the store locked
+                    self._write(dict(self._unsaved))
+                self.problem = None
 
     def fill(self, results: Results) -> Results:
         """The results with every outcome that is stored."""
@@ -138,6 +136,13 @@ class Store:
             self._recent.clear()
             self._recent_bytes = 0
 
+    def _write(self, outcomes: Mapping[str, Outcome]) -> None:
+        rows = [(key, archive.to_bytes(each.to_state())) for key, each in outcomes.items()]
+        with self._transaction() as database:
+            database.executemany("INSERT OR REPLACE INTO trials VALUES (?, ?)", rows)
+        for key in outcomes:
+            self._remember(key, self._unsaved.pop(key))
+
     def _select(self, keys: Sequence[str]) -> Iterator[tuple[str, bytes]]:
         for start in range(0, len(keys), 500):
             batch = keys[start : start + 500]
@@ -147,8 +152,9 @@ class Store:
             yield from rows
 
     def _remember(self, key: str, outcome: Outcome) -> Outcome:
+        if key not in self._recent:
+            self._recent_bytes += _bytes_of(outcome)
         self._recent[key] = outcome
-        self._recent_bytes += _bytes_of(outcome)
         while self._recent_bytes > _CACHE_BYTES and self._recent:
             self._recent_bytes -= _bytes_of(self._recent.popitem(last=False)[1])
         return outcome

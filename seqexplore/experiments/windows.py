@@ -19,6 +19,7 @@ from seqexplore.analysis import measures, significance
 from seqexplore.analysis.measures import Tally
 from seqexplore.core.cache import BoundedCache
 from seqexplore.core.errors import InputError
+from seqexplore.experiments.leaderboard import BASELINE, baseline
 from seqexplore.experiments.results import Results
 from seqexplore.experiments.spec import Grids
 from seqexplore.experiments.trial import Slot, Trial, describe
@@ -243,17 +244,16 @@ def best_windows(results: Results, unit: str = "item") -> pd.DataFrame:
 
 
 def _baseline(results: Results, like: Cell, unit: str) -> tuple[Any, ...]:
-    truths = [results.samples[trial.sample].truth for trial in like.trials]
-    labels = [int(np.bincount(truth["train"].labels).argmax()) for truth in truths]
-    validation, test = (
-        1
-        - fmean(
-            measures.loss(UNITS[unit], truth[part], np.full_like(truth[part].labels, label))
-            for truth, label in zip(truths, labels, strict=True)
+    entries = {trial.sample: baseline(results, trial.sample) for trial in like.trials}
+
+    def accuracy(part: str) -> float:
+        return 1 - fmean(
+            measures.loss(UNITS[unit], results.samples[number].truth[part], getattr(entry, part))
+            for number, entry in entries.items()
         )
-        for part in ("validation", "test")
-    )
-    return "baseline", "", f"always {truths[0]['train'].names[labels[0]]}", validation, test, np.nan, np.nan
+
+    setting = entries[like.trials[0].sample].setting
+    return BASELINE, "", setting, accuracy("validation"), accuracy("test"), np.nan, np.nan
 
 
 def transfer_costs(results: Results, unit: str = "item") -> pd.DataFrame:

@@ -31,3 +31,12 @@ def test_a_cluster_that_loses_a_worker_gives_the_results_of_threads(empty_home, 
     assert clustered.complete
     for one, other in zip(threaded.trials, clustered.trials, strict=True):
         assert one.predictions["test"].tobytes() == other.predictions["test"].tobytes()
+
+
+def test_a_closed_client_fails_the_trials_and_does_not_hang(tmp_path):
+    options = {"n_workers": 0, "host": "127.0.0.1", "dashboard_address": None}
+    with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster) as client:
+        queue = Queue(Store(tmp_path / "cluster.sqlite"), workers_for(client))
+    job = queue.submit(plan(Spec("digits", grids={"hmm": {}})))
+    assert job.ended.wait(60)
+    assert len(job.failures) == 1

@@ -1,4 +1,6 @@
+import gc
 import threading
+import weakref
 from dataclasses import replace
 
 import pytest
@@ -113,3 +115,13 @@ def test_fits_are_admitted_within_the_memory_budget(gate, tmp_path):
     gate.open.set()
     assert job.ended.wait(PATIENCE)
     assert sorted(gate.started) == [1, 2, 3]
+
+
+def test_a_job_that_is_submitted_again_is_let_go(gate, tmp_path):
+    gate.open.set()
+    queue = queue_of(tmp_path, 1)
+    first = weakref.ref(queue.submit(numbers(1)))
+    queue.drain(PATIENCE)
+    queue.submit(numbers(1))
+    gc.collect()
+    assert first() is None

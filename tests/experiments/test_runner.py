@@ -8,6 +8,7 @@ from seqexplore.core.errors import InputError, LimitError
 from seqexplore.data.datasets import load
 from seqexplore.data.splits import Protocol
 from seqexplore.experiments import workers
+from seqexplore.experiments.ensemble import ensemble
 from seqexplore.experiments.plan import draw_samples, plan
 from seqexplore.experiments.runner import ExperimentWarning, run
 from seqexplore.experiments.shortcuts import sweep
@@ -161,3 +162,39 @@ def test_a_grid_too_large_is_refused_with_its_size_and_the_limit():
     grid = {"iterations": range(1, 301), "random_state": range(300)}
     with pytest.raises(LimitError, match="90,000 trials, and the limit is 50,000"):
         plan(Spec("digits", grids={"perceptron": grid}))
+
+
+def test_the_same_sequences_as_test_data_and_as_validation_data_are_two_splits():
+    data, held = load("sample-sounds").take(np.arange(100)), np.arange(80, 100)
+    for part in ("test", "validation"):
+        spec = Spec(replace(data, parts={"train": np.arange(80), part: held}), grids={"hmm": {}})
+        assert plan(spec).empty.samples[0].sequences(part).tolist() == held.tolist()
+
+
+def test_the_order_of_trials_is_the_spec_s_own_whatever_was_planned_before():
+    grid = {"sigma": [1, 2], "order": [0, 1]}
+    seconds = [
+        plan(Spec("digits", grids={"crf": dict(each)})).empty.slots[1].params
+        for each in (grid.items(), reversed(grid.items()))
+    ]
+    assert seconds == [{"sigma": 1, "order": 1}, {"sigma": 2, "order": 0}]
+
+
+def test_cross_validation_does_not_prefer_a_setting_for_lacking_its_hard_folds():
+    results = quietly(
+        Spec("sample-sounds", Protocol("cross-validation", (60,), k=5), {"hmm": {"alpha": [0.1, 0.11]}})
+    )
+    table = results.table()
+    easiest = table.loc[table["alpha"] == 0.11, "validation_loss"].idxmin()
+    kept = [results.trials[place] for place in [easiest, *table.index[table["alpha"] == 0.1]]]
+    partial = replace(results, outcomes={trial.key: trial.outcome for trial in kept})
+    assert partial.best()["alpha"].tolist() == [0.1] * 5
+
+
+def test_an_ensemble_s_steps_name_settings_as_its_own_experiment_does():
+    default = FAMILIES["hmm"].parameters["alpha"].default
+    named = [
+        ensemble(quietly(Spec("digits", grids={"hmm": grid}))).curve()["setting"][0]
+        for grid in ({}, {"alpha": [default]})
+    ]
+    assert named == ["", f"alpha={default}"]

@@ -59,6 +59,18 @@ def test_an_unwritable_store_keeps_the_old_and_returns_the_new(store_file, monke
     assert store.open(store.experiments(LOCAL_OWNER)[-1].id, LOCAL_OWNER).complete
 
 
+def test_trials_that_could_not_be_written_are_written_once_the_store_works_again(store_file):
+    store = default_store()
+    store.experiments(LOCAL_OWNER)
+    store._connection.execute("PRAGMA query_only = 1")
+    with pytest.warns(ExperimentWarning, match="cannot be written"):
+        held = run(WIDER, progress=False)
+    store._connection.execute("PRAGMA query_only = 0")
+    run(Spec("digits", grids={"hmm": {"alpha": [7]}}), progress=False)
+    assert store.problem is None
+    assert Store(store_file).fill(held).complete
+
+
 @pytest.mark.parametrize(
     "damage",
     [
