@@ -55,10 +55,14 @@ def compare(
     source = replace(Source.of(data), options=options).with_paths(Path.resolve)
     splits = {"method": protocol, "train_sizes": size or (), "fold": fold, "repeats": repeats, "k": k}
     spec = sweep_spec(source, learner or None, measure, seed=seed, **splits)
+    typed: dict[tuple[str, str], list[Any]] = {}
     for text in grid or []:
         target, values = assignment(text, "--grid", "crf.sigma=0.5,1,2")
-        name, _, parameter = target.partition(".")
-        spec.grids.setdefault(name, {})[parameter] = parse_values(family(name), parameter, values)
+        name, dot, parameter = target.partition(".")
+        if not dot:
+            raise InputError(f"--grid {text} must name a learner and a parameter, as crf.sigma=0.5,1,2 does.")
+        typed.setdefault((name, parameter), []).extend(parse_values(family(name), parameter, values))
+        spec.grids.setdefault(name, {})[parameter] = typed[name, parameter]
     _finish([(spec, out)], scheduler or threads)
 
 

@@ -7,8 +7,10 @@ import pandas as pd
 from seqexplore.analysis import significance
 from seqexplore.analysis.measures import tally
 from seqexplore.analysis.selection import VARIANTS
+from seqexplore.core.errors import InputError
+from seqexplore.experiments.comparison import checked_size
 from seqexplore.experiments.derived import remembered
-from seqexplore.experiments.ensemble import Ensemble, ensemble, pool_of
+from seqexplore.experiments.ensemble import Ensemble, ensemble, pool_of, require_ensemble
 from seqexplore.experiments.results import Results
 
 DECISIONS = list(VARIANTS[0].described())
@@ -19,6 +21,7 @@ def variants(
     results: Results, sample: int = 0, measure: str | None = None, progress: Progress = lambda _: None
 ) -> pd.DataFrame:
     """A row for each of `VARIANTS`. `chosen` marks the first with the least validation loss."""
+    _require_callback(progress)
     rows = []
     for number, variant in enumerate(VARIANTS):
         each = ensemble(results, sample, measure, variant)
@@ -33,6 +36,8 @@ def decision_means(
     results: Results, measure: str | None = None, progress: Progress = lambda _: None
 ) -> pd.DataFrame:
     """The paper's Table 2: by training size, the mean test loss of the 8 variants that make each choice."""
+    checked_size(results, None)
+    _require_callback(progress)
     samples = [number for number in range(len(results.samples)) if pool_of(results, number)]
     frames = []
     for done, number in enumerate(samples, 1):
@@ -66,6 +71,8 @@ def decision_effects(results: Results, sample: int = 0, measure: str | None = No
 
 def leave_one_out(full: Ensemble, progress: Progress = lambda _: None) -> pd.DataFrame:
     """Select again without each learner. `difference` is how far the test loss then rises."""
+    require_ensemble(full)
+    _require_callback(progress)
     learners = list(dict.fromkeys(trial.learner for trial in full.pool))
     reduced = {}
     for name in learners if len(learners) > 1 else []:
@@ -99,3 +106,10 @@ def against_best_single(chosen: Ensemble, other: Ensemble) -> tuple[pd.DataFrame
             (*key, "tests"), lambda: significance.compare(chosen.measure, truth, predictions, "single")
         ),
     )
+
+
+def _require_callback(progress: Progress) -> None:
+    if not callable(progress):
+        raise InputError(
+            f"progress is {progress!r}. Leave it out, or give a function that takes the share that is done."
+        )

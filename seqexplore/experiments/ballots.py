@@ -11,7 +11,7 @@ from seqexplore.analysis.combination import METHODS, combine_codes
 from seqexplore.analysis.measures import count_by_sequence
 from seqexplore.core.arrays import Array
 from seqexplore.experiments.derived import remembered
-from seqexplore.experiments.ensemble import Ensemble
+from seqexplore.experiments.ensemble import Ensemble, require_ensemble
 from seqexplore.experiments.mistakes import items_of, tokens_of
 
 
@@ -36,6 +36,7 @@ def both_ways(chosen: Ensemble, step: int | None = None) -> Array:
 
 def contested(chosen: Ensemble, step: int | None = None) -> pd.DataFrame:
     """The test sequences on which the two ways differ, with the wrong labels of each."""
+    require_ensemble(chosen)
     truth, paths = chosen.results.samples[chosen.sample].truth["test"], both_ways(chosen, step)
     wrong = {
         name: count_by_sequence(truth, path != truth.labels)
@@ -47,6 +48,7 @@ def contested(chosen: Ensemble, step: int | None = None) -> pd.DataFrame:
 
 def ballot(chosen: Ensemble, sequence: int, step: int | None = None) -> Ballot:
     """The votes on one test sequence, numbered from 0 within the test data."""
+    require_ensemble(chosen)
     truth = chosen.results.samples[chosen.sample].truth["test"]
     start, end, _ = items_of(truth, sequence).indices(len(truth.labels))
     names, offsets = np.array(truth.names, object), np.array([0, end - start])

@@ -16,7 +16,7 @@ from seqexplore.core.arrays import Array, digest
 from seqexplore.core.errors import InputError
 from seqexplore.experiments.derived import remembered
 from seqexplore.experiments.mistakes import tokens_of
-from seqexplore.experiments.results import Results
+from seqexplore.experiments.results import Results, require_replicates, require_results
 from seqexplore.experiments.sample import Sample
 from seqexplore.experiments.trial import Trial, describe, format_value
 from seqexplore.learners.registry import FAMILIES
@@ -57,7 +57,7 @@ class Replicates:
         return np.stack([trial.predictions[part] for trial in self.trials])
 
     def tally(self, unit: Unit = "item") -> Tally:
-        key = ("tally", digest([trial.key for trial in self.trials]), unit)
+        key = ("tally", digest([trial.key for trial in self.trials]), repr(unit))
         return remembered(key, lambda: tally(self.predictions(), self.truth, unit))
 
     def __repr__(self) -> str:
@@ -73,11 +73,8 @@ def parameter_for(axis: str, parameters: Mapping[str, Any]) -> str | None:
 
 def settings(results: Results, **fixed: Any) -> list[Replicates]:
     """The settings that have trials on the first fold, in grid order. `fixed` picks parameters or `size`."""
-    known = dict.fromkeys([SIZE, OUTPUT_CONTEXT, BEAM, *chain.from_iterable(results.spec.grids.values())])
-    if unknown := [name for name in fixed if name not in known]:
-        raise InputError(
-            f"These results have no {unknown[0]!r} to fix. They vary: {', '.join(axes(results))}."
-        )
+    for axis, value in fixed.items():
+        _check_fixed(results, axis, value)
     found: dict[tuple[str, int, str], list[Trial]] = {}
     for trial in results.trials:
         if results.samples[trial.sample].fold == results.samples[0].fold:
@@ -92,6 +89,7 @@ def settings(results: Results, **fixed: Any) -> list[Replicates]:
 def setting(results: Results, learner: str, **fixed: Any) -> Replicates:
     """The replicates of one setting, as in `setting(results, "window-c45", output_context=2)`."""
     require_replicates(results)
+    results.require_learner(learner)
     found = [each for each in settings(results, **fixed) if each.learner == learner]
     if len(found) != 1:
         raise InputError(
@@ -103,6 +101,7 @@ def setting(results: Results, learner: str, **fixed: Any) -> Replicates:
 
 def axes(results: Results) -> dict[str, list[Any]]:
     """What the experiment varies, with the values of each: parameters, and `size`."""
+    require_results(results)
     found: dict[str, list[Any]] = {}
     for grid in results.spec.grids.values():
         for name, values in grid.items():
@@ -117,7 +116,7 @@ def axes(results: Results) -> dict[str, list[Any]]:
 def along(results: Results, axis: str, **fixed: Any) -> list[tuple[Any, Replicates]]:
     """Each learner's settings with their values on an axis. One that lacks the axis stands at every value."""
     varied = axes(results)
-    if axis not in varied:
+    if axis not in list(varied):
         raise InputError(f"These results do not vary {axis!r}. They vary: {', '.join(varied) or 'nothing'}.")
     if loose := [name for name in varied if name != axis and name not in fixed]:
         raise InputError(
@@ -177,12 +176,30 @@ def sequence_name(results: Results, chosen: Replicates, sequence: int) -> str:
     return f"“{text[:50]}{'…' if len(text) > 50 else ''}”"
 
 
-def require_replicates(results: Results) -> None:
-    if not results.spec.replicates:
-        raise InputError(
-            "These results have no bootstrap replicates, so they show no variance. "
-            "Run the experiment with replicates, such as replicates=200."
-        )
+def _check_fixed(results: Results, axis: str, value: Any) -> None:
+    known = [SIZE, OUTPUT_CONTEXT, BEAM, *chain.from_iterable(results.spec.grids.values())]
+    if axis not in known:
+        varied = ", ".join(axes(results)) or "nothing"
+        raise InputError(f"These results have no {axis!r} to fix. They vary: {varied}.")
+    values = _values_along(results, axis)
+    if not (value is None or np.isscalar(value)) or value not in values:
+        remedy = f"Give one value of: {', '.join(map(repr, values))}" if values else "Leave it out"
+        raise InputError(f"These results have no {axis}={value!r}. {remedy}.")
+
+
+def _values_along(results: Results, axis: str) -> list[Any]:
+    """Those that were asked for, those that trials are stored under, and defaults that were left alone."""
+    if axis == SIZE:
+        return list(dict.fromkeys(sample.size for sample in results.samples))
+    values = []
+    for learner, grid in results.spec.grids.items():
+        declared = FAMILIES[learner].parameters if learner in FAMILIES else {}
+        if name := parameter_for(axis, grid):
+            own = (slot for slot in results.slots if slot.learner == learner and not slot.replicate)
+            values += [*grid[name], *(slot.params[name] for slot in own)]
+        elif name := parameter_for(axis, declared):
+            values.append(declared[name].default)
+    return list(dict.fromkeys(values))
 
 
 def _matches(group: Replicates, fixed: Mapping[str, Any]) -> bool:

@@ -10,13 +10,11 @@ from seqexplore.core.arrays import Array, digest
 from seqexplore.core.errors import InputError
 from seqexplore.experiments.derived import remembered
 from seqexplore.experiments.leaderboard import by_fold, entries, leaderboard
-from seqexplore.experiments.results import Results
+from seqexplore.experiments.results import Results, require_results, require_sweep
 
 
 def answers(results: Results, sample: int = 0, measure: str | None = None) -> dict[str, Array]:
     """Each contestant's test predictions."""
-    if sample not in range(len(results.samples)):
-        raise InputError(f"There is no sample {sample!r}. Use 0 to {len(results.samples) - 1}.")
     return {name: entry.test for name, entry in entries(results, sample, measure).items()}
 
 
@@ -28,7 +26,7 @@ def finished_answers(
     if not found:
         raise InputError(f"Sample {sample} has no finished model to score. Run the experiment first.")
     for name in names:
-        if name not in found:
+        if name not in list(found):
             raise InputError(f"Sample {sample} has no results of {name!r}. It has: {', '.join(found)}.")
     order = names or ranking(results, results.samples[sample].size, measure)
     return {name: found[name] for name in order if name in found}
@@ -37,7 +35,9 @@ def finished_answers(
 def loss_intervals(results: Results, measure: str | None = None, sample: int | None = None) -> pd.DataFrame:
     """The rows of `by_fold`, or of one sample, with `low` and `high`: the test loss's 95% interval."""
     frame = by_fold(results, measure)
-    frame = frame if sample is None else frame[frame["sample"] == sample].reset_index(drop=True)
+    if sample is not None:
+        results.truth(sample)
+        frame = frame[frame["sample"] == sample].reset_index(drop=True)
     found = [_tested(significance.intervals, results, each, measure) for each in frame["sample"].unique()]
     ends = pd.concat(found, ignore_index=True) if found else pd.DataFrame(columns=["low", "high"])
     return frame.join(ends[["low", "high"]])
@@ -63,9 +63,10 @@ def both_orders(pairs: pd.DataFrame) -> pd.DataFrame:
 
 def checked_size(results: Results, size: int | None) -> int:
     """A training size at which some model has finished; by default the largest."""
-    sizes = sorted({results.samples[each.sample].size for each in results.trials if each.replicate is None})
+    require_sweep(results)
+    sizes = sorted({results.samples[each.sample].size for each in results.trials})
     if not sizes:
-        raise InputError("No model has finished. Run the experiment first, without replicates.")
+        raise InputError("No model has finished. Run the experiment first.")
     if size is not None and size not in sizes:
         raise InputError(f"No model of training size {size} has finished. Use one of: {str(sizes)[1:-1]}.")
     return size or sizes[-1]
@@ -127,7 +128,7 @@ def all_measures(results: Results, size: int | None = None, measure: str | None 
             .mean()
         )
 
-    key = (results.key, len(results.failures), "all measures", size, measure or results.spec.measure)
+    key = (results.key, len(results.failures), "all measures", size, results.checked_measure(measure))
     return remembered(key, compute)
 
 
@@ -143,6 +144,7 @@ def running_times(results: Results) -> pd.DataFrame:
 
     `increment` is the time over that at the learner's smallest size.
     """
+    require_results(results)
     rows = [
         (each.learner, results.samples[each.sample].size, each.outcome.seconds) for each in results.trials
     ]

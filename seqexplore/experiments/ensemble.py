@@ -13,7 +13,7 @@ from seqexplore.core.arrays import Array, digest, unflatten
 from seqexplore.core.errors import InputError
 from seqexplore.data.conversion import as_inputs
 from seqexplore.experiments.derived import remembered
-from seqexplore.experiments.results import Results
+from seqexplore.experiments.results import Results, require_sweep
 from seqexplore.experiments.sample import label_order
 from seqexplore.experiments.trial import Trial
 from seqexplore.learners.sle import codes_from
@@ -32,7 +32,7 @@ class Ensemble:
 
     def predictions(self, part: str = "test", step: int | None = None) -> Array:
         step = self.selection.best_step if step is None else step
-        offsets = self.results.samples[self.sample].truth[part].offsets
+        offsets = self.results.truth(self.sample, part).offsets
         return remembered(
             (self.key, part, step), lambda: self.selection.predict(self.votes(part), offsets, step)
         )
@@ -42,7 +42,7 @@ class Ensemble:
         return [trial.predictions[part] for trial in self.pool]
 
     def loss(self, part: str = "test", step: int | None = None) -> float:
-        truth = self.results.samples[self.sample].truth[part]
+        truth = self.results.truth(self.sample, part)
         return measures.loss(self.measure, truth, self.predictions(part, step))
 
     @property
@@ -118,6 +118,14 @@ class Ensemble:
         return f"<SLE: {len(self.selection.voters())} votes from a pool of {len(self.pool)} models>"
 
 
+def require_ensemble(given: object) -> None:
+    if not isinstance(given, Ensemble):
+        raise InputError(
+            f"This takes an ensemble first, and got a value of type {type(given).__name__}. "
+            "Give what ensemble(results) returns."
+        )
+
+
 def pool_of(results: Results, sample: int) -> list[Trial]:
     """The sample's finished models, in an order that the order of the learners does not affect."""
     trials = [trial for trial in results.trials if trial.sample == sample and trial.replicate is None]
@@ -128,11 +136,14 @@ def ensemble(
     results: Results, sample: int = 0, measure: str | None = None, variant: Variant = DEFAULT_VARIANT
 ) -> Ensemble:
     """Select on the sample's validation data, from every finished setting of every learner."""
-    pool, measure = pool_of(results, sample), measure or results.spec.measure
+    require_sweep(results)
+    if not isinstance(variant, Variant):
+        raise InputError(f'The variant is {variant!r}. Give one such as Variant(method="vote").')
+    truth = results.truth(sample, "validation")
+    pool, measure = pool_of(results, sample), results.checked_measure(measure)
     if not pool:
         raise InputError(f"Sample {sample} has no finished model to select from. Run a sweep on it first.")
     key = digest([trial.key for trial in pool], measure, vars(variant))
-    truth = results.samples[sample].truth["validation"]
     votes = [trial.predictions["validation"] for trial in pool]
     selection = remembered((key,), lambda: select(votes, truth, measure, variant))
     return Ensemble(results, sample, measure, pool, selection, key)
@@ -140,5 +151,6 @@ def ensemble(
 
 def with_method(chosen: Ensemble, method: str) -> Ensemble:
     """The ensemble that is selected when only the way of combining differs."""
+    require_ensemble(chosen)
     variant = replace(chosen.selection.variant, method=method)
     return ensemble(chosen.results, chosen.sample, chosen.measure, variant)

@@ -6,13 +6,15 @@ from typing import Any
 import pandas as pd
 
 from seqexplore.analysis import significance
+from seqexplore.core.errors import InputError
 from seqexplore.data.datasets import DATASETS, best_error
 from seqexplore.data.splits import Protocol
 from seqexplore.experiments.derived import remembered
-from seqexplore.experiments.results import Results
+from seqexplore.experiments.results import Results, require_sweep
 from seqexplore.experiments.source import Source
 from seqexplore.experiments.spec import Spec
 from seqexplore.experiments.trial import Trial
+from seqexplore.learners.window_families import WINDOW_FAMILIES
 
 NAME = "four-cases"
 MEASURE = "item_error"
@@ -28,13 +30,15 @@ EXPECTED = {
 
 def case_spec(classifier: str = "window-c45", size: int | None = None, **options: Any) -> Spec:
     """Every learner with and without each context. `options` are the generator's."""
+    if classifier not in list(WINDOW_FAMILIES):
+        raise InputError(f"The classifier is {classifier!r}. Use one of: {', '.join(WINDOW_FAMILIES)}.")
     contexts, either = [0, 1, 2], [0, 1]
     grids = {
         classifier: {"input_context": contexts, "output_context": either},
         "hmm": {"order": either},
         "crf": {"input_context": contexts, "order": either},
     }
-    protocol = Protocol(train_sizes=(size,) if size else ())
+    protocol = Protocol(train_sizes=() if size is None else (size,))
     return Spec(Source(NAME, options=options), protocol, grids, measure=MEASURE)
 
 
@@ -50,6 +54,7 @@ def context_errors(results: Results) -> pd.DataFrame:
     Once a learner has finished, its chosen row has the least context among those that are not
     distinguishable from its best on the validation data.
     """
+    _require_case(results)
 
     def compute() -> pd.DataFrame:
         chosen = [_least_context(results.only(learner)) for learner in results.spec.grids]
@@ -87,6 +92,21 @@ def helpful_contexts(results: Results) -> pd.DataFrame:
     ]
     columns = ["case", "learner", "helped", "expected", "without_context", "test_error", "best_achievable"]
     return pd.DataFrame(rows, columns=columns)
+
+
+def _require_case(results: Results) -> None:
+    require_sweep(results)
+    bare = {
+        slot.learner
+        for slot in results.slots
+        if slot.learner.partition("-")[0] in EXPECTED["00"]
+        and slot.params.get("order", slot.params.get("output_context")) == 0
+        and not slot.params.get("input_context")
+    }
+    if results.spec.data.dataset != NAME or len(results.samples) > 1 or bare != set(results.spec.grids):
+        raise InputError(
+            "These results are not of one of the four cases. Run what four_cases_spec() returns."
+        )
 
 
 def _contexts(trial: Trial) -> tuple[int, int]:

@@ -17,7 +17,7 @@ from seqexplore.data.conversion import as_inputs
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.inputs import Inputs
 from seqexplore.experiments.fitting import one_blas_thread
-from seqexplore.experiments.results import Results
+from seqexplore.experiments.results import Results, require_sweep
 from seqexplore.experiments.trial import Trial
 from seqexplore.learners.base import Learner
 from seqexplore.learners.registry import FAMILIES
@@ -47,6 +47,7 @@ class Example(NamedTuple):
 
 def chosen_trials(results: Results, measure: str | None = None) -> dict[str, Trial]:
     """Validation's choice for each learner that has finished, on the first of the largest samples."""
+    require_sweep(results)
     sample = int(np.argmax([each.size for each in results.samples]))
     waiting = {slot.learner for slot in results.pending if slot.sample == sample}
     best = [results.trials[place] for place in results.best(measure).index]

@@ -10,7 +10,7 @@ from seqexplore.analysis import measures
 from seqexplore.core.arrays import Array
 from seqexplore.experiments.derived import remembered
 from seqexplore.experiments.ensemble import ensemble, pool_of
-from seqexplore.experiments.results import Results
+from seqexplore.experiments.results import Results, require_sweep
 from seqexplore.experiments.trial import Trial
 from seqexplore.learners.registry import FAMILIES
 
@@ -40,7 +40,9 @@ class Entry(NamedTuple):
 
 def entries(results: Results, sample: int = 0, measure: str | None = None) -> dict[str, Entry]:
     """The sample's contestants by name. SLE joins once none of the sample's trials is still to come."""
-    measure = measure or results.spec.measure
+    require_sweep(results)
+    results.truth(sample)
+    measure = results.checked_measure(measure)
     best = remembered((results.key, "best", measure), lambda: results.best(measure))
     chosen = [results.trials[place] for place in best.index[best["sample"] == sample]]
     found = {
@@ -52,7 +54,6 @@ def entries(results: Results, sample: int = 0, measure: str | None = None) -> di
             trial.outcome.converged,
         )
         for trial in chosen
-        if trial.replicate is None
     }
     if not found:
         return {}
@@ -63,7 +64,8 @@ def entries(results: Results, sample: int = 0, measure: str | None = None) -> di
 
 def by_fold(results: Results, measure: str | None = None) -> pd.DataFrame:
     """A row for each contestant on each sample. SLE's seconds are those of its members together."""
-    chosen = measure or results.spec.measure
+    require_sweep(results)
+    chosen = results.checked_measure(measure)
 
     def compute() -> pd.DataFrame:
         rows = [

@@ -5,6 +5,7 @@ A sequence is numbered from 0 within its sample's test data; positions count fro
 
 from collections.abc import Mapping
 from itertools import permutations
+from numbers import Integral
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from seqexplore.core.arrays import Array
 from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import Corpus
 from seqexplore.experiments.comparison import finished_answers
-from seqexplore.experiments.results import Results
+from seqexplore.experiments.results import Results, require_results
 
 
 def confusion_cells(truth: Truth, predicted: Array) -> pd.DataFrame:
@@ -64,7 +65,10 @@ def side_by_side(
 ) -> pd.DataFrame:
     """One test sequence: position, token, true, and each contestant's labels, or each of `predictions`."""
     predictions = finished_answers(results, sample) if predictions is None else predictions
-    truth = results.samples[sample].truth["test"]
+    require_results(results)
+    if not isinstance(predictions, Mapping):
+        raise InputError("predictions must map names to stored test predictions. Leave it out for them all.")
+    truth = results.truth(sample)
     items, names = items_of(truth, sequence), np.array(truth.names, object)
     labels = {name: names[each[items]] for name, each in {"true": truth.labels, **predictions}.items()}
     positions = np.arange(1, truth.lengths[sequence] + 1)
@@ -72,7 +76,7 @@ def side_by_side(
 
 
 def items_of(truth: Truth, sequence: int) -> slice:
-    if sequence not in range(len(truth)):
+    if not isinstance(sequence, Integral) or sequence not in range(len(truth)):
         raise InputError(f"There is no test sequence {sequence!r}. Use 0 to {len(truth) - 1:,}.")
     return slice(*truth.offsets[sequence : sequence + 2].tolist())
 

@@ -5,11 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import product, zip_longest
 from typing import Any
 
-from seqexplore.analysis.measures import MEASURES
 from seqexplore.core import limits
 from seqexplore.core.arrays import digest
 from seqexplore.core.cache import BoundedCache
-from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.splits import split
 from seqexplore.experiments.fitting import Fit
@@ -60,9 +58,9 @@ def plan(spec: Spec) -> Plan:
     orders = [list(grid) for grid in spec.grids.values()]
     key = digest(spec.key, orders, _identity(corpus), revisions)
     laid_out = _plans.get(key, lambda: _lay_out(key, spec, corpus))
-    if not _applies(spec.measure, laid_out.empty.samples):
-        raise InputError(f"The measure {spec.measure} does not apply to {spec.data.title}. Choose another.")
-    return replace(laid_out, empty=replace(laid_out.empty, spec=spec))
+    empty = replace(laid_out.empty, spec=spec)
+    empty.checked_measure(spec.measure)
+    return replace(laid_out, empty=empty)
 
 
 def draw_samples(spec: Spec) -> list[Sample]:
@@ -77,10 +75,6 @@ def draw_samples(spec: Spec) -> list[Sample]:
 def _identity(corpus: Corpus) -> str:
     """The fingerprint leaves out the corpus's own split."""
     return digest(corpus.fingerprint, corpus.folds, list(corpus.parts), *corpus.parts.values())
-
-
-def _applies(measure: str, samples: Iterable[Sample]) -> bool:
-    return any(MEASURES[measure].applies(sample.truth["validation"]) for sample in samples)
 
 
 def _lay_out(key: str, spec: Spec, corpus: Corpus) -> Plan:

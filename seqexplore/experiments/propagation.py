@@ -8,8 +8,8 @@ import pandas as pd
 from seqexplore.analysis.estimates import Estimate
 from seqexplore.analysis.propagation import errors_per_sequence, propagation
 from seqexplore.core.errors import InputError
-from seqexplore.experiments.bias_variance import BEAM, OUTPUT_CONTEXT, Replicates, along, axes
-from seqexplore.experiments.results import Results
+from seqexplore.experiments.bias_variance import BEAM, OUTPUT_CONTEXT, Replicates, along
+from seqexplore.experiments.results import Results, require_results
 
 _GIVEN_HISTORY = "test_given_history"
 
@@ -107,12 +107,14 @@ def _moral(guided: int, cost: int, sequences: int) -> str:
 
 def _curves(results: Results, learner: str, fixed: dict[str, Any]) -> dict[int, dict[int, Replicates]]:
     """By beam width, then by output context."""
+    require_results(results)
+    results.require_learner(learner)
     if learner not in recurrent_learners(results):
         raise InputError(
             f"{learner!r} has no finished trials that feed labels back at several output contexts. "
             "Run a window classifier with output_context = 0 to 7."
         )
     own = results.only(learner)
-    beams = axes(own).get(BEAM) or own.spec.grids[learner].get(BEAM, [1])
-    curves = {beam: dict(along(own, OUTPUT_CONTEXT, **fixed | {BEAM: beam})) for beam in sorted(beams)}
-    return {beam: dict(sorted(curve.items())) for beam, curve in curves.items() if curve}
+    beams = [fixed[BEAM]] if BEAM in fixed else sorted(own.spec.grids[learner].get(BEAM, [1]))
+    curves = [(beam, dict(along(own, OUTPUT_CONTEXT, **fixed | {BEAM: beam}))) for beam in beams]
+    return {beam: dict(sorted(curve.items())) for beam, curve in curves if curve}

@@ -4,11 +4,13 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from numbers import Integral
 from typing import Any
 
 import pandas as pd
 
 from seqexplore.analysis import measures
+from seqexplore.analysis.truth import Truth
 from seqexplore.core.arrays import Array, State, digest, nest, pack_json, unnest, unpack_json
 from seqexplore.core.cache import BoundedCache
 from seqexplore.core.errors import InputError
@@ -16,7 +18,7 @@ from seqexplore.data.corpus import Corpus
 from seqexplore.data.splits import PARTS
 from seqexplore.experiments.fitting import one_blas_thread, training_data
 from seqexplore.experiments.sample import Sample
-from seqexplore.experiments.spec import Spec
+from seqexplore.experiments.spec import Spec, learner_names
 from seqexplore.experiments.trial import Outcome, Slot, Trial, describe
 from seqexplore.learners.base import Learner, Watcher
 from seqexplore.learners.registry import family
@@ -66,11 +68,34 @@ class Results:
             )
         return corpus
 
+    def truth(self, sample: int, part: str = "test") -> Truth:
+        """The right answers for a part of a sample."""
+        if not isinstance(sample, Integral) or sample not in range(len(self.samples)):
+            raise InputError(f"There is no sample {sample!r}. Use 0 to {len(self.samples) - 1}.")
+        if part not in PARTS:
+            raise InputError(f"The part is {part!r}. Use one of: {', '.join(PARTS)}.")
+        return self.samples[sample].truth[part]
+
+    def checked_measure(self, measure: str | None) -> str:
+        """A measure that settings can be chosen by; by default the spec's own."""
+        chosen = measures.measure_named(self.spec.measure if measure is None else measure)
+        if not any(chosen.applies(sample.truth["validation"]) for sample in self.samples):
+            raise InputError(
+                f"The measure {chosen.name} does not apply to {self.spec.data.title}: "
+                f"it needs {chosen.needs}. Choose another."
+            )
+        return chosen.name
+
+    def require_learner(self, learner: str) -> None:
+        if learner not in list(self.spec.grids):
+            raise InputError(f"{learner!r} is not in these results. They hold: {', '.join(self.spec.grids)}.")
+
     def loss(self, trial: Trial, part: str, measure: str | None = None) -> float:
         """NaN where the trial has no such predictions. `part` may end in `_given_history`."""
+        self._require_own(trial)
         memo, key = trial.outcome.losses, (measure or self.spec.measure, part)
         if key not in memo:
-            truth = self.samples[trial.sample].truth[part.removesuffix("_given_history")]
+            truth = self.truth(trial.sample, str(part).removesuffix("_given_history"))
             predicted = trial.predictions.get(part)
             memo[key] = math.nan if predicted is None else measures.loss(key[0], truth, predicted)
         return memo[key]
@@ -83,6 +108,7 @@ class Results:
 
     def table(self, measure: str | None = None) -> pd.DataFrame:
         """A row per finished trial, indexed by its place in `trials`, with a column per parameter."""
+        measure = self.checked_measure(measure)
         parameters = list(dict.fromkeys(name for grid in self.spec.grids.values() for name in grid))
         first = ["learner", "setting", "sample", "size", "fold", "replicate"]
         rows = [
@@ -128,6 +154,7 @@ class Results:
 
     def model(self, trial: Trial) -> Learner:
         """The trial's model, trained again exactly unless it is still in the cache. Do not alter it."""
+        self._require_own(trial)
 
         def train() -> tuple[Learner, int]:
             model = self.refit(trial)
@@ -147,7 +174,10 @@ class Results:
 
     def only(self, *learners: str) -> "Results":
         """The same results for some of the learners."""
-        grids = {name: grid for name, grid in self.spec.grids.items() if name in learners}
+        names = learner_names([name for given in learners for name in learner_names(given)])
+        for name in names:
+            self.require_learner(name)
+        grids = {name: grid for name, grid in self.spec.grids.items() if name in names}
         slots = [slot for slot in self.slots if slot.learner in grids]
         return replace(self, spec=replace(self.spec, grids=grids), slots=slots)
 
@@ -166,8 +196,48 @@ class Results:
         slots = [Slot(*slot) for slot in about["slots"]]
         return cls(Spec.from_dict(about["spec"]), samples, slots, about["fingerprint"])
 
+    @cached_property
+    def _places(self) -> set[tuple[str, int]]:
+        return {(slot.key, slot.sample) for slot in self.slots}
+
+    def _require_own(self, trial: Trial) -> None:
+        """Another experiment's trial would be scored or trained on the wrong data, and cached so."""
+        if not isinstance(trial, Trial) or (trial.key, trial.sample) not in self._places:
+            shown = repr(trial) if isinstance(trial, Trial) else f"A {type(trial).__name__}"
+            raise InputError(
+                f"{shown} is not a trial of these results. Take one from their trials, "
+                "as in results.trials[results.best().index[0]]."
+            )
+
     def __repr__(self) -> str:
         failed = f", {len(self.failures):,} failed" if self.failures else ""
         return (
             f"<results on {self.spec.data.title}: {len(self.trials):,} of {len(self.slots):,} trials{failed}>"
+        )
+
+
+def require_results(given: object) -> None:
+    if not isinstance(given, Results):
+        raise InputError(
+            f"This takes results first, and got a value of type {type(given).__name__}. "
+            "Give what sweep(), run() or load_study() returned."
+        )
+
+
+def require_sweep(results: Results) -> None:
+    """For whatever chooses on validation data, which replicates do not predict."""
+    require_results(results)
+    if results.spec.replicates:
+        raise InputError(
+            "These results are of bootstrap replicates, which have no validation loss to choose by. "
+            "Use bias_variance() or table(), or run the experiment without replicates."
+        )
+
+
+def require_replicates(results: Results) -> None:
+    require_results(results)
+    if not results.spec.replicates:
+        raise InputError(
+            "These results have no bootstrap replicates, so they show no variance. "
+            "Run the experiment with replicates, as in run(Spec(data, grids=..., replicates=200))."
         )

@@ -32,6 +32,10 @@ def run(spec: Spec | str | os.PathLike[str], executor: Any = None, progress: boo
     address; by default a thread for each core. Results do not depend on it. An interrupt keeps the
     finished trials.
     """
+    if not isinstance(spec, Spec | str | os.PathLike):
+        raise InputError(
+            f"run takes a Spec or a TOML file, not a {type(spec).__name__}. For data, use sweep()."
+        )
     laid_out = plan(spec if isinstance(spec, Spec) else Spec.load(spec))
     shared = executor is None or isinstance(executor, str)
     queue = shared_queue(executor) if shared else Queue(default_store(), workers_for(executor))

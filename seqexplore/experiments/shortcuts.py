@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from seqexplore.data.splits import Protocol
+from seqexplore.core.errors import InputError
 from seqexplore.experiments.plan import default_grids
 from seqexplore.experiments.results import Results
 from seqexplore.experiments.runner import run
 from seqexplore.experiments.source import Source
-from seqexplore.experiments.spec import Spec
+from seqexplore.experiments.spec import Spec, learner_names, protocol_of
 from seqexplore.learners.registry import default_learners
 
 Learners = str | Iterable[str] | Mapping[str, Mapping[str, Any] | None] | None
@@ -16,8 +16,13 @@ Learners = str | Iterable[str] | Mapping[str, Mapping[str, Any] | None] | None
 
 def sweep_spec(data: Any, learners: Learners = None, measure: str = "average_loss", **protocol: Any) -> Spec:
     """The spec that `sweep` runs."""
-    source, chosen = Source.of(data), Protocol(**protocol)
-    names = default_learners() if learners is None else [learners] if isinstance(learners, str) else learners
+    for name in protocol.keys() & {"grid", "grids", "replicates"}:
+        raise InputError(
+            f'A sweep takes no {name}=. Give grids as learners={{"crf": {{"sigma": [1, 2]}}}}, '
+            "and for replicates use run(Spec(data, grids=..., replicates=200))."
+        )
+    source, chosen = Source.of(data), protocol_of(protocol, "A sweep's protocol")
+    names = default_learners() if learners is None else learner_names(learners)
     grids = default_grids(source.load(), names)
     if isinstance(learners, Mapping):
         grids |= {name: grid for name, grid in learners.items() if grid is not None}  # type: ignore[misc]

@@ -7,10 +7,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from seqexplore.core.cache import BoundedCache
 from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import Corpus
-from seqexplore.data.datasets import DATASETS, load
+from seqexplore.data.datasets import DATASETS, dataset_named, load
+from seqexplore.data.formats.options import ReadOptions
 from seqexplore.data.reading import read
 from seqexplore.data.splits import Sizes
 
@@ -28,6 +31,21 @@ class Source:
     corpus: Corpus | None = None
     name: str | None = None  # of data that was only ever in memory
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.options, Mapping):
+            raise InputError(f'The options are {self.options!r}. Give a dict, such as {{"label": "Tag"}}.')
+        origins = [each for each in (self.dataset, self.file) if each is not None]
+        if len(origins) + (self.corpus is not None or self.name is not None) != 1 or not all(
+            isinstance(each, str | os.PathLike) for each in origins
+        ):
+            raise InputError("A Source takes either a dataset's name or file=, a path. Give one of them.")
+        # Plain values, since a source is hashed and saved. An option of None is detected, as if left out.
+        options = {name: _plain(value) for name, value in self.options.items() if value is not None}
+        for name in _FILE_OPTIONS:
+            if not isinstance(options.get(name, ""), str):
+                raise InputError(f"The option {name} must be the path of a file. Give that, or leave it out.")
+        vars(self).update(dataset=_plain(self.dataset), file=_plain(self.file), options=options)
+
     @classmethod
     def of(cls, data: Any) -> "Source":
         if isinstance(data, Source):
@@ -39,7 +57,7 @@ class Source:
             return cls(dataset) if dataset else cls(corpus=data, name=data.about.title)
         if isinstance(data, str) and data in DATASETS:
             return cls(data)
-        if isinstance(data, str | os.PathLike) and Path(data).is_file():
+        if isinstance(data, str | os.PathLike) and os.path.isfile(data):
             return cls(file=str(Path(data).resolve()))
         shown = repr(str(data)) if isinstance(data, str | os.PathLike) else f"A {type(data).__name__}"
         raise InputError(
@@ -65,10 +83,11 @@ class Source:
         if self.corpus is not None:
             return self.corpus
         if self.dataset is not None:
-            return load(self.dataset, progress=progress, **self.options)
+            return load(self.dataset, progress, **dataset_named(self.dataset).checked(self.options))
         file = self.file
         if file is None:
             raise InputError(f"The data {self.name!r} was only in memory. Read it again, and pass that.")
+        ReadOptions.of({name: value for name, value in self.options.items() if name not in _FILE_OPTIONS})
         paths = [Path(file), *(Path(self.options[name]) for name in _FILE_OPTIONS if name in self.options)]
         stamps = [(path.stat().st_mtime_ns, path.stat().st_size) for path in paths if path.is_file()]
         key = json.dumps([self.to_dict(), stamps], sort_keys=True)
@@ -94,13 +113,21 @@ class Source:
 
     @classmethod
     def from_dict(cls, entries: Any) -> "Source":
-        origins = (
-            [entries.get(name) for name in ("dataset", "file", "name")] if isinstance(entries, dict) else []
-        )
+        entries = entries if isinstance(entries, dict) else {}
+        for name in entries:
+            if name not in ("dataset", "file", "name", "options"):
+                raise InputError(
+                    f"[data] has no entry {name!r}. It takes dataset or file. Options go in the table "
+                    "[data.options], and measure and replicates above the first table."
+                )
+        origins = [entries.get(name) for name in ("dataset", "file", "name")]
         named = [origin for origin in origins if origin is not None]
         if len(named) != 1 or not isinstance(named[0], str):
             raise InputError('[data] needs either dataset = "NAME" or file = "PATH".')
-        options = entries.get("options", {})
-        if set(entries) - {"dataset", "file", "name", "options"} or not isinstance(options, dict):
-            raise InputError(f"[data] has {', '.join(entries)}. Put options in the table [data.options].")
         return cls(**entries)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else value

@@ -6,13 +6,14 @@ import os
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import tomli_w
 
-from seqexplore.analysis.measures import MEASURES
+from seqexplore.analysis.measures import measure_named
 from seqexplore.core.arrays import digest
 from seqexplore.core.errors import InputError, LimitError
 from seqexplore.core.files import write_file
@@ -53,14 +54,16 @@ class Spec:
         replicates: int = 0,
         measure: str = "average_loss",
     ) -> None:
-        if not isinstance(measure, str) or measure not in MEASURES:
-            raise InputError(f"The measure is {measure!r}. Use one of: {', '.join(MEASURES)}.")
+        if not isinstance(protocol, Protocol | None):
+            raise InputError(
+                f'The protocol is {protocol!r}. Give one such as Protocol("k-fold"), and learners as grids=.'
+            )
         vars(self).update(
             data=Source.of(data),
             protocol=protocol or Protocol(),
             grids=_listed(grids or {}),
             replicates=_REPLICATES.checked(replicates, "The number of replicates"),
-            measure=measure,
+            measure=measure_named(measure).name,
         )
 
     @property
@@ -70,6 +73,7 @@ class Spec:
 
     def checked(self) -> "Spec":
         """The same spec with every value checked and in canonical form, if it is within the limit."""
+        _check_counts(self.protocol)
         settings = sum(math.prod(map(len, grid.values())) for grid in self.grids.values())
         samples = len(self.protocol.folds) * max(len(self.protocol.train_sizes), 1)
         trials = settings * samples * max(self.replicates, 1)
@@ -85,6 +89,10 @@ class Spec:
                 parameter: list(dict.fromkeys(check(parameter, value) for value in values))
                 for parameter, values in grid.items()
             }
+            if None in grids[name].get("random_state", ()) and family(name).group != "custom":
+                raise InputError(
+                    f"{name}'s random_state is None, but a trial must be repeatable. Give a whole number."
+                )
         return replace(self, grids=grids)
 
     def to_dict(self) -> dict[str, Any]:
@@ -99,17 +107,16 @@ class Spec:
 
     @classmethod
     def from_dict(cls, entries: Mapping[str, Any]) -> "Spec":
-        if entries.get("format", SPEC_FORMAT) != SPEC_FORMAT:
+        if (stated := entries.get("format", SPEC_FORMAT)) != SPEC_FORMAT:
+            later = isinstance(stated, int) and stated > SPEC_FORMAT
             raise InputError(
-                f"The spec has format {entries['format']!r}, and this version reads format {SPEC_FORMAT}. "
-                "Upgrade seqexplore."
+                f"The spec has format {stated!r}, and this version reads format {SPEC_FORMAT}. "
+                + ("Upgrade seqexplore." if later else f"Write format = {SPEC_FORMAT}.")
             )
         _only("The spec", entries, ["format", "measure", "replicates", "data", "protocol", "learners"])
-        protocol = entries.get("protocol", {})
-        _only("[protocol]", protocol, [field.name for field in dataclasses.fields(Protocol)])
         return cls(
             Source.from_dict(entries.get("data")),
-            Protocol(**protocol),
+            protocol_of(entries.get("protocol", {}), "[protocol]"),
             entries.get("learners"),
             entries.get("replicates", 0),
             entries.get("measure", "average_loss"),
@@ -147,11 +154,31 @@ class Spec:
         try:
             content = Path(path).read_bytes()
             text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8")
-            return cls.from_toml(text, Path(path).parent)
+            return cls.from_toml(text, Path(path).parent).checked()
         except (OSError, UnicodeDecodeError) as error:
             raise InputError(f"{path} cannot be read ({error}). Give a TOML file in UTF-8.") from error
         except InputError as error:
             raise InputError(f"{path}: {error}") from error
+
+
+def protocol_of(entries: Any, place: str) -> Protocol:
+    _only(place, entries, [field.name for field in dataclasses.fields(Protocol)])
+    return Protocol(**entries)
+
+
+def _check_counts(protocol: Protocol) -> None:
+    """A count that the method does not use would silently give another experiment than was meant."""
+    if protocol.method in ("standard", "holdout"):
+        if protocol.k != Protocol.k:
+            raise InputError(
+                f"The protocol's k is {protocol.k}, but its method, {protocol.method}, does not cut k folds. "
+                "Use the method k-fold, or give repeats instead."
+            )
+    elif protocol.repeats != Protocol.repeats:
+        raise InputError(
+            f"The protocol's repeats is {protocol.repeats}, but its method, {protocol.method}, "
+            "makes k samples. Give k instead, or use the method holdout."
+        )
 
 
 def _only(place: str, entries: Any, known: list[str]) -> None:
@@ -165,16 +192,31 @@ def _only(place: str, entries: Any, known: list[str]) -> None:
 def _listed(grids: Any) -> Grids:
     """Grids with a list for each parameter. Names are checked later, so that old studies open."""
     if not isinstance(grids, Mapping) or not all(isinstance(grid, Mapping) for grid in grids.values()):
-        raise InputError('Give each learner a table of values, as in {"crf": {"sigma": [0.5, 1, 2]}}.')
-    listed: Grids = {name: {} for name in grids}
-    for name, grid in grids.items():
-        for parameter, given in grid.items():
-            values: Any = given if np.iterable(given) and not isinstance(given, str) else [given]
-            if hasattr(values, "__len__") and not 0 < len(values) <= MAX_TRIALS:
-                raise InputError(
-                    f"{name}'s {parameter} has {len(values):,} values. Give 1 to {MAX_TRIALS:,}."
-                )
-            listed[name][parameter] = [
-                each.item() if isinstance(each, np.generic) else each for each in values
-            ]
-    return listed
+        raise InputError(
+            'Give each learner a table of values, as in {"crf": {"sigma": [0.5, 1, 2]}, "hmm": {}}, '
+            "or in TOML [learners.crf] and then sigma = [0.5, 1, 2]."
+        )
+    return {
+        name: {parameter: listed(given, f"{name}'s {parameter}") for parameter, given in grid.items()}
+        for name, grid in grids.items()
+    }
+
+
+def listed(given: Any, place: str) -> list[Any]:
+    """Some values, or a single one, as a list."""
+    several = np.iterable(given) and not isinstance(given, str | Mapping)
+    values = list(islice(given, MAX_TRIALS + 1)) if several else [given]
+    if not 0 < len(values) <= MAX_TRIALS:
+        raise InputError(f"{place} has {'too many' if values else 0} values. Give 1 to {MAX_TRIALS:,}.")
+    return [each.item() if isinstance(each, np.generic) else each for each in values]
+
+
+def learner_names(given: Any) -> list[str]:
+    """Some learners' names, or a single one, as a list."""
+    names = listed(list(given) if isinstance(given, Mapping) else given, "learners")
+    for name in names:
+        if not isinstance(name, str):
+            raise InputError(
+                f'{name!r} is not the name of a learner. Give one such as "crf", or what register() returned.'
+            )
+    return names

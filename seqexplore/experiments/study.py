@@ -12,7 +12,7 @@ from seqexplore.core.bundle import Bundle, Place
 from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import Corpus
 from seqexplore.experiments.methods import methods_paragraph
-from seqexplore.experiments.results import Results
+from seqexplore.experiments.results import Results, require_results
 from seqexplore.experiments.source import Source
 from seqexplore.experiments.trial import Outcome
 
@@ -40,6 +40,7 @@ class Study(Results):
 
 
 def methods_of(results: Results) -> str:
+    require_results(results)
     return results.methods if isinstance(results, Study) else methods_paragraph(results)
 
 
@@ -56,8 +57,7 @@ def measured_by(results: Results, measure: str | None) -> Results:
 
 def save_study(results: Results, path: Place) -> None:
     """Write results to a path or a binary stream. The inputs, and the folders of any files, are left out."""
-    if not isinstance(results, Results):
-        raise InputError(f"save_study takes what run() returned and then a path, but got {results!r} first.")
+    require_results(results)
     arrays = nest("manifest", replace(results, spec=results.spec.portable()).manifest())
     for trial in results.trials:
         arrays |= nest(f"trials/{trial.key}", trial.outcome.to_state())

@@ -6,7 +6,7 @@ import pandas as pd
 
 from seqexplore.core.errors import InputError
 from seqexplore.data.splits import PARTS
-from seqexplore.experiments.results import Results
+from seqexplore.experiments.results import Results, require_sweep
 from seqexplore.experiments.trial import Trial, format_value
 from seqexplore.learners.parameters import Parameter
 from seqexplore.learners.registry import FAMILIES
@@ -25,8 +25,7 @@ def declaration(learner: str, name: str) -> Parameter:
 
 
 def varied_parameters(results: Results, learner: str) -> list[str]:
-    if learner not in results.spec.grids:
-        raise InputError(f"{learner!r} is not in these results. They hold: {', '.join(results.spec.grids)}.")
+    results.require_learner(learner)
     return [name for name, values in results.spec.grids[learner].items() if len(values) > 1]
 
 
@@ -62,10 +61,19 @@ def loss_surface(results: Results, learner: str, x: str, y: str, measure: str | 
 
 
 def _best_at(results: Results, learner: str, parameters: list[str], measure: str | None) -> pd.DataFrame:
+    require_sweep(results)
+    results.require_learner(learner)
+    swept = list(results.spec.grids[learner])
     for name in parameters:
-        if name not in varied_parameters(results, learner) + list(results.spec.grids[learner]):
-            raise InputError(f"{learner} was not swept over {name!r}. Add it to the grid, and run again.")
-    means = mean_losses(results, learner, measure).sort_values("validation", kind="stable")
+        if name not in swept:
+            raise InputError(
+                f"{learner} was not swept over {name!r}. Its grid has: {', '.join(swept) or 'nothing'}. "
+                "Name one of those, or add it to the grid and run again."
+            )
+    if len(set(parameters)) < len(parameters):
+        raise InputError(f"Both parameters are {parameters[0]!r}. Name two different ones.")
+    means = mean_losses(results, learner, results.checked_measure(measure))
+    means = means.sort_values("validation", kind="stable")
     for name in parameters:
         values = [params[name] for params in means["params"]]
         means[name] = values if all(map(_is_number, values)) else list(map(format_value, values))
@@ -113,4 +121,6 @@ def _edge(declared: Parameter, chosen: Any, grid: list[Any]) -> str | None:
 
 def pass_history(trial: Trial) -> pd.DataFrame:
     """A row per pass of a fit: its objective and other figures, and at some passes its average losses."""
+    if not isinstance(trial, Trial):
+        raise InputError(f"This takes one trial, not a {type(trial).__name__}. Take it from results.trials.")
     return pd.DataFrame(trial.outcome.history)

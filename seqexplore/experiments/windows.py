@@ -20,8 +20,8 @@ from seqexplore.analysis.measures import Tally
 from seqexplore.core.cache import BoundedCache
 from seqexplore.core.errors import InputError
 from seqexplore.experiments.leaderboard import BASELINE, baseline
-from seqexplore.experiments.results import Results
-from seqexplore.experiments.spec import Grids
+from seqexplore.experiments.results import Results, require_sweep
+from seqexplore.experiments.spec import Grids, learner_names, listed
 from seqexplore.experiments.trial import Slot, Trial, describe
 from seqexplore.features.windows import LEFT_TO_RIGHT, RIGHT_TO_LEFT
 from seqexplore.learners.registry import family
@@ -70,18 +70,31 @@ def window_grids(
     **others: Sequence[Any],
 ) -> Grids:
     """Grids for a `Spec`; by default the paper's 120 cells. Each learner takes the `others` that it has."""
+    given = {"input_contexts": input_contexts, "output_contexts": output_contexts, "directions": directions}
+    values = {name: listed(each, name) for name, each in (given | others).items()}
     grids: Grids = {}
-    for name in learners:
+    for name in learner_names(learners):
         parameters = family(name).parameters
         window: dict[str, list[Any]]
         if "output_context" in parameters:
-            window = {"output_context": list(output_contexts), "direction": list(directions)}
+            window = {
+                "output_context": list(values["output_contexts"]),
+                "direction": list(values["directions"]),
+            }
         elif "order" in parameters:
-            window = {"order": sorted({min(context, 1) for context in output_contexts})}
+            context = family(PAPER_CLASSIFIERS[0]).parameter("output_context")
+            contexts = (context.checked(each, "An output context") for each in values["output_contexts"])
+            window = {"order": sorted({min(each, 1) for each in contexts})}
         else:
             raise InputError(f"{name} has no output context. Choose a window classifier or a chain learner.")
-        own = {parameter: list(values) for parameter, values in others.items() if parameter in parameters}
-        grids[name] = {"input_context": list(input_contexts), **window, **own}
+        own = {parameter: list(values[parameter]) for parameter in others if parameter in parameters}
+        grids[name] = {"input_context": list(values["input_contexts"]), **window, **own}
+    known = dict.fromkeys(parameter for name in grids for parameter in family(name).parameters)
+    for parameter in others:
+        if parameter not in known:
+            raise InputError(
+                f"None of these learners has a parameter {parameter!r}. They have: {', '.join(known)}."
+            )
     return grids
 
 
@@ -111,7 +124,8 @@ _cells: BoundedCache[dict[str, dict[Place, Cell]]] = BoundedCache(8)
 
 def cells(results: Results, unit: str = "item") -> dict[str, dict[Place, Cell]]:
     """The measured cells by learner. A setting counts once it has finished on every sample."""
-    if unit not in UNITS:
+    require_sweep(results)
+    if unit not in list(UNITS):
         raise InputError(f"The unit is {unit!r}. Use one of: {', '.join(UNITS)}.")
     return _cells.get((results.key, unit), lambda: _measured_cells(results, unit))
 
@@ -121,11 +135,13 @@ def _accuracy(results: Results, trials: Sequence[Trial], part: str, unit: str) -
 
 
 def _measured_cells(results: Results, unit: str) -> dict[str, dict[Place, Cell]]:
+    if not wanted_places(results):
+        raise InputError("These results hold no windows. Run a spec whose grids come from window_grids().")
     size = max(sample.size for sample in results.samples)
     samples = {number for number, sample in enumerate(results.samples) if sample.size == size}
     settings: dict[tuple[Any, ...], list[Trial]] = defaultdict(list)
     for trial in results.trials:
-        if trial.sample in samples and trial.replicate is None:
+        if trial.sample in samples:
             settings[trial.learner, *trial.params.values()].append(trial)
     found: dict[str, dict[Place, Cell]] = defaultdict(dict)
     for trials in settings.values():

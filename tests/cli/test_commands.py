@@ -45,11 +45,11 @@ def test_compare_writes_a_row_for_each_learner_and_sle_and_a_spec_that_repeats_i
 def test_compare_takes_a_file_with_options_and_grids(command, tmp_path):
     rows = [f"{n},{word},{tag},x" for n in range(20) for word, tag in (("the", "D"), (f"cat{n % 3}", "N"))]
     (tmp_path / "mine.csv").write_text("\n".join(["sentence,word,kind,label", *rows]))
-    line = "compare mine.csv --option label=kind --learner hmm --grid hmm.alpha=0.5,2 --repeats 2 --out out"
-    assert command(line)[0] == 0
+    line = "compare mine.csv --option label=kind --learner hmm --repeats 2 --out out"
+    assert command(f"{line} --grid hmm.alpha=0.5,2 --grid hmm.alpha=4")[0] == 0
     trials = pd.read_csv("out/trials.csv")
     assert trials[["fold", "alpha", "test_loss"]].to_numpy().tolist() == [
-        [f, a, 0] for f in (0, 1) for a in (0.5, 2)
+        [f, a, 0] for f in (0, 1) for a in (0.5, 2, 4)
     ]
 
 
@@ -69,6 +69,8 @@ def test_run_takes_windows_and_bootstraps(command, tmp_path):
         ("compare nothing.csv", 1, "neither a dataset nor a file"),
         ("compare digits --learner cfr", 1, "no learner called 'cfr'"),
         ("compare digits --grid crf.sigma", 1, "has no '='"),
+        ("compare digits --grid sigma=1", 1, "must name a learner and a parameter"),
+        ("compare digits --k 10", 1, "Use the method k-fold"),
         ("compare digits --size 9999", 1, "Choose a size of at most"),
         ("compare digits --measure span_f1_loss", 1, "does not apply"),
         ("run missing.toml", 1, "missing.toml cannot be read"),

@@ -35,6 +35,7 @@ def test_a_spec_from_nowhere_may_not_name_a_file():
     [
         ("[data", "line 1|end of document"),
         ("", "needs either dataset"),
+        ('format = "1"\n[data]\ndataset = "digits"', "Write format = 1"),
         ('format = 9\n[data]\ndataset = "digits"', "Upgrade"),
         ('[data]\ndataset = "digits"\n[protocol]\nfolds = 3', "no entry 'folds'"),
         ('[data]\ndataset = "digits"\n[learners.cfr]', "no learner called 'cfr'"),
