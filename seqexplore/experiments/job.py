@@ -25,7 +25,6 @@ class Job:
         self.fits = [fit for fit in plan.fits if not self.missing.isdisjoint(fit.stages)]
         self.waiting = deque(self.fits)
         self.failures: dict[str, str] = {}
-        self.cancelled = False
         self.turn = 0  # the queue's, when it last started one of these fits
         self.ended = threading.Event()
         self._started = time.monotonic()

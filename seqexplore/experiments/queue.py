@@ -80,9 +80,7 @@ class Queue:
     def cancel(self, job: Job) -> None:
         """End a job. Finished trials stay, and a fit stops only if no other job wants it."""
         with self._lock:
-            if job.running:
-                job.cancelled = True
-                job.ended.set()
+            job.ended.set()
             for task in self._tasks:
                 if all(other.missing.isdisjoint(task.fit.stages) for other in self._running()):
                     task.unwanted = True
