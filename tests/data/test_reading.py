@@ -317,6 +317,14 @@ def test_each_limit_is_named(monkeypatch, limit, message):
         text("".join(f"word tag{number}\n" for number in range(6)))
 
 
+@pytest.mark.parametrize("line", ["a X", "1 qid:1 1:1", "X\tw=a\tp=b", "1\ta\ta\tX\t_\t_\t0\troot\t_\t_"])
+def test_too_many_lines_are_refused_before_they_are_split(monkeypatch, line):
+    monkeypatch.setattr(limits, "MAX_ITEMS", 500)
+    assert text(f"# id = 1\n{line}\n\n\n" * 500).X.n_items == 500
+    with pytest.raises(LimitError, match="limit of 500 items"):
+        text(f"{line}\n\n" * 600 + "a broken line of words\n")
+
+
 def test_the_treebank(real_data):
     corpus = read(real_data / "pos" / "en_ewt-ud-dev.conllu", label="XPOS")
     assert (len(corpus), corpus.y[0][:3]) == (2001, ["IN", "DT", "NNP"])

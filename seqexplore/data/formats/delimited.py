@@ -19,7 +19,7 @@ from seqexplore.data.formats.separators import (
     usual_width,
 )
 from seqexplore.data.formats.source import BLANKS, Source
-from seqexplore.data.formats.table import Format, Row, Table, check_items
+from seqexplore.data.formats.table import Format, Row, Table
 
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t ]*', re.IGNORECASE)
 _QUOTE_REMEDY = 'Write a quote inside quotes as "", or turn quoting off if quotes are ordinary characters.'
@@ -63,8 +63,6 @@ def rows(source: Source, separator: str, quoted: bool) -> Iterator[Row]:
     found = "they wrap whole cells" if quoted else "no cell is wrapped in them" if '"' in source.text else ""
     if reason := CHOSEN if source.options.quoted is not None else found:
         report.decide("quotes", "protect cells" if quoted else "ordinary characters", reason)
-    # Refused before any row is split. Blank lines and comments are not items.
-    check_items(report, source.text.count("\n") - 2 * source.text.count("\n\n") - source.text.count("\n#"))
     lines, blank, padding = source.lines(), BLANKS + separator, (f" {separator}", f"{separator} ")
     if separator == "," and (closing := closing_semicolons(source.sample)):
         report.note("The semicolons that end every line are left out.")

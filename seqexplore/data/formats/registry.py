@@ -21,7 +21,7 @@ from seqexplore.data.formats.frame import read_frame
 from seqexplore.data.formats.options import ReadOptions
 from seqexplore.data.formats.report import CHOSEN, shown
 from seqexplore.data.formats.source import Source
-from seqexplore.data.formats.table import Format, Table
+from seqexplore.data.formats.table import Format, Table, check_lines
 
 FORMATS: dict[str, Format] = {
     "xlsx": xlsx.FORMAT,
@@ -49,6 +49,8 @@ def read_table(file: Any, options: ReadOptions) -> Table:
     source.report.decide("format", chosen.title, reason)
     if options.skip:
         source.report.note(f"Everything before {source.report.unit} {options.skip + 1} is skipped, {CHOSEN}.")
+    if chosen not in (xlsx.FORMAT, json_records.FORMAT):
+        check_lines(source)
     return chosen.read(source)
 
 

@@ -1,5 +1,6 @@
 """What every format gives: a row of text cells for each item, before any column has a role."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -19,6 +20,9 @@ from seqexplore.data.formats.source import Source
 Row = tuple[int, Sequence[str]]
 
 _CHUNK_CELLS = 200_000
+_MOST_HEADER_LINES = 50
+# Before a blank line, a comment, a declaration, or a line of CoNLL-U that is no word.
+_NO_ITEM = re.compile(r"\n(?=[ \t,;|]*+[\n#%@]|-DOCSTART-|[0-9]++[-.][0-9]++\t(?:[^\t\n]*+\t){5}_\t)")
 
 
 @dataclass
@@ -82,6 +86,13 @@ def check_items(report: Report, n_items: int, width: int = 1) -> None:
     if n_items > limits.MAX_ITEMS:
         raise LimitError(f"{report.name} is past the limit of {limits.MAX_ITEMS:,} items. Use a part of it.")
     limits.check_memory(f"Reading {report.name}", 32 * n_items * width)
+
+
+def check_lines(source: Source) -> None:
+    """Refuse a file with too many lines of items before any of them is split."""
+    n_lines = source.text.count("\n") - (source.options.skip or 0) - _MOST_HEADER_LINES
+    if n_lines > limits.MAX_ITEMS:
+        check_items(source.report, n_lines - sum(1 for _ in _NO_ITEM.finditer(source.text)))
 
 
 def as_text(cells: pd.Series) -> pd.Series:
