@@ -1,9 +1,8 @@
 """Records that each hold a whole sequence in parallel lists, spread into a row for each item."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import product
 from typing import Any
 
 from seqexplore.data.formats import names
@@ -56,7 +55,9 @@ def _split_text(records: list[Record], every: list[str], label: str) -> str | No
     head = [fields for _, fields in records[:200] if isinstance(fields.get(label), list)]
     head = [fields for fields in head if len(fields[label]) > 1]
     spelt = names.matching(every, [*names.TOKEN, "sequence", "seq"])
-    for split, name in [*product([split_words], every), *product([list], spelt)]:
+    ways: list[tuple[Callable[[str], list[str]], str]] = [(split_words, name) for name in every]
+    ways += [(list, name) for name in spelt]
+    for split, name in ways:
         texts = [(text, fields[label]) for fields in head if isinstance(text := fields.get(name), str)]
         if sum(len(split(text)) == len(labels) for text, labels in texts) > len(head) / 2:
             for _, fields in records:
