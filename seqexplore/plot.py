@@ -1,5 +1,11 @@
 """The app's charts, for notebooks. Each displays inline, and has `.data` and `.save(path)`."""
 
+from collections.abc import Callable
+from functools import cache, wraps
+from inspect import signature
+from typing import Any
+
+from seqexplore.core.errors import InputError
 from seqexplore.core.lazy import lazy_attributes
 
 _PLACES = {
@@ -52,7 +58,32 @@ _PLACES = {
     "propagation": "charts.propagation:propagation_chart",
 }
 __all__ = sorted(_PLACES)
-__getattr__ = lazy_attributes(__name__, _PLACES)
+_SUBJECTS = {
+    "Results": "results, from sweep(), run() or load_study()",
+    "Trial": "a trial, from results.trials",
+    "Ensemble": "an ensemble, from ensemble(results)",
+    "Corpus": "a corpus, from load() or read()",
+    "Inspection": "an inspection, from inspect(model, x)",
+    "Scorer": "a trained chain learner, such as CRF().fit(X, y)",
+}
+_resolve = lazy_attributes(__name__, _PLACES)
+
+
+@cache
+def __getattr__(name: str) -> Callable[..., Any]:
+    """Charts are drawn from six kinds of thing, which are easy to mix up."""
+    draw = _resolve(name)
+    first = next(iter(signature(draw).parameters.values()))
+
+    @wraps(draw)
+    def checked(*arguments: Any, **keywords: Any) -> Any:
+        given = arguments[0] if arguments else keywords.get(first.name)
+        if not isinstance(given, first.annotation):
+            wanted = _SUBJECTS[first.annotation.__name__]
+            raise InputError(f"plot.{name} got {type(given).__name__} as its first argument. Give {wanted}.")
+        return draw(*arguments, **keywords)
+
+    return checked
 
 
 def __dir__() -> list[str]:

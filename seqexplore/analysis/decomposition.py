@@ -16,7 +16,7 @@ from seqexplore.analysis.estimates import Estimate
 from seqexplore.analysis.tallies import count_votes, number_sequences
 from seqexplore.analysis.truth import Truth
 from seqexplore.core.arrays import Array, offsets_of
-from seqexplore.core.errors import InputError
+from seqexplore.core.errors import InputError, require_in
 from seqexplore.data.column import Column
 from seqexplore.data.conversion import as_labels
 
@@ -205,8 +205,7 @@ def vote_spread(predictions: Array, truth: Truth, sequence: int) -> pd.DataFrame
 
     Positions count from 1. `case` names the leaf of the case tree that those votes fall in.
     """
-    if not 0 <= sequence < len(truth):
-        raise InputError(f"There is no test sequence {sequence}. Give a number from 0 to {len(truth) - 1:,}.")
+    require_in(sequence, range(len(truth)), "test sequence")
     rows = []
     for position, item in enumerate(range(truth.offsets[sequence], truth.offsets[sequence + 1]), 1):
         counts = np.bincount(predictions[:, item])

@@ -16,7 +16,7 @@ from seqexplore.analysis.truth import Truth
 from seqexplore.core import limits
 from seqexplore.core.arrays import Array, digest, item_indices
 from seqexplore.core.cancellation import checkpoint
-from seqexplore.core.errors import InputError
+from seqexplore.core.errors import InputError, require_in
 
 STEPS = 200
 WEIGHTINGS = {"uniform": "uniform", "validation": "1 − validation loss"}
@@ -78,8 +78,8 @@ class Selection:
 
     def voters(self, step: int | None = None) -> Array:
         """The ensemble after a step, a voter as often as it was picked."""
-        if step is not None and not 1 <= step <= len(self.losses):
-            raise InputError(f"step is {step}. It must be from 1 to {len(self.losses)}.")
+        if step is not None:
+            require_in(step, range(1, len(self.losses) + 1), "step")
         return self.picks[: len(self.picks) - len(self.losses) + (step or self.best_step)]
 
     def counts(self, step: int | None = None) -> Array:

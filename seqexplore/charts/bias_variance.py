@@ -17,6 +17,7 @@ from seqexplore.experiments.bias_variance import SIZE, axes, setting, term_table
 from seqexplore.experiments.results import Results
 from seqexplore.experiments.sweeps import declaration
 from seqexplore.experiments.trial import format_value
+from seqexplore.learners.family import WINDOW_PREFIX
 
 TERM_STYLES = {
     "error": Style("Error", theme.INK, theme.SOLID, "circle"),
@@ -123,9 +124,9 @@ def axis_title(results: Results, axis: str) -> str:
 def named(learner: str, fixed: Mapping[str, Any]) -> str:
     """Such as "C4.5 window, at IC 1, OC 2"."""
     title = learner_style(learner).title
-    return (f"{title.removeprefix('Window: ')} window" if title.startswith("Window: ") else title) + _at(
-        fixed
-    )
+    if title.startswith(WINDOW_PREFIX):
+        title = f"{title.removeprefix(WINDOW_PREFIX)} window"
+    return title + _at(fixed)
 
 
 def _at(fixed: Mapping[str, Any]) -> str:

@@ -189,11 +189,7 @@ def heatmap(
     cells = base.mark_rect().encode(
         fill=alt.Fill(field=value.name, type="quantitative", scale=scale, legend=legend)
     )
-    layers = [cells]
-    if pick:
-        picked = alt.selection_point(PICK, fields=list(pick), toggle=False, empty=False)
-        outline = base.mark_rect(filled=False, stroke=theme.VERMILION, strokeWidth=3).transform_filter(picked)
-        layers = [cells.add_params(picked).properties(name="cells"), outline]
+    layers = pickable(base, cells, list(pick)) if pick else [cells]
     if len(columns) <= _MOST_LABELLED:
         ink = {"expr": "datum._light ? 'black' : 'white'"}
         label = base.mark_text(color=ink, fontSize={"expr": "min(12, bandwidth('x') / 2.4)"}).encode(
@@ -202,6 +198,13 @@ def heatmap(
         layers.append(label.transform_calculate(_label=_label(value, 1, unit="")))
     rows = frame[y.name].nunique() if y.domain is None else len(y.domain)
     return alt.layer(*layers, data=records(frame), height={"step": 30 if rows <= 12 else 18})
+
+
+def pickable(base: alt.Chart, cells: alt.Chart, fields: list[str]) -> list[alt.Chart]:
+    """The layers of a matrix whose clicked cell is outlined, and returned by `show_chart`."""
+    picked = alt.selection_point(PICK, fields=fields, toggle=False, empty=False)
+    outline = base.mark_rect(filled=False, stroke=theme.VERMILION, strokeWidth=3).transform_filter(picked)
+    return [cells.add_params(picked).properties(name="cells"), outline]
 
 
 def panels(figure: Any, frame: pd.DataFrame, by: Field, independent: Sequence[str] = ()) -> alt.FacetChart:

@@ -11,6 +11,7 @@ from seqexplore.charts.bias_variance import named
 from seqexplore.charts.builders import Field, tooltips
 from seqexplore.charts.chart import Chart, records
 from seqexplore.charts.theme import Style
+from seqexplore.core.errors import require_in
 from seqexplore.experiments.bias_variance import sequence_name, setting
 from seqexplore.experiments.mistakes import tokens_of
 from seqexplore.experiments.results import Results
@@ -51,6 +52,7 @@ def vote_chart(results: Results, learner: str, sequence: int = 0, first: int = 1
     """The replicates' votes on each item of a test sequence, from position `first`."""
     chosen = setting(results, learner, **fixed)
     spread = vote_spread(chosen.predictions(), chosen.truth, sequence)
+    require_in(first, range(1, spread["position"].max() + 1), "position")
     spread = spread[spread["position"].between(first, first + MOST_ITEMS - 1)]
     if (tokens := tokens_of(results, chosen.trials[0].sample, sequence)) is not None:
         spread = spread.assign(token=[tokens[position - 1] for position in spread["position"]])
@@ -121,7 +123,7 @@ def _vote_figure(frame: pd.DataFrame) -> alt.LayerChart:
         base.mark_bar(stroke="white", strokeWidth=0.6).encode(
             y=alt.Y(**votes),
             y2="_top:Q",
-            color=theme.colour("case", CASE_STYLES),
+            color=theme.colour("case", CASE_STYLES, symbolStrokeWidth=0),
             tooltip=tooltips(frame, Field("share", percent=True)),
         ),
         base.transform_filter(f"datum.share >= {_LEAST_LABELLED}")

@@ -6,9 +6,9 @@ import pandas as pd
 
 from seqexplore.analysis.measures import MEASURES
 from seqexplore.charts import theme
-from seqexplore.charts.builders import PICK, Field, bars, lines, tooltips
+from seqexplore.charts.builders import Field, bars, lines, pickable, tooltips
 from seqexplore.charts.chart import Chart, records
-from seqexplore.charts.sweeps import loss_field
+from seqexplore.charts.sweeps import hmm_caveat, loss_field
 from seqexplore.charts.tables import Table
 from seqexplore.experiments import comparison
 from seqexplore.experiments.leaderboard import BASELINE, SLE, by_fold, leaderboard
@@ -49,7 +49,8 @@ def ranking_chart(results: Results, size: int | None = None, measure: str | None
         f"{loss.title} on the test data: {results.spec.data.title}",
         folds if several else board,
         figure.properties(height={"step": 36}),
-        f"Lower is better. {explained} Always giving the most frequent label loses {baseline:.1%}.",
+        f"Lower is better. {explained} Always giving the most frequent label loses {baseline:.1%}."
+        + hmm_caveat(results),
     )
 
 
@@ -82,13 +83,6 @@ def matrix_chart(results: Results, sample: int = 0, measure: str | None = None) 
         "less than 5% of the time, after allowing for the number of pairs (a sign-flip test with Holm's "
         "correction). Grey means that this test set cannot tell them apart, not that they are equal.",
     )
-
-
-def pickable(base: alt.Chart, cells: alt.Chart, fields: list[str]) -> list[alt.Chart]:
-    """The layers of a matrix whose clicked cell is outlined, and returned by `show_chart`."""
-    picked = alt.selection_point(PICK, fields=fields, toggle=False, empty=False)
-    outline = base.mark_rect(filled=False, stroke=theme.VERMILION, strokeWidth=3).transform_filter(picked)
-    return [cells.add_params(picked).properties(name="cells"), outline]
 
 
 def differences_figure(frame: pd.DataFrame, rows: Field, title: str) -> alt.LayerChart:

@@ -16,6 +16,7 @@ from seqexplore.charts.chart import Chart, records
 from seqexplore.charts.markers import marker_path
 from seqexplore.charts.sweeps import loss_field, parameter_field
 from seqexplore.core.arrays import Array
+from seqexplore.core.errors import InputError
 from seqexplore.experiments.results import Results
 from seqexplore.experiments.sweeps import loss_surface
 
@@ -132,6 +133,8 @@ def surface_chart(
 
     It is a heatmap if `exact`, and also where a parameter is not a number.
     """
+    if part not in _PART_NAMES:
+        raise InputError(f"The part is {part!r}. Use one of: {', '.join(_PART_NAMES)}.")
     cells = loss_surface(results, learner, x, y, measure)
     across, up = (parameter_field(learner, name, cells) for name in (x, y))
     exact = exact or any(cells[name].dtype.kind not in "iuf" for name in (x, y))

@@ -10,7 +10,7 @@ from seqexplore.charts.chart import Chart, records
 from seqexplore.charts.comparison import differences_figure
 from seqexplore.charts.sweeps import loss_field
 from seqexplore.charts.tables import Table
-from seqexplore.core.errors import InputError
+from seqexplore.core.errors import InputError, require_in
 from seqexplore.experiments import ablation, ballots
 from seqexplore.experiments.ensemble import Ensemble, with_method
 
@@ -59,7 +59,7 @@ def steps_chart(chosen: Ensemble, step: int | None = None) -> Chart:
     return Chart(
         "SLE's loss step by step",
         curve,
-        _at_step(figure, step),
+        _at_step(figure, chosen, step),
         "The ring marks the ensemble that SLE keeps: the earliest with the least validation loss.",
     )
 
@@ -70,7 +70,7 @@ def gap_chart(chosen: Ensemble, step: int | None = None) -> Chart:
     return Chart(
         "The gap between test and validation loss",
         gaps,
-        _at_step(lines(gaps, Field("step", "Step"), gap), step),
+        _at_step(lines(gaps, Field("step", "Step"), gap), chosen, step),
         "Where the gap starts is mostly chance. As it climbs, selection is overfitting: it gains on the "
         "validation sequences what it does not gain on new ones.",
     )
@@ -79,6 +79,7 @@ def gap_chart(chosen: Ensemble, step: int | None = None) -> Chart:
 def lattice_chart(chosen: Ensemble, sequence: int, step: int | None = None, first: int = 1) -> Chart:
     """The votes on one sequence from position `first`, with the two paths through them."""
     ballot = ballots.ballot(chosen, sequence, step)
+    require_in(first, range(1, len(ballot.items) + 1), "position")
     last = first + MOST_POSITIONS - 1
     items = ballot.items[ballot.items["position"].between(first, last)]
     nodes = items[["position", "true"]].merge(ballot.labels)
@@ -166,9 +167,10 @@ def leave_one_out_chart(chosen: Ensemble) -> Chart:
     )
 
 
-def _at_step(figure: alt.LayerChart, step: int | None) -> alt.LayerChart:
+def _at_step(figure: alt.LayerChart, chosen: Ensemble, step: int | None) -> alt.LayerChart:
     if step is None:
         return figure
+    require_in(step, range(1, len(chosen.selection.losses) + 1), "step")
     rule = alt.Chart(records(pd.DataFrame({"step": [step]}))).mark_rule(color=theme.MUTED, strokeWidth=1.5)
     return alt.layer(*figure.layer, rule.encode(x="step:Q"), data=figure.data)
 

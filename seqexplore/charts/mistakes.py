@@ -3,9 +3,9 @@
 import altair as alt
 
 from seqexplore.charts import theme
-from seqexplore.charts.builders import Field, heatmap, tooltips
+from seqexplore.charts.builders import Field, heatmap, pickable, tooltips
 from seqexplore.charts.chart import Chart, records
-from seqexplore.charts.comparison import pickable, title_of
+from seqexplore.charts.comparison import title_of
 from seqexplore.core.errors import InputError
 from seqexplore.experiments.comparison import label_scores
 from seqexplore.experiments.leaderboard import BASELINE

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from seqexplore.analysis.decomposition import TERMS
 from seqexplore.charts import bias_variance, comparison, ensemble, sweeps, windows
 from seqexplore.charts.chart import Chart
 from seqexplore.charts.report import Report
 from seqexplore.charts.tables import Table
-from seqexplore.core.files import file_stem
+from seqexplore.core.files import file_stem, make_folder
 from seqexplore.experiments import bias_variance as decomposition
 from seqexplore.experiments import ensemble as selection
 from seqexplore.experiments.leaderboard import BASELINE, SLE, leaderboard
@@ -18,7 +19,7 @@ from seqexplore.experiments.results import Results
 from seqexplore.experiments.study import STUDY_SUFFIX, save_study
 from seqexplore.experiments.sweeps import varied_parameters
 
-_TERMS = ["error", "bias", "unbiased_variance", "biased_variance", "unlucky_variance", "net_variance"]
+_TERMS = list(TERMS)
 
 
 def summary(results: Results) -> Table:
@@ -49,9 +50,12 @@ def write_outputs(results: Results, folder: Path) -> None:
     results.spec.save(folder / "spec.toml")
     save_study(results, folder / f"results{STUDY_SUFFIX}")
     charts = list(_decomposition_charts(results) if results.spec.replicates else _sweep_charts(results))
-    (folder / "figures").mkdir(exist_ok=True)
+    make_folder(folder / "figures")
+    # An earlier run's figures would pass for this one's. Files named in any other way are the user's.
+    for earlier in (folder / "figures").glob("figure-[0-9][0-9]-*.svg"):
+        earlier.unlink()
     for number, chart in enumerate(charts, 1):
-        chart.save(folder / "figures" / f"{number:02d}-{file_stem(chart.title)}.svg")
+        chart.save(folder / "figures" / f"figure-{number:02d}-{file_stem(chart.title)}.svg")
     Report(results.spec.data.title, [summary(results), *charts], [results]).save(folder / "report.html")
 
 
@@ -61,7 +65,7 @@ def _sweep_charts(results: Results) -> Iterator[Chart]:
         yield comparison.size_chart(results)
     varied = {trial.learner: varied_parameters(results, trial.learner) for trial in results.trials}
     planes = [name for name, axes in varied.items() if {"input_context", "output_context"} <= set(axes)]
-    if planes:
+    if planes and not results.folds_overlap:
         yield windows.contour_chart(results.only(*planes))
     for learner, axes in varied.items():
         yield from (sweeps.loss_curve_chart(results, learner, parameter) for parameter in axes)

@@ -46,6 +46,16 @@ class Report:
     items: Sequence[Chart | Table]
     methods: Sequence[Results | str] = ()
 
+    def __post_init__(self) -> None:
+        for name, kinds in (("items", (Chart, Table)), ("methods", (Results, str))):
+            given = getattr(self, name)
+            listed = vars(self)[name] = list(given) if isinstance(given, list | tuple | Iterator) else [given]
+            if wrong := [each for each in listed if not isinstance(each, kinds)]:
+                raise InputError(
+                    f"A report's {name} cannot hold a {type(wrong[0]).__name__}. Give charts and tables as "
+                    "items, with Table(title, frame) around a DataFrame, and results or text as methods."
+                )
+
     def to_html(self) -> str:
         """One page that needs no other file, no script and no network."""
         parts = [_figure(label, item) for label, item in self.numbered()]

@@ -12,6 +12,7 @@ from PIL import Image
 
 from seqexplore.charts import theme
 from seqexplore.core.arrays import Array
+from seqexplore.core.errors import require_in
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.inputs import Inputs
 
@@ -52,6 +53,7 @@ class LabelledSequence:
     def of(
         cls, corpus: Corpus, number: int, predictions: Mapping[str, Sequence[Any]] | None = None
     ) -> "LabelledSequence":
+        require_in(number, range(len(corpus)), "sequence")
         one = corpus.take([number])
         return cls(shown_items(one.X, corpus.about.image_shape), one.y[0], predictions or {})
 

@@ -40,7 +40,7 @@ def leaderboard_chart(results: Results, measure: str | None = None) -> Chart:
     """Each learner's test loss at the largest training size, with SLE and the baseline."""
     board = leaderboard(results, measure)
     board = board[board["size"] == board["size"].max()]
-    caption = f"Shorter is better.{_hmm_caveat(results)}"
+    caption = f"Shorter is better.{hmm_caveat(results)}"
     is_baseline = board["learner"] == BASELINE
     baseline = board.loc[is_baseline, "test_loss"].max()
     if baseline > 2 * board.loc[~is_baseline, "test_loss"].max():  # its bar would dwarf the others
@@ -71,7 +71,7 @@ def leaderboard_table(results: Results, measure: str | None = None) -> Table:
     )
 
 
-def _hmm_caveat(results: Results) -> str:
+def hmm_caveat(results: Results) -> str:
     on_text = results.samples[0].truth["test"].unseen is not None
     if "hmm" in results.spec.grids and on_text:
         return " The HMM sees only the item; the others also see its neighbours and, in text, its spelling."

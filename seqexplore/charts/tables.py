@@ -84,6 +84,16 @@ class Table:
     percent: Sequence[str] = ()
     caption: str = ""
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.data, pd.DataFrame):
+            raise InputError("A Table takes a title and then a DataFrame.")
+        vars(self)["percent"] = (self.percent,) if isinstance(self.percent, str) else self.percent
+        columns = list(with_index(self.data).columns)
+        if unknown := [name for name in self.percent if name not in columns]:
+            raise InputError(
+                f"The table has no column {unknown[0]!r} to show in per cent. It has: {columns}."
+            )
+
     def export(self, format: str) -> bytes:
         """The table as "csv", "md" or "tex"."""
         if format not in FORMATS:

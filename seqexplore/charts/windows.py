@@ -15,6 +15,7 @@ from seqexplore.core.errors import InputError
 from seqexplore.experiments import windows
 from seqexplore.experiments.results import Results
 from seqexplore.experiments.window_models import Step
+from seqexplore.learners.family import WINDOW_PREFIX
 
 PICKED = ("learner", "input_context", "side")  # what a click on a cell returns
 _SIDES = "L3 feeds back three labels from the left, and R3 three from the right."
@@ -28,7 +29,7 @@ _VERDICTS = {
 
 def short_title(learner: str) -> str:
     """A learner's title, without saying of each classifier that it is in a window."""
-    title = theme.learner_style(learner).title.removeprefix("Window: ")
+    title = theme.learner_style(learner).title.removeprefix(WINDOW_PREFIX)
     return title[0].upper() + title[1:]
 
 

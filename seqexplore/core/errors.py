@@ -1,5 +1,7 @@
 """The project's exceptions. Every message names the place and the remedy."""
 
+from numbers import Integral
+
 
 class InputError(ValueError):
     """Data, a parameter or a file that cannot be used as given."""
@@ -19,3 +21,9 @@ class StoreError(InputError):
 
 class Cancelled(Exception):
     """Raised inside a fit that nobody wants any more."""
+
+
+def require_in(value: object, allowed: range, name: str) -> None:
+    """For the number of a step, a sequence or a position."""
+    if not isinstance(value, Integral) or int(value) not in allowed:
+        raise InputError(f"There is no {name} {value!r}. Use {allowed.start:,} to {allowed.stop - 1:,}.")

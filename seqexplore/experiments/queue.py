@@ -44,9 +44,9 @@ class Queue:
         self._events: SimpleQueue[_Task | None] = SimpleQueue()  # a finished task, or a call to look again
         self._thread: threading.Thread | None = None
 
-    def submit(self, plan: Plan, owner: str = LOCAL_OWNER, title: str = "", link: str = "") -> Job:
+    def submit(self, plan: Plan, owner: str = LOCAL_OWNER, link: str = "") -> Job:
         """Start the trials that are not stored, or return the owner's job that is already at it."""
-        title = title or f"{', '.join(plan.spec.grids)} on {plan.spec.data.title}"
+        title = plan.spec.title
         self.store.record(plan.empty, owner, title, link)
         with self._lock:
             job = self._jobs.pop((owner, plan.key), None)

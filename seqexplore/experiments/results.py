@@ -7,6 +7,7 @@ from functools import cached_property
 from numbers import Integral
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from seqexplore.analysis import measures
@@ -51,6 +52,14 @@ class Results:
         return [
             slot for slot in self.slots if slot.key not in self.outcomes and slot.key not in self.failures
         ]
+
+    @cached_property
+    def folds_overlap(self) -> bool:
+        """Whether one fold validates on another's test data, so that no choice may pool the folds."""
+        validation, test = (
+            np.concatenate([each.sequences(part) for each in self.samples]) for part in PARTS[1:]
+        )
+        return bool(np.isin(validation, test).any())
 
     @cached_property
     def key(self) -> str:
@@ -142,6 +151,7 @@ class Results:
         Under cross-validation, the setting with the lowest mean over the folds is chosen in each,
         from those that have finished the most folds.
         """
+        require_sweep(self)
         table = self.table(measure)
         score = table["validation_loss"]
         if self.spec.protocol.method == "cross-validation":

@@ -67,6 +67,11 @@ class Spec:
         )
 
     @property
+    def title(self) -> str:
+        names = [family(name).title for name in self.grids]
+        return f"{', '.join(names) if 0 < len(names) < 4 else f'{len(names)} learners'} on {self.data.title}"
+
+    @property
     def key(self) -> str:
         """Equal for specs that ask for the same trials."""
         return digest(self.data.to_dict(), vars(self.protocol), list(self.grids.items()), self.replicates)
@@ -152,13 +157,18 @@ class Spec:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Spec":
         try:
-            content = Path(path).read_bytes()
-            text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8")
-            return cls.from_toml(text, Path(path).parent).checked()
-        except (OSError, UnicodeDecodeError) as error:
-            raise InputError(f"{path} cannot be read ({error}). Give a TOML file in UTF-8.") from error
+            return cls.from_toml(spec_text(Path(path).read_bytes()), Path(path).parent).checked()
+        except OSError as error:
+            raise InputError(f"{path} cannot be read ({error}). Give the path of a TOML file.") from error
         except InputError as error:
             raise InputError(f"{path}: {error}") from error
+
+
+def spec_text(content: bytes) -> str:
+    try:
+        return content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8")
+    except UnicodeDecodeError as error:
+        raise InputError(f"It cannot be read as text ({error}). Save the TOML file in UTF-8.") from error
 
 
 def protocol_of(entries: Any, place: str) -> Protocol:

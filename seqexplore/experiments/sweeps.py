@@ -29,12 +29,15 @@ def varied_parameters(results: Results, learner: str) -> list[str]:
     return [name for name, values in results.spec.grids[learner].items() if len(values) > 1]
 
 
-def mean_losses(results: Results, learner: str, measure: str | None = None) -> pd.DataFrame:
-    """A row per setting at the largest training size: its parameters, and its losses averaged over folds."""
+def mean_losses(
+    results: Results, learner: str, measure: str | None = None, fold: int | None = None
+) -> pd.DataFrame:
+    """A row per setting at the largest training size: its parameters, and its losses in one fold or all."""
     size = max(sample.size for sample in results.samples)
     rows: dict[str, list[dict[str, Any]]] = {}
     for trial in results.trials:
-        if trial.learner == learner and results.samples[trial.sample].size == size:
+        sample = results.samples[trial.sample]
+        if trial.learner == learner and sample.size == size and fold in (None, sample.fold):
             losses = {part: results.loss(trial, part, measure) for part in PARTS}
             rows.setdefault(results.setting(trial), []).append({"params": trial.params, **losses})
     means = [
@@ -72,7 +75,17 @@ def _best_at(results: Results, learner: str, parameters: list[str], measure: str
             )
     if len(set(parameters)) < len(parameters):
         raise InputError(f"Both parameters are {parameters[0]!r}. Name two different ones.")
-    means = mean_losses(results, learner, results.checked_measure(measure))
+    measure = results.checked_measure(measure)
+    if not results.folds_overlap:
+        return _chosen(mean_losses(results, learner, measure), parameters)
+    # Each fold chooses for itself. The one marked is then the choice of most folds.
+    folds = [mean_losses(results, learner, measure, fold) for fold in results.spec.protocol.folds]
+    choices = pd.concat(_chosen(each, parameters) for each in [each for each in folds if len(each)] or folds)
+    best = choices.groupby(parameters, sort=False, as_index=False).mean()
+    return best.assign(chosen=best.index.isin(best["chosen"].nlargest(1).index))
+
+
+def _chosen(means: pd.DataFrame, parameters: list[str]) -> pd.DataFrame:
     means = means.sort_values("validation", kind="stable")
     for name in parameters:
         values = [params[name] for params in means["params"]]
@@ -121,6 +134,4 @@ def _edge(declared: Parameter, chosen: Any, grid: list[Any]) -> str | None:
 
 def pass_history(trial: Trial) -> pd.DataFrame:
     """A row per pass of a fit: its objective and other figures, and at some passes its average losses."""
-    if not isinstance(trial, Trial):
-        raise InputError(f"This takes one trial, not a {type(trial).__name__}. Take it from results.trials.")
     return pd.DataFrame(trial.outcome.history)

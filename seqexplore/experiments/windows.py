@@ -137,6 +137,11 @@ def _accuracy(results: Results, trials: Sequence[Trial], part: str, unit: str) -
 def _measured_cells(results: Results, unit: str) -> dict[str, dict[Place, Cell]]:
     if not wanted_places(results):
         raise InputError("These results hold no windows. Run a spec whose grids come from window_grids().")
+    if results.folds_overlap:
+        raise InputError(
+            "Under this protocol one fold's validation data is another's test data, so no single window can "
+            "be chosen fairly. Use one split, or the method cross-validation."
+        )
     size = max(sample.size for sample in results.samples)
     samples = {number for number, sample in enumerate(results.samples) if sample.size == size}
     settings: dict[tuple[Any, ...], list[Trial]] = defaultdict(list)

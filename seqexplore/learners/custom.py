@@ -67,6 +67,10 @@ class _Undeclared(Parameter):
 def custom_family(labeller: Any, grid: Mapping[str, Sequence[Any]], name: str | None) -> Family:
     """`labeller` is a class, or an object whose other settings are to be kept."""
     kind = labeller if isinstance(labeller, type) else type(labeller)
+    if not (hasattr(labeller, "fit") and hasattr(labeller, "predict")):
+        raise InputError(
+            f"{labeller!r} is no learner. Give a class or an object with fit(X, y) and predict(X)."
+        )
     accepted = inspect.signature(kind).parameters
     open_ended = any(each.kind is each.VAR_KEYWORD for each in accepted.values())
     known = labeller.get_params() if labeller is not kind and hasattr(labeller, "get_params") else accepted

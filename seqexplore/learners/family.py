@@ -9,6 +9,7 @@ from seqexplore.learners.base import Learner, Note
 from seqexplore.learners.parameters import Parameter
 
 Group = Literal["chain", "window", "ensemble", "custom"]
+WINDOW_PREFIX = "Window: "
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,11 @@ class Family:
         return cls(
             name, learner.title, group, learner.note, learner.parameters(), learner, revision, learner.staged
         )
+
+    @property
+    def short_title(self) -> str:
+        """Without saying of a classifier that it is in a window."""
+        return self.title.removeprefix(WINDOW_PREFIX)
 
     def default_grid(self, input_kind: str) -> dict[str, list[Any]]:
         grids = {name: each.grid_for.get(input_kind, each.grid) for name, each in self.parameters.items()}

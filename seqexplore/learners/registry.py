@@ -49,9 +49,15 @@ def register(learner: Any, grid: Mapping[str, Sequence[Any]] | None = None, name
     `learner` is a class or an object with `fit(X, y)` and `predict(X)`; `grid` lists values for its
     constructor's arguments. Its trials are not stored past this process, since its code may change.
     """
+    if not isinstance(name, str | None) or not isinstance(grid, Mapping | None):
+        raise InputError(
+            'Give the grid as a dict and the name as text, as in register(Mine, {"k": [1, 2]}, "mine").'
+        )
     added = custom_family(learner, grid or {}, name)
-    if added.name in ("sle", "baseline") or FAMILIES.get(added.name, added).group != "custom":
-        raise InputError(f"{added.name!r} is a built-in learner. Register yours with another name=.")
+    # Tables of results use these for the ensemble, the baseline and their own columns.
+    reserved = ("sle", "baseline", "true", "token", "position")
+    if added.name.lower() in reserved or FAMILIES.get(added.name, added).group != "custom":
+        raise InputError(f"{added.name!r} is a built-in name. Register yours with another name=.")
     FAMILIES[added.name] = added
     return added.name
 

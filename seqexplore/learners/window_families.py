@@ -11,7 +11,7 @@ from seqexplore.learners.classifiers.base import WindowClassifier
 from seqexplore.learners.classifiers.c45 import C45, BaggedC45, BoostedC45
 from seqexplore.learners.classifiers.naive_bayes import NaiveBayes
 from seqexplore.learners.classifiers.scikit import BaggedBinaryTrees, BinaryTree, Logistic
-from seqexplore.learners.family import Family
+from seqexplore.learners.family import WINDOW_PREFIX, Family
 from seqexplore.learners.sliding_window import SlidingWindow
 
 WINDOW_CLASSIFIERS: dict[str, type[WindowClassifier]] = {
@@ -52,7 +52,7 @@ def _family(name: str, kind: type[WindowClassifier]) -> Family:
     parameters["output_context"] = replace(parameters["output_context"], grid=(0, 2))
     note = replace(kind.note, idea=f"{SlidingWindow.note.idea} {kind.note.idea}")
     revision = f"{Learner.revision}.{SlidingWindow.revision}.{kind.revision}"
-    title, build = f"Window: {kind.title}", partial(_build, kind)
+    title, build = WINDOW_PREFIX + kind.title, partial(_build, kind)
     return Family(name, title, "window", note, parameters, build, revision, kind.staged, canonical)
 
 

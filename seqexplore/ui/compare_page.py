@@ -149,8 +149,6 @@ def _ranking(results: Results, measure: str) -> None:
     if board["folds"].nunique() > 1:
         st.warning("Some learners have finished fewer folds than others, so the means do not compare yet.")
     show_chart(charts.ranking_chart(results, size, measure), "ranking")
-    if "hmm" in results.spec.grids and results.samples[0].truth["test"].unseen is not None:
-        st.caption("The HMM sees each token alone. The other learners also have features of its neighbours.")
     if board["folds"].max() > 1:
         _table(board.drop(columns="setting"), "Means over the folds", "means")
         if not controls.toggle("Show each fold, with its settings and intervals", "each-fold"):

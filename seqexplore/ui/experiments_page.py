@@ -11,7 +11,7 @@ from seqexplore.charts.theme import learner_style
 from seqexplore.core.errors import InputError
 from seqexplore.experiments.plan import plan
 from seqexplore.experiments.results import Results
-from seqexplore.experiments.spec import Spec
+from seqexplore.experiments.spec import Spec, spec_text
 from seqexplore.experiments.store import LOCAL_OWNER, Experiment
 from seqexplore.experiments.study import STUDY_SUFFIX, load_study
 from seqexplore.ui.running import app_queue, close_results, errors_shown, open_results, run_panel
@@ -47,10 +47,8 @@ def _open_file() -> None:
     if file.name.lower().endswith(STUDY_SUFFIX):
         _browse(load_study(file), file.name)
     else:
-        content = file.getvalue()
-        encoding = "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8"
         try:
-            st.session_state[_SPEC] = (Spec.from_toml(content.decode(encoding, "replace")), file.name)
+            st.session_state[_SPEC] = (Spec.from_toml(spec_text(file.getvalue())), file.name)
         except InputError as error:
             raise InputError(f"{file.name}: {error}") from error
         st.session_state["experiments-file"] = file.file_id

@@ -71,7 +71,7 @@ def _training() -> tuple[str, int]:
             [name for name, each in FAMILIES.items() if each.group == "window"],
             "window",
             "window-c45",
-            format_func=lambda name: FAMILIES[name].title.removeprefix("Window: "),
+            format_func=lambda name: FAMILIES[name].short_title,
         )
         size = controls.number(
             "Training sequences",

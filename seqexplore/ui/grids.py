@@ -24,7 +24,13 @@ def choose_learners(
     key: str = "learners", default: Sequence[str] = PAPER_LEARNERS, among: Iterable[str] | None = None
 ) -> list[str]:
     learners = controls.multiselect(
-        "Learners", among or FAMILIES, key, default, format_func=lambda name: family(name).title
+        "Learners",
+        among or FAMILIES,
+        key,
+        default,
+        format_func=lambda name: family(name).title,
+        help="Each is a way to learn from labelled sequences. "
+        "[Notes on the learners](lessons?lesson=notes) explain them all.",
     )
     if not learners:
         raise InputError("No learner is chosen. Pick at least one above.")

@@ -11,6 +11,7 @@ from seqexplore.charts.theme import learner_style
 from seqexplore.experiments import inspection_trials as chosen
 from seqexplore.experiments.inspection import Inspection
 from seqexplore.experiments.results import Results
+from seqexplore.experiments.study import measured_by
 from seqexplore.experiments.trial import Trial
 from seqexplore.learners.base import Learner
 from seqexplore.learners.scorer import Scorer
@@ -33,6 +34,7 @@ def render() -> None:
 
 
 def _draw(results: Results) -> None:
+    results = measured_by(results, controls.chosen("measure"))  # as picked on the Sweep page
     trials = chosen.chosen_trials(results)
     if not trials:
         st.info("The first learner to finish will appear here.")

@@ -109,10 +109,8 @@ def _model(results: Results, key: str) -> None:
 
 def _chosen_trial(results: Results, key: str) -> Trial:
     """On the first sample; the setting that validation chose is offered first."""
-    best = {
-        row.learner: results.trials[row.Index]
-        for row in results.best().drop_duplicates("learner").itertuples()
-    }
+    rows = results.table() if results.spec.replicates else results.best()  # replicates offer no choice
+    best = {row.learner: results.trials[row.Index] for row in rows.drop_duplicates("learner").itertuples()}
     with st.container(horizontal=True):
         learner = st.selectbox(
             "Learner", best, format_func=lambda name: learner_style(name).title, key=f"{key}-learner"

@@ -32,6 +32,8 @@ _STYLE = """<style>
 .stMainBlockContainer {padding: 3.6rem 2.5rem 4rem; max-width: 84rem}
 .stMainBlockContainer h1 {padding: 0.2rem 0 0.6rem}
 [data-testid="stCaptionContainer"] {opacity: 0.8}
+[class*="st-key-chart-"] [data-testid="stElementToolbar"],
+[class*="st-key-table-"] [data-testid="stElementToolbar"] {right: 6rem}  /* clear of Export */
 </style>"""
 
 

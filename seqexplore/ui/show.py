@@ -70,9 +70,9 @@ def show_table(
 ) -> Any:
     """Draw a table under its title. `percent` names columns of fractions; `options` go to `st.dataframe`."""
     with st.container(gap="xsmall", key=f"table-{key}"):
-        _heading(Table(title, frame, tuple(percent), caption), key)
         shown = with_index(frame)
         percent = [name for name in percent if name in shown]
+        _heading(Table(title, frame, tuple(percent), caption), key)
         shown = shown.assign(**{name: 100 * shown[name].astype(float) for name in percent})
         columns = {name: st.column_config.NumberColumn(format="%.2f%%") for name in percent}
         columns |= options.pop("column_config", {})
@@ -103,12 +103,22 @@ def _heading(item: Chart | Table, key: str) -> None:
     accept_late_clicks()
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.markdown(f"**{plain(' '.join(item.title.split()))}**", width="stretch")
-        with st.popover("Export", icon=":material/download:", type="tertiary", key=f"{key}-export"):
+        with st.container(width="content"):
             _export_control(item, key, pins.current_origins())
 
 
 @st.fragment
 def _export_control(item: Chart | Table, key: str, origins: list[pins.Origin]) -> None:
+    """Its buttons are drawn only while it is open, since a page may hold a dozen of these."""
+    menu = st.popover(
+        "Export", icon=":material/download:", type="tertiary", key=f"{key}-export", on_change="rerun"
+    )
+    if menu.open:
+        with menu:
+            _export_buttons(item, key, origins)
+
+
+def _export_buttons(item: Chart | Table, key: str, origins: list[pins.Origin]) -> None:
     export: Callable[[str], bytes] = item.export
     if isinstance(item, Chart):
         export = partial(item.export, size=choose_size(f"{key}-size"))

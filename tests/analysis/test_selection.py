@@ -105,7 +105,7 @@ def test_selection_can_be_cancelled_and_refuses_nonsense():
         select(predictions, truth)
     with pytest.raises(InputError, match="Use another measure"):
         select(predictions, Truth(truth.labels, truth.offsets, truth.names), "unseen_error")
-    with pytest.raises(InputError, match="from 1 to 3"):
+    with pytest.raises(InputError, match="Use 1 to 3"):
         select(predictions, truth, steps=3).predict(predictions, truth.offsets, step=0)
 
 

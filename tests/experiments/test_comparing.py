@@ -200,3 +200,17 @@ def test_disagreements_account_for_the_difference_in_item_error(results):
 def test_asking_for_what_is_not_there_names_what_is(results, ask, message):
     with pytest.raises(sx.InputError, match=message):
         ask(results)
+
+
+def test_no_choice_pools_folds_that_validate_on_each_other_s_test_data():
+    grids = {"hmm": {"alpha": [0.01, 0.1, 1.0], "input_context": [0, 1, 2], "order": [0, 1]}}
+    results = run(Spec("sample-sounds", Protocol("k-fold", (40,), k=4), grids), progress=False)
+    table = results.table()
+    own = table.loc[table.groupby(["fold", "input_context"])["validation_loss"].idxmin()]
+    curve = sx.plot.loss_curve(results, "hmm", "input_context").data
+    np.testing.assert_allclose(
+        curve.query("part == 'test'")["loss"], own.groupby("input_context")["test_loss"].mean()
+    )
+    assert curve.loc[curve["chosen"], "input_context"].item() in results.best()["input_context"].mode().array
+    with pytest.raises(sx.InputError, match="cross-validation"):
+        sx.best_windows(results)

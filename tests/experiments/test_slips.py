@@ -85,7 +85,7 @@ def test_a_source_takes_paths_and_numpy_numbers(tmp_path):
         (lambda results: sx.leaderboard(results, "span_f1_loss"), "does not apply"),
         (lambda results: sx.plot.loss_curve(results, "hmm", "alpha", "span_f1_loss"), "does not apply"),
         (lambda results: sx.plot.surface(results, "hmm", "alpha", "alpha"), "two different"),
-        (lambda results: sx.plot.loss_by_pass(results), "takes one trial"),
+        (lambda results: sx.plot.loss_by_pass(results), "Give a trial"),
         (lambda results: sx.intervals(results, sample=1), "no sample 1"),
         (lambda results: sx.ensemble(results, variant="vote"), "variant is 'vote'"),
         (lambda results: sx.ensemble(results).loss("item_error"), "part is 'item_error'"),
@@ -108,6 +108,7 @@ def test_a_slip_in_asking_of_a_sweep(swept, slip, message):
 @pytest.mark.parametrize(
     "choose",
     [
+        lambda results: results.best(),
         lambda results: sx.plot.loss_curve(results, BAYES, "output_context"),
         *(sx.leaderboard, sx.intervals, sx.differences, sx.all_measures, sx.disagreements),
         *(sx.ensemble, sx.ensemble_decisions, sx.window_cells, sx.best_windows, sx.plot.leaderboard),
@@ -137,3 +138,35 @@ def test_another_experiment_s_trial_is_not_trained_on_this_one_s_data(swept):
         swept.model(other.trials[0])
     train = other.training_data(other.trials[0])
     assert other.model(other.trials[0]).predict(train.X) == sx.HMM().fit(train.X, train.y).predict(train.X)
+
+
+@pytest.mark.parametrize("name", sx.plot.__all__)
+def test_a_chart_names_what_it_is_drawn_from(name):
+    with pytest.raises(sx.InputError, match=f"plot.{name} got str as its first argument. Give "):
+        getattr(sx.plot, name)("digits")
+
+
+@pytest.mark.parametrize(
+    ("slip", "message"),
+    [
+        (lambda results: sx.plot.ensemble_steps(results), r"ensemble\(results\)"),
+        (lambda results: sx.plot.ensemble_gap(sx.ensemble(results), 201), "no step 201. Use 1 to 200"),
+        (lambda results: sx.ensemble(results).members(1.5), "no step 1.5"),
+        (lambda results: sx.plot.ensemble_votes(sx.ensemble(results), 0, first=99), "no position 99"),
+        (lambda results: sx.plot.sequence(results.corpus, 600), "Use 0 to 599"),
+        (lambda results: sx.Table("Losses", results.table(), "test"), "no column 'test'"),
+        (lambda results: sx.Report("Losses", results.table()), r"Table\(title, frame\)"),
+        (lambda _: sx.reproduce(["ocr"]), "no experiment"),
+        (lambda _: sx.register(sx.HMM, name="SLE"), "built-in name"),
+        (lambda _: sx.register(sx.HMM, ["alpha"]), "grid as a dict"),
+        (lambda _: sx.register(len), "is no learner"),
+    ],
+)
+def test_a_slip_in_drawing_or_extending(swept, slip, message):
+    with pytest.raises(sx.InputError, match=message):
+        slip(swept)
+
+
+def test_a_report_takes_one_item_without_a_list(swept):
+    page = sx.Report("Losses", sx.Table("Board", sx.leaderboard(swept), "test_loss"), swept).to_html()
+    assert "test_loss (%)" in page and "validation_loss (%)" not in page and "validation data alone" in page

@@ -21,7 +21,7 @@ REPRODUCTIONS: dict[str, Callable[..., Reproduction]] = {
 
 
 def reproductions(name: str, kernel: str = "linear") -> list[Reproduction]:
-    if name != ALL and name not in REPRODUCTIONS:
+    if name not in [*REPRODUCTIONS, ALL]:
         raise InputError(f"There is no experiment {name!r}. Use one of: {', '.join([*REPRODUCTIONS, ALL])}.")
     if kernel not in KERNELS:
         raise InputError(f"The kernel is {kernel!r}. Use one of: {', '.join(KERNELS)}.")

@@ -79,4 +79,4 @@ def span(estimates: Iterable[Estimate]) -> str:
 
 
 def name_of(learner: str) -> str:
-    return FAMILIES[learner].title.removeprefix("Window: ") if learner in FAMILIES else learner.upper()
+    return FAMILIES[learner].short_title if learner in FAMILIES else learner.upper()
