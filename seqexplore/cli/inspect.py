@@ -51,7 +51,8 @@ def inspect(
     """Print how a file is read: its format, columns, counts, labels and first sequences."""
     given = dict(locals())
     # Here, so that --help does not wait for pandas.
-    from seqexplore.data.preview import counts_of, first_items, label_counts
+    from seqexplore.analysis.overview import label_frequencies
+    from seqexplore.data.preview import counts_of, first_items
     from seqexplore.data.reading import examine
     from seqexplore.data.warnings import warnings_about
 
@@ -64,7 +65,7 @@ def inspect(
             _aligned([[topic, choice, f"({why})"] for topic, choice, why in report.decisions.values()]),
         )
     _section("Notes", [] if brief else reading.notes)
-    counts = [[label, f"{items:,}"] for label, items in label_counts(corpus).itertuples(index=False)]
+    counts = [[label, f"{items:,}"] for label, items, _ in label_frequencies(corpus).itertuples(index=False)]
     more = [f"and {len(counts) - _MOST_LABELS:,} more"] if len(counts) > _MOST_LABELS else []
     _section("Labels", _aligned(counts[:_MOST_LABELS]) + more)
     first = first_items(corpus, sequences).iloc[:, :16]

@@ -17,13 +17,6 @@ def counts_of(corpus: Corpus) -> str:
     return f"{sequences}, {counted(corpus.X.n_items, 'item')}, {counted(len(corpus.labels.values), 'label')}"
 
 
-def label_counts(corpus: Corpus) -> pd.DataFrame:
-    """The commonest first."""
-    counts = np.bincount(corpus.labels.codes, minlength=len(corpus.labels.values))
-    frame = pd.DataFrame({"label": corpus.labels.values, "items": counts})
-    return frame.sort_values("items", ascending=False, kind="stable", ignore_index=True)
-
-
 def first_items(corpus: Corpus, n_sequences: int = 3, most_each: int = 25) -> pd.DataFrame:
     """A row for each of the first items of the first sequences: its label and what learners are given."""
     inputs = corpus.X

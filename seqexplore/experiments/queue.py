@@ -115,15 +115,17 @@ class Queue:
                 self._finish(finished)
 
     def _next_task(self, count: int, memory: float) -> _Task | None:
-        busy = Counter(task.job.owner for task in self._tasks)
-        in_flight = {key for task in self._tasks if not task.unwanted for key in task.fit.stages}
+        # A cancelled scikit-learn fit runs to its end, and the next job should not wait for that.
+        wanted = [task for task in self._tasks if not task.unwanted]
+        busy = Counter(task.job.owner for task in wanted)
+        in_flight = {key for task in wanted for key in task.fit.stages}
 
         def priority(job: Job) -> tuple[int, int, int]:
             return busy[job.owner], self._served.get(job.owner, 0), job.turn
 
         for job in sorted(self._running(), key=priority):
             # An owner with nothing running may exceed the count, so that long fits starve nobody.
-            if len(self._tasks) >= (count if busy[job.owner] else 2 * count):
+            if len(self._tasks) >= 2 * count or (busy[job.owner] and len(wanted) >= count):
                 return None
             while job.waiting:
                 fit = job.waiting[0]

@@ -80,7 +80,7 @@ class SEARN(MarginLearner):
         self._require_fitted()
         if not inputs.n_items:
             return np.empty(0, np.int32)
-        filled = inputs.take(np.flatnonzero(inputs.lengths)) if not inputs.lengths.all() else inputs
+        filled = inputs.without_empty()
         scored = self._roll_out(filled, self._choices(filled), labels.astype(np.int32))
         return np.concatenate([self._decode(*batch) for batch in scored])
 
@@ -96,10 +96,6 @@ class SEARN(MarginLearner):
         values = [*(f"= {label}" for label in self.classes_), "is before the start"]
         history = [f"label[-{lag + 1}] {value}" for lag in range(self.output_context) for value in values]
         return self.encoder_.names() + history, self.weights_[:, : len(self.classes_)]
-
-    def _fit(self, inputs: Inputs, labels: Array) -> None:
-        for _ in self._fit_stages(inputs, labels, [self.iterations]):
-            pass
 
     def _fit_stages(self, inputs: Inputs, labels: Array, values: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
         items = self._encode(inputs)

@@ -4,9 +4,10 @@ import json
 
 import streamlit as st
 
+from seqexplore.analysis.overview import label_frequencies
 from seqexplore.core.cache import BoundedCache
 from seqexplore.data.attempt import Attempt, attempt
-from seqexplore.data.preview import counts_of, first_items, label_counts
+from seqexplore.data.preview import counts_of, first_items
 from seqexplore.data.reading import Reading
 from seqexplore.data.warnings import needs_cutting
 from seqexplore.experiments.uploads import File, Upload, add_upload, uploads_of
@@ -142,7 +143,9 @@ def _preview(reading: Reading) -> None:
     with items:
         show_table(first_items(reading.corpus, 5), "The first sequences, as read", "first-items", height=250)
     with labels:
-        show_table(label_counts(reading.corpus), "Labels", "label-counts", height=250)
+        show_table(
+            label_frequencies(reading.corpus)[["label", "items"]], "Labels", "label-counts", height=250
+        )
     decided, notes = st.columns([4, 3], gap="medium")
     with decided:
         show_table(reading.decisions, "What was decided, and why", "decisions")

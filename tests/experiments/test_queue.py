@@ -22,6 +22,7 @@ class Gate:
 
     def __init__(self):
         self.started, self.stopped = [], []
+        self.checkpoint = checkpoint
         self.open = threading.Event()
         self.changed = threading.Condition()
 
@@ -35,7 +36,7 @@ class Gate:
                 gate.note(gate.started, self.number)
                 try:
                     while not gate.open.wait(0.01):
-                        checkpoint()
+                        gate.checkpoint()
                 finally:
                     gate.note(gate.stopped, self.number)
 
@@ -95,6 +96,16 @@ def test_a_cancelled_fit_is_tried_again(gate, tmp_path):
     assert second.ended.wait(PATIENCE)
     assert queue.results(numbers(1)).complete
     assert second.progress()[:2] == (1, 1)
+
+
+def test_a_cancelled_fit_that_cannot_stop_holds_up_no_job(gate, tmp_path):
+    gate.checkpoint = lambda: None
+    queue = queue_of(tmp_path, 1)
+    stuck = queue.submit(numbers(1))
+    gate.wait_for(lambda: gate.started)
+    queue.cancel(stuck)
+    assert queue.submit(plan(Spec("digits", grids={"hmm": {"alpha": [0.1, 1]}}))).ended.wait(PATIENCE)
+    assert not gate.stopped
 
 
 def test_a_large_job_of_long_fits_starves_nobody(gate, tmp_path):
