@@ -1,13 +1,16 @@
 """The Sweep page: each learner's loss against its parameters."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import streamlit as st
 
 from seqexplore.charts import sweeps as charts
+from seqexplore.charts.chart import Chart
 from seqexplore.charts.contours import surface_chart
+from seqexplore.charts.tables import Table
 from seqexplore.charts.theme import learner_style
 from seqexplore.data.splits import PARTS
+from seqexplore.experiments.derived import remembered
 from seqexplore.experiments.results import Results
 from seqexplore.experiments.sweeps import cautions, declaration, not_converged, varied_parameters
 from seqexplore.ui import controls, shell
@@ -46,6 +49,12 @@ def _draw(results: Results) -> None:
     ](results, measure)
 
 
+def _built(build: Callable[..., Chart | Table], results: Results, *arguments: str) -> Chart | Table:
+    """Building takes most of a redraw, and a class asks for the same charts."""
+    key = (build, results.key, results.spec.data.title, len(results.failures), *arguments)
+    return remembered(key, lambda: build(results, *arguments))
+
+
 def _curves(results: Results, measure: str) -> None:
     started = {trial.learner for trial in results.trials}
     axes = [(name, each) for name in results.spec.grids for each in varied_parameters(results, name)]
@@ -59,17 +68,16 @@ def _curves(results: Results, measure: str) -> None:
             if learner not in started:
                 continue
             with column:
-                show_chart(
-                    charts.loss_curve_chart(results, learner, parameter, measure), f"{learner}-{parameter}"
-                )
+                curve = _built(charts.loss_curve_chart, results, learner, parameter, measure)
+                show(curve, f"{learner}-{parameter}")
                 for caution in warnings:
                     if caution.learner == learner and caution.parameter in (parameter, None):
                         st.warning(plain(caution.message), icon=":material/warning:")
 
 
 def _leaderboard(results: Results, measure: str) -> None:
-    show(charts.leaderboard_chart(results, measure), "leaderboard")
-    show(charts.leaderboard_table(results, measure), "leaderboard-table")
+    show(_built(charts.leaderboard_chart, results, measure), "leaderboard")
+    show(_built(charts.leaderboard_table, results, measure), "leaderboard-table")
     st.page_link(shell.page("ensemble"), label="Next: see which models SLE selected")
 
 
