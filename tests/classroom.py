@@ -29,6 +29,7 @@ class Student:
             ping_interval=None,
         )
         self.elements, self.errors, self.waits = [], [], []
+        self.timer = 0  # the seconds after which the page asks to be drawn again
 
     def open(self, link, press=None):
         """Ask for a page, and read until its script has ended."""
@@ -41,6 +42,8 @@ class Student:
             message = ForwardMsg.FromString(self.socket.recv(PATIENCE))
             if message.HasField("new_session"):
                 self.elements = []
+            elif message.HasField("auto_rerun"):
+                self.timer = message.auto_rerun.interval
             elif message.delta.HasField("new_element"):
                 self.elements.append(message.delta.new_element)
             elif (
@@ -65,7 +68,7 @@ class Student:
             self.open(link, press=self.button("Run"))
         deadline = time.monotonic() + PATIENCE
         while self.button("Cancel") and time.monotonic() < deadline:
-            time.sleep(1.5)
+            time.sleep(self.timer)
             self.open(link)
         if not self.of_kind("vega_lite_chart") or self.button("Cancel") or self.button("Run"):
             self.errors.append(f"{link} did not finish with a chart")

@@ -20,7 +20,6 @@ from seqexplore.ui.show import plain
 from seqexplore.ui.sidebar import DEFAULT_DATA, Data, choose_data
 from seqexplore.ui.visitor import visitor_id
 
-_REDRAW_SECONDS = 1.5
 _MOST_OPENED = 100
 
 silence_convergence_warnings()
@@ -103,16 +102,20 @@ def run_panels(
     def jobs() -> list[Job]:
         return [job for each in plans if (job := queue.job(each, owner))]
 
+    def pace() -> float | None:
+        running = any(job.running for job in jobs())
+        return redraw_seconds(len({job.owner for job in queue.running()})) if running else None
+
     if autorun and len(jobs()) < len(plans) and not all(queue.results(each).complete for each in plans):
         start()
-    live = any(job.running for job in jobs())
+    timer = pace()
     st.session_state.setdefault("plans-shown", set()).update(each.key for each in plans)
 
-    @st.fragment(run_every=_REDRAW_SECONDS if live else None)
+    @st.fragment(run_every=timer)
     def panel() -> None:
-        running = any(job.running for job in jobs())
-        if running != live:
-            st.rerun()  # only a full run starts or stops the timer
+        if pace() != timer:
+            st.rerun()  # only a full run sets the timer
+        running = timer is not None
         results = [queue.results(each, owner) for each in plans]
         with st.container(horizontal=True, vertical_alignment="center", key=f"{key}-status"):
             if running:
@@ -130,6 +133,14 @@ def run_panels(
         controls.write_url()
 
     panel()
+
+
+def redraw_seconds(watchers: int) -> float:
+    """Redraws share the interpreter with the fits, and a class's would starve them.
+
+    It doubles in steps, since each change costs every watcher a full run of the page.
+    """
+    return 1.5 * 2 ** ((watchers // 6).bit_length())
 
 
 def other_jobs() -> None:

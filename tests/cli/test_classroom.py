@@ -1,6 +1,7 @@
 import sqlite3
 from contextlib import closing
 
+from seqexplore.ui.running import redraw_seconds
 from tests.browser_fixtures import serve
 from tests.classroom import SERVER, hold_class
 
@@ -16,3 +17,8 @@ def test_thirty_visitors_at_once_share_equal_trials_and_meet_no_error(tmp_path):
     with closing(sqlite3.connect(tmp_path / "results.sqlite")) as store:
         assert store.execute("SELECT count(DISTINCT owner) FROM experiments").fetchone() == (30,)
         assert store.execute("SELECT count(*) FROM trials").fetchone() == (32,)
+
+
+def test_a_class_redraws_at_most_four_pages_a_second():
+    assert [redraw_seconds(watchers) for watchers in (1, 5, 6, 30)] == [1.5, 1.5, 3, 12]
+    assert all(watchers / redraw_seconds(watchers) <= 4 for watchers in range(200))
