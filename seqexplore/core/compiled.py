@@ -65,6 +65,8 @@ def kernel(function: Any = None, /, *, inline: bool = False, exact: bool = False
     """Compile a function, release the GIL while it runs, and cache the machine code.
 
     `exact` forbids reordering arithmetic, for code whose ties must fall the same way everywhere.
+    A kernel that sums floats in a plain loop and is called by another needs it too: it is optimised
+    once alone and again inside its caller, and which copy runs depends on whether the cache was warm.
     """
 
     def decorate(plain: Callable[..., Any]) -> Any:

@@ -2,7 +2,10 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
+
 from seqexplore.core.folders import PACKAGE
+from seqexplore.learners.margin.simplex import _simplex_level
 
 HEADER = "from seqexplore.core.compiled import kernel\n"
 INNER = HEADER + "@kernel\ndef inner():\n    return {}\n"
@@ -28,3 +31,8 @@ def test_kernels_work_where_nothing_can_be_cached():
     namespace = {}
     exec("def double(x): return 2 * x", namespace)  # numba finds no folder for a function without a file
     assert kernel(namespace["double"])(21) == 42
+
+
+def test_the_simplex_level_is_summed_in_order_so_that_a_warm_cache_changes_no_result():
+    for point in 0.03 + np.random.default_rng(0).random((50, 26)) / 100:  # all stay above the level
+        assert _simplex_level(point, 26) == (np.cumsum(point)[-1] - 1) / 26

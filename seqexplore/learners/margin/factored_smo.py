@@ -216,7 +216,7 @@ def _item_distance(items: Items, stretch: _Stretch, paths: _Paths, tally: _Tally
     return distance
 
 
-@kernel
+@kernel(exact=True)
 def _label_distance(items: Items, start: int, latest: int, tally: _Tally) -> float:
     """‖Σ ±x‖² over one label's mentions."""
     row, mention, distance = tally.row, latest, 0.0

@@ -134,7 +134,7 @@ def _look_ahead(items: Items, order: Array, place: int, alphas: Array, weights: 
                 prefetch(weights, items.indices[entry] * weights.shape[1] + lane)
 
 
-@kernel
+@kernel(exact=True)
 def _simplex_level(point: Array, size: int) -> float:
     """The θ for which max(point − θ, 0) sums to 1, and so is the projection onto the simplex.
 
