@@ -1,3 +1,3 @@
-from seqexplore.ui.bias_variance_page import render
+from seqexplore.ui.pages.bias_variance import render
 
 render()

@@ -1,3 +1,3 @@
-from seqexplore.ui.compare_page import render
+from seqexplore.ui.pages.compare import render
 
 render()

@@ -1,3 +1,3 @@
-from seqexplore.ui.data_page import render
+from seqexplore.ui.pages.data import render
 
 render()

@@ -1,3 +1,3 @@
-from seqexplore.ui.ensemble_page import render
+from seqexplore.ui.pages.ensemble import render
 
 render()

@@ -1,3 +1,3 @@
-from seqexplore.ui.experiments_page import render
+from seqexplore.ui.pages.experiments import render
 
 render()

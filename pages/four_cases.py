@@ -1,3 +1,3 @@
-from seqexplore.ui.four_cases_page import render
+from seqexplore.ui.pages.four_cases import render
 
 render()

@@ -1,3 +1,3 @@
-from seqexplore.ui.inspect_page import render
+from seqexplore.ui.pages.inspect import render
 
 render()

@@ -1,3 +1,3 @@
-from seqexplore.ui.lessons_page import render
+from seqexplore.ui.pages.lessons import render
 
 render()

@@ -1,3 +1,3 @@
-from seqexplore.ui.papers_page import render
+from seqexplore.ui.pages.papers import render
 
 render()

@@ -1,3 +1,3 @@
-from seqexplore.ui.report_page import render
+from seqexplore.ui.pages.report import render
 
 render()

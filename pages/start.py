@@ -1,3 +1,3 @@
-from seqexplore.ui.start_page import render
+from seqexplore.ui.pages.start import render
 
 render()

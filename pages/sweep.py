@@ -1,3 +1,3 @@
-from seqexplore.ui.sweep_page import render
+from seqexplore.ui.pages.sweep import render
 
 render()

@@ -1,3 +1,3 @@
-from seqexplore.ui.upload_page import render
+from seqexplore.ui.pages.upload import render
 
 render()

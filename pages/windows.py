@@ -1,3 +1,3 @@
-from seqexplore.ui.windows_page import render
+from seqexplore.ui.pages.windows import render
 
 render()

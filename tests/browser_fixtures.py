@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
-PATIENCE = 180_000  # milliseconds: a first fit may have to compile its kernels
+PATIENCE = 180_000  # milliseconds: a first fit may have to compile its machine code
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 

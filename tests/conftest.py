@@ -20,6 +20,12 @@ def _private_home(tmp_path_factory):
         yield
 
 
+@pytest.fixture
+def empty_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("SEQEXPLORE_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """The folder of the real datasets."""

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import seqexplore as sx
-from seqexplore.experiments.spec import Spec
+from seqexplore.engine.spec import Spec
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

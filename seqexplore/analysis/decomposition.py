@@ -49,7 +49,7 @@ class Decomposition(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Tally:
+class VoteCounts:
     """How the replicates voted on each unit. Every term is a sum over its `counts`."""
 
     truth: Truth
@@ -125,7 +125,7 @@ def decompose(predictions: Any, y: Any, unit: Unit = "item") -> Decomposition:
     return tally(*_flatten(predictions, y), unit).terms()
 
 
-def tally(predictions: Array, truth: Truth, unit: Unit = "item") -> Tally:
+def tally(predictions: Array, truth: Truth, unit: Unit = "item") -> VoteCounts:
     """Count the votes of flat predictions, (replicates, items). Ties go to the lowest labels."""
     if unit not in ("item", "sequence"):
         raise InputError(f"unit is {unit!r}. It must be 'item' or 'sequence'.")
@@ -147,7 +147,7 @@ def tally(predictions: Array, truth: Truth, unit: Unit = "item") -> Tally:
     biased, main_votes, right_votes = votes.T
     strays = n_replicates - main_votes
     counts = _cases(biased * n_replicates, strays * (1 - biased), strays * biased, right_votes * biased)
-    return Tally(truth, unit, n_replicates, counts, tied, _cases(*totals) / (len(right) * n_replicates))
+    return VoteCounts(truth, unit, n_replicates, counts, tied, _cases(*totals) / (len(right) * n_replicates))
 
 
 def one_against_rest(predictions: Array, truth: Truth, label: str) -> tuple[Array, Truth]:
@@ -183,7 +183,7 @@ def case_tree(terms: Decomposition, two_labels: bool = False) -> pd.DataFrame:
     return tree.assign(of_parent=tree["share"] / tree["parent"].map(tree.set_index("case")["share"]))
 
 
-def extreme_sequences(votes: Tally, kind: str, count: int = 10) -> pd.DataFrame:
+def extreme_sequences(votes: VoteCounts, kind: str, count: int = 10) -> pd.DataFrame:
     """The test sequences that are most "biased", "unstable" or "unlucky", the most so first."""
     frame = votes.by_sequence()
     scores = {

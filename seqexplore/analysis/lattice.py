@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seqexplore.core.arrays import Array
-from seqexplore.core.compiled import kernel
+from seqexplore.core.jit.decorator import compiled
 
 TIE = 1e-9  # log scores this close are equal but for rounding
 
@@ -66,7 +66,7 @@ def _number(keys: Array, first: int) -> tuple[Array, Array, Array]:
     return starts, distinct[: starts[-1] - first], places
 
 
-@kernel
+@compiled
 def _number_distinct(keys: Array, first: int, starts: Array, distinct: Array, places: Array) -> None:
     """Number each column's distinct keys in order, counting on from `first`."""
     end = 0
@@ -90,7 +90,7 @@ def _number_distinct(keys: Array, first: int, starts: Array, distinct: Array, pl
     starts[keys.shape[1]] = first + end
 
 
-@kernel(exact=True)
+@compiled(exact=True)
 def _add(counts: Array, scores: Array, cells: Array, weight: float) -> None:
     count, score = 0.0, 0.0
     for cell in cells:
@@ -100,7 +100,7 @@ def _add(counts: Array, scores: Array, cells: Array, weight: float) -> None:
         scores[cell] = score
 
 
-@kernel(exact=True)
+@compiled(exact=True)
 def decode(lattice: Lattice, scores: Array, bounds: Array, ahead: Array, path: Array) -> None:
     """Viterbi over each run of items `bounds[i]:bounds[i + 1]`, into `path`. `ahead` is scratch.
 

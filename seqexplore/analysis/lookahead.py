@@ -9,7 +9,7 @@ import numpy as np
 
 from seqexplore.analysis.lattice import TIE, Lattice, Votes, decode
 from seqexplore.core.arrays import Array
-from seqexplore.core.compiled import kernel
+from seqexplore.core.jit.decorator import compiled
 
 
 def open_items(votes: Votes, hopes: Array, path: Array) -> Array:
@@ -38,7 +38,7 @@ def try_voters(votes: Votes, path: Array, is_open: Array, voters: Array, weights
     return labels
 
 
-@kernel(exact=True)
+@compiled(exact=True)
 def _mark_open(
     lattice: Lattice, scores: Array, hopes: Array, path: Array, scratch: Array, is_open: Array
 ) -> None:
@@ -68,7 +68,7 @@ def _mark_open(
             after[path[0, k]] = 0.0
 
 
-@kernel(exact=True)
+@compiled(exact=True)
 def _try_voters(
     lattice: Lattice,
     ensemble: tuple[Array, Array, Array],

@@ -3,10 +3,10 @@
 import numpy as np
 
 from seqexplore.core.arrays import Array
-from seqexplore.core.compiled import kernel
+from seqexplore.core.jit.decorator import compiled
 
 
-@kernel
+@compiled
 def count_votes(answers: Array, right: Array, weights: Array, n_answers: int) -> tuple[Array, Array, Array]:
     """Find each unit's main answer under every weighting of the replicates, ties to the lowest.
 
@@ -57,7 +57,7 @@ def count_votes(answers: Array, right: Array, weights: Array, n_answers: int) ->
     return per_unit, tied, totals
 
 
-@kernel
+@compiled
 def number_sequences(predictions: Array, labels: Array, offsets: Array) -> tuple[Array, Array]:
     """Treat each whole label sequence as one answer, numbered in dictionary order.
 
@@ -91,7 +91,7 @@ def number_sequences(predictions: Array, labels: Array, offsets: Array) -> tuple
     return answers, right
 
 
-@kernel
+@compiled
 def _compare(first: Array, second: Array, start: int, end: int) -> int:
     for item in range(start, end):
         if first[item] != second[item]:

@@ -1,1 +1,1 @@
-"""Tidy frames to figures, with one theme, export and reports."""
+"""Tables to figures: a module for each experiment."""

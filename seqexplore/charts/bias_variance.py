@@ -7,16 +7,16 @@ import altair as alt
 import pandas as pd
 
 from seqexplore.analysis.decomposition import Unit
-from seqexplore.charts import theme
-from seqexplore.charts.builders import Field, bars, heatmap, lines, panels, tooltips
-from seqexplore.charts.chart import Chart, records
 from seqexplore.charts.sweeps import parameter_field
-from seqexplore.charts.theme import Style, learner_style
+from seqexplore.charts.toolkit import theme
+from seqexplore.charts.toolkit.builders import Field, bars, heatmap, lines, panels, tooltips
+from seqexplore.charts.toolkit.chart import Chart, records
+from seqexplore.charts.toolkit.theme import Style, learner_style
 from seqexplore.core.errors import InputError
+from seqexplore.engine.results import Results
+from seqexplore.engine.trial import format_value
 from seqexplore.experiments.bias_variance import SIZE, axes, setting, term_table
-from seqexplore.experiments.results import Results
 from seqexplore.experiments.sweeps import declaration
-from seqexplore.experiments.trial import format_value
 from seqexplore.learners.family import WINDOW_PREFIX
 
 TERM_STYLES = {

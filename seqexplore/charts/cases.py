@@ -6,15 +6,15 @@ import altair as alt
 import pandas as pd
 
 from seqexplore.analysis.decomposition import Unit, case_tree, one_against_rest, tally, vote_spread
-from seqexplore.charts import theme
 from seqexplore.charts.bias_variance import named
-from seqexplore.charts.builders import Field, tooltips
-from seqexplore.charts.chart import Chart, records
-from seqexplore.charts.theme import Style
+from seqexplore.charts.toolkit import theme
+from seqexplore.charts.toolkit.builders import Field, tooltips
+from seqexplore.charts.toolkit.chart import Chart, records
+from seqexplore.charts.toolkit.theme import Style
 from seqexplore.core.errors import require_in
+from seqexplore.engine.results import Results
 from seqexplore.experiments.bias_variance import sequence_name, setting
 from seqexplore.experiments.mistakes import tokens_of
-from seqexplore.experiments.results import Results
 
 CASE_STYLES = {
     "steadily right": Style("Steadily right", theme.SKY),

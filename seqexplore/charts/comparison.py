@@ -4,15 +4,13 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from seqexplore.analysis.measures import MEASURES
-from seqexplore.charts import theme
-from seqexplore.charts.builders import Field, bars, lines, pickable, tooltips
-from seqexplore.charts.chart import Chart, records
 from seqexplore.charts.sweeps import hmm_caveat, loss_field
-from seqexplore.charts.tables import Table
+from seqexplore.charts.toolkit import theme
+from seqexplore.charts.toolkit.builders import Field, bars, lines, pickable, tooltips
+from seqexplore.charts.toolkit.chart import Chart, records
+from seqexplore.engine.results import Results
 from seqexplore.experiments import comparison
 from seqexplore.experiments.leaderboard import BASELINE, SLE, by_fold, leaderboard
-from seqexplore.experiments.results import Results
 
 _VERDICTS = {
     "better": theme.Style("Row is better", "#9ccbf0"),
@@ -121,14 +119,6 @@ def size_chart(results: Results, measure: str | None = None) -> Chart:
     )
 
 
-def size_table(results: Results, measure: str | None = None) -> Table:
-    """The paper's Table 1."""
-    wide = leaderboard(results, measure).pivot(index="learner", columns="size", values="test_loss")
-    wide = wide.sort_values(wide.columns[-1]).rename(index=title_of, columns="{:,}".format)
-    title = f"{loss_field(results, measure).title} by number of training sequences"
-    return Table(title, wide.rename_axis(index="Learner", columns=None).reset_index(), tuple(wide.columns))
-
-
 def time_chart(results: Results, relative: bool = False) -> Chart:
     """The paper's Figure 3: seconds, or with `relative` its time increment."""
     times = comparison.running_times(results)
@@ -168,16 +158,6 @@ def cost_chart(results: Results, size: int | None = None, measure: str | None = 
         points.encode(**place, color=color, shape=shape, tooltip=tooltips(board, time, loss)),
         "Down and left is better. Each time is that of the chosen setting; SLE's is that of its members.",
     )
-
-
-def measures_table(results: Results, size: int, measure: str | None = None) -> Table:
-    scores = comparison.all_measures(results, size, measure).sort_values(measure or results.spec.measure)
-    titles = {name: MEASURES[name].title for name in scores.columns[1:]}
-    shown = scores.assign(learner=scores["learner"].map(title_of)).rename(
-        columns={"learner": "Learner", **titles}
-    )
-    caption = " ".join(f"{MEASURES[name].title}: {MEASURES[name].help}" for name in titles)
-    return Table("Every measure on the test data", shown, tuple(titles.values()), caption)
 
 
 def _sizes(frame: pd.DataFrame) -> Field:

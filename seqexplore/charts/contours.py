@@ -10,14 +10,14 @@ import contourpy
 import numpy as np
 import pandas as pd
 
-from seqexplore.charts import theme
-from seqexplore.charts.builders import PICK, Field, heatmap, panels, tooltips
-from seqexplore.charts.chart import Chart, records
-from seqexplore.charts.markers import marker_path
 from seqexplore.charts.sweeps import loss_field, parameter_field
+from seqexplore.charts.toolkit import theme
+from seqexplore.charts.toolkit.builders import PICK, Field, heatmap, panels, tooltips
+from seqexplore.charts.toolkit.chart import Chart, records
+from seqexplore.charts.toolkit.markers import marker_path
 from seqexplore.core.arrays import Array
 from seqexplore.core.errors import InputError
-from seqexplore.experiments.results import Results
+from seqexplore.engine.results import Results
 from seqexplore.experiments.sweeps import loss_surface
 
 CONTOUR_KEY = "Bands are narrower where more cells lie. The star is validation's choice."

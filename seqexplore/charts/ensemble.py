@@ -4,15 +4,14 @@ import altair as alt
 import pandas as pd
 
 from seqexplore.analysis.combination import METHODS
-from seqexplore.charts import theme
-from seqexplore.charts.builders import Field, bars, lines, tooltips
-from seqexplore.charts.chart import Chart, records
 from seqexplore.charts.comparison import differences_figure
 from seqexplore.charts.sweeps import loss_field
-from seqexplore.charts.tables import Table
+from seqexplore.charts.toolkit import theme
+from seqexplore.charts.toolkit.builders import Field, bars, lines, tooltips
+from seqexplore.charts.toolkit.chart import Chart, records
 from seqexplore.core.errors import InputError, require_in
-from seqexplore.experiments import ablation, ballots
-from seqexplore.experiments.ensemble import Ensemble, with_method
+from seqexplore.experiments.sle import ablation, ballots
+from seqexplore.experiments.sle.ensemble import Ensemble, with_method
 
 MOST_POSITIONS = 14  # of a lattice
 
@@ -139,17 +138,6 @@ def decisions_chart(chosen: Ensemble) -> Chart:
         "interval. Left of zero it helps. The usual choices are weighted transition, an empty start, "
         "uniform weights and nothing added back. Another validation set could change these more than the "
         "intervals suggest: they allow only for chance in the test data.",
-    )
-
-
-def decisions_table(means: pd.DataFrame) -> Table:
-    """The rows of `ablation.decision_means`, laid out as the paper's Table 2 but with a column per size."""
-    wide = means.pivot_table("test_loss", ["decision", "choice"], "size", sort=False)
-    wide = wide.rename(columns="Trained on {:,}".format).rename_axis(
-        index=["Decision", "Choice"], columns=None
-    )
-    return Table(
-        "Mean test loss of the eight variants that make each choice", wide.reset_index(), tuple(wide.columns)
     )
 
 

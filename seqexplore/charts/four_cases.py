@@ -4,11 +4,11 @@ from typing import Any
 
 import altair as alt
 
-from seqexplore.charts import theme
-from seqexplore.charts.builders import Field, lines, panels
-from seqexplore.charts.chart import Chart
-from seqexplore.experiments.four_cases import case_of, context_errors
-from seqexplore.experiments.results import Results
+from seqexplore.charts.toolkit import theme
+from seqexplore.charts.toolkit.builders import Field, lines, panels
+from seqexplore.charts.toolkit.chart import Chart
+from seqexplore.engine.results import Results
+from seqexplore.experiments.context.four_cases import case_of, context_errors
 
 _OUTPUT_CONTEXTS = {
     0: theme.Style("No output context", theme.MUTED, theme.DASHED, "square"),

@@ -7,9 +7,10 @@ import altair as alt
 import pandas as pd
 
 from seqexplore.analysis.measures import measure_named
-from seqexplore.charts import theme
-from seqexplore.charts.builders import Field, bars, heatmap, panels, tooltips
-from seqexplore.charts.chart import Chart, records
+from seqexplore.charts.toolkit import theme
+from seqexplore.charts.toolkit.builders import Field, bars, heatmap, panels, tooltips
+from seqexplore.charts.toolkit.chart import Chart, records
+from seqexplore.engine.results import Results
 from seqexplore.experiments.inspection import (
     END,
     START,
@@ -19,8 +20,7 @@ from seqexplore.experiments.inspection import (
     weight_images,
 )
 from seqexplore.experiments.inspection_trials import chosen_trials, compare_decodings
-from seqexplore.experiments.results import Results
-from seqexplore.learners.hmm import HMM
+from seqexplore.learners.generative.hmm import HMM
 from seqexplore.learners.scorer import Scorer
 
 DECODING_TITLES = {"viterbi": "Viterbi", "per-item": "Item by item"}

@@ -2,15 +2,15 @@
 
 import altair as alt
 
-from seqexplore.charts import theme
-from seqexplore.charts.builders import Field, heatmap, pickable, tooltips
-from seqexplore.charts.chart import Chart, records
 from seqexplore.charts.comparison import title_of
+from seqexplore.charts.toolkit import theme
+from seqexplore.charts.toolkit.builders import Field, heatmap, pickable, tooltips
+from seqexplore.charts.toolkit.chart import Chart, records
 from seqexplore.core.errors import InputError
+from seqexplore.engine.results import Results
 from seqexplore.experiments.comparison import label_scores
 from seqexplore.experiments.leaderboard import BASELINE
 from seqexplore.experiments.mistakes import confusion_table, disagreements
-from seqexplore.experiments.results import Results
 
 MOST_LABELS = 30  # along one side of a chart
 SCORES = {"f1": "F1", "precision": "Precision", "recall": "Recall"}

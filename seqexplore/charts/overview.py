@@ -3,8 +3,8 @@
 import altair as alt
 
 from seqexplore.analysis import overview
-from seqexplore.charts.builders import Field, bars, heatmap, tooltips
-from seqexplore.charts.chart import Chart, records
+from seqexplore.charts.toolkit.builders import Field, bars, heatmap, tooltips
+from seqexplore.charts.toolkit.chart import Chart, records
 from seqexplore.data.corpus import Corpus
 
 _MOST_LABELS = 26

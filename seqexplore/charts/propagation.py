@@ -4,14 +4,14 @@ from typing import Any
 
 import pandas as pd
 
-from seqexplore.charts import theme
 from seqexplore.charts.bias_variance import named
-from seqexplore.charts.builders import Field, lines
-from seqexplore.charts.chart import Chart
-from seqexplore.charts.theme import Style
+from seqexplore.charts.toolkit import theme
+from seqexplore.charts.toolkit.builders import Field, lines
+from seqexplore.charts.toolkit.chart import Chart
+from seqexplore.charts.toolkit.theme import Style
 from seqexplore.core.errors import InputError
-from seqexplore.experiments.propagation import propagation_table
-from seqexplore.experiments.results import Results
+from seqexplore.engine.results import Results
+from seqexplore.experiments.context.propagation import propagation_table
 
 _ACROSS = Field("output_context", "Output context (OC)")
 

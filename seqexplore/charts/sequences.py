@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
-from seqexplore.charts import theme
+from seqexplore.charts.toolkit import theme
 from seqexplore.core.arrays import Array
 from seqexplore.core.errors import require_in
 from seqexplore.data.corpus import Corpus

@@ -3,14 +3,13 @@
 import pandas as pd
 
 from seqexplore.analysis.measures import measure_named
-from seqexplore.charts.builders import Field, bars, lines
-from seqexplore.charts.chart import Chart
-from seqexplore.charts.tables import Table
-from seqexplore.charts.theme import learner_style
+from seqexplore.charts.toolkit.builders import Field, bars, lines
+from seqexplore.charts.toolkit.chart import Chart
+from seqexplore.charts.toolkit.theme import learner_style
+from seqexplore.engine.results import Results
+from seqexplore.engine.trial import Trial, describe
 from seqexplore.experiments.leaderboard import BASELINE, leaderboard
-from seqexplore.experiments.results import Results
 from seqexplore.experiments.sweeps import declaration, loss_curve, pass_history
-from seqexplore.experiments.trial import Trial, describe
 
 _OBJECTIVES = {"objective": "Objective (primal)", "dual": "Dual: a lower bound", "mistakes": "Mistakes"}
 
@@ -50,25 +49,6 @@ def leaderboard_chart(results: Results, measure: str | None = None) -> Chart:
     loss = loss_field(results, measure, "test_loss")
     title = f"{loss.title} on the test data: {results.spec.data.title}"
     return Chart(title, shown, bars(shown, loss, Field("learner")), caption)
-
-
-def leaderboard_table(results: Results, measure: str | None = None) -> Table:
-    board = leaderboard(results, measure)
-    names = {"learner": "Learner", "setting": "Chosen setting"}
-    names |= {"size": "Training size"} if board["size"].nunique() > 1 else {}
-    losses = {"validation_loss": "Validation", "test_loss": "Test"}
-    losses |= {"test_sd": "Test: SD over folds"} if board["folds"].max() > 1 else {}
-    names |= {**losses, "seconds": "CPU seconds"}
-    shown = board.assign(learner=[learner_style(name).title for name in board["learner"]]).round(
-        {"seconds": 2}
-    )
-    return Table(
-        f"Leaderboard: {loss_field(results, measure).title.lower()}",
-        shown[list(names)].rename(columns=names),
-        list(losses.values()),
-        "SLE, the Structured Learning Ensemble, combines the models that do best together on validation "
-        "data, which flatters its validation loss.",
-    )
 
 
 def hmm_caveat(results: Results) -> str:

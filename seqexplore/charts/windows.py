@@ -7,14 +7,14 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from seqexplore.charts import theme
-from seqexplore.charts.builders import Field, bars, heatmap, lines, panels, tooltips
-from seqexplore.charts.chart import Chart, records
 from seqexplore.charts.contours import CONTOUR_KEY, Surface, contours, exact_values
+from seqexplore.charts.toolkit import theme
+from seqexplore.charts.toolkit.builders import Field, bars, heatmap, lines, panels, tooltips
+from seqexplore.charts.toolkit.chart import Chart, records
 from seqexplore.core.errors import InputError
-from seqexplore.experiments import windows
-from seqexplore.experiments.results import Results
-from seqexplore.experiments.window_models import Step
+from seqexplore.engine.results import Results
+from seqexplore.experiments.context import windows
+from seqexplore.experiments.context.window_models import Step
 from seqexplore.learners.family import WINDOW_PREFIX
 
 PICKED = ("learner", "input_context", "side")  # what a click on a cell returns

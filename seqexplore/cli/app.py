@@ -33,7 +33,7 @@ def app(
         flags.append("--client.showErrorDetails=none")
         typer.echo("Anyone who can reach this address can use the app: there is no password or encryption.")
     if scheduler:
-        from seqexplore.experiments.runner import shared_queue
+        from seqexplore.engine.runner import shared_queue
 
         shared_queue(scheduler)  # a wrong address fails now, not on a page
         os.environ["SEQEXPLORE_SCHEDULER"] = scheduler

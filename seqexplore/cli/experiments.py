@@ -12,7 +12,7 @@ from seqexplore.core.errors import InputError
 from seqexplore.core.files import make_folder
 
 if TYPE_CHECKING:
-    from seqexplore.experiments.spec import Spec
+    from seqexplore.engine.spec import Spec
 
 _SPLITS = "Splits"
 
@@ -44,9 +44,9 @@ def compare(
     scheduler: Scheduler = None,
 ) -> None:
     """Sweep the learners' default grids, build SLE over them, and print the leaderboard."""
-    from seqexplore.experiments.grids import parse_values
-    from seqexplore.experiments.shortcuts import sweep_spec
-    from seqexplore.experiments.source import Source
+    from seqexplore.engine.grids import parse_values
+    from seqexplore.engine.shortcuts import sweep_spec
+    from seqexplore.engine.source import Source
     from seqexplore.learners.registry import family
 
     options = {
@@ -73,7 +73,7 @@ def run(
     scheduler: Scheduler = None,
 ) -> None:
     """Run experiments from their specs. Without --out, this only fills the store, as before a class."""
-    from seqexplore.experiments.spec import Spec
+    from seqexplore.engine.spec import Spec
 
     if out and len({path.stem for path in specs}) < len(specs):
         raise InputError("Two specs have the same name, and each needs a folder of its own. Rename one.")
@@ -90,11 +90,11 @@ def _typed(text: str) -> Any:
 
 
 def _finish(experiments: list[tuple["Spec", Path | None]], executor: str | int | None) -> None:
-    from seqexplore.charts.outputs import summary, write_outputs
-    from seqexplore.experiments import runner
-    from seqexplore.experiments.fitting import silence_convergence_warnings
-    from seqexplore.experiments.plan import plan
+    from seqexplore.engine import runner
+    from seqexplore.engine.fitting import silence_convergence_warnings
+    from seqexplore.engine.plan import plan
     from seqexplore.experiments.sweeps import cautions
+    from seqexplore.reports.outputs import summary, write_outputs
 
     for spec, out in experiments:
         plan(spec)

@@ -52,8 +52,8 @@ def inspect(
     given = dict(locals())
     # Here, so that --help does not wait for pandas.
     from seqexplore.analysis.overview import label_frequencies
-    from seqexplore.data.preview import counts_of, first_items
-    from seqexplore.data.reading import examine
+    from seqexplore.data.reading.preview import counts_of, first_items
+    from seqexplore.data.reading.reader import examine
     from seqexplore.data.warnings import warnings_about
 
     reading = examine(file, **{name: given[name] for name in given.keys() - {"file", "brief", "sequences"}})

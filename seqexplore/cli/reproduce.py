@@ -22,8 +22,8 @@ def reproduce(
     scheduler: Scheduler = None,
 ) -> None:
     """Run the papers' experiments at full size, and judge their claims. An interrupted run resumes."""
-    from seqexplore.charts.reproduction import reproduced
-    from seqexplore.experiments.fitting import silence_convergence_warnings
+    from seqexplore.engine.fitting import silence_convergence_warnings
+    from seqexplore.teaching.papers.reproduce import reproduced
 
     silence_convergence_warnings()
     complete = True

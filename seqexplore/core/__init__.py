@@ -1,1 +1,1 @@
-"""What every layer shares: errors, limits, folders, compilation, cancellation and caching."""
+"""What every layer shares: errors, limits, files, compilation, cancellation and caching."""

@@ -12,8 +12,8 @@ import scipy.sparse
 from seqexplore.core.arrays import Array, item_indices
 from seqexplore.data.column import Column
 from seqexplore.data.corpus import Corpus
-from seqexplore.data.formats.report import counted, listed, shown
 from seqexplore.data.inputs import Inputs
+from seqexplore.data.reading.notes import counted, listed, shown
 
 FEW_SEQUENCES = 30
 

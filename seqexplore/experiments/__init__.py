@@ -1,1 +1,1 @@
-"""Specs, trials, the store, the runner, background jobs and the papers' experiments."""
+"""The questions asked of results, each answered as a table."""

@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from seqexplore.analysis.decomposition import TERMS, Tally, Unit, extreme_sequences, tally
+from seqexplore.analysis.decomposition import TERMS, Unit, VoteCounts, extreme_sequences, tally
 from seqexplore.analysis.estimates import Estimate
 from seqexplore.analysis.truth import Truth
 from seqexplore.core.arrays import Array, digest
 from seqexplore.core.errors import InputError
+from seqexplore.engine.results import Results, require_replicates, require_results
+from seqexplore.engine.sample import Sample
+from seqexplore.engine.trial import Trial, describe, format_value
 from seqexplore.experiments.derived import remembered
 from seqexplore.experiments.mistakes import tokens_of
-from seqexplore.experiments.results import Results, require_replicates, require_results
-from seqexplore.experiments.sample import Sample
-from seqexplore.experiments.trial import Trial, describe, format_value
 from seqexplore.learners.registry import FAMILIES
 
 SIZE = "size"  # the axis of training sizes
@@ -56,7 +56,7 @@ class Replicates:
         """(replicates, items), numbered as `truth.names`."""
         return np.stack([trial.predictions[part] for trial in self.trials])
 
-    def tally(self, unit: Unit = "item") -> Tally:
+    def tally(self, unit: Unit = "item") -> VoteCounts:
         key = ("tally", digest([trial.key for trial in self.trials]), repr(unit))
         return remembered(key, lambda: tally(self.predictions(), self.truth, unit))
 
@@ -130,7 +130,7 @@ def along(results: Results, axis: str, **fixed: Any) -> list[tuple[Any, Replicat
 
 
 def term_table(results: Results, axis: str | None = None, unit: Unit = "item", **fixed: Any) -> pd.DataFrame:
-    """A row per learner, value of the axis and term, with the margins of `Tally.intervals`.
+    """A row per learner, value of the axis and term, with the margins of `VoteCounts.intervals`.
 
     The axis is by default the first thing that varies. Anything else that varies must be `fixed`.
     """

@@ -8,9 +8,9 @@ from seqexplore.analysis import measures, significance
 from seqexplore.analysis.truth import Truth
 from seqexplore.core.arrays import Array, digest
 from seqexplore.core.errors import InputError
+from seqexplore.engine.results import Results, require_results, require_sweep
 from seqexplore.experiments.derived import remembered
 from seqexplore.experiments.leaderboard import by_fold, entries, leaderboard
-from seqexplore.experiments.results import Results, require_results, require_sweep
 
 
 def answers(results: Results, sample: int = 0, measure: str | None = None) -> dict[str, Array]:

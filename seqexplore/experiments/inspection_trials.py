@@ -16,9 +16,9 @@ from seqexplore.core.errors import InputError
 from seqexplore.data.conversion import as_inputs
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.inputs import Inputs
-from seqexplore.experiments.fitting import one_blas_thread
-from seqexplore.experiments.results import Results, require_sweep
-from seqexplore.experiments.trial import Trial
+from seqexplore.engine.fitting import one_blas_thread
+from seqexplore.engine.results import Results, require_sweep
+from seqexplore.engine.trial import Trial
 from seqexplore.learners.base import Learner
 from seqexplore.learners.registry import FAMILIES
 from seqexplore.learners.scorer import Probabilistic

@@ -6,7 +6,7 @@ import pandas as pd
 
 from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import Corpus
-from seqexplore.data.unlabelled import read_unlabelled
+from seqexplore.data.reading.unlabelled import read_unlabelled
 
 
 def label(model: Any, source: Any, like: Corpus | None = None, **options: Any) -> pd.DataFrame:

@@ -8,10 +8,10 @@ import pandas as pd
 
 from seqexplore.analysis import measures
 from seqexplore.core.arrays import Array
+from seqexplore.engine.results import Results, require_sweep
+from seqexplore.engine.trial import Trial
 from seqexplore.experiments.derived import remembered
-from seqexplore.experiments.ensemble import ensemble, pool_of
-from seqexplore.experiments.results import Results, require_sweep
-from seqexplore.experiments.trial import Trial
+from seqexplore.experiments.sle.ensemble import ensemble, pool_of
 from seqexplore.learners.registry import FAMILIES
 
 SLE, BASELINE = "sle", "baseline"

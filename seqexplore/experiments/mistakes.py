@@ -15,8 +15,8 @@ from seqexplore.analysis.truth import Truth
 from seqexplore.core.arrays import Array
 from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import Corpus
+from seqexplore.engine.results import Results, require_results
 from seqexplore.experiments.comparison import finished_answers
-from seqexplore.experiments.results import Results, require_results
 
 
 def confusion_cells(truth: Truth, predicted: Array) -> pd.DataFrame:

@@ -6,8 +6,8 @@ import pandas as pd
 
 from seqexplore.core.errors import InputError
 from seqexplore.data.splits import PARTS
-from seqexplore.experiments.results import Results, require_sweep
-from seqexplore.experiments.trial import Trial, format_value
+from seqexplore.engine.results import Results, require_sweep
+from seqexplore.engine.trial import Trial, format_value
 from seqexplore.learners.parameters import Parameter
 from seqexplore.learners.registry import FAMILIES
 

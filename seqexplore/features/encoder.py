@@ -92,12 +92,12 @@ def forget_encodings() -> None:
     _CACHE.clear()
 
 
-class Size(NamedTuple):
+class MatrixSize(NamedTuple):
     n_features: int
     nbytes: int  # at the peak of encoding
 
 
-def estimate_size(inputs: Inputs, template: Template) -> Size:
+def estimate_size(inputs: Inputs, template: Template) -> MatrixSize:
     """A quick guess at what `encode` would give."""
     columns = [column.compact() for column in inputs.columns]
     words, context = plan(columns, template)
@@ -116,6 +116,6 @@ def estimate_size(inputs: Inputs, template: Template) -> Size:
         n_features += window * min(inputs.sparse.shape[1], inputs.sparse.nnz)
         stored += window * inputs.sparse.nnz
     if template.kernel == "linear":
-        return Size(int(n_features), int(32 * stored))
+        return MatrixSize(int(n_features), int(32 * stored))
     rank = min(template.kernel_rank, inputs.n_items)
-    return Size(rank + 1, int(48 * stored + 4 * rank * inputs.n_items + 64 * rank**2))
+    return MatrixSize(rank + 1, int(48 * stored + 4 * rank * inputs.n_items + 64 * rank**2))

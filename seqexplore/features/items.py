@@ -1,4 +1,4 @@
-"""The item matrix: a row of features for every item, in the form that kernels read."""
+"""The item matrix: a row of features for every item, in the form that compiled code reads."""
 
 from typing import NamedTuple
 

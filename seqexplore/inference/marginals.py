@@ -11,8 +11,8 @@ from scipy.special import logsumexp
 
 from seqexplore.core.arrays import Array
 from seqexplore.core.cancellation import checkpoint
-from seqexplore.core.compiled import kernel
-from seqexplore.inference.lanes import (
+from seqexplore.core.jit.decorator import compiled
+from seqexplore.core.jit.lanes import (
     LANES,
     aligned_zeros,
     exp,
@@ -69,7 +69,7 @@ def softmax(scores: Array, n_labels: int) -> tuple[float, Array]:
     return removed + float(np.log(sums, dtype=np.float64).sum()), probabilities
 
 
-@kernel
+@compiled
 def _exponentiate(scores: Array, n_labels: int, result: Array) -> float:
     """exp of each row less its maximum, zero in the padding. Returns the sum of the maxima."""
     removed = 0.0
@@ -85,7 +85,7 @@ def _exponentiate(scores: Array, n_labels: int, result: Array) -> float:
     return removed
 
 
-@kernel(inline=True)
+@compiled(inline=True)
 def _times(vectors: Array, row: int, matrix: Array, n_labels: int, lane: int) -> Any:
     """One vector of `vectors[row] @ matrix`, in two sums so that neither waits for the other."""
     even = splat(0.0)
@@ -96,7 +96,7 @@ def _times(vectors: Array, row: int, matrix: Array, n_labels: int, lane: int) ->
     return even + odd
 
 
-@kernel
+@compiled
 def _forward(emitted: Array, factors: Array, alpha: Array) -> float:
     """αₜ = (αₜ₋₁ @ factors) eₜ / cₜ, with cₜ such that αₜ sums to 1. Returns Σ log cₜ.
 
@@ -122,7 +122,7 @@ def _forward(emitted: Array, factors: Array, alpha: Array) -> float:
     return logarithm + np.log(product)
 
 
-@kernel
+@compiled
 def _backward(emitted: Array, reverse: Array, alpha: Array, carried: Array) -> bool:
     """βₜ₋₁ = factors @ (βₜ eₜ / cₜ), from the end factors. Returns whether the result can be trusted.
 
@@ -144,7 +144,7 @@ def _backward(emitted: Array, reverse: Array, alpha: Array, carried: Array) -> b
     return trusted
 
 
-@kernel
+@compiled
 def _scaled_each(
     scores: Array,
     both_ways: tuple[Array, Array],

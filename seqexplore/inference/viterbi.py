@@ -11,13 +11,13 @@ What the padding holds is ignored.
 import numpy as np
 
 from seqexplore.core.arrays import Array
-from seqexplore.core.compiled import kernel
-from seqexplore.inference.lanes import LANES, load, maximum, splat, store
+from seqexplore.core.jit.decorator import compiled
+from seqexplore.core.jit.lanes import LANES, load, maximum, splat, store
 
 _RECENTRE_EVERY = 32  # positions; single precision would blur the sums of a long sequence
 
 
-@kernel(exact=True)
+@compiled(exact=True)
 def viterbi(scores: Array, links: Array, lattice: Array, path: Array) -> float:
     """Write the best labels to `path` (int32, as long as the sequence) and return their score.
 
@@ -60,7 +60,7 @@ def viterbi(scores: Array, links: Array, lattice: Array, path: Array) -> float:
     return removed + float(best)
 
 
-@kernel
+@compiled
 def path_score(scores: Array, links: Array, path: Array) -> float:
     n_labels = len(links) - 2
     score, previous = 0.0, n_labels
@@ -70,7 +70,7 @@ def path_score(scores: Array, links: Array, path: Array) -> float:
     return score + links[n_labels + 1, previous]
 
 
-@kernel
+@compiled
 def _viterbi_each(scores: Array, links: Array, offsets: Array, lattice: Array, paths: Array) -> None:
     for sequence in range(len(offsets) - 1):
         start, end = offsets[sequence], offsets[sequence + 1]

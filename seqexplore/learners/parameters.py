@@ -90,4 +90,4 @@ class Configurable(BaseEstimator):
             given = getattr(self, name)
             checked = declared.checked(given, f"{type(self).__name__}'s {name}")
             if type(checked) is not type(given):
-                setattr(self, name, checked)  # kernels compile once for each type
+                setattr(self, name, checked)  # compiled functions compile once for each type

@@ -4,21 +4,21 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from seqexplore.core.errors import InputError
-from seqexplore.learners.bagging import Bagged
 from seqexplore.learners.base import Learner
-from seqexplore.learners.boosting import Boosted
-from seqexplore.learners.committee import committee_family
-from seqexplore.learners.crf import CRF
 from seqexplore.learners.custom import custom_family
+from seqexplore.learners.ensembles.bagging import Bagged
+from seqexplore.learners.ensembles.boosting import Boosted
+from seqexplore.learners.ensembles.committee import committee_family
 from seqexplore.learners.family import Family
-from seqexplore.learners.hmm import HMM
-from seqexplore.learners.m3n import M3N
-from seqexplore.learners.memm import MEMM
-from seqexplore.learners.multiclass_svm import MulticlassSVM
-from seqexplore.learners.perceptron import AveragedPerceptron
-from seqexplore.learners.searn import SEARN
-from seqexplore.learners.structured_svm import StructuredSVM
-from seqexplore.learners.window_families import WINDOW_FAMILIES
+from seqexplore.learners.generative.hmm import HMM
+from seqexplore.learners.linear.crf import CRF
+from seqexplore.learners.linear.m3n import M3N
+from seqexplore.learners.linear.memm import MEMM
+from seqexplore.learners.linear.multiclass_svm import MulticlassSVM
+from seqexplore.learners.linear.perceptron import AveragedPerceptron
+from seqexplore.learners.linear.searn import SEARN
+from seqexplore.learners.linear.structured_svm import StructuredSVM
+from seqexplore.learners.windows.families import WINDOW_FAMILIES
 
 _CHAIN_LEARNERS: dict[str, type[Learner]] = {
     "multiclass-svm": MulticlassSVM,

@@ -41,7 +41,7 @@ class Scorer(Learner):
         raise NotImplementedError
 
     def set_state(self, state: Mapping[str, Array]) -> Self:
-        """Kernels do not check their indices, so the shapes are checked once here."""
+        """Compiled functions do not check their indices, so the shapes are checked once here."""
         super().set_state(state)
         (names, weights), links, n_labels = self.feature_weights(), self.link_scores(), len(self.classes_)
         links_fit = links is None or links.shape == (n_labels + 2, n_labels)

@@ -5,7 +5,7 @@ from starlette.middleware import Middleware
 from streamlit.navigation.page import Page
 
 from seqexplore.core.folders import app_folder
-from seqexplore.ui.visitor import VisitorCookie
+from seqexplore.ui.session.visitor import VisitorCookie
 
 MIDDLEWARE = [Middleware(VisitorCookie)]
 
@@ -56,7 +56,8 @@ def main() -> None:
     pages = {section: [page(entry[0]) for entry in entries] for section, entries in SECTIONS.items()}
     current = st.navigation(pages, position="top")
     with st.spinner("Starting"):  # the imports take seconds, so the frame is drawn first
-        from seqexplore.ui import controls, running
+        from seqexplore.ui.session import running
+        from seqexplore.ui.widgets import controls
 
     controls.start_page(current.url_path)
     st.session_state["plans-shown"] = set()

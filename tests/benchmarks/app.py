@@ -6,7 +6,7 @@ import time
 from unittest import mock
 
 import seqexplore as sx
-from seqexplore.experiments.runner import cores as n_cores
+from seqexplore.engine.runner import cores as n_cores
 from seqexplore.features.encoder import forget_encodings
 from tests.benchmarks.timing import Row, Unavailable, race
 from tests.browser_fixtures import Visitor, find_chromium, launch_chromium, serve
@@ -43,7 +43,7 @@ def cores():
     if n_cores() < 2:
         raise Unavailable("needs two cores")
     corpus = sx.load("ocr")
-    sweep_seconds(sx.load("digits"), 2)  # compiles or loads the kernels
+    sweep_seconds(sx.load("digits"), 2)  # compiles or loads the machine code
     one, two = (sweep_seconds(corpus, threads) for threads in (1, 2))
     yield race("Seven learners' sweep, OCR fold 0, two cores", two, one, 1.7, True, "the peer is one core")
 

@@ -7,7 +7,7 @@ import numpy as np
 import seqexplore as sx
 from seqexplore.analysis.selection import STEPS, VARIANTS, select
 from seqexplore.analysis.truth import Truth
-from seqexplore.learners.sle import codes_from
+from seqexplore.learners.ensembles.sle import codes_from
 from tests.benchmarks.timing import Row, sample, timed
 
 SENTENCES, TARGET = 800, 2.0
@@ -29,7 +29,7 @@ def selection():
     labels = drawn.labels.compact().values
     truth = Truth(validation.labels.codes_in(labels), validation.X.offsets, labels)
     predictions = [codes_from(model.fit(train.X, train.labels), validation.X, labels) for model in pool()]
-    select(predictions, truth, steps=3)  # compiles or loads the kernels
+    select(predictions, truth, steps=3)  # compiles or loads the machine code
     seconds = [timed(partial(select, predictions, truth, variant=each)).seconds for each in VARIANTS[:4]]
     yield Row(
         f"SLE: {STEPS} steps over {len(predictions)} models on {SENTENCES} POS sentences",

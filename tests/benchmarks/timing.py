@@ -43,7 +43,7 @@ def timed(work):
 def timed_fit(model, corpus):
     """From plain lists, so that conversion and feature extraction count."""
     X, y = list(corpus.X), corpus.y
-    model.fit(X[:20], y[:20])  # compiles or loads the kernels
+    model.fit(X[:20], y[:20])  # compiles or loads the machine code
     return timed(lambda: model.fit(X, y))
 
 

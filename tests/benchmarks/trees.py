@@ -44,7 +44,7 @@ def windows(classifier, train, test):
     """The seconds to fit and predict, and the item error."""
     model = sx.SlidingWindow(classifier, INPUT_CONTEXT, OUTPUT_CONTEXT, "right-to-left")
     X, y, test_X = train.tokens, train.y, test.tokens
-    model.fit(X, y).predict(test_X)  # compiles or loads the kernels
+    model.fit(X, y).predict(test_X)  # compiles or loads the machine code
     seconds, predicted = timed(lambda: model.fit(X, y).predict(test_X))
     return seconds, np.mean(np.concatenate(predicted) != np.concatenate(test.y)), model
 

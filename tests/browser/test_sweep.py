@@ -2,11 +2,11 @@ import re
 
 import pytest
 
-from seqexplore.charts.theme import learner_style
+from seqexplore.charts.toolkit.theme import learner_style
+from seqexplore.engine.plan import plan
+from seqexplore.engine.spec import Spec
+from seqexplore.engine.store import Store
 from seqexplore.experiments.leaderboard import leaderboard
-from seqexplore.experiments.plan import plan
-from seqexplore.experiments.spec import Spec
-from seqexplore.experiments.store import Store
 from seqexplore.learners.registry import PAPER_LEARNERS
 from tests.browser_fixtures import Visitor, serve
 

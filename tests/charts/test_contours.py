@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from seqexplore.charts.builders import Field
 from seqexplore.charts.contours import Surface, band_edges, outlines, surface_chart
-from seqexplore.experiments.runner import run
-from seqexplore.experiments.spec import Spec
+from seqexplore.charts.toolkit.builders import Field
+from seqexplore.engine.runner import run
+from seqexplore.engine.spec import Spec
 
 PLANE = Surface(Field("x"), Field("y"), Field("z"))
 

@@ -10,9 +10,9 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from seqexplore.charts import layout
-from seqexplore.charts.builders import Field, bars, heatmap, lines, panels
-from seqexplore.charts.chart import Chart, records
+from seqexplore.charts.toolkit import layout
+from seqexplore.charts.toolkit.builders import Field, bars, heatmap, lines, panels
+from seqexplore.charts.toolkit.chart import Chart, records
 from seqexplore.core.errors import InputError
 
 AWKWARD = [

@@ -4,7 +4,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from seqexplore.charts import theme
+from seqexplore.charts.toolkit import theme
 from seqexplore.core.folders import app_folder
 from seqexplore.core.limits import MAX_FILE_BYTES
 from seqexplore.learners.registry import FAMILIES

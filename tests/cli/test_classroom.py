@@ -1,7 +1,7 @@
 import sqlite3
 from contextlib import closing
 
-from seqexplore.ui.running import redraw_seconds
+from seqexplore.ui.session.running import redraw_seconds
 from tests.browser_fixtures import serve
 from tests.classroom import SERVER, hold_class
 

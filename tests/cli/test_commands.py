@@ -9,9 +9,9 @@ import pytest
 
 import seqexplore as sx
 from seqexplore.cli import main
-from seqexplore.experiments.plan import plan
-from seqexplore.experiments.store import Store
-from seqexplore.learners.hmm import HMM
+from seqexplore.engine.plan import plan
+from seqexplore.engine.store import Store
+from seqexplore.learners.generative.hmm import HMM
 from seqexplore.learners.registry import PAPER_LEARNERS
 
 

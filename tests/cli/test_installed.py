@@ -33,7 +33,7 @@ def test_a_wheel_compares_and_serves_the_app(tmp_path, browser):
     line = ["compare", "sample-tagging", "--learner", "hmm", "--grid", "hmm.alpha=0.1", "--out", "out"]
     subprocess.run([program, *line], check=True, cwd=tmp_path)
     assert "hmm" in (tmp_path / "out" / "summary.csv").read_text()
-    assert list(package.rglob("*.nbi")), "the installed copy ran, and cached its kernels"
+    assert list(package.rglob("*.nbi")), "the installed copy ran, and cached its machine code"
     with serve(tmp_path / "home", [program, "app", "--no-browser", "--port"], cwd=tmp_path) as url:
         visitor = Visitor(browser, url).open("sweep?data=sample-tagging&learners=hmm").run()
         visitor.page.get_by_text("HMM: loss against alpha").first.wait_for()

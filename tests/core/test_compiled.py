@@ -5,15 +5,15 @@ import sys
 import numpy as np
 
 from seqexplore.core.folders import PACKAGE
-from seqexplore.learners.margin.simplex import _simplex_level
+from seqexplore.learners.solvers.margin.simplex import _simplex_level
 
-HEADER = "from seqexplore.core.compiled import kernel\n"
-INNER = HEADER + "@kernel\ndef inner():\n    return {}\n"
-OUTER = HEADER + "from seqexplore.core.inner import inner\n@kernel\ndef outer():\n    return inner()\n"
+HEADER = "from seqexplore.core.jit.decorator import compiled\n"
+INNER = HEADER + "@compiled\ndef inner():\n    return {}\n"
+OUTER = HEADER + "from seqexplore.core.inner import inner\n@compiled\ndef outer():\n    return inner()\n"
 CALL = "from seqexplore.core.outer import outer; print(outer(), sum(outer.stats.cache_hits.values()))"
 
 
-def test_a_cached_kernel_is_compiled_again_when_one_that_it_calls_changes(tmp_path):
+def test_a_cached_function_is_compiled_again_when_one_that_it_calls_changes(tmp_path):
     core = shutil.copytree(PACKAGE / "core", tmp_path / "seqexplore" / "core")
     (core.parent / "__init__.py").touch()
     (core / "outer.py").write_text(OUTER)
@@ -25,12 +25,12 @@ def test_a_cached_kernel_is_compiled_again_when_one_that_it_calls_changes(tmp_pa
     assert [call_with(1), call_with(1), call_with(2)] == [["1", "0"], ["1", "1"], ["2", "0"]]
 
 
-def test_kernels_work_where_nothing_can_be_cached():
-    from seqexplore.core.compiled import kernel
+def test_compiled_functions_work_where_nothing_can_be_cached():
+    from seqexplore.core.jit.decorator import compiled
 
     namespace = {}
     exec("def double(x): return 2 * x", namespace)  # numba finds no folder for a function without a file
-    assert kernel(namespace["double"])(21) == 42
+    assert compiled(namespace["double"])(21) == 42
 
 
 def test_the_simplex_level_is_summed_in_order_so_that_a_warm_cache_changes_no_result():

@@ -6,8 +6,8 @@ import pytest
 from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.splits import METHODS, Protocol, Sizes, split
-from seqexplore.experiments.plan import draw_samples
-from seqexplore.experiments.spec import Spec
+from seqexplore.engine.plan import draw_samples
+from seqexplore.engine.spec import Spec
 
 
 def corpus_of(count, distinct=None):

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from seqexplore.data.reading import read
+from seqexplore.data.reading.reader import read
 from seqexplore.data.warnings import warnings_about
 
 

@@ -14,15 +14,15 @@ from seqexplore.charts.propagation import propagation_chart
 from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.splits import Protocol
+from seqexplore.engine.plan import plan
+from seqexplore.engine.runner import run
+from seqexplore.engine.spec import Spec
+from seqexplore.engine.trial import Outcome
 from seqexplore.experiments.bias_variance import change, setting, term_table
-from seqexplore.experiments.plan import plan
-from seqexplore.experiments.propagation import explain_beam, explain_propagation, propagation_table
-from seqexplore.experiments.runner import run
-from seqexplore.experiments.spec import Spec
-from seqexplore.experiments.trial import Outcome
-from seqexplore.learners.classifiers.c45 import C45
-from seqexplore.learners.classifiers.naive_bayes import NaiveBayes
-from seqexplore.learners.sliding_window import SlidingWindow
+from seqexplore.experiments.context.propagation import explain_beam, explain_propagation, propagation_table
+from seqexplore.learners.windows.c45 import C45
+from seqexplore.learners.windows.naive_bayes import NaiveBayes
+from seqexplore.learners.windows.sliding_window import SlidingWindow
 
 TREE = "window-c45"
 BACKWARDS = {"direction": "right-to-left"}

@@ -13,11 +13,12 @@ from seqexplore.analysis.selection import VARIANTS
 from seqexplore.core.arrays import item_indices, unflatten
 from seqexplore.data.datasets import load
 from seqexplore.data.splits import Protocol
-from seqexplore.experiments import ablation, ballots, comparison, mistakes
-from seqexplore.experiments.ensemble import ensemble
+from seqexplore.engine.runner import run
+from seqexplore.engine.spec import Spec
+from seqexplore.experiments import comparison, mistakes
 from seqexplore.experiments.leaderboard import by_fold, entries, leaderboard, training_seconds
-from seqexplore.experiments.runner import run
-from seqexplore.experiments.spec import Spec
+from seqexplore.experiments.sle import ablation, ballots
+from seqexplore.experiments.sle.ensemble import ensemble
 
 GRIDS = {"hmm": {"alpha": [0.01, 1.0]}, "perceptron": {"iterations": [1, 2, 5]}, "crf": {"sigma": [0.5, 3.0]}}
 

@@ -4,8 +4,8 @@ import pytest
 
 from seqexplore.charts.four_cases import context_chart
 from seqexplore.data.datasets import DATASETS
-from seqexplore.experiments.four_cases import case_of, case_spec, context_errors, helpful_contexts
-from seqexplore.experiments.runner import run
+from seqexplore.engine.runner import run
+from seqexplore.experiments.context.four_cases import case_of, case_spec, context_errors, helpful_contexts
 
 PRESETS = DATASETS["four-cases"].presets
 

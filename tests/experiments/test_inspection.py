@@ -7,12 +7,12 @@ from seqexplore.charts import inspection as charts
 from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.datasets import load
+from seqexplore.engine.runner import run
+from seqexplore.engine.spec import Spec
 from seqexplore.experiments import inspection_trials as chosen
 from seqexplore.experiments.inspection import Inspection, strongest_features, transitions, weight_images
-from seqexplore.experiments.runner import run
-from seqexplore.experiments.spec import Spec
-from seqexplore.learners.crf import CRF
-from seqexplore.learners.perceptron import AveragedPerceptron
+from seqexplore.learners.linear.crf import CRF
+from seqexplore.learners.linear.perceptron import AveragedPerceptron
 from seqexplore.learners.registry import PAPER_LEARNERS, family
 
 WORDS = [["The", "dog", "runs"], ["Dogs", "run"], ["The", "run", "ends"], ["Run"]] * 3

@@ -8,16 +8,16 @@ from seqexplore.charts import windows as charts
 from seqexplore.core.errors import InputError, LimitError
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.splits import Protocol
-from seqexplore.experiments import windows
-from seqexplore.experiments.plan import plan
-from seqexplore.experiments.runner import run
-from seqexplore.experiments.spec import Spec
-from seqexplore.experiments.window_models import Step, tree_outline, window_steps
-from seqexplore.experiments.windows import Place
+from seqexplore.engine.plan import plan
+from seqexplore.engine.runner import run
+from seqexplore.engine.spec import Spec
+from seqexplore.experiments.context import windows
+from seqexplore.experiments.context.window_models import Step, tree_outline, window_steps
+from seqexplore.experiments.context.windows import Place
 from seqexplore.features.windows import Window
-from seqexplore.learners.classifiers.c45 import C45, BaggedC45
-from seqexplore.learners.classifiers.scikit import BinaryTree
-from seqexplore.learners.sliding_window import SlidingWindow
+from seqexplore.learners.windows.c45 import C45, BaggedC45
+from seqexplore.learners.windows.scikit import BinaryTree
+from seqexplore.learners.windows.sliding_window import SlidingWindow
 
 TREE, BAYES = "window-c45", "window-naive-bayes"
 

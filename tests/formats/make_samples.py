@@ -16,10 +16,10 @@ from pathlib import Path
 import numpy as np
 
 import seqexplore as sx
-from seqexplore.charts.builders import Field, bars
-from seqexplore.charts.chart import Chart
-from seqexplore.charts.pinboard import Pinboard
+from seqexplore.charts.toolkit.builders import Field, bars
+from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.learners.registry import FAMILIES
+from seqexplore.reports.pinboard import Pinboard
 
 FOLDER = Path(__file__).parent / "samples" / sx.__version__
 

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import seqexplore as sx
-from seqexplore.charts.pinboard import Pinboard
-from seqexplore.experiments.store import LOCAL_OWNER, Store
+from seqexplore.engine.store import LOCAL_OWNER, Store
+from seqexplore.reports.pinboard import Pinboard
 
 SAMPLES = Path(__file__).parent / "samples"
 each_version = pytest.mark.parametrize("folder", sorted(SAMPLES.iterdir()), ids=lambda folder: folder.name)

@@ -7,7 +7,7 @@ import pytest
 from scipy.special import logsumexp
 
 from seqexplore.core.arrays import offsets_of
-from seqexplore.inference.lanes import pad_labels
+from seqexplore.core.jit.lanes import pad_labels
 from seqexplore.inference.marginals import _with_logarithms, forward_backward, softmax
 from seqexplore.inference.viterbi import best_paths, path_score, viterbi
 

@@ -9,10 +9,10 @@ from seqexplore.core.cancellation import cancellable
 from seqexplore.core.errors import Cancelled, InputError
 from seqexplore.data.conversion import as_inputs
 from seqexplore.data.datasets import load
-from seqexplore.learners.crf import CRF
-from seqexplore.learners.hmm import HMM
-from seqexplore.learners.memm import MEMM
-from seqexplore.learners.perceptron import AveragedPerceptron
+from seqexplore.learners.generative.hmm import HMM
+from seqexplore.learners.linear.crf import CRF
+from seqexplore.learners.linear.memm import MEMM
+from seqexplore.learners.linear.perceptron import AveragedPerceptron
 
 LEARNERS = [CRF, MEMM, AveragedPerceptron, HMM]
 LETTERS = [list("abba"), list("b"), list("aab"), list("bab")] * 3

@@ -7,12 +7,12 @@ import pytest
 from sklearn.base import clone
 
 from seqexplore.core.errors import InputError
-from seqexplore.learners.bagging import Bagged
 from seqexplore.learners.base import Learner
-from seqexplore.learners.boosting import Boosted
-from seqexplore.learners.committee import committee_family
+from seqexplore.learners.ensembles.bagging import Bagged
+from seqexplore.learners.ensembles.boosting import Boosted
+from seqexplore.learners.ensembles.committee import committee_family
 from seqexplore.learners.family import Family
-from seqexplore.learners.perceptron import AveragedPerceptron
+from seqexplore.learners.linear.perceptron import AveragedPerceptron
 
 
 class Stump(Learner):

@@ -5,7 +5,7 @@ from scipy.stats import multivariate_normal, norm
 
 from seqexplore.data.conversion import as_inputs
 from seqexplore.data.datasets import load
-from seqexplore.learners.hmm import HMM
+from seqexplore.learners.generative.hmm import HMM
 
 X = [["a", "b", "a"], ["b", "b"]]
 Y = [["P", "Q", "Q"], ["P", "Q"]]

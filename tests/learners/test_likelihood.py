@@ -7,14 +7,14 @@ import pytest
 from scipy.special import log_softmax, logsumexp
 from sklearn.linear_model import LogisticRegression
 
+from seqexplore.core.jit.lanes import pad_labels
 from seqexplore.data.conversion import as_inputs
 from seqexplore.data.datasets import load
 from seqexplore.features.encoder import encode
 from seqexplore.features.template import Template
-from seqexplore.inference.lanes import pad_labels
-from seqexplore.learners.crf import CRF
-from seqexplore.learners.memm import MEMM
-from seqexplore.learners.weights import Switches
+from seqexplore.learners.linear.crf import CRF
+from seqexplore.learners.linear.memm import MEMM
+from seqexplore.learners.solvers.weights import Switches
 
 RANDOM = np.random.default_rng(0)
 X = [RANDOM.normal(size=(length, 2)) for length in (3, 1, 4, 2, 4, 3)]

@@ -15,11 +15,11 @@ from seqexplore.core.errors import Cancelled
 from seqexplore.data.conversion import as_inputs
 from seqexplore.features.encoder import encode
 from seqexplore.features.template import Template
-from seqexplore.learners.margin.cutting_planes import CuttingPlaneSolver
-from seqexplore.learners.margin.factored_smo import FactoredSolver
-from seqexplore.learners.margin.problem import Problem, measure
-from seqexplore.learners.margin.simplex import SimplexSolver
-from seqexplore.learners.weights import Switches
+from seqexplore.learners.solvers.margin.cutting_planes import CuttingPlaneSolver
+from seqexplore.learners.solvers.margin.factored_smo import FactoredSolver
+from seqexplore.learners.solvers.margin.problem import Problem, measure
+from seqexplore.learners.solvers.margin.simplex import SimplexSolver
+from seqexplore.learners.solvers.weights import Switches
 
 K = 3
 STRUCTURED = [sx.StructuredSVM, sx.M3N]

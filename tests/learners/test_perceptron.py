@@ -2,7 +2,7 @@ from itertools import product
 
 import numpy as np
 
-from seqexplore.learners.perceptron import AveragedPerceptron
+from seqexplore.learners.linear.perceptron import AveragedPerceptron
 
 RANDOM = np.random.default_rng(0)
 X = [RANDOM.normal(size=(length, 2)) for length in (3, 1, 4, 2, 4, 3)]

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import seqexplore as sx
-from seqexplore.experiments.fitting import run_fit
-from seqexplore.experiments.plan import TRIAL_REVISION, plan
+from seqexplore.engine.fitting import run_fit
+from seqexplore.engine.plan import TRIAL_REVISION, plan
 from seqexplore.learners.registry import FAMILIES
 
 RECORD = Path(__file__).with_name("revisions.json")

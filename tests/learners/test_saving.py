@@ -11,14 +11,14 @@ from seqexplore.core.arrays import pack_json, unpack_json
 from seqexplore.core.bundle import Bundle
 from seqexplore.core.errors import InputError
 from seqexplore.data.datasets import load
-from seqexplore.learners.crf import CRF
-from seqexplore.learners.hmm import HMM
-from seqexplore.learners.multiclass_svm import MulticlassSVM
+from seqexplore.learners.ensembles.sle import SLE
+from seqexplore.learners.generative.hmm import HMM
+from seqexplore.learners.linear.crf import CRF
+from seqexplore.learners.linear.multiclass_svm import MulticlassSVM
+from seqexplore.learners.linear.searn import SEARN
 from seqexplore.learners.registry import FAMILIES
 from seqexplore.learners.saving import load_model, recipe, save_model
-from seqexplore.learners.searn import SEARN
-from seqexplore.learners.sle import SLE
-from seqexplore.learners.sliding_window import SlidingWindow
+from seqexplore.learners.windows.sliding_window import SlidingWindow
 
 X = [["the", "dog", "runs"], ["a", "cat"], ["dogs", "run"]]
 Y = [["DT", "NN", "VB"], ["DT", "NN"], ["NN", "VB"]]

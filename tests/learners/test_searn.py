@@ -3,7 +3,7 @@ import pytest
 
 import seqexplore as sx
 from seqexplore.data.conversion import as_inputs
-from seqexplore.learners.roll_out import choose, mixture_weights
+from seqexplore.learners.solvers.roll_out import choose, mixture_weights
 
 K = 3
 

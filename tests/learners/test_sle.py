@@ -6,9 +6,9 @@ from sklearn.tree import DecisionTreeClassifier
 from seqexplore.analysis.combination import combine
 from seqexplore.core.errors import InputError
 from seqexplore.data.datasets import load
-from seqexplore.learners.hmm import HMM
-from seqexplore.learners.perceptron import AveragedPerceptron
-from seqexplore.learners.sle import SLE
+from seqexplore.learners.ensembles.sle import SLE
+from seqexplore.learners.generative.hmm import HMM
+from seqexplore.learners.linear.perceptron import AveragedPerceptron
 
 
 def pool():

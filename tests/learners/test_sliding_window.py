@@ -15,12 +15,12 @@ from seqexplore.core.errors import Cancelled, InputError
 from seqexplore.data.conversion import as_inputs, as_labels
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.datasets import load
-from seqexplore.learners import window_decoding
-from seqexplore.learners.classifiers import forest
-from seqexplore.learners.classifiers.c45 import C45, BaggedC45, BoostedC45
-from seqexplore.learners.classifiers.naive_bayes import NaiveBayes
-from seqexplore.learners.sliding_window import SlidingWindow
-from seqexplore.learners.window_families import WINDOW_FAMILIES, canonical
+from seqexplore.learners.solvers.trees import forest
+from seqexplore.learners.windows import decoding
+from seqexplore.learners.windows.c45 import C45, BaggedC45, BoostedC45
+from seqexplore.learners.windows.families import WINDOW_FAMILIES, canonical
+from seqexplore.learners.windows.naive_bayes import NaiveBayes
+from seqexplore.learners.windows.sliding_window import SlidingWindow
 
 DIRECTIONS = ["left-to-right", "right-to-left"]
 
@@ -124,7 +124,7 @@ def log_probabilities(model, word, paths):
     """Of whole labellings, each scored by reading its own labels as the history."""
     labels = np.concatenate(paths)
     found = model.rule_.probabilities(model.coder_.encode(as_inputs([word] * len(paths)), labels))
-    chosen = np.maximum(found[np.arange(len(labels)), labels], window_decoding.LEAST_PROBABILITY)
+    chosen = np.maximum(found[np.arange(len(labels)), labels], decoding.LEAST_PROBABILITY)
     return np.log(chosen).reshape(len(paths), -1).sum(axis=1)
 
 
@@ -135,7 +135,7 @@ def log_probabilities(model, word, paths):
     ids=str,
 )
 def test_a_wide_beam_finds_the_best_of_all_labellings(classifier, context, direction, monkeypatch):
-    monkeypatch.setattr(window_decoding, "_BEAM_CELLS", 300)  # several batches
+    monkeypatch.setattr(decoding, "_BEAM_CELLS", 300)  # several batches
     model = SlidingWindow(classifier, 1, context, direction, beam=3**context).fit(*chained(0))
     X = chained(1, 25, longest=5)[0]
     searched, greedy, gains = model.predict(X), model.set_params(beam=1).predict(X), []
@@ -151,7 +151,7 @@ def test_a_wide_beam_finds_the_best_of_all_labellings(classifier, context, direc
 
 def test_a_beam_of_one_is_greedy():
     model, inputs = SlidingWindow(NaiveBayes(), 1, 2).fit(*chained(0)), as_inputs(chained(1)[0])
-    searched = window_decoding.decode_with_beam(
+    searched = decoding.decode_with_beam(
         model.rule_, model.coder_.encode(inputs), inputs.offsets, model.window, 1
     )
     assert (searched == model.predict_codes(inputs)).all()

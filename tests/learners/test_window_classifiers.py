@@ -12,11 +12,11 @@ from sklearn.naive_bayes import CategoricalNB, GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import check_estimator
 
-from seqexplore.learners.classifiers import c45_growing
-from seqexplore.learners.classifiers.c45 import C45, BaggedC45, BoostedC45
-from seqexplore.learners.classifiers.c45_pruning import estimated_errors
-from seqexplore.learners.classifiers.naive_bayes import NaiveBayes
-from seqexplore.learners.classifiers.scikit import BinaryTree, Logistic
+from seqexplore.learners.solvers.trees import growing
+from seqexplore.learners.solvers.trees.pruning import estimated_errors
+from seqexplore.learners.windows.c45 import C45, BaggedC45, BoostedC45
+from seqexplore.learners.windows.naive_bayes import NaiveBayes
+from seqexplore.learners.windows.scikit import BinaryTree, Logistic
 
 
 def upper_limit(weight, errors, confidence):
@@ -173,10 +173,10 @@ def test_a_large_thinly_used_vocabulary_is_looked_up_rightly():
 
 def test_bagging_averages_unpruned_trees_on_full_size_bootstraps(monkeypatch):
     X, y = mixed(0)
-    drawn, grow = [], c45_growing.Grower.grow
+    drawn, grow = [], growing.Grower.grow
     with monkeypatch.context() as patch:
         patch.setattr(
-            c45_growing.Grower, "grow", lambda self, weights: drawn.append(weights) or grow(self, weights)
+            growing.Grower, "grow", lambda self, weights: drawn.append(weights) or grow(self, weights)
         )
         bagged = BaggedC45(5).fit(as_frame(X), y)
     assert [each.sum() for each in drawn] == [len(y)] * 5

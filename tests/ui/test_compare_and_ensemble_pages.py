@@ -8,9 +8,10 @@ from streamlit.testing.v1 import AppTest
 
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.splits import Protocol
-from seqexplore.experiments.runner import run
-from seqexplore.experiments.spec import Spec
-from seqexplore.ui import compare_page, ensemble_page
+from seqexplore.engine.runner import run
+from seqexplore.engine.spec import Spec
+from seqexplore.ui.pages import compare as compare_page
+from seqexplore.ui.pages import ensemble as ensemble_page
 
 GRIDS = {"hmm": {"alpha": [0.1, 1.0]}, "perceptron": {"iterations": [1, 3]}}
 LABELS = ["PRP$", "<b>end</b>", "**x**", "=SYM", "007"]

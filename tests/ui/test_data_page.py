@@ -5,9 +5,9 @@ from streamlit.testing.v1 import AppTest
 
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.splits import Protocol
-from seqexplore.experiments.source import Source
-from seqexplore.ui import data_page
-from seqexplore.ui.sidebar import Data
+from seqexplore.engine.source import Source
+from seqexplore.ui.pages import data as data_page
+from seqexplore.ui.widgets.sidebar import Data
 
 CORPORA = {
     "markup": ([["<b>", "$a$"]] * 9, [["PRP$", "<b>end</b>"]] * 9),
@@ -24,7 +24,7 @@ def test_every_view_serves_any_corpus(kind, monkeypatch):
     data = Data("upload", Source.of(corpus), corpus, Protocol(), {})
     monkeypatch.setattr(data_page, "choose_data", lambda: data)
     monkeypatch.setattr(data_page.st, "page_link", lambda *_, **__: None)
-    app = AppTest.from_string("from seqexplore.ui.data_page import render; render()", default_timeout=60)
+    app = AppTest.from_string("from seqexplore.ui.pages.data import render; render()", default_timeout=60)
     for view in ("examples", "counts", "labels", "lengths", "transitions"):
         app.session_state["controls-chosen"] = {"view": view}
         app.run()

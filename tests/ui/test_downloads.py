@@ -1,7 +1,7 @@
 from streamlit.runtime.media_file_manager import MediaFileManager
 from streamlit.runtime.memory_media_file_storage import MemoryMediaFileStorage
 
-from seqexplore.ui import downloads
+from seqexplore.ui.session import downloads
 
 
 def test_a_click_that_a_redraw_overtook_still_gets_its_file(monkeypatch):

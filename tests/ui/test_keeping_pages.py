@@ -7,14 +7,14 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 import seqexplore as sx
-from seqexplore.ui import running
+from seqexplore.ui.session import running
 
 SCRIPT = """
 import importlib
 from seqexplore.ui import controls, running
 controls.start_page({page!r})
 with running.errors_shown():
-    importlib.import_module("seqexplore.ui.{page}_page").render()
+    importlib.import_module("seqexplore.ui.pages.{page}").render()
 """
 WINDOWS = {"window-c45": {"input_context": [0, 1], "output_context": [0, 1]}}
 SWEEP = {"hmm": {"alpha": [0.1, 1]}, "perceptron": {"iterations": [1, 2]}}

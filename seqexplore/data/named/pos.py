@@ -6,7 +6,7 @@ from dataclasses import replace
 from seqexplore.data.corpus import About, Corpus
 from seqexplore.data.download import GITHUB, RemoteFile
 from seqexplore.data.named.dataset import Dataset
-from seqexplore.data.reading import read
+from seqexplore.data.reading.reader import read
 
 _ABOUT = About(
     "Parts of speech (POS)",

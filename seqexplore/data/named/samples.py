@@ -6,7 +6,7 @@ from functools import partial
 from seqexplore.core.folders import app_folder
 from seqexplore.data.corpus import About, Corpus
 from seqexplore.data.named.dataset import Dataset
-from seqexplore.data.reading import read
+from seqexplore.data.reading.reader import read
 
 _CREDIT = "Written and labelled by a language model for this project (model-labelled), so expect a few slips."
 _TERMS = "MIT licence, like the code."

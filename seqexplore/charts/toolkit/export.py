@@ -1,0 +1,128 @@
+"""Vega-Lite specs as files, with no browser and no network."""
+
+import html
+import json
+import re
+import textwrap
+from functools import cache
+from typing import Any
+
+import altair as alt
+import vl_convert
+
+from seqexplore.charts.toolkit.layout import SIZES, Size, VegaLite, fit
+from seqexplore.core.errors import InputError
+
+PRINT_PPI = 300
+FONT = "Liberation Sans, Arial, Helvetica, sans-serif"  # the first comes with vl-convert; all share widths
+
+_VERSION = ".".join(alt.SCHEMA_VERSION.removeprefix("v").split(".")[:2])
+_VEGA_LITE = _VERSION if _VERSION in vl_convert.get_vegalite_versions() else None
+_DIMENSIONS = re.compile(r'width="([\d.]+)" height="([\d.]+)"')
+_NOT_XML = {code: 0x2400 + code for code in range(32) if chr(code) not in "\t\n\r"}
+_NOT_XML |= dict.fromkeys([*range(0xD800, 0xE000), 0xFFFE, 0xFFFF], 0xFFFD)
+_ESCAPE = re.compile(r"\\(u00[01][0-9a-f]|[bf\\])")
+
+_PAGE = """<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<title>{title}</title><link rel="icon" href="data:,">
+<style>body {{ font-family: {font}; color: #111; background: #fff; max-width: {width}px; margin: 2em auto; }}
+h1 {{ font-size: 1.2em; }} svg {{ max-width: 100%; height: auto; }}</style></head>
+<body><h1>{title}</h1><div id="chart"></div><p>{caption}</p>
+<script>{library}</script>
+<script>vegaEmbed("#chart", {spec}, {{mode: "vega-lite", renderer: "svg", actions: false}});</script>
+</body></html>
+"""
+
+
+def to_picture(spec: VegaLite, title: str, size_name: str, format: str) -> bytes:
+    """An "svg", "pdf" or "png" on white, exactly as wide as the named size or narrower."""
+    size = _size(size_name)
+    svg = _fitted(spec, title, size)[1]
+    width, height = _dimensions(svg)
+    inches = (size.width if width > 0.97 * size.width else width) / size.per_inch
+
+    def measured(per_inch: float, unit: str = "") -> str:
+        across, down = inches * per_inch, inches * per_inch * height / width
+        return _DIMENSIONS.sub(f'width="{across:.6g}{unit}" height="{down:.6g}{unit}"', svg, count=1)
+
+    if format == "svg":
+        return measured(1, "in").encode()
+    # vl-convert takes a pixel for a point.
+    if format == "pdf":
+        return vl_convert.svg_to_pdf(measured(72))
+    return vl_convert.svg_to_png(measured(72), ppi=PRINT_PPI)
+
+
+def to_html(spec: VegaLite, title: str, caption: str, size_name: str) -> str:
+    """A page with tooltips that carries its own copy of Vega."""
+    size = _size(size_name)
+    return _PAGE.format(
+        title=html.escape(title),
+        caption=html.escape(caption),
+        font=FONT,
+        width=size.width,
+        library=_library(),
+        spec=json.dumps(_fitted(spec, "", size)[0]).replace("<", "\\u003c"),  # a label may be </script>
+    )
+
+
+@cache
+def _library() -> str:
+    return vl_convert.javascript_bundle(vl_version=_VEGA_LITE)  # type: ignore[call-arg]
+
+
+def _size(name: str) -> Size:
+    if name not in SIZES:
+        raise InputError(f"There is no chart size {name!r}. Use one of: {', '.join(SIZES)}.")
+    return SIZES[name]
+
+
+def _fitted(spec: VegaLite, title: str, size: Size) -> tuple[VegaLite, str]:
+    """The spec on paper and its SVG. Only drawing tells what axes and labels take, so it is redrawn."""
+    slack, best = 0.0, None
+    for _ in range(3):
+        paper = _on_paper(fit(spec, size, slack), title, size)
+        svg = _draw(paper)
+        unused = size.width - _dimensions(svg)[0]
+        if best is not None and abs(unused) >= abs(best[0]):
+            break
+        slack, best = slack + unused, (unused, paper, svg)
+        if abs(unused) <= 0.01 * size.width:
+            break
+    assert best is not None
+    return best[1:]
+
+
+def _on_paper(fitted: VegaLite, title: str, size: Size) -> VegaLite:
+    paper = {**fitted, "background": "white", "config": {**fitted["config"], "font": FONT}}
+    if title:
+        lines = textwrap.wrap(title, int(size.width / (0.56 * (size.font_size + 2))))
+        paper["title"] = {"text": lines, "frame": "bounds", "offset": 10}
+    return paper
+
+
+def _draw(spec: VegaLite) -> str:
+    svg = vl_convert.vegalite_to_svg(_printable(spec), vl_version=_VEGA_LITE, allowed_base_urls=[])
+    return svg.replace('="currentColor"', '="#111"')
+
+
+def _printable(value: Any, key: str = "") -> Any:
+    """With signs such as ␁ for what XML forbids: vl-convert aborts the whole process on measuring those."""
+    if isinstance(value, dict):
+        return {name: _printable(each, name) for name, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_printable(each) for each in value]
+    if not isinstance(value, str):
+        return value
+    if key in ("expr", "labelExpr"):
+        value = _ESCAPE.sub(
+            lambda found: found[0] if found[1] == "\\" else json.loads(f'"{found[0]}"'), value
+        )
+    return value.translate(_NOT_XML)
+
+
+def _dimensions(svg: str) -> tuple[float, float]:
+    found = _DIMENSIONS.search(svg)
+    assert found is not None
+    return float(found[1]), float(found[2])

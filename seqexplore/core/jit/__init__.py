@@ -1,0 +1,1 @@
+"""Compiling with numba: the one decorator, and the vector intrinsics."""

@@ -1,0 +1,63 @@
+"""What was decided about a file and why, and how its faults are worded."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from seqexplore.core.errors import InputError
+
+CHOSEN = "as you chose"
+
+
+class Decision(NamedTuple):
+    topic: str
+    choice: str
+    reason: str
+
+
+@dataclass
+class ReadingNotes:
+    name: str
+    unit: str = "line"  # what places in this file are called
+    decisions: dict[str, Decision] = field(default_factory=dict)
+    _notes: dict[str, None] = field(default_factory=dict)
+    _tallies: dict[str, tuple[int, int]] = field(default_factory=dict)
+
+    def decide(self, topic: str, choice: str, reason: str) -> None:
+        self.decisions[topic] = Decision(topic, choice, reason)
+
+    def note(self, text: str) -> None:
+        self._notes[text] = None
+
+    def tally(self, what: str, line: int, count: int = 1) -> None:
+        """Count something that was skipped or tidied, so that it is not done in silence."""
+        first, total = self._tallies.get(what, (line, 0))
+        self._tallies[what] = (first, total + count)
+
+    @property
+    def notes(self) -> list[str]:
+        tallies = [
+            f"{what}: {count:,}, {'the first ' * (count > 1)}on {self.unit} {first:,}."
+            for what, (first, count) in self._tallies.items()
+        ]
+        return [*self._notes, *tallies]
+
+    def error(self, line: int | None, message: str) -> InputError:
+        place = self.name if line is None else f"{self.name}, {self.unit} {line}"
+        return InputError(f"{place}: {message}")
+
+
+def shown(text: object, most: int = 50) -> str:
+    """A user's text, quoted and short enough for a message."""
+    text = str(text).replace("\t", " ").replace("\n", " ").encode(errors="replace").decode()
+    return f"'{text[:most]}…'" if len(text) > most else f"'{text}'"
+
+
+def listed(names: Iterable[object], most: int = 12) -> str:
+    every = list(names)
+    more = f" and {len(every) - most:,} more" if len(every) > most else ""
+    return ", ".join(map(shown, every[:most])) + more
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

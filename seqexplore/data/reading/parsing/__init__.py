@@ -1,0 +1,1 @@
+"""Pieces of parsing that several formats share."""

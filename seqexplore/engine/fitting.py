@@ -1,0 +1,183 @@
+"""Runs one fit, on whichever thread or machine the runner chose."""
+
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import ThreadpoolController
+
+from seqexplore.analysis.measures import loss
+from seqexplore.analysis.truth import Truth
+from seqexplore.core.arrays import Array
+from seqexplore.core.cache import BoundedCache
+from seqexplore.core.cancellation import cancellable, checkpoint
+from seqexplore.core.jit.decorator import compile_seconds
+from seqexplore.data.column import Column
+from seqexplore.data.corpus import Corpus
+from seqexplore.data.splits import PARTS, Split
+from seqexplore.engine.sample import compact_codes, label_order
+from seqexplore.engine.trial import Outcome
+from seqexplore.learners.base import Learner
+from seqexplore.learners.family import Family
+from seqexplore.learners.registry import family
+
+
+def silence_convergence_warnings() -> None:
+    """For programs that show each trial's `converged` themselves. The filter is the whole process's."""
+    warnings.filterwarnings("ignore", category=ConvergenceWarning)
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """The unit of work. It yields a trial for each of `stages`."""
+
+    split: Split
+    learner: str
+    params: dict[str, Any]  # without the staged parameter
+    stages: dict[str, Any]  # a trial's key to its value of the staged parameter, if there is one
+    replicate: int | None = None
+    seed: int = 0  # of the bootstrap
+    custom: Family | None = None  # a learner that other processes do not know by name
+
+    @property
+    def family(self) -> Family:
+        return self.custom or family(self.learner)
+
+
+class _Parts(NamedTuple):
+    corpora: dict[str, Corpus]
+    labels: tuple[object, ...]
+
+
+def _bytes_of(parts: _Parts) -> int:
+    inputs = [corpus.X for corpus in parts.corpora.values()]
+    matrices = [each.numbers if each.sparse is None else each.sparse.data for each in inputs]
+    return sum(16 * each.n_items for each in inputs) + sum(m.nbytes for m in matrices if m is not None)
+
+
+_taken: BoundedCache[_Parts] = BoundedCache(200 * 2**20, _bytes_of)
+
+
+def _parts(corpus: Corpus, split: Split) -> _Parts:
+    return _taken.get(
+        (corpus.fingerprint, split.key),
+        lambda: _Parts(
+            {part: corpus.take(getattr(split, part)) for part in PARTS}, label_order(corpus, split)
+        ),
+    )
+
+
+def training_data(corpus: Corpus, split: Split, replicate: int | None, seed: int) -> Corpus:
+    """A split's training sequences, or a bootstrap replicate of them."""
+    train = _parts(corpus, split).corpora["train"]
+    if replicate is None:
+        return train
+    return train.take(np.random.default_rng([seed, 3, replicate]).integers(len(train), size=len(train)))
+
+
+def run_fit(corpus: Corpus, fit: Fit, is_cancelled: Callable[[], bool] = lambda: False) -> dict[str, Outcome]:
+    """Train, predict, and return the outcomes by trial key."""
+    with cancellable(is_cancelled), one_blas_thread():
+        checkpoint()
+        train = training_data(corpus, fit.split, fit.replicate, fit.seed)
+        recorder = _Recorder(_parts(corpus, fit.split), full=fit.replicate is None)
+        model = fit.family.build(**fit.params)
+        if fit.family.staged is None:
+            model.fit(train.X, train.labels, recorder.watch)
+            return dict.fromkeys(fit.stages, recorder.outcome(model))
+        stages = model.fit_stages(train.X, train.labels, list(fit.stages.values()), recorder.watch)
+        outcomes = {value: recorder.outcome(stage) for value, stage in stages}
+        return {key: outcomes[value] for key, value in fit.stages.items()}
+
+
+class _Recorder:
+    """Turns a model into an outcome, and keeps its own work off the training clock."""
+
+    def __init__(self, parts: _Parts, full: bool) -> None:
+        self._parts = parts
+        self._full = full
+        self._losses: dict[int, dict[str, float]] = {}
+        self._started = _clock()
+
+    def watch(self, number: int, current: Callable[[], Learner]) -> None:
+        # Scoring costs about as much as a pass, so do it at 1, 2, 3, 4, 6, 8, 12, 16, ...
+        if self._full and number // (number & -number) in (1, 3):
+            with self._off_the_clock():
+                model = current()
+                self._losses[number] = self._scored(lambda part: self._predict(model, part))
+
+    def outcome(self, model: Learner) -> Outcome:
+        seconds = _clock() - self._started
+        with self._off_the_clock():
+            predictions = {part: self._predict(model, part) for part in (PARTS if self._full else ["test"])}
+            for part in [part for part in predictions if part != "train"]:
+                corpus = self._parts.corpora[part]
+                guided = model.predict_given_history(corpus.X, corpus.labels.codes_in(model.classes_))
+                if guided is not None:
+                    predictions[f"{part}_given_history"] = self._renumbered(model, guided)
+            history = [row | self._losses.get(int(row["pass"]), {}) for row in model.history_]
+            if history and self._full:
+                history[-1] |= self._scored(predictions.__getitem__)
+        gap = getattr(model, "duality_gap_", None)
+        return Outcome(predictions, seconds, model.objective_, bool(model.converged_), gap, history)
+
+    def _scored(self, predicted: Callable[[str], Array]) -> dict[str, float]:
+        losses = {}
+        for part in ("train", "validation"):
+            corpus = self._parts.corpora[part]
+            names = tuple(map(str, self._parts.labels))
+            truth = Truth(corpus.labels.codes_in(self._parts.labels), corpus.X.offsets, names)
+            losses[f"{part}_loss"] = loss("average_loss", truth, predicted(part))
+        return losses
+
+    def _predict(self, model: Learner, part: str) -> Array:
+        checkpoint()
+        return self._renumbered(model, model.predict_codes(self._parts.corpora[part].X))
+
+    def _renumbered(self, model: Learner, codes: Array) -> Array:
+        labels = self._parts.labels
+        return compact_codes(Column("label", codes, tuple(model.classes_)).codes_in(labels), len(labels))
+
+    @contextmanager
+    def _off_the_clock(self) -> Iterator[None]:
+        paused = _clock()
+        yield
+        self._started += _clock() - paused
+
+
+def _clock() -> float:
+    return time.thread_time() - compile_seconds()
+
+
+class _BlasLimit:
+    """BLAS's thread count belongs to the process: lower it while any fit runs, then give it back."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._users = 0
+        self._limit: Any = None
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        with self._lock:
+            if not self._users:
+                self._limit = _controller().limit(limits=1, user_api="blas")
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                if not self._users:
+                    self._limit.restore_original_limits()
+
+
+_controller = cache(ThreadpoolController)
+one_blas_thread = _BlasLimit()

@@ -1,0 +1,168 @@
+"""One queue for all jobs: owners take turns, and a fit that several want runs once."""
+
+import logging
+import threading
+import time
+from collections import Counter
+from concurrent.futures import CancelledError, Future
+from dataclasses import dataclass, field, replace
+from queue import Empty, SimpleQueue
+
+from seqexplore.core.errors import Cancelled, InputError
+from seqexplore.engine.fitting import Fit
+from seqexplore.engine.job import Job
+from seqexplore.engine.plan import Plan
+from seqexplore.engine.results import Results
+from seqexplore.engine.store import LOCAL_OWNER, Store
+from seqexplore.engine.trial import Outcome
+from seqexplore.engine.workers import Workers
+
+_ENDED_JOBS_KEPT = 200  # for their failures
+
+
+@dataclass(eq=False)
+class _Task:
+    fit: Fit
+    job: Job  # whose turn it took
+    memory: int
+    future: Future[dict[str, Outcome]] = field(default_factory=Future)
+    started: float = field(default_factory=time.monotonic)
+    unwanted: bool = False
+
+
+class Queue:
+    """A thread of its own starts fits and stores their outcomes, and ends when there is no work."""
+
+    def __init__(self, store: Store, workers: Workers) -> None:
+        self.store = store
+        self._workers = workers
+        self._lock = threading.Lock()
+        self._jobs: dict[tuple[str, str], Job] = {}  # by owner and plan, the latest last
+        self._tasks: list[_Task] = []
+        self._served: dict[str, int] = {}  # the turn at which an owner last started a fit
+        self._turn = 0
+        self._events: SimpleQueue[_Task | None] = SimpleQueue()  # a finished task, or a call to look again
+        self._thread: threading.Thread | None = None
+
+    def submit(self, plan: Plan, owner: str = LOCAL_OWNER, link: str = "") -> Job:
+        """Start the trials that are not stored, or return the owner's job that is already at it."""
+        title = plan.spec.title
+        self.store.record(plan.empty, owner, title, link)
+        with self._lock:
+            job = self._jobs.pop((owner, plan.key), None)
+            if job is None or not job.running:
+                job = Job(plan, owner, title, self.store.get(plan.keys))
+            self._jobs[owner, plan.key] = job
+            if not job.missing:
+                job.ended.set()
+            elif self._thread is None:
+                self._thread = threading.Thread(target=self._serve, name="seqexplore-queue", daemon=True)
+                self._thread.start()
+            for key in [key for key, each in self._jobs.items() if not each.running][:-_ENDED_JOBS_KEPT]:
+                del self._jobs[key]
+        self._events.put(None)
+        return job
+
+    def job(self, plan: Plan, owner: str = LOCAL_OWNER) -> Job | None:
+        """The owner's latest job for a plan, running or ended."""
+        return self._jobs.get((owner, plan.key))
+
+    def running(self, owner: str | None = None) -> list[Job]:
+        with self._lock:
+            return [job for job in self._running() if owner in (None, job.owner)]
+
+    def results(self, plan: Plan, owner: str = LOCAL_OWNER) -> Results:
+        """What is stored of a plan so far, with the failures of the owner's latest job."""
+        results, job = self.store.fill(plan.empty), self.job(plan, owner)
+        failures = {} if job is None else dict(job.failures)
+        return replace(results, failures={k: why for k, why in failures.items() if k not in results.outcomes})
+
+    def cancel(self, job: Job) -> None:
+        """End a job. Finished trials stay, and a fit stops only if no other job wants it."""
+        with self._lock:
+            job.ended.set()
+            for task in self._tasks:
+                if all(other.missing.isdisjoint(task.fit.stages) for other in self._running()):
+                    task.unwanted = True
+                    task.future.cancel()
+        self._events.put(None)
+
+    def drain(self, timeout: float | None = None) -> None:
+        """Wait until every fit that was started has stopped and is stored."""
+        thread = self._thread
+        if thread is not None:
+            thread.join(timeout)
+
+    def _running(self) -> list[Job]:
+        return [job for job in self._jobs.values() if job.running]
+
+    def _serve(self) -> None:
+        while True:
+            count, memory = self._workers.count, self._workers.memory
+            with self._lock:
+                task = self._next_task(count, memory)
+                if task is None and not self._tasks:
+                    self._thread = None
+                    return
+            if task is not None:
+                self._start(task)
+                continue
+            try:
+                finished = self._events.get(timeout=5)  # a cluster may have grown meanwhile
+            except Empty:
+                continue
+            if finished is not None:
+                self._finish(finished)
+
+    def _next_task(self, count: int, memory: float) -> _Task | None:
+        # A cancelled scikit-learn fit runs to its end, and the next job should not wait for that.
+        wanted = [task for task in self._tasks if not task.unwanted]
+        busy = Counter(task.job.owner for task in wanted)
+        in_flight = {key for task in wanted for key in task.fit.stages}
+
+        def priority(job: Job) -> tuple[int, int, int]:
+            return busy[job.owner], self._served.get(job.owner, 0), job.turn
+
+        for job in sorted(self._running(), key=priority):
+            # An owner with nothing running may exceed the count, so that long fits starve nobody.
+            if len(self._tasks) >= 2 * count or (busy[job.owner] and len(wanted) >= count):
+                return None
+            while job.waiting:
+                fit = job.waiting[0]
+                stages = {k: v for k, v in fit.stages.items() if k in job.missing and k not in in_flight}
+                needed = job.plan.memory[fit]
+                if stages and self._tasks and needed + sum(task.memory for task in self._tasks) > memory:
+                    return None  # and no smaller fit overtakes it, or it might wait for ever
+                job.waiting.popleft()
+                if stages:
+                    self._turn += 1
+                    self._served[job.owner] = job.turn = self._turn
+                    self._tasks.append(_Task(replace(fit, stages=stages), job, needed))
+                    return self._tasks[-1]
+        return None
+
+    def _start(self, task: _Task) -> None:
+        try:
+            task.future = self._workers.submit(task.job.plan.corpus, task.fit, lambda: task.unwanted)
+        except Exception as error:  # the executor is shut down or the cluster is gone
+            task.future = Future()
+            task.future.set_exception(error)
+        task.future.add_done_callback(lambda _: self._events.put(task))
+
+    def _finish(self, task: _Task) -> None:
+        failure = None
+        try:
+            self.store.put(task.future.result(), keep=task.fit.custom is None)
+        except (Cancelled, CancelledError):
+            failure = "The fit was stopped from outside."
+        except BaseException as error:  # one fit's failure spares the rest
+            failure = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+            logging.getLogger(__name__).debug("A fit of %s failed", task.fit.learner, exc_info=error)
+        with self._lock:
+            self._tasks.remove(task)
+            if failure is not None and task.unwanted:
+                return  # a job that asked for it since has a task of its own
+            for job in self._running():
+                job.settle(task.fit.stages, time.monotonic() - task.started, failure)
+                if not job.missing:
+                    job.ended.set()

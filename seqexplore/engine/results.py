@@ -1,0 +1,253 @@
+"""An experiment's finished trials. Every table and chart is a function of these."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from seqexplore.analysis import measures
+from seqexplore.analysis.truth import Truth
+from seqexplore.core.arrays import Array, State, digest, nest, pack_json, unnest, unpack_json
+from seqexplore.core.cache import BoundedCache
+from seqexplore.core.errors import InputError
+from seqexplore.data.corpus import Corpus
+from seqexplore.data.splits import PARTS
+from seqexplore.engine.fitting import one_blas_thread, training_data
+from seqexplore.engine.sample import Sample
+from seqexplore.engine.spec import Spec, learner_names
+from seqexplore.engine.trial import Outcome, Slot, Trial, describe
+from seqexplore.learners.base import Learner, Watcher
+from seqexplore.learners.registry import family
+
+_LOSSES = [f"{part}_loss" for part in PARTS]
+_models: BoundedCache[tuple[Learner, int]] = BoundedCache(2**30, lambda entry: entry[1])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Results:
+    spec: Spec
+    samples: Sequence[Sample]
+    slots: Sequence[Slot]  # every trial that the spec asks for, in grid order
+    fingerprint: str  # of the corpus
+    outcomes: Mapping[str, Outcome] = field(default_factory=dict)
+    failures: Mapping[str, str] = field(default_factory=dict)  # a trial's key to the reason
+
+    @cached_property
+    def trials(self) -> list[Trial]:
+        """The finished trials, in grid order whatever order they finished in."""
+        return [Trial(*slot, self.outcomes[slot.key]) for slot in self.slots if slot.key in self.outcomes]
+
+    @property
+    def complete(self) -> bool:
+        return len(self.trials) == len(self.slots)
+
+    @property
+    def pending(self) -> list[Slot]:
+        """The trials that have neither finished nor failed."""
+        return [
+            slot for slot in self.slots if slot.key not in self.outcomes and slot.key not in self.failures
+        ]
+
+    @cached_property
+    def folds_overlap(self) -> bool:
+        """Whether one fold validates on another's test data, so that no choice may pool the folds."""
+        validation, test = (
+            np.concatenate([each.sequences(part) for each in self.samples]) for part in PARTS[1:]
+        )
+        return bool(np.isin(validation, test).any())
+
+    @cached_property
+    def key(self) -> str:
+        """Changes when a trial arrives: a key for caching what is derived from these results."""
+        return digest(self.spec.key, [trial.key for trial in self.trials])
+
+    @property
+    def corpus(self) -> Corpus:
+        """The data itself, for examples and refits. A study may be opened where it is missing."""
+        corpus = self.spec.data.load()
+        if corpus.fingerprint != self.fingerprint:
+            raise InputError(
+                f"{self.spec.data.title} is not the data that these results were computed on. "
+                "Restore that data, or run the experiment again."
+            )
+        return corpus
+
+    def truth(self, sample: int, part: str = "test") -> Truth:
+        """The right answers for a part of a sample."""
+        if not isinstance(sample, Integral) or sample not in range(len(self.samples)):
+            raise InputError(f"There is no sample {sample!r}. Use 0 to {len(self.samples) - 1}.")
+        if part not in PARTS:
+            raise InputError(f"The part is {part!r}. Use one of: {', '.join(PARTS)}.")
+        return self.samples[sample].truth[part]
+
+    def checked_measure(self, measure: str | None) -> str:
+        """A measure that settings can be chosen by; by default the spec's own."""
+        chosen = measures.measure_named(self.spec.measure if measure is None else measure)
+        if not any(chosen.applies(sample.truth["validation"]) for sample in self.samples):
+            raise InputError(
+                f"The measure {chosen.name} does not apply to {self.spec.data.title}: "
+                f"it needs {chosen.needs}. Choose another."
+            )
+        return chosen.name
+
+    def require_learner(self, learner: str) -> None:
+        if learner not in list(self.spec.grids):
+            raise InputError(f"{learner!r} is not in these results. They hold: {', '.join(self.spec.grids)}.")
+
+    def loss(self, trial: Trial, part: str, measure: str | None = None) -> float:
+        """NaN where the trial has no such predictions. `part` may end in `_given_history`."""
+        self._require_own(trial)
+        memo, key = trial.outcome.losses, (measure or self.spec.measure, part)
+        if key not in memo:
+            truth = self.truth(trial.sample, str(part).removesuffix("_given_history"))
+            predicted = trial.predictions.get(part)
+            memo[key] = math.nan if predicted is None else measures.loss(key[0], truth, predicted)
+        return memo[key]
+
+    def setting(self, trial: Trial | Slot) -> str:
+        """The trial's values of the parameters that its grid varies."""
+        grid = self.spec.grids[trial.learner]
+        varied = {name: value for name, value in trial.params.items() if len(grid.get(name, ())) > 1}
+        return describe(varied or trial.params)
+
+    def table(self, measure: str | None = None) -> pd.DataFrame:
+        """A row per finished trial, indexed by its place in `trials`, with a column per parameter."""
+        measure = self.checked_measure(measure)
+        parameters = list(dict.fromkeys(name for grid in self.spec.grids.values() for name in grid))
+        first = ["learner", "setting", "sample", "size", "fold", "replicate"]
+        rows = [
+            [
+                trial.learner,
+                self.setting(trial),
+                trial.sample,
+                self.samples[trial.sample].size,
+                self.samples[trial.sample].fold,
+                trial.replicate,
+                *(self.loss(trial, part, measure) for part in PARTS),
+                trial.outcome.seconds,
+                trial.outcome.converged,
+            ]
+            for trial in self.trials
+        ]
+        table = pd.DataFrame(rows, columns=[*first, *_LOSSES, "seconds", "converged"])
+        for name in parameters:
+            # As objects, so that whole numbers stay whole and None stays a value.
+            values = [trial.params.get(name, math.nan) for trial in self.trials]
+            column = pd.Series(values, dtype=object)
+            plain = all(name in trial.params and trial.params[name] is not None for trial in self.trials)
+            table[name if name not in table else f"parameter_{name}"] = (
+                column.infer_objects() if plain else column
+            )
+        return table
+
+    def best(self, measure: str | None = None) -> pd.DataFrame:
+        """The rows of `table` that validation chooses: one per learner and sample, the first on ties.
+
+        Under cross-validation, the setting with the lowest mean over the folds is chosen in each,
+        from those that have finished the most folds.
+        """
+        require_sweep(self)
+        table = self.table(measure)
+        score = table["validation_loss"]
+        if self.spec.protocol.method == "cross-validation":
+            folds = score.groupby([table["learner"], table["size"], table["setting"]])
+            # A loss is at most 1, so each further fold outweighs any difference in loss.
+            finished = folds.transform("size")
+            score = folds.transform("mean") + 2 * (len(self.spec.protocol.folds) - finished)
+        chosen = score.fillna(math.inf).groupby([table["sample"], table["learner"]], sort=False).idxmin()
+        return table.loc[chosen.to_numpy()]
+
+    def model(self, trial: Trial) -> Learner:
+        """The trial's model, trained again exactly unless it is still in the cache. Do not alter it."""
+        self._require_own(trial)
+
+        def train() -> tuple[Learner, int]:
+            model = self.refit(trial)
+            data = self.training_data(trial)
+            return model, model.memory_needed(data.X, len(model.classes_)) // 4 + 2**24
+
+        return _models.get(trial.key, train)[0]
+
+    def refit(self, trial: Trial, watch: Watcher | None = None) -> Learner:
+        data = self.training_data(trial)
+        with one_blas_thread():
+            return family(trial.learner).build(**trial.params).fit(data.X, data.labels, watch)
+
+    def training_data(self, trial: Trial) -> Corpus:
+        split = self.samples[trial.sample].split
+        return training_data(self.corpus, split, trial.replicate, self.spec.protocol.seed)
+
+    def only(self, *learners: str) -> "Results":
+        """The same results for some of the learners."""
+        names = learner_names([name for given in learners for name in learner_names(given)])
+        for name in names:
+            self.require_learner(name)
+        grids = {name: grid for name, grid in self.spec.grids.items() if name in names}
+        slots = [slot for slot in self.slots if slot.learner in grids]
+        return replace(self, spec=replace(self.spec, grids=grids), slots=slots)
+
+    def manifest(self) -> State:
+        """All but the outcomes. With it, results open whatever keys a later version would compute."""
+        about = {"spec": self.spec.to_dict(), "slots": self.slots, "fingerprint": self.fingerprint}
+        state = {"about": pack_json(about | {"samples": len(self.samples)})}
+        for number, sample in enumerate(self.samples):
+            state |= nest(f"samples/{number}", sample.to_state())
+        return state
+
+    @classmethod
+    def from_manifest(cls, state: Mapping[str, Array]) -> "Results":
+        about: dict[str, Any] = unpack_json(state["about"])
+        samples = [Sample.from_state(unnest(f"samples/{n}", state)) for n in range(about["samples"])]
+        slots = [Slot(*slot) for slot in about["slots"]]
+        return cls(Spec.from_dict(about["spec"]), samples, slots, about["fingerprint"])
+
+    @cached_property
+    def _places(self) -> set[tuple[str, int]]:
+        return {(slot.key, slot.sample) for slot in self.slots}
+
+    def _require_own(self, trial: Trial) -> None:
+        """Another experiment's trial would be scored or trained on the wrong data, and cached so."""
+        if not isinstance(trial, Trial) or (trial.key, trial.sample) not in self._places:
+            shown = repr(trial) if isinstance(trial, Trial) else f"A {type(trial).__name__}"
+            raise InputError(
+                f"{shown} is not a trial of these results. Take one from their trials, "
+                "as in results.trials[results.best().index[0]]."
+            )
+
+    def __repr__(self) -> str:
+        failed = f", {len(self.failures):,} failed" if self.failures else ""
+        return (
+            f"<results on {self.spec.data.title}: {len(self.trials):,} of {len(self.slots):,} trials{failed}>"
+        )
+
+
+def require_results(given: object) -> None:
+    if not isinstance(given, Results):
+        raise InputError(
+            f"This takes results first, and got a value of type {type(given).__name__}. "
+            "Give what sweep(), run() or load_study() returned."
+        )
+
+
+def require_sweep(results: Results) -> None:
+    """For whatever chooses on validation data, which replicates do not predict."""
+    require_results(results)
+    if results.spec.replicates:
+        raise InputError(
+            "These results are of bootstrap replicates, which have no validation loss to choose by. "
+            "Use bias_variance() or table(), or run the experiment without replicates."
+        )
+
+
+def require_replicates(results: Results) -> None:
+    require_results(results)
+    if not results.spec.replicates:
+        raise InputError(
+            "These results have no bootstrap replicates, so they show no variance. "
+            "Run the experiment with replicates, as in run(Spec(data, grids=..., replicates=200))."
+        )

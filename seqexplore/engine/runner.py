@@ -1,0 +1,110 @@
+"""Runs an experiment to its end, for notebooks and the command line."""
+
+import os
+import sys
+import threading
+import warnings
+from concurrent.futures import Executor, ThreadPoolExecutor
+from typing import Any, TextIO
+
+from tqdm import tqdm
+
+from seqexplore.core.errors import InputError
+from seqexplore.engine.plan import plan
+from seqexplore.engine.queue import Queue
+from seqexplore.engine.results import Results
+from seqexplore.engine.spec import Spec
+from seqexplore.engine.store import Store, default_store
+from seqexplore.engine.workers import Workers
+
+_queues: dict[tuple[Store, str | None], Queue] = {}
+_queues_lock = threading.Lock()
+
+
+class ExperimentWarning(UserWarning):
+    """Some trials failed, or could not be stored. The rest are sound."""
+
+
+def run(spec: Spec | str | os.PathLike[str], executor: Any = None, progress: bool = True) -> Results:
+    """Train the trials of a spec, or of a TOML file, that are not stored yet, and return them all.
+
+    `executor` is a number of threads, a `concurrent.futures.Executor`, or a Dask client or scheduler
+    address; by default a thread for each core. Results do not depend on it. An interrupt keeps the
+    finished trials.
+    """
+    if not isinstance(spec, Spec | str | os.PathLike):
+        raise InputError(
+            f"run takes a Spec or a TOML file, not a {type(spec).__name__}. For data, use sweep()."
+        )
+    laid_out = plan(spec if isinstance(spec, Spec) else Spec.load(spec))
+    shared = executor is None or isinstance(executor, str)
+    queue = shared_queue(executor) if shared else Queue(default_store(), workers_for(executor))
+    job = queue.submit(laid_out)
+    try:
+        hidden = not progress or not job.fits
+        with tqdm(
+            total=len(job.fits), desc=laid_out.spec.data.title, unit="fit", disable=hidden, file=_bar_stream()
+        ) as bar:
+            while not job.ended.wait(0.25):
+                bar.update(job.progress().done - bar.n)
+            bar.update(job.progress().done - bar.n)
+    except BaseException:
+        queue.cancel(job)
+        queue.drain(timeout=2)
+        raise
+    results = queue.results(laid_out)
+    for problem in filter(None, [queue.store.problem, *failure_report(results)]):
+        warnings.warn(problem, ExperimentWarning, stacklevel=2)
+    return results
+
+
+def _bar_stream() -> TextIO:
+    """A notebook paints the error stream red, and a text bar needs no widget extension."""
+    return sys.stdout if "ipykernel" in sys.modules else sys.stderr
+
+
+def failure_report(results: Results) -> list[str]:
+    """A sentence for each learner and reason."""
+    settings: dict[tuple[str, str], list[str]] = {}
+    for slot in results.slots:
+        if slot.key in results.failures:
+            settings.setdefault((slot.learner, results.failures[slot.key]), []).append(results.setting(slot))
+    return [
+        f"{learner} failed at {failed[0] or 'its defaults'}"
+        + (f" and in {len(failed) - 1:,} more trials" if len(failed) > 1 else "")
+        + f": {reason}"
+        for (learner, reason), failed in settings.items()
+    ]
+
+
+def shared_queue(scheduler: str | None = None) -> Queue:
+    """This process's one queue for its store, on threads or on the Dask cluster at an address."""
+    with _queues_lock:
+        key = (default_store(), scheduler)
+        if key not in _queues:
+            _queues[key] = Queue(key[0], workers_for(scheduler))
+        return _queues[key]
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def workers_for(executor: Any = None) -> Workers:
+    """`executor` is None, a number of threads, an Executor, or a Dask client or scheduler address."""
+    if executor is None or (isinstance(executor, int) and executor > 0):
+        count = executor or cores()
+        # The spare threads are for visitors who would otherwise wait behind another's long fits.
+        return Workers(ThreadPoolExecutor(2 * count, thread_name_prefix="seqexplore"), count)
+    if isinstance(executor, str) or type(executor).__module__.startswith("distributed."):
+        try:
+            from seqexplore.engine.cluster import ClusterWorkers
+        except ImportError as error:
+            raise InputError('A cluster needs Dask. In the checkout, run: pip install ".[dask]"') from error
+        return ClusterWorkers(executor)
+    if isinstance(executor, Executor):
+        return Workers(executor, getattr(executor, "_max_workers", cores()))
+    raise InputError(
+        f"The executor is {executor!r}. Give a number of threads, a concurrent.futures.Executor, "
+        "a Dask client or a Dask scheduler's address."
+    )

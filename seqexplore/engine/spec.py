@@ -1,0 +1,232 @@
+"""An experiment as a value: data, a protocol, grids of settings, and bootstrap replicates."""
+
+import dataclasses
+import math
+import os
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tomli_w
+
+from seqexplore.analysis.measures import measure_named
+from seqexplore.core.arrays import digest
+from seqexplore.core.errors import InputError, LimitError
+from seqexplore.core.files import write_file
+from seqexplore.core.limits import MAX_TRIALS
+from seqexplore.data.splits import Protocol
+from seqexplore.engine.source import Source
+from seqexplore.learners.parameters import Parameter
+from seqexplore.learners.registry import family
+
+SPEC_FORMAT = 1
+Grids = dict[str, dict[str, list[Any]]]
+
+_NONE = "none"  # TOML has no null
+_REPLICATES = Parameter(0, "replicates", "", low=0, high=MAX_TRIALS, integer=True)
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Spec:
+    """Every learner at every setting of its grid, on every sample that the protocol draws.
+
+    `grids` maps a learner's name to `{parameter: values}`; a parameter left out keeps its default.
+    With no grids, the seven learners of Nguyen and Guo sweep their default grids. With
+    `replicates`, each setting is trained on that many bootstraps of the training sequences instead.
+    `measure` is what settings are chosen by; it changes no trial.
+    """
+
+    data: Source
+    protocol: Protocol
+    grids: Grids
+    replicates: int
+    measure: str
+
+    def __init__(
+        self,
+        data: Any,
+        protocol: Protocol | None = None,
+        grids: Mapping[str, Mapping[str, Any]] | None = None,
+        replicates: int = 0,
+        measure: str = "average_loss",
+    ) -> None:
+        if not isinstance(protocol, Protocol | None):
+            raise InputError(
+                f'The protocol is {protocol!r}. Give one such as Protocol("k-fold"), and learners as grids=.'
+            )
+        vars(self).update(
+            data=Source.of(data),
+            protocol=protocol or Protocol(),
+            grids=_listed(grids or {}),
+            replicates=_REPLICATES.checked(replicates, "The number of replicates"),
+            measure=measure_named(measure).name,
+        )
+
+    @property
+    def title(self) -> str:
+        names = [family(name).title for name in self.grids]
+        return f"{', '.join(names) if 0 < len(names) < 4 else f'{len(names)} learners'} on {self.data.title}"
+
+    @property
+    def key(self) -> str:
+        """Equal for specs that ask for the same trials."""
+        return digest(self.data.to_dict(), vars(self.protocol), list(self.grids.items()), self.replicates)
+
+    def checked(self) -> "Spec":
+        """The same spec with every value checked and in canonical form, if it is within the limit."""
+        _check_counts(self.protocol)
+        settings = sum(math.prod(map(len, grid.values())) for grid in self.grids.values())
+        samples = len(self.protocol.folds) * max(len(self.protocol.train_sizes), 1)
+        trials = settings * samples * max(self.replicates, 1)
+        if trials > MAX_TRIALS:
+            raise LimitError(
+                f"This experiment has {trials:,} trials, and the limit is {MAX_TRIALS:,}. "
+                "Shorten a grid, or use fewer learners, folds or replicates."
+            )
+        grids = {}
+        for name, grid in self.grids.items():
+            check = family(name).checked
+            grids[name] = {
+                parameter: list(dict.fromkeys(check(parameter, value) for value in values))
+                for parameter, values in grid.items()
+            }
+            if None in grids[name].get("random_state", ()) and family(name).group != "custom":
+                raise InputError(
+                    f"{name}'s random_state is None, but a trial must be repeatable. Give a whole number."
+                )
+        return replace(self, grids=grids)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "format": SPEC_FORMAT,
+            "measure": self.measure,
+            "replicates": self.replicates,
+            "data": self.data.to_dict(),
+            "protocol": {**vars(self.protocol), "train_sizes": list(self.protocol.train_sizes)},
+            "learners": {name: dict(grid) for name, grid in self.grids.items()},
+        }
+
+    @classmethod
+    def from_dict(cls, entries: Mapping[str, Any]) -> "Spec":
+        if (stated := entries.get("format", SPEC_FORMAT)) != SPEC_FORMAT:
+            later = isinstance(stated, int) and stated > SPEC_FORMAT
+            raise InputError(
+                f"The spec has format {stated!r}, and this version reads format {SPEC_FORMAT}. "
+                + ("Upgrade seqexplore." if later else f"Write format = {SPEC_FORMAT}.")
+            )
+        _only("The spec", entries, ["format", "measure", "replicates", "data", "protocol", "learners"])
+        return cls(
+            Source.from_dict(entries.get("data")),
+            protocol_of(entries.get("protocol", {}), "[protocol]"),
+            entries.get("learners"),
+            entries.get("replicates", 0),
+            entries.get("measure", "average_loss"),
+        )
+
+    def portable(self) -> "Spec":
+        """With files named alone, for handing to someone else."""
+        return replace(self, data=self.data.with_paths(lambda path: path.name))
+
+    def to_toml(self) -> str:
+        entries = self.to_dict()
+        for grid in entries["learners"].values():
+            for name, values in grid.items():
+                grid[name] = [_NONE if value is None else value for value in values]
+        return tomli_w.dumps(entries)
+
+    @classmethod
+    def from_toml(cls, text: str, folder: Path | None = None) -> "Spec":
+        """Files are looked for in `folder`; without one, a spec that names a file is refused."""
+        try:
+            spec = cls.from_dict(tomllib.loads(text.removeprefix("\ufeff")))
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(f"The spec is not valid TOML: {error}. Mend that line.") from error
+        if folder is not None:
+            return replace(spec, data=spec.data.with_paths(lambda path: (folder / path).resolve()))
+        if spec.data.file is not None:
+            raise InputError("The spec names a file. Run it beside that file with `seqexplore run`.")
+        return spec
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        write_file(path, self.to_toml().encode())
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Spec":
+        try:
+            return cls.from_toml(spec_text(Path(path).read_bytes()), Path(path).parent).checked()
+        except OSError as error:
+            raise InputError(f"{path} cannot be read ({error}). Give the path of a TOML file.") from error
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from error
+
+
+def spec_text(content: bytes) -> str:
+    try:
+        return content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8")
+    except UnicodeDecodeError as error:
+        raise InputError(f"It cannot be read as text ({error}). Save the TOML file in UTF-8.") from error
+
+
+def protocol_of(entries: Any, place: str) -> Protocol:
+    _only(place, entries, [field.name for field in dataclasses.fields(Protocol)])
+    return Protocol(**entries)
+
+
+def _check_counts(protocol: Protocol) -> None:
+    """A count that the method does not use would silently give another experiment than was meant."""
+    if protocol.method in ("standard", "holdout"):
+        if protocol.k != Protocol.k:
+            raise InputError(
+                f"The protocol's k is {protocol.k}, but its method, {protocol.method}, does not cut k folds. "
+                "Use the method k-fold, or give repeats instead."
+            )
+    elif protocol.repeats != Protocol.repeats:
+        raise InputError(
+            f"The protocol's repeats is {protocol.repeats}, but its method, {protocol.method}, "
+            "makes k samples. Give k instead, or use the method holdout."
+        )
+
+
+def _only(place: str, entries: Any, known: list[str]) -> None:
+    if not isinstance(entries, Mapping):
+        raise InputError(f"{place} must be a table, with any of: {', '.join(known)}.")
+    for name in entries:
+        if name not in known:
+            raise InputError(f"{place} has no entry {name!r}. It takes: {', '.join(known)}.")
+
+
+def _listed(grids: Any) -> Grids:
+    """Grids with a list for each parameter. Names are checked later, so that old studies open."""
+    if not isinstance(grids, Mapping) or not all(isinstance(grid, Mapping) for grid in grids.values()):
+        raise InputError(
+            'Give each learner a table of values, as in {"crf": {"sigma": [0.5, 1, 2]}, "hmm": {}}, '
+            "or in TOML [learners.crf] and then sigma = [0.5, 1, 2]."
+        )
+    return {
+        name: {parameter: listed(given, f"{name}'s {parameter}") for parameter, given in grid.items()}
+        for name, grid in grids.items()
+    }
+
+
+def listed(given: Any, place: str) -> list[Any]:
+    """Some values, or a single one, as a list."""
+    several = np.iterable(given) and not isinstance(given, str | Mapping)
+    values = list(islice(given, MAX_TRIALS + 1)) if several else [given]
+    if not 0 < len(values) <= MAX_TRIALS:
+        raise InputError(f"{place} has {'too many' if values else 0} values. Give 1 to {MAX_TRIALS:,}.")
+    return [each.item() if isinstance(each, np.generic) else each for each in values]
+
+
+def learner_names(given: Any) -> list[str]:
+    """Some learners' names, or a single one, as a list."""
+    names = listed(list(given) if isinstance(given, Mapping) else given, "learners")
+    for name in names:
+        if not isinstance(name, str):
+            raise InputError(
+                f'{name!r} is not the name of a learner. Give one such as "crf", or what register() returned.'
+            )
+    return names

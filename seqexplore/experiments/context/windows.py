@@ -1,0 +1,313 @@
+"""Joshi and Dietterich's calibration study: accuracy over input and output context.
+
+A cell is one window. Its output context has a `side`: L3 (three labels on the left, decoding left to
+right) is -3, and R3 is 3. A chain learner's Markov order is its output context; Viterbi has no
+direction, so order 1 stands on both sides. Whatever else a grid varies is chosen on validation data
+in each cell, and losses are averaged over the samples of the largest training size.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from seqexplore.analysis import measures, significance
+from seqexplore.analysis.measures import Tally
+from seqexplore.core.cache import BoundedCache
+from seqexplore.core.errors import InputError
+from seqexplore.engine.results import Results, require_sweep
+from seqexplore.engine.spec import Grids, learner_names, listed
+from seqexplore.engine.trial import Slot, Trial, describe
+from seqexplore.experiments.leaderboard import BASELINE, baseline
+from seqexplore.features.windows import LEFT_TO_RIGHT, RIGHT_TO_LEFT
+from seqexplore.learners.registry import family
+
+PAPER_CLASSIFIERS = ("window-naive-bayes", "window-c45", "window-bagged-c45", "window-boosted-c45")
+PAPER_CONTEXTS = range(8)
+DIRECTIONS = (LEFT_TO_RIGHT, RIGHT_TO_LEFT)
+UNITS = {"item": "item_error", "sequence": "sequence_error"}  # accuracy is one minus the measure
+
+_WINDOW = ("input_context", "output_context", "direction", "order")
+_COLUMNS = ["learner", "input_context", "side", "window", "setting", "validation", "test", "chosen"]
+
+
+class Place(NamedTuple):
+    input_context: int
+    side: int
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """One learner at one window, with the setting that validation prefers there."""
+
+    learner: str
+    place: Place
+    setting: str
+    trials: Sequence[Trial]  # one for each sample
+    validation: float  # accuracies
+    test: float
+
+    @property
+    def window(self) -> str:
+        order = self.trials[0].params.get("order")
+        output = f"OC {side_name(self.place.side)}" if order is None else f"order {order}"
+        return f"IC {self.place.input_context}, {output}"
+
+
+def side_name(side: int) -> str:
+    return f"{'L' if side < 0 else 'R'}{abs(side)}" if side else "0"
+
+
+def window_grids(
+    learners: Iterable[str] = PAPER_CLASSIFIERS,
+    input_contexts: Sequence[int] = PAPER_CONTEXTS,
+    output_contexts: Sequence[int] = PAPER_CONTEXTS,
+    directions: Sequence[str] = DIRECTIONS,
+    **others: Sequence[Any],
+) -> Grids:
+    """Grids for a `Spec`; by default the paper's 120 cells. Each learner takes the `others` that it has."""
+    given = {"input_contexts": input_contexts, "output_contexts": output_contexts, "directions": directions}
+    values = {name: listed(each, name) for name, each in (given | others).items()}
+    grids: Grids = {}
+    for name in learner_names(learners):
+        parameters = family(name).parameters
+        window: dict[str, list[Any]]
+        if "output_context" in parameters:
+            window = {
+                "output_context": list(values["output_contexts"]),
+                "direction": list(values["directions"]),
+            }
+        elif "order" in parameters:
+            context = family(PAPER_CLASSIFIERS[0]).parameter("output_context")
+            contexts = (context.checked(each, "An output context") for each in values["output_contexts"])
+            window = {"order": sorted({min(each, 1) for each in contexts})}
+        else:
+            raise InputError(f"{name} has no output context. Choose a window classifier or a chain learner.")
+        own = {parameter: list(values[parameter]) for parameter in others if parameter in parameters}
+        grids[name] = {"input_context": list(values["input_contexts"]), **window, **own}
+    known = dict.fromkeys(parameter for name in grids for parameter in family(name).parameters)
+    for parameter in others:
+        if parameter not in known:
+            raise InputError(
+                f"None of these learners has a parameter {parameter!r}. They have: {', '.join(known)}."
+            )
+    return grids
+
+
+def places_of(slot: Slot | Trial) -> list[Place]:
+    """Where a trial stands on the plane; nowhere unless its grid names both contexts."""
+    params = slot.params
+    if slot.replicate is not None or not isinstance(params.get("input_context"), int):
+        return []
+    if "output_context" in params:
+        sides = [params["output_context"] * (1 if params.get("direction") == RIGHT_TO_LEFT else -1)]
+    else:
+        sides = sorted({-params["order"], params["order"]}) if "order" in params else []
+    return [Place(params["input_context"], side) for side in sides]
+
+
+def wanted_places(results: Results) -> dict[str, list[Place]]:
+    """For each learner on the plane, every window that the experiment asks for."""
+    wanted: dict[str, set[Place]] = defaultdict(set)
+    for slot in results.slots:
+        for place in places_of(slot):
+            wanted[slot.learner].add(place)
+    return {learner: sorted(places) for learner, places in wanted.items()}
+
+
+_cells: BoundedCache[dict[str, dict[Place, Cell]]] = BoundedCache(8)
+
+
+def cells(results: Results, unit: str = "item") -> dict[str, dict[Place, Cell]]:
+    """The measured cells by learner. A setting counts once it has finished on every sample."""
+    require_sweep(results)
+    if unit not in list(UNITS):
+        raise InputError(f"The unit is {unit!r}. Use one of: {', '.join(UNITS)}.")
+    return _cells.get((results.key, unit), lambda: _measured_cells(results, unit))
+
+
+def _accuracy(results: Results, trials: Sequence[Trial], part: str, unit: str) -> float:
+    return 1 - fmean(results.loss(trial, part, UNITS[unit]) for trial in trials)
+
+
+def _measured_cells(results: Results, unit: str) -> dict[str, dict[Place, Cell]]:
+    if not wanted_places(results):
+        raise InputError("These results hold no windows. Run a spec whose grids come from window_grids().")
+    if results.folds_overlap:
+        raise InputError(
+            "Under this protocol one fold's validation data is another's test data, so no single window can "
+            "be chosen fairly. Use one split, or the method cross-validation."
+        )
+    size = max(sample.size for sample in results.samples)
+    samples = {number for number, sample in enumerate(results.samples) if sample.size == size}
+    settings: dict[tuple[Any, ...], list[Trial]] = defaultdict(list)
+    for trial in results.trials:
+        if trial.sample in samples:
+            settings[trial.learner, *trial.params.values()].append(trial)
+    found: dict[str, dict[Place, Cell]] = defaultdict(dict)
+    for trials in settings.values():
+        first = trials[0]
+        for place in places_of(first) if len(trials) == len(samples) else []:
+            validation, test = (_accuracy(results, trials, part, unit) for part in ("validation", "test"))
+            held = found[first.learner].get(place)
+            if held is None or validation > held.validation:
+                setting = describe({k: v for k, v in first.params.items() if k not in _WINDOW})
+                found[first.learner][place] = Cell(first.learner, place, setting, trials, validation, test)
+    return dict(found)
+
+
+def best_cell(of_learner: Mapping[Place, Cell]) -> Cell:
+    """Validation's choice. Ties go to the smallest window."""
+
+    def preference(cell: Cell) -> tuple[float, ...]:
+        input_context, side = cell.place
+        return -cell.validation, 2 * input_context + abs(side), abs(side), side
+
+    return min(of_learner.values(), key=preference)
+
+
+def cell_table(results: Results, unit: str = "item") -> pd.DataFrame:
+    """A row per measured cell, with its validation and test accuracy, and whether it is the chosen one."""
+    rows = []
+    for learner, measured in cells(results, unit).items():
+        best = best_cell(measured)
+        rows += [
+            (learner, *place, cell.window, cell.setting, cell.validation, cell.test, cell is best)
+            for place, cell in sorted(measured.items())
+        ]
+    return pd.DataFrame(rows, columns=_COLUMNS)
+
+
+def cell_numbers(results: Results, cell: Cell) -> pd.DataFrame:
+    """A cell's accuracy on each part of the data, for items and for whole sequences."""
+    parts = {"train": "Training", "validation": "Validation", "test": "Test"}
+    if cell.place.side and "test_given_history" in cell.trials[0].predictions:
+        parts["test_given_history"] = "Test, with true labels fed back"
+    rows = [
+        (title, *(_accuracy(results, cell.trials, part, unit) for unit in UNITS))
+        for part, title in parts.items()
+    ]
+    return pd.DataFrame(rows, columns=["part", *UNITS])
+
+
+def context_curve(results: Results, along: str, unit: str = "item") -> pd.DataFrame:
+    """The cells along "input_context" at the best OC, or along "side" at the best IC."""
+    if along not in Place._fields:
+        raise InputError(f"A curve runs along {along!r}. Use one of: {', '.join(Place._fields)}.")
+    table, held = cell_table(results, unit), "side" if along == "input_context" else "input_context"
+    best = table[table["chosen"].astype(bool)].set_index("learner")[held]
+    return table[table[held] == table["learner"].map(best)].reset_index(drop=True)
+
+
+def _pooled(results: Results, cell: Cell, part: str, unit: str) -> Tally:
+    """A cell's mistakes by sequence. One that several samples hold counts once, with all its mistakes."""
+    samples = [results.samples[trial.sample] for trial in cell.trials]
+    _, sequences = np.unique(np.concatenate([each.sequences(part) for each in samples]), return_inverse=True)
+    tallies = [
+        measures.tally(UNITS[unit], sample.truth[part], trial.predictions[part])
+        for sample, trial in zip(samples, cell.trials, strict=True)
+    ]
+    sums = (np.bincount(sequences, np.concatenate(counts)[:, 0]) for counts in zip(*tallies, strict=True))
+    return Tally(*(each[:, None] for each in sums))
+
+
+_rivals: BoundedCache[frozenset[Place]] = BoundedCache(64)
+
+
+def rivals(results: Results, learner: str, unit: str = "item") -> frozenset[Place]:
+    """The other windows that validation data cannot distinguish from the best.
+
+    Each is set against the best by a paired sign-flip test, with Holm's correction over them all.
+    """
+    measured = cells(results, unit)[learner]
+    best = best_cell(measured)
+    others = {cell.trials[0].key: cell for cell in measured.values() if cell.trials is not best.trials}
+
+    def test() -> frozenset[Place]:
+        tallies = [_pooled(results, cell, "validation", unit) for cell in [best, *others.values()]]
+        p_values = significance.holm(
+            significance.sign_flip(tallies, [(n, 0) for n in range(1, len(tallies))])
+        )
+        worse = {key for key, p in zip(others, p_values, strict=True) if p <= significance.ALPHA}
+        return frozenset(
+            p for p, cell in measured.items() if cell is not best and cell.trials[0].key not in worse
+        )
+
+    return _rivals.get((unit, best.trials[0].key, len(best.trials), *others), test)
+
+
+def best_windows(results: Results, unit: str = "item") -> pd.DataFrame:
+    """Each learner's chosen window, with a 95% interval on its test accuracy, and then the baseline.
+
+    Learners are ranked by test accuracy. The baseline always answers the most frequent training label.
+    """
+    chosen = [best_cell(measured) for measured in cells(results, unit).values()]
+    resampled = significance.bootstrap([_pooled(results, cell, "test", unit) for cell in chosen])
+    rows = [
+        (
+            cell.learner,
+            cell.window,
+            cell.setting,
+            cell.validation,
+            cell.test,
+            *significance.interval(1 - losses),
+        )
+        for cell, losses in zip(chosen, resampled, strict=True)
+    ]
+    rows.sort(key=lambda row: -row[4])
+    if chosen:
+        rows.append(_baseline(results, chosen[0], unit))
+    return pd.DataFrame(rows, columns=["learner", "window", "setting", "validation", "test", "low", "high"])
+
+
+def _baseline(results: Results, like: Cell, unit: str) -> tuple[Any, ...]:
+    entries = {trial.sample: baseline(results, trial.sample) for trial in like.trials}
+
+    def accuracy(part: str) -> float:
+        return 1 - fmean(
+            measures.loss(UNITS[unit], results.samples[number].truth[part], getattr(entry, part))
+            for number, entry in entries.items()
+        )
+
+    setting = entries[like.trials[0].sample].setting
+    return BASELINE, "", setting, accuracy("validation"), accuracy("test"), np.nan, np.nan
+
+
+def transfer_costs(results: Results, unit: str = "item") -> pd.DataFrame:
+    """The test accuracy that `learner` loses with the window that was chosen for `lender`.
+
+    `low` and `high` bound the cost by a paired bootstrap; `distinguishable` is Holm-corrected.
+    """
+    measured = cells(results, unit)
+    best = {learner: best_cell(each) for learner, each in measured.items()}
+    pairs = [
+        (lender, measured[learner][lent.place], own)
+        for learner, own in best.items()
+        for lender, lent in best.items()
+        if lent.place in measured[learner]
+    ]
+    tallies = [_pooled(results, cell, "test", unit) for _, *both in pairs for cell in both]
+    resampled = significance.bootstrap(tallies)
+    differing = [n for n, (_, borrowed, own) in enumerate(pairs) if borrowed.trials is not own.trials]
+    p_values = np.ones(len(pairs))
+    p_values[differing] = significance.holm(
+        significance.sign_flip(tallies, [(2 * n, 2 * n + 1) for n in differing])
+    )
+    rows = [
+        (
+            own.learner,
+            lender,
+            borrowed.window,
+            own.test - borrowed.test,
+            *significance.interval(resampled[2 * n] - resampled[2 * n + 1]),
+            bool(p_values[n] <= significance.ALPHA),
+        )
+        for n, (lender, borrowed, own) in enumerate(pairs)
+    ]
+    return pd.DataFrame(
+        rows, columns=["learner", "lender", "window", "cost", "low", "high", "distinguishable"]
+    )

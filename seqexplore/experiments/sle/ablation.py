@@ -1,0 +1,115 @@
+"""What each part of SLE is worth: its four design decisions, and each learner in its pool."""
+
+from collections.abc import Callable
+
+import pandas as pd
+
+from seqexplore.analysis import significance
+from seqexplore.analysis.measures import tally
+from seqexplore.analysis.selection import VARIANTS
+from seqexplore.core.errors import InputError
+from seqexplore.engine.results import Results
+from seqexplore.experiments.comparison import checked_size
+from seqexplore.experiments.derived import remembered
+from seqexplore.experiments.sle.ensemble import Ensemble, ensemble, pool_of, require_ensemble
+
+DECISIONS = list(VARIANTS[0].described())
+Progress = Callable[[float], object]  # told the share of the work that is done
+
+
+def variants(
+    results: Results, sample: int = 0, measure: str | None = None, progress: Progress = lambda _: None
+) -> pd.DataFrame:
+    """A row for each of `VARIANTS`. `chosen` marks the first with the least validation loss."""
+    _require_callback(progress)
+    rows = []
+    for number, variant in enumerate(VARIANTS):
+        each = ensemble(results, sample, measure, variant)
+        losses = {"validation_loss": each.selection.loss, "test_loss": each.loss()}
+        rows.append({**variant.described(), "step": each.selection.best_step, **losses})
+        progress((number + 1) / len(VARIANTS))
+    frame = pd.DataFrame(rows)
+    return frame.assign(chosen=frame.index == frame["validation_loss"].idxmin())
+
+
+def decision_means(
+    results: Results, measure: str | None = None, progress: Progress = lambda _: None
+) -> pd.DataFrame:
+    """The paper's Table 2: by training size, the mean test loss of the 8 variants that make each choice."""
+    checked_size(results, None)
+    _require_callback(progress)
+    samples = [number for number in range(len(results.samples)) if pool_of(results, number)]
+    frames = []
+    for done, number in enumerate(samples, 1):
+        frames.append(variants(results, number, measure).assign(size=results.samples[number].size))
+        progress(done / len(samples))
+    choices = pd.concat(frames).melt(["size", "test_loss"], DECISIONS, "decision", "choice")
+    return choices.groupby(["size", "decision", "choice"], sort=False, as_index=False)["test_loss"].mean()
+
+
+def decision_effects(results: Results, sample: int = 0, measure: str | None = None) -> pd.DataFrame:
+    """How each departure from the default moves the mean test loss, with a paired bootstrap interval."""
+    ensembles = [ensemble(results, sample, measure, variant) for variant in VARIANTS]
+
+    def compute() -> pd.DataFrame:
+        truth = results.samples[sample].truth["test"]
+        tallies = [tally(each.measure, truth, each.predictions()) for each in ensembles]
+        losses, resampled = pd.Series([each.loss() for each in tallies]), significance.bootstrap(tallies)
+        choices = pd.DataFrame([variant.described() for variant in VARIANTS])
+        rows = []
+        for decision in DECISIONS:
+            default, other = choices[decision].unique()
+            departs = (choices[decision] == other).to_numpy()
+            low, high = significance.interval(resampled[departs].mean(0) - resampled[~departs].mean(0))
+            before, after = losses[~departs].mean(), losses[departs].mean()
+            rows.append((decision, default, other, before, after, after - before, low, high))
+        names = ["decision", "default", "other", "default_loss", "other_loss", "difference", "low", "high"]
+        return pd.DataFrame(rows, columns=names)
+
+    return remembered((ensembles[0].key, "effects"), compute)
+
+
+def leave_one_out(full: Ensemble, progress: Progress = lambda _: None) -> pd.DataFrame:
+    """Select again without each learner. `difference` is how far the test loss then rises."""
+    require_ensemble(full)
+    _require_callback(progress)
+    learners = list(dict.fromkeys(trial.learner for trial in full.pool))
+    reduced = {}
+    for name in learners if len(learners) > 1 else []:
+        rest = full.results.only(*(other for other in learners if other != name))
+        reduced[name] = ensemble(rest, full.sample, full.measure, full.selection.variant)
+        progress(len(reduced) / len(learners))
+
+    def compute() -> pd.DataFrame:
+        predictions = {name: each.predictions() for name, each in {**reduced, "sle": full}.items()}
+        truth = full.results.samples[full.sample].truth["test"]
+        tests = significance.compare(full.measure, truth, predictions, against="sle")
+        losses = pd.DataFrame(
+            [(name, each.selection.loss, each.loss()) for name, each in reduced.items()],
+            columns=["learner", "validation_loss", "test_loss"],
+        )
+        frame = losses.join(tests[["difference", "low", "high", "p_holm", "distinguishable"]])
+        return frame.sort_values("difference", ascending=False, kind="stable", ignore_index=True)
+
+    return remembered((full.key, "leave one out"), compute)
+
+
+def against_best_single(chosen: Ensemble, other: Ensemble) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The intervals of two ensembles, named by their methods, and of "single"; and their tests against it."""
+    truth = chosen.results.samples[chosen.sample].truth["test"]
+    predictions = {each.selection.variant.method: each.predictions() for each in (chosen, other)}
+    predictions["single"] = chosen.best_single.predictions["test"]
+    key = (chosen.key, other.key)
+    return (
+        remembered((*key, "losses"), lambda: significance.intervals(chosen.measure, truth, predictions)),
+        remembered(
+            (*key, "tests"), lambda: significance.compare(chosen.measure, truth, predictions, "single")
+        ),
+    )
+
+
+def _require_callback(progress: Progress) -> None:
+    if not callable(progress):
+        raise InputError(
+            f"progress is {progress!r}. Leave it out, or give a function that takes the share that is done."
+        )

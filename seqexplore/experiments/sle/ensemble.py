@@ -1,0 +1,156 @@
+"""SLE over the stored predictions of one sample of an experiment. Nothing is trained."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from seqexplore.analysis import measures
+from seqexplore.analysis.selection import DEFAULT_VARIANT, Selection, Variant, select
+from seqexplore.core.arrays import Array, digest, unflatten
+from seqexplore.core.errors import InputError
+from seqexplore.data.conversion import as_inputs
+from seqexplore.engine.results import Results, require_sweep
+from seqexplore.engine.sample import label_order
+from seqexplore.engine.trial import Trial
+from seqexplore.experiments.derived import remembered
+from seqexplore.learners.ensembles.sle import codes_from
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Ensemble:
+    """Wherever a step is optional, the default is the one that validation chose."""
+
+    results: Results
+    sample: int
+    measure: str
+    pool: Sequence[Trial]
+    selection: Selection
+    key: str
+
+    def predictions(self, part: str = "test", step: int | None = None) -> Array:
+        step = self.selection.best_step if step is None else step
+        offsets = self.results.truth(self.sample, part).offsets
+        return remembered(
+            (self.key, part, step), lambda: self.selection.predict(self.votes(part), offsets, step)
+        )
+
+    def votes(self, part: str) -> list[Array]:
+        """The predictions of every model in the pool."""
+        return [trial.predictions[part] for trial in self.pool]
+
+    def loss(self, part: str = "test", step: int | None = None) -> float:
+        truth = self.results.truth(self.sample, part)
+        return measures.loss(self.measure, truth, self.predictions(part, step))
+
+    @property
+    def best_single(self) -> Trial:
+        """The model of the pool with the least validation loss."""
+        return min(self.pool, key=lambda trial: self.results.loss(trial, "validation", self.measure))
+
+    def members(self, step: int | None = None) -> pd.DataFrame:
+        """The selected models, the most voted first, with their losses alone."""
+        counts = self.selection.counts(step)
+        rows = [
+            {
+                "learner": trial.learner,
+                "setting": self.results.setting(trial),
+                "votes": count,
+                "share": count / counts.sum(),
+                "validation_loss": self.results.loss(trial, "validation", self.measure),
+                "test_loss": self.results.loss(trial, "test", self.measure),
+            }
+            for trial, count in zip(self.pool, counts, strict=True)
+            if count
+        ]
+        return pd.DataFrame(rows).sort_values("votes", ascending=False, kind="stable", ignore_index=True)
+
+    def shares(self, step: int | None = None) -> pd.DataFrame:
+        """Each learner's share of the votes, none left out: the paper's Table 3."""
+        counts = pd.Series(self.selection.counts(step), [trial.learner for trial in self.pool])
+        votes = counts.groupby(level=0).sum().sort_values(ascending=False, kind="stable")
+        return pd.DataFrame(
+            {"learner": votes.index, "votes": votes.array, "share": votes.array / votes.sum()}
+        )
+
+    def curve(self) -> pd.DataFrame:
+        """After each step: what was added, both losses, and the gap of test over validation."""
+        # Equal trials of two experiments may spell their settings differently.
+        return remembered((self.key, "curve", *map(self.results.setting, self.pool)), self._curve)
+
+    def predict(self, X: Any) -> list[list[Any]]:
+        """Label new inputs. Members that have left the cache of models are trained again, exactly."""
+        inputs = as_inputs(X)
+        labels = label_order(self.results.corpus, self.results.samples[self.sample].split)
+        votes = {
+            place: codes_from(self.results.model(self.pool[place]), inputs, labels)
+            for place in self.selection.models()
+        }
+        codes = self.selection.predict(votes, inputs.offsets)
+        return unflatten([labels[code] for code in codes.tolist()], inputs.offsets)
+
+    def _curve(self) -> pd.DataFrame:
+        truth, selection = self.results.samples[self.sample].truth["test"], self.selection
+        steps = range(1, len(selection.losses) + 1)
+        at_once = max(1, 50_000_000 // len(truth.labels))
+        test = [
+            measures.loss(self.measure, truth, predicted)
+            for first in range(0, len(steps), at_once)
+            for predicted in selection.predict_steps(
+                self.votes("test"), truth.offsets, steps[first : first + at_once]
+            )
+        ]
+        added = [self._voter(voter) for voter in selection.picks[-len(steps) :]]
+        frame = pd.DataFrame(added, columns=["learner", "setting"])
+        frame.insert(0, "step", steps)
+        return frame.assign(
+            validation_loss=selection.losses, test_loss=test, gap=np.array(test) - selection.losses
+        )
+
+    def _voter(self, voter: int) -> tuple[str, str]:
+        if voter >= len(self.pool):
+            return "sle", f"step {voter - len(self.pool) + 1}"
+        return self.pool[voter].learner, self.results.setting(self.pool[voter])
+
+    def __repr__(self) -> str:
+        return f"<SLE: {len(self.selection.voters())} votes from a pool of {len(self.pool)} models>"
+
+
+def require_ensemble(given: object) -> None:
+    if not isinstance(given, Ensemble):
+        raise InputError(
+            f"This takes an ensemble first, and got a value of type {type(given).__name__}. "
+            "Give what ensemble(results) returns."
+        )
+
+
+def pool_of(results: Results, sample: int) -> list[Trial]:
+    """The sample's finished models, in an order that the order of the learners does not affect."""
+    trials = [trial for trial in results.trials if trial.sample == sample and trial.replicate is None]
+    return sorted(trials, key=lambda trial: trial.learner)
+
+
+def ensemble(
+    results: Results, sample: int = 0, measure: str | None = None, variant: Variant = DEFAULT_VARIANT
+) -> Ensemble:
+    """Select on the sample's validation data, from every finished setting of every learner."""
+    require_sweep(results)
+    if not isinstance(variant, Variant):
+        raise InputError(f'The variant is {variant!r}. Give one such as Variant(method="vote").')
+    truth = results.truth(sample, "validation")
+    pool, measure = pool_of(results, sample), results.checked_measure(measure)
+    if not pool:
+        raise InputError(f"Sample {sample} has no finished model to select from. Run a sweep on it first.")
+    key = digest([trial.key for trial in pool], measure, vars(variant))
+    votes = [trial.predictions["validation"] for trial in pool]
+    selection = remembered((key,), lambda: select(votes, truth, measure, variant))
+    return Ensemble(results, sample, measure, pool, selection, key)
+
+
+def with_method(chosen: Ensemble, method: str) -> Ensemble:
+    """The ensemble that is selected when only the way of combining differs."""
+    require_ensemble(chosen)
+    variant = replace(chosen.selection.variant, method=method)
+    return ensemble(chosen.results, chosen.sample, chosen.measure, variant)

@@ -1,1 +1,0 @@
-"""Classifiers of single windows, for `SlidingWindow`."""

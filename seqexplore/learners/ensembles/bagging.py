@@ -1,0 +1,33 @@
+"""Bagging of any sequence learner."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+import numpy as np
+
+from seqexplore.core.arrays import Array
+from seqexplore.data.inputs import Inputs
+from seqexplore.learners.base import Note
+from seqexplore.learners.ensembles.committee import Committee, Member
+
+
+class Bagged(Committee):
+    """Trains `n_members` copies of `learner` on bootstraps of whole sequences, and combines them."""
+
+    title: ClassVar[str] = "Bagged"
+    note: ClassVar[Note] = Note(
+        idea="Draws as many training sequences as there are, with replacement, and trains a copy of the "
+        "learner on each such sample. The copies then vote, so that their chance differences cancel.",
+        formula=r"\hat y = \mathrm{combine}\big(h_1(x), \ldots, h_M(x)\big),"
+        r"\quad h_m \text{ trained on a bootstrap of the sequences}",
+        knob="members: more of them remove more variance, and do not overfit. Each sees only about 63% of "
+        "the sequences, so a few members can be worse than one learner trained on all.",
+        wins="When the learner is unstable: little data, weak regularisation, or greedy decisions.",
+    )
+    revision: ClassVar[int] = 1
+
+    def _recruit(self, inputs: Inputs, labels: Array, randoms: Iterator[Any]) -> Iterator[Member]:
+        for random in randoms:
+            drawn = random.integers(len(inputs), size=len(inputs))
+            seen = len(np.unique(drawn)) / len(inputs)
+            yield Member(self._trained(inputs, labels, drawn, random), 1.0, {"sequences_seen": seen})

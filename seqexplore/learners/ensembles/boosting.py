@@ -1,0 +1,53 @@
+"""Boosting of any sequence learner, by resampling."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+import numpy as np
+
+from seqexplore.core.arrays import Array
+from seqexplore.data.inputs import Inputs
+from seqexplore.learners.base import Note
+from seqexplore.learners.ensembles.committee import Committee, Member, answers_of
+
+
+class Boosted(Committee):
+    """AdaBoost.M1 with each sequence's share of wrong labels in place of its 0/1 loss.
+
+    That is a heuristic: AdaBoost's bound on the training error holds only for sequences of length 1.
+    The first member trains on all the data. Boosting stops at a member whose weighted loss is 0 or at
+    least a half, and drops it unless it is the first; `members_` holds those really used.
+    """
+
+    title: ClassVar[str] = "Boosted"
+    note: ClassVar[Note] = Note(
+        idea="Trains copies of the learner in turn, each on a sample that favours the sequences which the "
+        "earlier ones labelled badly. It is a heuristic: AdaBoost's rule, with a sequence's share of "
+        "wrong labels ℓ in place of right or wrong, and without AdaBoost's guarantee.",
+        formula=r"\varepsilon = \sum_i D_i \ell_i,\quad "
+        r"D_i \propto D_i \Big(\frac{1 - \varepsilon}{\varepsilon}\Big)^{\ell_i},\quad "
+        r"\text{vote weight } \log \frac{1 - \varepsilon}{\varepsilon}",
+        knob="members: the most rounds. It stops early when a member makes no mistake on the training "
+        "data, or loses half of the weight.",
+        wins="When the learner underfits. One that fits its training data perfectly is left as it is.",
+    )
+    revision: ClassVar[int] = 1
+
+    def _recruit(self, inputs: Inputs, labels: Array, randoms: Iterator[Any]) -> Iterator[Member]:
+        n = len(inputs)
+        chances = np.full(n, 1 / n)
+        for index, random in enumerate(randoms):
+            drawn = random.choice(n, size=n, p=chances) if index else np.arange(n)
+            model = self._trained(inputs, labels, drawn, random)
+            wrong = answers_of(model, inputs) != labels
+            losses = np.add.reduceat(wrong, inputs.offsets[:-1], dtype=np.int64) / inputs.lengths
+            error = float(chances @ losses)
+            if not 0 < error < 0.5:
+                if not index:
+                    yield Member(model, 1.0, {"weighted_loss": error})
+                return
+            weight = math.log1p(-error) - math.log(error)
+            yield Member(model, weight, {"weighted_loss": error})
+            chances = chances * np.exp(weight * (losses - 1))
+            chances /= chances.sum()

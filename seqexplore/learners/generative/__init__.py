@@ -1,0 +1,1 @@
+"""Learners that model how the items arise from the labels."""

@@ -1,0 +1,199 @@
+"""What the linear learners share, so that comparing them shows the training rule alone."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import field, fields
+from typing import Any, ClassVar
+
+import numpy as np
+
+from seqexplore.core.arrays import Array, State, nest, unnest
+from seqexplore.core.jit.lanes import pad_labels, padded
+from seqexplore.data.inputs import Inputs
+from seqexplore.features.encoder import Encoder, encode, estimate_size
+from seqexplore.features.items import Items
+from seqexplore.features.template import Template
+from seqexplore.learners.parameters import Parameter, parameter, seed_parameter
+from seqexplore.learners.scorer import Scorer, Terms
+from seqexplore.learners.solvers.weights import Switches, batches, score_items, zero_weights
+
+ON_OFF = (True, False)
+
+
+class _FreeText(Parameter):
+    def checked(self, value: Any, place: str) -> Any:
+        return value if isinstance(value, str) else super().checked(value, place)
+
+    def allowed(self) -> str:
+        return "a string of names with commas between them"
+
+
+def columns_parameter() -> Any:
+    declared = _FreeText("", "columns", "The input columns to use, with commas between. Empty means all.")
+    return field(default=declared.default, kw_only=True, metadata={"parameter": declared})
+
+
+def order_parameter() -> Any:
+    return parameter(
+        1,
+        "Markov order (OC)",
+        "The output context: with 1 each label is scored with the one before it, and with 0 on its own.",
+        low=0,
+        high=1,
+        integer=True,
+    )
+
+
+class FeatureLearner(Scorer):
+    """Scores each label of each item as features times weights.
+
+    `_fit` calls `_encode` and sets `weights_`, whose first rows belong to the item features; any
+    further rows are the subclass's own. `_decode` turns item scores into labels.
+    """
+
+    revision: ClassVar[int] = 2
+    # How many arrays the size of the weights a fit holds at once.
+    weight_copies: ClassVar[int] = 3
+
+    input_context: int | str = parameter(
+        "auto",
+        "input context (IC)",
+        "How many items on each side lend their features to an item. auto is 2 for words, 3 for letters "
+        "or residues, and 0 for anything else.",
+        low=0,
+        high=50,
+        integer=True,
+        choices=("auto",),
+    )
+    features: str = parameter(
+        "auto",
+        "what strings become",
+        "text: the word, its lower case, shape and affixes, and the words around it. symbols: a window of "
+        "the strings as they are. auto takes symbols when every string is a single character.",
+        choices=("auto", "text", "symbols"),
+    )
+    columns: str = columns_parameter()
+    affixes: int = parameter(
+        4, "longest affix", "Words get prefixes and suffixes up to this length.", low=0, high=10, integer=True
+    )
+    word_shape: bool = parameter(
+        True, "word shape", "Words get their pattern of capitals and digits, such as Xx-d.", choices=ON_OFF
+    )
+    ngrams: int = parameter(
+        1,
+        "longest run",
+        "Runs of up to this many neighbouring symbols in the window become features of their own.",
+        low=1,
+        high=6,
+        integer=True,
+    )
+    bias: bool = parameter(True, "constant feature", "Gives each label a score of its own.", choices=ON_OFF)
+    kernel: str = parameter(
+        "linear",
+        "kernel",
+        "poly (cubic) and rbf compare each item with a sample of training items, so that boundaries "
+        "between labels can curve.",
+        choices=("linear", "poly", "rbf"),
+    )
+    kernel_width: float = parameter(
+        0.5,
+        "kernel width",
+        "Relative to the spread of the data. A narrow kernel bends more; a wide one is nearly linear.",
+        low=0.01,
+        high=100,
+        log=True,
+    )
+    kernel_rank: int = parameter(
+        1000,
+        "kernel rank",
+        "How many training items the kernel compares with. More is closer to the exact kernel, and slower.",
+        low=1,
+        high=5000,
+        integer=True,
+        log=True,
+    )
+    kernel_components: int | str = parameter(
+        32,
+        "kernel components",
+        "On numeric data the kernel compares this many principal components, which leaves out noise.",
+        low=1,
+        high=1000,
+        integer=True,
+        log=True,
+        choices=("all",),
+    )
+    random_state: int | None = seed_parameter()
+
+    def memory_needed(self, inputs: Inputs, n_labels: int) -> int:
+        size = estimate_size(inputs, self._template())
+        rows = self.weight_copies * (size.n_features + n_labels + 2) + 4 * int(inputs.lengths.max())
+        return size.nbytes + 4 * rows * padded(n_labels)
+
+    def _template(self) -> Template:
+        return Template(**{each.name: getattr(self, each.name) for each in fields(Template)})
+
+    def _encode(self, inputs: Inputs) -> Items:
+        """Fit the features to the training inputs. `weights_` starts at zero."""
+        self.encoder_, items = encode(inputs, self._template())
+        self.n_features_ = items.n_features
+        self.weights_ = zero_weights(items.n_features + self._extra_rows(), len(self.classes_))
+        return items
+
+    def _extra_rows(self) -> int:
+        return 0
+
+    def _scored(self, inputs: Inputs) -> Iterator[tuple[Array, Array]]:
+        return self._scored_by(inputs, self.weights_)
+
+    def _scored_by(self, inputs: Inputs, weights: Array) -> Iterator[tuple[Array, Array]]:
+        """`weights` may have any padded width."""
+        items, kernel_map = self.encoder_.linear_items(inputs), self.encoder_.kernel_map
+        if kernel_map is not None:
+            # Folding the map into the weights saves a rank × rank product for every item.
+            folded = (kernel_map.projection @ weights[: kernel_map.rank]).astype(np.float32)
+            constant = weights[kernel_map.rank : self.n_features_].sum(axis=0)
+        for first, last in batches(inputs.lengths, weights.shape[1], items.row_size):
+            start, end = int(items.offsets[first]), int(items.offsets[last])
+            if kernel_map is None:
+                scores = zero_weights(end - start, weights.shape[1])
+                score_items(items, start, end, weights, scores)
+            else:
+                scores = kernel_map.project(items, start, end, folded) + constant
+            yield scores, items.offsets[first : last + 1] - start
+
+    def item_terms(self, inputs: Inputs, item: int) -> Terms:
+        row = self.encoder_.row(inputs, item)
+        names = self.encoder_.names()
+        scores = row.data[:, None] * self.weights_[row.indices, : len(self.classes_)]
+        return Terms([names[feature] for feature in row.indices], row.data, scores)
+
+    def feature_weights(self) -> tuple[list[str], Array]:
+        return self.encoder_.names(), self.weights_[: self.n_features_, : len(self.classes_)]
+
+    def _state(self) -> State:
+        weights = self.weights_[:, : len(self.classes_)].copy()
+        return {"weights": weights, **nest("features", self.encoder_.state())}
+
+    def _restore(self, state: Mapping[str, Array]) -> None:
+        self.encoder_ = Encoder.restore(unnest("features", state))
+        self.n_features_ = len(self.encoder_.names())
+        self.weights_ = pad_labels(state["weights"])
+
+
+class ChainLearner(FeatureLearner):
+    """Adds transition, start and end weights (see `weights`), and decodes by Viterbi."""
+
+    order: int = order_parameter()
+    boundaries: bool = parameter(
+        True, "start and end weights", "Learns which labels begin and end a sequence.", choices=ON_OFF
+    )
+
+    @property
+    def _switches(self) -> Switches:
+        return Switches(self.order == 1, self.boundaries)
+
+    @property
+    def _links(self) -> Array:
+        return self.weights_[self.n_features_ :]
+
+    def _extra_rows(self) -> int:
+        return len(self.classes_) + 2

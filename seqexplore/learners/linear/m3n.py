@@ -1,0 +1,36 @@
+"""Taskar, Guestrin and Koller's max-margin Markov network."""
+
+from typing import ClassVar
+
+from seqexplore.core.arrays import Array
+from seqexplore.data.inputs import Inputs
+from seqexplore.learners.base import Note
+from seqexplore.learners.linear.chain import ChainLearner
+from seqexplore.learners.linear.margin import C_GRID, KNOB, OBJECTIVE, MarginLearner, c_parameter
+from seqexplore.learners.solvers.margin.factored_smo import FactoredSolver
+from seqexplore.learners.solvers.margin.problem import Problem
+
+
+class M3N(MarginLearner, ChainLearner):
+    """The structured SVM's problem, solved in the factored dual. `max_passes=10` is Nguyen and Guo's."""
+
+    title: ClassVar[str] = "M3N"
+    note: ClassVar[Note] = Note(
+        idea="A max-margin Markov network solves the structured SVM's problem by another road. Instead of "
+        "weighing whole labellings it weighs each label and each pair of neighbouring labels, and shifts "
+        "that weight from the least violated path to the most violated.",
+        formula=OBJECTIVE,
+        knob=KNOB,
+        wins="Wherever the structured SVM does, since both reach the same optimum. The paper's M3N differs "
+        "because it was stopped after ten passes.",
+    )
+
+    C: float = c_parameter(positional=True, grid=C_GRID)
+
+    def memory_needed(self, inputs: Inputs, n_labels: int) -> int:
+        edges = (min(n_labels**2, 12) + 5) * inputs.n_items
+        return super().memory_needed(inputs, n_labels) + 2 * 16 * edges
+
+    def _fit(self, inputs: Inputs, labels: Array) -> None:
+        items = self._encode(inputs)
+        self._train(FactoredSolver(Problem(items, labels, len(self.classes_), self.C, self._switches)))

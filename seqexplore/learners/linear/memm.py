@@ -1,0 +1,70 @@
+"""McCallum, Freitag and Pereira's maximum-entropy Markov model."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+import numpy as np
+import scipy.sparse
+
+from seqexplore.core.arrays import Array
+from seqexplore.data.inputs import Inputs
+from seqexplore.inference.marginals import softmax
+from seqexplore.learners.base import Note
+from seqexplore.learners.linear.likelihood import Batch, Expected, Likelihood, LikelihoodLearner
+from seqexplore.learners.scorer import Terms
+
+
+class LocalLikelihood(Likelihood):
+    """Normalised at each item, given the true label before it."""
+
+    def expect(self, scores: Array, links: Array, batch: Batch) -> Expected:
+        local = scores + links[batch.previous]
+        local[batch.offsets[1:] - 1] += links[-1]
+        log_partition, probabilities = softmax(local, self.n_labels)
+        one_hot = (np.ones(len(local), np.float32), batch.previous, np.arange(len(local) + 1))
+        after = scipy.sparse.csc_array(one_hot, (self.n_labels + 1, len(local))) @ probabilities
+        return Expected(log_partition, probabilities, after[: self.n_labels, : self.n_labels])
+
+
+class MEMM(LikelihoodLearner):
+    """P(y | x) = Π P(yₜ | yₜ₋₁, x): one softmax over the item's features and the previous label."""
+
+    title: ClassVar[str] = "MEMM"
+    note: ClassVar[Note] = Note(
+        idea="A maximum-entropy Markov model is a classifier of each label given the one before it. Every "
+        "step must hand on all of its probability, so later evidence can hardly overturn an earlier "
+        "choice: this is label bias.",
+        formula=r"\min_w \; -\sum_i \sum_t \log P(y_{i,t} \mid y_{i,t-1}, x_i)"
+        r" + \frac{\lVert w \rVert^2}{2\sigma^2}",
+        knob="sigma: how large the weights may grow, as for the CRF.",
+        wins="When each item's own features nearly decide its label. It trains faster than the CRF.",
+    )
+    likelihood: ClassVar[type[Likelihood]] = LocalLikelihood
+
+    def item_terms(self, inputs: Inputs, item: int) -> Terms:
+        names, values, scores = super().item_terms(inputs, item)
+        normalisers = np.concatenate([self._normalisers(*batch) for batch in super()._scored(inputs)])
+        name = "making the next label's probabilities sum to 1"
+        return Terms([*names, name], np.append(values, np.nan), np.vstack([scores, -normalisers[item]]))
+
+    def _scored(self, inputs: Inputs) -> Iterator[tuple[Array, Array]]:
+        for scores, offsets in super()._scored(inputs):
+            scores[:, : len(self.classes_)] -= self._normalisers(scores, offsets)
+            yield scores, offsets
+
+    def _normalisers(self, scores: Array, offsets: Array) -> Array:
+        """Item t's log normaliser depends on label t − 1 alone, so it is charged to that label.
+
+        A path's score is then its log probability, and plain Viterbi finds the best.
+        """
+        n_labels = len(self.classes_)
+        links = self._links[:, :n_labels].astype(np.float64)
+        local = scores[:, :n_labels].astype(np.float64)
+        local[offsets[1:] - 1] += links[-1]
+        tops, link_tops = local.max(axis=1, keepdims=True), links[:-1].max(axis=1)
+        sums = np.exp(local - tops) @ np.exp(links[:-1].T - link_tops)
+        given = np.log(np.maximum(sums, np.finfo(float).tiny)) + tops + link_tops  # (items, K + 1)
+        charged = np.roll(given[:, :n_labels], -1, axis=0)
+        charged[offsets[1:] - 1] = 0
+        charged[offsets[:-1]] += given[offsets[:-1], n_labels:]
+        return charged

@@ -1,0 +1,34 @@
+"""Crammer and Singer's multiclass support vector machine."""
+
+from typing import ClassVar
+
+from seqexplore.core.arrays import Array
+from seqexplore.data.inputs import Inputs
+from seqexplore.learners.base import Note
+from seqexplore.learners.linear.margin import C_GRID, KNOB, MarginLearner, c_parameter
+from seqexplore.learners.solvers.margin.problem import Problem
+from seqexplore.learners.solvers.margin.simplex import NO_LINKS, SimplexSolver
+
+
+class MulticlassSVM(MarginLearner):
+    """Labels each item alone, with no regard to the labels around it."""
+
+    title: ClassVar[str] = "Multiclass SVM"
+    note: ClassVar[Note] = Note(
+        idea="Labels each item on its own. It learns small weights under which the true label outscores "
+        "every other by a margin of 1, and pays for each item where it does not.",
+        formula=r"\min_w \; \tfrac12 \lVert w \rVert^2 + C \sum_t \max_k "
+        r"\big[\mathbb{1}(k \ne y_t) - (w_{y_t} - w_k) \cdot x_t\big]",
+        knob=KNOB,
+        wins="When an item's features already describe its neighbours, as they do in tagging. Elsewhere it "
+        "is the baseline that shows what modelling the sequence is worth.",
+    )
+
+    C: float = c_parameter(positional=True, grid=C_GRID)
+
+    def memory_needed(self, inputs: Inputs, n_labels: int) -> int:
+        return super().memory_needed(inputs, n_labels) + (8 * n_labels + 40) * inputs.n_items
+
+    def _fit(self, inputs: Inputs, labels: Array) -> None:
+        items = self._encode(inputs)
+        self._train(SimplexSolver(Problem(items, labels, len(self.classes_), self.C, NO_LINKS)))

@@ -1,0 +1,98 @@
+"""Collins's averaged structured perceptron."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from seqexplore.core.arrays import Array
+from seqexplore.core.jit.decorator import compiled
+from seqexplore.data.inputs import Inputs
+from seqexplore.features.items import Items
+from seqexplore.inference.viterbi import viterbi
+from seqexplore.learners.base import Note
+from seqexplore.learners.linear.chain import ChainLearner
+from seqexplore.learners.parameters import parameter
+from seqexplore.learners.solvers.weights import Switches, batches, move_path, score_items, zero_weights
+
+
+class AveragedPerceptron(ChainLearner):
+    """Predicts with the mean of the weights after every sequence of every pass."""
+
+    title: ClassVar[str] = "Averaged perceptron"
+    note: ClassVar[Note] = Note(
+        idea="Labels one sequence at a time. After a mistake it moves the weights towards the true labels "
+        "and away from its own, and in the end it uses the mean of all the weights that it has held.",
+        formula=r"w \leftarrow w + \phi(x_i, y_i) - \phi(x_i, \hat y),"
+        r"\quad \hat y = \arg\max_y w \cdot \phi(x_i, y)",
+        knob="iterations: the passes over the data. Stopping early is its only guard against overfitting.",
+        wins="When time is short: it is the quickest discriminative learner, and seldom far behind.",
+    )
+    staged: ClassVar[str] = "iterations"
+
+    iterations: int = parameter(
+        10,
+        "iterations",
+        "Passes over the training data. One run gives every smaller number too.",
+        positional=True,
+        low=1,
+        high=10_000,
+        integer=True,
+        log=True,
+        grid=(1, 2, 3, 5, 10, 20, 40),
+    )
+
+    def _fit_stages(self, inputs: Inputs, labels: Array, values: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
+        items, lengths, n_labels = self._encode(inputs), inputs.lengths, len(self.classes_)
+        current, lagged = (zero_weights(len(self.weights_), n_labels) for _ in range(2))
+        scratch = tuple(zero_weights(int(lengths.max()), n_labels) for _ in range(2))
+        seed: Any = np.random.SeedSequence(self.random_state).entropy
+        visits = 0
+
+        def publish() -> None:
+            # An update at visit n is missing from the n − 1 snapshots before it.
+            np.multiply(lagged, np.float32(-1 / visits), out=self.weights_)
+            self.weights_ += current
+
+        for iteration in range(1, max(values) + 1):
+            order = np.random.default_rng([seed, iteration]).permutation(len(lengths))
+            mistakes = 0
+            for first, last in batches(lengths[order], n_labels, items.row_size):
+                run = order[first:last]
+                mistakes += _visit(items, labels, run, visits, self._switches, (current, lagged), scratch)
+                visits += len(run)
+            self._end_pass(publish, mistakes=mistakes / len(lengths))
+            if iteration in values:
+                publish()
+                self.iterations = iteration
+                yield iteration, self
+
+
+@compiled
+def _visit(
+    items: Items,
+    labels: Array,
+    sequences: Array,
+    visits: int,
+    switches: Switches,
+    weights: tuple[Array, Array],
+    scratch: tuple[Array, ...],
+) -> int:
+    """Update on each sequence in turn, and count those labelled wrongly."""
+    (current, lagged), (scores, lattice) = weights, scratch
+    links = current[items.n_features :]
+    paths = np.empty(len(scores), np.int32)
+    mistakes = 0
+    for number in range(len(sequences)):
+        start, end = items.offsets[sequences[number]], items.offsets[sequences[number] + 1]
+        truth, path = labels[start:end], paths[: end - start]
+        score_items(items, start, end, current, scores)
+        viterbi(scores, links, lattice, path)
+        wrong = False
+        for t in range(end - start):
+            wrong |= path[t] != truth[t]
+        if wrong:
+            mistakes += 1
+            move_path(items, start, truth, path, 1.0, switches, current)
+            move_path(items, start, truth, path, float(visits + number), switches, lagged)
+    return mistakes

@@ -1,0 +1,181 @@
+"""SEARN, the search-based structured prediction of Daumé, Langford and Marcu."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from seqexplore.core.arrays import Array, State, pack_json, unpack_json
+from seqexplore.core.jit.lanes import pad_labels, padded
+from seqexplore.data.inputs import Inputs
+from seqexplore.features.encoder import estimate_size
+from seqexplore.features.items import Items
+from seqexplore.learners.base import Note
+from seqexplore.learners.linear.margin import MarginLearner, c_parameter
+from seqexplore.learners.parameters import parameter
+from seqexplore.learners.scorer import Terms
+from seqexplore.learners.solvers.margin.problem import Bounds, Problem
+from seqexplore.learners.solvers.margin.simplex import NO_LINKS, SimplexSolver
+from seqexplore.learners.solvers.roll_out import (
+    OPEN,
+    choose,
+    content_draws,
+    history_features,
+    mixture_weights,
+    roll_out,
+    with_history,
+)
+from seqexplore.learners.solvers.weights import zero_weights
+
+
+class SEARN(MarginLearner):
+    """A mixture of multiclass SVMs, each trained on the histories that those before it produce.
+
+    `policies_` holds the SVMs' weights side by side, and `weights_` their mean under the mixture.
+    `history_` has a row per iteration; `objective_` and `duality_gap_` are the last SVM's.
+    """
+
+    title: ClassVar[str] = "SEARN"
+    note: ClassVar[Note] = Note(
+        idea="Labels from left to right with a classifier that sees the last few labels. It starts by "
+        "copying the true labels, then hands more and more decisions to its own classifiers, so that each "
+        "new one learns to carry on after the mistakes that the others really make.",
+        formula=r"\pi_{n} = \beta\, h_{n} + (1 - \beta)\, \pi_{n-1}, \quad \pi_0 = \text{the true labels}",
+        knob="beta: the share of decisions that each new classifier takes over. With a small β it trains "
+        "mostly on true histories; with β = 1, on the last classifier's alone.",
+        wins="When labels further back than the last one matter, which Viterbi cannot afford. It never "
+        "revises a decision, so later items cannot correct earlier ones.",
+    )
+    staged: ClassVar[str] = "iterations"
+
+    beta: float = parameter(
+        0.3,
+        "beta",
+        "The share of decisions that each new classifier takes over from the mixture before it.",
+        positional=True,
+        low=0.001,
+        high=1,
+        grid=(0.1, 0.3, 0.5, 0.7, 1.0),
+    )
+    iterations: int = parameter(
+        5,
+        "iterations",
+        "How many classifiers are trained in turn. One run gives every smaller number too.",
+        low=1,
+        high=100,
+        integer=True,
+    )
+    C: float = c_parameter()
+    output_context: int = parameter(
+        2, "output context (OC)", "How many earlier labels each decision sees.", low=0, high=20, integer=True
+    )
+
+    def memory_needed(self, inputs: Inputs, n_labels: int) -> int:
+        n_features, nbytes = estimate_size(inputs, self._template())
+        rows = n_features + self.output_context * (n_labels + 1) + int(inputs.lengths.max())
+        policies = 4 * rows * padded(n_labels) * (2 * self.iterations + 2)
+        return nbytes + policies + (8 * n_labels + 40 * self.output_context + 80) * inputs.n_items
+
+    def predict_given_history(self, inputs: Inputs, labels: Array) -> Array:
+        self._require_fitted()
+        if not inputs.n_items:
+            return np.empty(0, np.int32)
+        filled = inputs.without_empty()
+        scored = self._roll_out(filled, self._choices(filled), labels.astype(np.int32))
+        return np.concatenate([self._decode(*batch) for batch in scored])
+
+    def item_terms(self, inputs: Inputs, item: int) -> Terms:
+        """Under the policy that was drawn for this item, with the history that the roll-out gave it."""
+        history = history_features(self._predict(inputs), inputs.offsets, *self._history_shape)
+        states = with_history(self.encoder_.transform(inputs), history, self._extra_rows())
+        row, names = states.matrix(item, item + 1), self.feature_weights()[0]
+        policy = self._policies[:, self._choices(inputs)[item], : len(self.classes_)]
+        return Terms([names[each] for each in row.indices], row.data, row.data[:, None] * policy[row.indices])
+
+    def feature_weights(self) -> tuple[list[str], Array]:
+        values = [*(f"= {label}" for label in self.classes_), "is before the start"]
+        history = [f"label[-{lag + 1}] {value}" for lag in range(self.output_context) for value in values]
+        return self.encoder_.names() + history, self.weights_[:, : len(self.classes_)]
+
+    def _fit_stages(self, inputs: Inputs, labels: Array, values: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
+        items = self._encode(inputs)
+        self.seed_ = int(np.random.default_rng(self.random_state).integers(2**63))
+        self.policies_ = self.weights_[:, :0]
+        for iteration in range(1, max(values) + 1):
+            decided = self._explore(inputs, labels, np.random.default_rng([self.seed_, iteration]))
+            bounds = self._add_policy(items, labels, decided)
+            self._end_pass(**bounds._asdict(), wrong_history=float(np.mean(decided != labels)))
+            if iteration in values:
+                self.iterations = iteration
+                yield iteration, self
+
+    def _explore(self, inputs: Inputs, labels: Array, rng: np.random.Generator) -> Array:
+        """What the present mixture, oracle included, decides on the training data."""
+        n_policies = self._policies.shape[1]
+        if not n_policies:
+            return labels
+        components = choose(mixture_weights(self.beta, n_policies), rng.random(len(labels)))
+        decided = np.where(components == 0, labels, np.int32(OPEN))
+        for _ in self._roll_out(inputs, np.maximum(components - 1, 0), decided):
+            pass
+        return decided
+
+    def _add_policy(self, items: Items, labels: Array, decided: Array) -> Bounds:
+        """Whatever the history, the oracle's roll-out costs 1 more after a wrong label than the true one."""
+        history = history_features(decided, items.offsets, *self._history_shape)
+        states = with_history(items, history, self._extra_rows())
+        solver = SimplexSolver(Problem(states, labels, len(self.classes_), self.C, NO_LINKS))
+        *_, bounds = self._descend(solver, [self.seed_, self._policies.shape[1] + 1])
+        self._set_policies(np.hstack([self.policies_, solver.weights]))
+        return bounds
+
+    def _set_policies(self, policies: Array) -> None:
+        self.policies_ = policies
+        self.weights_ = np.einsum("rpk,p->rk", self._policies, self._shares().astype(np.float32))
+
+    @property
+    def _policies(self) -> Array:
+        """(rows, policies, P)."""
+        width = padded(len(self.classes_))
+        return self.policies_.reshape(len(self.policies_), self.policies_.shape[1] // width, width)
+
+    @property
+    def _history_shape(self) -> tuple[int, int]:
+        """Its depth, and the number of labels."""
+        return (len(self.policies_) - self.n_features_) // (len(self.classes_) + 1), len(self.classes_)
+
+    def _extra_rows(self) -> int:
+        return self.output_context * (len(self.classes_) + 1)
+
+    def _shares(self) -> Array:
+        """The mixture without the oracle."""
+        shares = mixture_weights(self.beta, self._policies.shape[1])[1:]
+        return shares / shares.sum()
+
+    def _choices(self, inputs: Inputs) -> Array:
+        return choose(self._shares(), content_draws(self.encoder_.linear_items(inputs), self.seed_))
+
+    def _scored(self, inputs: Inputs) -> Iterator[tuple[Array, Array]]:
+        return self._roll_out(inputs, self._choices(inputs), np.full(inputs.n_items, OPEN, np.int32))
+
+    def _roll_out(self, inputs: Inputs, choices: Array, labels: Array) -> Iterator[tuple[Array, Array]]:
+        """The scores behind each decision, a batch at a time. Decisions replace the `OPEN` labels."""
+        depth, n_labels = self._history_shape
+        history = self.policies_[self.n_features_ :].reshape(depth, n_labels + 1, self.policies_.shape[1])
+        start = 0
+        for policy_scores, offsets in self._scored_by(inputs, self.policies_):
+            batch = slice(start, start + len(policy_scores))
+            scores = zero_weights(len(policy_scores), n_labels)
+            roll_out(policy_scores, history, offsets, choices[batch], labels[batch], scores)
+            yield scores, offsets
+            start = batch.stop
+
+    def _state(self) -> State:
+        policies = self._policies[:, :, : len(self.classes_)].copy()
+        return super()._state() | {"policies": policies, "seed": pack_json(self.seed_)}
+
+    def _restore(self, state: Mapping[str, Array]) -> None:
+        super()._restore(state)
+        self.seed_ = unpack_json(state["seed"])
+        policies = state["policies"]
+        self.policies_ = pad_labels(policies.reshape(-1, policies.shape[2])).reshape(len(policies), -1)

@@ -1,0 +1,40 @@
+"""The structured support vector machine of Tsochantaridis, Joachims, Hofmann and Altun."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from seqexplore.core.arrays import Array
+from seqexplore.data.inputs import Inputs
+from seqexplore.learners.base import Note
+from seqexplore.learners.linear.chain import ChainLearner
+from seqexplore.learners.linear.margin import C_GRID, KNOB, OBJECTIVE, MarginLearner, c_parameter
+from seqexplore.learners.solvers.margin.cutting_planes import CuttingPlaneSolver
+from seqexplore.learners.solvers.margin.problem import Problem
+
+
+class StructuredSVM(MarginLearner, ChainLearner):
+    """Maximises the margin between whole labellings, by n-slack cutting planes."""
+
+    title: ClassVar[str] = "Structured SVM"
+    note: ClassVar[Note] = Note(
+        idea="Wants the true labelling to outscore every other by as much as the other has wrong labels. "
+        "There are too many labellings to list, so it keeps a few for each sequence, and adds the worst "
+        "offender that Viterbi can find: a cutting plane.",
+        formula=OBJECTIVE,
+        knob=KNOB,
+        wins="With many overlapping features, when you need labels but not probabilities. It aims at the "
+        "count of wrong labels itself.",
+    )
+
+    C: float = c_parameter(positional=True, grid=C_GRID)
+
+    def memory_needed(self, inputs: Inputs, n_labels: int) -> int:
+        # A working set grows to a path or two for each item, and long ones level off.
+        sizes = np.minimum(2 * inputs.lengths + 5, 200)
+        sets = int(np.sum(sizes * (2 * inputs.lengths + 4 * sizes + 24)))
+        return super().memory_needed(inputs, n_labels) + 2 * sets
+
+    def _fit(self, inputs: Inputs, labels: Array) -> None:
+        items = self._encode(inputs)
+        self._train(CuttingPlaneSolver(Problem(items, labels, len(self.classes_), self.C, self._switches)))

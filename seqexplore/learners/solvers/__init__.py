@@ -1,0 +1,1 @@
+"""The learners' machinery: optimisers, and the growing of trees."""

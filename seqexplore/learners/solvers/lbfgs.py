@@ -1,0 +1,109 @@
+"""Limited-memory BFGS (Nocedal's two-loop recursion) on single-precision matrices.
+
+scipy's holds the GIL and keeps its history in double precision; this one does neither.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from seqexplore.core.arrays import Array
+from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.jit.decorator import compiled
+from seqexplore.core.jit.lanes import LANES, aligned_zeros, load, splat, store, total
+from seqexplore.learners.solvers.conditioning import Preconditioner
+
+MEMORY = 4
+_SUFFICIENT_DECREASE = 1e-4
+_MOST_BACKTRACKS = 40
+
+
+class _Pair(NamedTuple):
+    step: Array
+    change: Array  # in the gradient
+    curvature: float  # step · change
+
+
+def descend(
+    evaluate: Callable[[Array, Array], float], guess: Preconditioner, point: Array
+) -> Iterator[float]:
+    """Move `point` downhill in place, yielding the value at the start and after each step.
+
+    `evaluate(point, gradient)` gives a convex function's value and writes its gradient.
+    It ends when rounding hides any further decrease.
+    """
+    gradient, direction, previous = (aligned_zeros(*point.shape) for _ in range(3))
+    history: deque[_Pair] = deque()
+    value = evaluate(point, gradient)
+    yield value
+    while True:
+        slope = _direction(guess, gradient, history, direction, previous)
+        if not slope < 0:
+            return
+        step, change = history.popleft()[:2] if len(history) == MEMORY else _two_like(point)
+        np.copyto(previous, point)
+        size = 1.0 if history else min(1.0, value / -slope)
+        for _ in range(_MOST_BACKTRACKS):
+            _combine(point, previous, size, direction, direction)
+            reached = evaluate(point, change)
+            if reached < value + _SUFFICIENT_DECREASE * size * slope:
+                break
+            # The lowest point of the parabola through what is known, kept within bounds.
+            best = -slope * size / (2 * (reached - value - slope * size))
+            size *= min(best, 0.5) if best > 0.1 else 0.1
+        else:
+            np.copyto(point, previous)
+            return
+        np.multiply(direction, np.float32(size), out=step)
+        curvature = _combine(gradient, change, -1.0, gradient, step)
+        gradient, change, value = change, gradient, reached
+        if curvature > 0:
+            history.append(_Pair(step, change, curvature))
+        yield value
+
+
+def _two_like(point: Array) -> tuple[Array, Array]:
+    return aligned_zeros(*point.shape), aligned_zeros(*point.shape)
+
+
+def _direction(
+    guess: Preconditioner, gradient: Array, history: deque[_Pair], direction: Array, spare: Array
+) -> float:
+    """Write −H · gradient to `direction`, and return the slope along it.
+
+    Each update of the direction also takes the dot product that the next one needs.
+    """
+    probes = [gradient, *(pair.step for pair in history)]
+    product = _combine(direction, gradient, -2.0, gradient, probes.pop())
+    shares = []
+    for pair in reversed(history):
+        checkpoint()
+        shares.append(product / pair.curvature)
+        product = _combine(direction, direction, -shares[-1], pair.change, probes.pop())
+    guess.apply(
+        direction, history[-1].curvature / guess.quadratic(history[-1].change) if history else 1.0, spare
+    )
+    probes = [gradient, *(pair.change for pair in reversed(history))]
+    product = _combine(direction, direction, 0.0, direction, probes.pop())
+    for pair in history:
+        checkpoint()
+        product = _combine(
+            direction, direction, shares.pop() - product / pair.curvature, pair.step, probes.pop()
+        )
+    return product
+
+
+@compiled
+def _combine(result: Array, base: Array, factor: float, other: Array, probe: Array) -> float:
+    """result = base + factor · other. Returns result · probe."""
+    product = 0.0
+    for row in range(len(result)):
+        sums = splat(0.0)
+        for lane in range(0, result.shape[1], LANES):
+            combined = load(base, row, lane) + splat(factor) * load(other, row, lane)
+            sums += combined * load(probe, row, lane)
+            store(result, row, lane, combined)
+        product += total(sums)
+    return product

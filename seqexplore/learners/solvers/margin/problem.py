@@ -1,0 +1,103 @@
+"""The one problem that every margin solver works on, and how far a solver is from its optimum.
+
+    primal(w) = ½‖w‖² + C Σᵢ max_y vᵢ(y),    vᵢ(y) = Δ(yᵢ, y) − w·(φ(xᵢ, yᵢ) − φ(xᵢ, y))
+    dual(α)   = C Σᵢ E_α Δ − ½‖w(α)‖²,       w(α) = C Σᵢ (φ(xᵢ, yᵢ) − E_α φ)
+
+Any primal is above the optimum and any dual below it, so their gap bounds the distance to it.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import count
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from seqexplore.core.arrays import Array
+from seqexplore.core.errors import InputError
+from seqexplore.core.jit.decorator import compiled
+from seqexplore.core.jit.uncounted import uncounted
+from seqexplore.features.items import Items
+from seqexplore.inference.viterbi import path_score, viterbi
+from seqexplore.learners.solvers.weights import Switches, batches, score_items, squared_norm, zero_weights
+
+SETTLED = 1e-6  # a smaller difference between two violations is rounding error
+
+
+class Problem(NamedTuple):
+    items: Items
+    labels: Array  # int32 (items,)
+    n_labels: int
+    C: float
+    switches: Switches
+
+
+class Solver(Protocol):
+    """Raises the dual, starting from w = 0."""
+
+    problem: Problem
+    weights: Array  # w(α)
+
+    def improve(self, rng: np.random.Generator) -> None:
+        """Make one pass."""
+
+    def expected_loss(self) -> float:
+        """Σᵢ E_α Δ."""
+
+    def hinge_loss(self) -> float:
+        """Σᵢ max_y vᵢ(y)."""
+
+
+class Bounds(NamedTuple):
+    objective: float
+    dual: float
+    gap: float  # as a share of the objective
+
+
+def measure(solver: Solver) -> Bounds:
+    penalty, C = squared_norm(solver.weights) / 2, solver.problem.C
+    objective = penalty + C * solver.hinge_loss()
+    dual = C * solver.expected_loss() - penalty
+    if not np.isfinite(objective - dual):
+        raise InputError("The features are too large for single precision. Scale them down to about 1.")
+    return Bounds(objective, dual, max(objective - dual, 0.0) / objective if objective else 0.0)
+
+
+def passes(solver: Solver, seed: Sequence[Any]) -> Iterator[Bounds]:
+    """Improve without end, and yield the bounds after each pass."""
+    for number in count(1):
+        solver.improve(np.random.default_rng([*seed, number]))
+        yield measure(solver)
+
+
+def chain_hinge_loss(problem: Problem, weights: Array) -> float:
+    lengths = np.diff(problem.items.offsets)
+    scores, lattice = (zero_weights(int(lengths.max()), problem.n_labels) for _ in range(2))
+    path = np.empty(len(scores), np.int32)
+    return sum(
+        _chain_hinge_loss(problem, first, last, weights, (scores, lattice, path))
+        for first, last in batches(lengths, problem.n_labels, problem.items.row_size)
+    )
+
+
+@compiled
+def score_with_loss(problem: Problem, start: int, end: int, weights: Array, scores: Array) -> None:
+    """Item scores under which a path scores vᵢ(y) plus a constant: the true label's is 1 lower."""
+    score_items(problem.items, start, end, weights, scores)
+    for item in range(start, end):
+        scores[item - start, problem.labels[item]] -= np.float32(1)
+
+
+@uncounted
+@compiled
+def _chain_hinge_loss(
+    problem: Problem, first: int, last: int, weights: Array, scratch: tuple[Array, Array, Array]
+) -> float:
+    scores, lattice, paths = scratch
+    links, loss = weights[problem.items.n_features :], 0.0
+    for sequence in range(first, last):
+        start, end = problem.items.offsets[sequence], problem.items.offsets[sequence + 1]
+        path = paths[: end - start]
+        score_with_loss(problem, start, end, weights, scores)
+        viterbi(scores, links, lattice, path)
+        loss += max(path_score(scores, links, path) - path_score(scores, links, problem.labels[start:end]), 0)
+    return loss

@@ -1,0 +1,152 @@
+"""Crammer and Singer's multiclass SVM by exact block steps on its dual.
+
+Each item owns a distribution α over the labels. With the others fixed, its best value is
+
+    α ← the projection onto the simplex of α + v / (C‖x‖²)
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from seqexplore.core.arrays import Array
+from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.jit.decorator import compiled
+from seqexplore.core.jit.lanes import LANES, keep, largest, load, maximum, splat, store
+from seqexplore.core.jit.prefetch import prefetch
+from seqexplore.core.jit.uncounted import uncounted
+from seqexplore.features.items import Items
+from seqexplore.learners.solvers.margin.problem import SETTLED, Problem, score_with_loss
+from seqexplore.learners.solvers.weights import Switches, add_items, zero_weights
+
+NO_LINKS = Switches(transitions=False, boundaries=False)
+
+_REVISITS = 3  # in each pass, of the items that are not settled
+_WORK_PER_CALL = 3e8
+_CACHED_WEIGHTS = 2**17  # so few stay in the processor's cache
+
+
+class SimplexSolver:
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        items = problem.items
+        self.weights = zero_weights(items.n_features, problem.n_labels)
+        self.alphas = np.zeros((items.n_items, problem.n_labels))
+        self.alphas[np.arange(items.n_items), problem.labels] = 1
+        self._curvatures = problem.C * items.squared_norms()
+        self._unsettled = np.ones(items.n_items, np.bool_)
+        self._scores = zero_weights(1, problem.n_labels)
+
+    def improve(self, rng: np.random.Generator) -> None:
+        self.visit(rng.permutation(len(self.alphas)))
+        for _ in range(_REVISITS):
+            self.visit(rng.permutation(np.flatnonzero(self._unsettled)))
+
+    def visit(self, order: Array) -> None:
+        """One block step on each of these items in turn."""
+        duals = (self.alphas, self._curvatures, self._unsettled)
+        scratch = (self._scores, np.empty(self.problem.n_labels, np.uint64), np.empty(self.problem.n_labels))
+        for first, last in self._runs(len(order)):
+            _visit(self.problem, order[first:last], duals, self.weights, scratch)
+
+    def expected_loss(self) -> float:
+        return float(np.sum(1 - self.alphas[np.arange(len(self.alphas)), self.problem.labels]))
+
+    def hinge_loss(self) -> float:
+        runs = self._runs(len(self.alphas))
+        return sum(_hinge_loss(self.problem, start, end, self.weights, self._scores) for start, end in runs)
+
+    def _runs(self, n_items: int) -> Iterator[tuple[int, int]]:
+        size = 1 + int(_WORK_PER_CALL / (self.weights.shape[1] * (self.problem.items.row_size + 20)))
+        for first in range(0, n_items, size):
+            checkpoint()
+            yield first, min(first + size, n_items)
+
+
+@uncounted
+@compiled
+def _hinge_loss(problem: Problem, start: int, end: int, weights: Array, scores: Array) -> float:
+    loss = 0.0
+    for item in range(start, end):
+        score_with_loss(problem, item, item + 1, weights, scores)
+        loss += _top(scores, problem.n_labels) - scores[0, problem.labels[item]]
+    return loss
+
+
+@compiled
+def _top(scores: Array, n_labels: int) -> float:
+    top = splat(scores[0, 0])
+    for lane in range(0, n_labels, LANES):
+        top = maximum(top, keep(load(scores, 0, lane), n_labels - lane, top))
+    return largest(top)
+
+
+@uncounted
+@compiled
+def _visit(
+    problem: Problem, order: Array, duals: tuple[Array, ...], weights: Array, scratch: tuple[Array, ...]
+) -> None:
+    (alphas, curvatures, unsettled), (scores, candidates, point) = duals, scratch
+    for place in range(len(order)):
+        _look_ahead(problem.items, order, place, alphas, weights)
+        item = order[place]
+        score_with_loss(problem, item, item + 1, weights, scores)
+        top, lowest = _top(scores, problem.n_labels), np.float32(np.inf)
+        for label in range(problem.n_labels):
+            lowest = min(lowest, scores[0, label] if alphas[item, label] > 0 else np.float32(np.inf))
+        unsettled[item] = top - lowest > SETTLED
+        if not unsettled[item]:
+            continue
+        # A label that is violated less than all that hold weight cannot gain any.
+        count = 0
+        for label in range(problem.n_labels):
+            candidates[count] = label
+            count += scores[0, label] >= lowest
+        rate = 1 / max(curvatures[item], 1e-30)
+        for j in range(count):
+            point[j] = alphas[item, candidates[j]] + (scores[0, candidates[j]] - top) * rate
+        level = _simplex_level(point, count)
+        for lane in range(0, scores.shape[1], LANES):
+            store(scores, 0, lane, splat(0.0))
+        for j in range(count):
+            alpha = max(point[j] - level, 0.0)
+            scores[0, candidates[j]] = problem.C * (alphas[item, candidates[j]] - alpha)
+            alphas[item, candidates[j]] = alpha
+        add_items(problem.items, item, item + 1, scores, weights)
+
+
+@compiled
+def _look_ahead(items: Items, order: Array, place: int, alphas: Array, weights: Array) -> None:
+    """Fetch what the coming items need, in three stages since each address lies in the one before."""
+    if place + 3 >= len(order):
+        return
+    prefetch(items.indptr, order[place + 3])
+    item = order[place + 2]
+    for entry in range(items.indptr[item], items.indptr[item + 1] + LANES - 1, LANES):
+        prefetch(items.indices, entry)
+        prefetch(items.values, entry)
+    for label in range(0, alphas.shape[1] + LANES // 2 - 1, LANES // 2):
+        prefetch(alphas, item * alphas.shape[1] + label)
+    if weights.size > _CACHED_WEIGHTS:
+        item = order[place + 1]
+        for entry in range(items.indptr[item], items.indptr[item + 1]):
+            for lane in range(0, weights.shape[1], LANES):
+                prefetch(weights, items.indices[entry] * weights.shape[1] + lane)
+
+
+@compiled(exact=True)
+def _simplex_level(point: Array, size: int) -> float:
+    """The θ for which max(point − θ, 0) sums to 1, and so is the projection onto the simplex.
+
+    The coordinates above a low guess give a higher guess that is still not too high (Michelot).
+    −1 is low enough, as the most violated label's coordinate is not negative.
+    """
+    level, above = -1.0, 0
+    while True:
+        total, count = 0.0, 0
+        for j in range(size):
+            total += point[j] if point[j] > level else 0.0
+            count += point[j] > level
+        if count == above:
+            return level
+        level, above = max(level, (total - 1) / count), count

@@ -1,0 +1,1 @@
+"""Growing, pruning and storing C4.5's trees."""

@@ -1,0 +1,180 @@
+"""Grows C4.5 trees over one set of windows, under any weights."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import int64
+
+from seqexplore.core.arrays import Array
+from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.jit.decorator import compiled
+from seqexplore.core.jit.uncounted import uncounted
+from seqexplore.learners.solvers.trees.forest import (
+    ATTRIBUTE,
+    COUNT,
+    END,
+    FIRST,
+    LABEL,
+    N_COLUMNS,
+    START,
+    TEST,
+    VALUE,
+    Tree,
+    child_for,
+)
+from seqexplore.learners.solvers.trees.pruning import pruned
+from seqexplore.learners.solvers.trees.rows import (
+    SMALL,
+    WORK_PER_CALL,
+    Deal,
+    TrainingRows,
+    add_children,
+    ranked,
+)
+from seqexplore.learners.solvers.trees.splits import Chooser, choose, gather
+from seqexplore.learners.windows.classifier import Examples
+
+
+@uncounted
+@compiled(exact=True)
+def _grow_some(
+    sample: TrainingRows, work: Deal, chooser: Chooser, nodes: Array, errors: Array, node: int, n_nodes: int
+) -> tuple[int, int]:
+    """Split nodes in the order that they were made, from `node` on. Returns how far both have come."""
+    read = 0
+    while node < n_nodes and read < WORK_PER_CALL:
+        start, end = int64(nodes[node, START]), int64(nodes[node, END])
+        errors[node] = 0.0
+        if sample.labels[sample.rows[start]] != sample.labels[sample.rows[end - 1]]:
+            n_runs = gather(sample, chooser.node, start, end)
+            total, most = 0.0, 0.0
+            for run in range(n_runs):
+                total += chooser.node.run_weights[run]
+                most = max(most, chooser.node.run_weights[run])
+            errors[node] = total - most
+            if errors[node] > SMALL and total > 2 * chooser.min_leaf - SMALL:
+                read += (end - start) * len(sample.reach)
+                attribute = choose(sample.codes, sample.reach, chooser, n_runs, total)
+                if attribute >= 0:
+                    nodes[node, ATTRIBUTE], nodes[node, TEST] = attribute, chooser.merits[attribute, 2]
+                    n_nodes = add_children(sample, work, nodes, node, n_nodes)
+        node += 1
+    return node, n_nodes
+
+
+@compiled(exact=True)
+def _collapse(nodes: Array, errors: Array) -> None:
+    """Make a leaf of each subtree that does not lower the training errors."""
+    for node in range(len(nodes) - 1, -1, -1):
+        if nodes[node, COUNT]:
+            below = 0.0
+            for child in range(nodes[node, FIRST], nodes[node, FIRST] + nodes[node, COUNT]):
+                below += errors[child]
+            if below >= errors[node] - 1e-3:
+                nodes[node, COUNT] = 0
+            errors[node] = below
+
+
+@uncounted
+@compiled
+def _copy_reachable(sample: TrainingRows, work: Deal, source: Array, nodes: Array) -> int:
+    """Send the rows down `source` again, making a node for each place that they reach."""
+    node, n_nodes = 0, 1
+    while node < n_nodes:
+        origin = int64(nodes[node, LABEL])  # which holds the node of `source` until labels are counted
+        if origin >= 0 and source[origin, COUNT]:
+            nodes[node, ATTRIBUTE], nodes[node, TEST] = source[origin, ATTRIBUTE], source[origin, TEST]
+            n_nodes = add_children(sample, work, nodes, node, n_nodes)
+            for child in range(nodes[node, FIRST], n_nodes):
+                nodes[child, LABEL] = child_for(source, origin, int64(nodes[child, VALUE]))
+        node += 1
+    return n_nodes
+
+
+@compiled(exact=True)
+def _count_labels(sample: TrainingRows, tree: Tree, by_label: Array) -> int:
+    """Replace each node's stretch of rows by its shares of labels. Returns the number of shares."""
+    nodes, n_shares = tree.nodes, 0
+    for node in range(len(nodes)):
+        first, total = n_shares, 0.0
+        for place in range(nodes[node, START], nodes[node, END]):
+            row = sample.rows[place]
+            label = sample.labels[row]
+            tree.share_labels[n_shares] = label
+            n_shares += by_label[label] == 0
+            by_label[label] += sample.weights[row]
+            total += sample.weights[row]
+        best, most = -1, -1.0
+        for entry in range(first, n_shares):
+            label = tree.share_labels[entry]
+            weight, by_label[label] = by_label[label], 0.0
+            tree.shares[entry] = weight / total
+            if weight > most + 1e-12 * total or (weight > most - 1e-12 * total and label < best):
+                best, most = label, weight
+        nodes[node, LABEL], nodes[node, START], nodes[node, END] = best, first, n_shares
+        tree.weights[node] = total
+    return n_shares
+
+
+class Grown(NamedTuple):
+    sample: TrainingRows
+    nodes: Array
+
+
+class Grower:
+    """Holds what the trees of an ensemble share: the ranked windows and the work space."""
+
+    def __init__(self, examples: Examples, min_leaf: float) -> None:
+        windows, labels, weights, self._n_labels = examples
+        codes, self._levels = ranked(windows)
+        by_label = np.argsort(labels.astype(np.uint16) if self._n_labels < 2**16 else labels, kind="stable")
+        self._sample = TrainingRows(
+            codes, windows.starts, windows.reach, labels, weights, by_label.astype(np.uint32)
+        )
+        self._chooser = Chooser.sized(self._sample, windows.arity, self._levels, self._n_labels, min_leaf)
+        self._work = Deal.sized(windows.size, int(max(windows.arity.max(), 2)))
+
+    def grow(self, weights: Array) -> Grown:
+        rows = self._sample.rows
+        sample = self._sample._replace(weights=weights, rows=rows[weights[rows] > 0])
+        nodes = _root_of(sample)
+        errors = np.empty(len(nodes))
+        node, n_nodes = 0, 1
+        while node < n_nodes:
+            checkpoint()
+            node, n_nodes = _grow_some(sample, self._work, self._chooser, nodes, errors, node, n_nodes)
+        _collapse(nodes[:n_nodes], errors)
+        return Grown(sample, nodes[:n_nodes])
+
+    def finish(self, grown: Grown, confidence: float | None = None) -> Tree:
+        """The tree, pruned unless `confidence` is None. One grown tree can be finished many times."""
+        sample, source = grown.sample._replace(rows=grown.sample.rows.copy()), grown.nodes
+        if confidence is not None:
+            source = pruned(sample, self._work, source, self._n_labels, confidence)
+        nodes = _root_of(sample)
+        nodes = nodes[: _copy_reachable(sample, self._work, source, nodes)].copy()
+        room = int(np.minimum(nodes[:, END] - nodes[:, START], self._n_labels).sum()) + 1
+        tree = Tree(
+            nodes, self._thresholds(nodes), np.empty(len(nodes)), np.empty(room, np.int32), np.empty(room)
+        )
+        n_shares = _count_labels(sample, tree, np.zeros(self._n_labels))
+        return tree._replace(
+            share_labels=tree.share_labels[:n_shares].copy(), shares=tree.shares[:n_shares].copy()
+        )
+
+    def _thresholds(self, nodes: Array) -> Array:
+        thresholds = np.zeros(len(nodes))
+        if len(self._levels.values):
+            cuts = np.flatnonzero((nodes[:, COUNT] > 0) & (nodes[:, TEST] >= 0))
+            thresholds[cuts] = self._levels.values[
+                self._levels.first[nodes[cuts, ATTRIBUTE]] + nodes[cuts, TEST]
+            ]
+        return thresholds
+
+
+def _root_of(sample: TrainingRows) -> Array:
+    """Room for any tree over these rows, since every test has at least two outcomes among them."""
+    nodes = np.empty((2 * len(sample.rows), N_COLUMNS), np.int32)
+    nodes[0] = 0
+    nodes[0, END] = len(sample.rows)
+    return nodes

@@ -1,0 +1,1 @@
+"""The recurrent sliding window, and the classifiers that it can hold."""

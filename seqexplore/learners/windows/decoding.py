@@ -1,0 +1,128 @@
+"""Labels sequences with a window classifier, one position at a time across all sequences."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from seqexplore.core.arrays import Array
+from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.jit.decorator import compiled
+from seqexplore.features.windows import LEFT_TO_RIGHT, Window, Windows
+from seqexplore.learners.windows.classifier import Rule
+
+# A tree's leaf rules labels out altogether; on the beam they stay possible, at a price.
+LEAST_PROBABILITY = 1e-9
+_BEAM_CELLS = 2**21  # the scores and attributes held at one position
+
+
+def _steps(offsets: Array, direction: str) -> Iterator[Array]:
+    """The items decided at each step, the longest sequence first, so that later steps are prefixes."""
+    lengths = np.diff(offsets)
+    order = np.argsort(-lengths, kind="stable")
+    forward = direction == LEFT_TO_RIGHT
+    origins = offsets[:-1][order] if forward else offsets[1:][order] - 1
+    n_active = len(lengths) - np.cumsum(np.bincount(lengths))[:-1]
+    for step, count in enumerate(n_active.tolist()):
+        checkpoint()
+        yield origins[:count] + (step if forward else -step)
+
+
+def decode_greedily(rule: Rule, windows: Windows, offsets: Array, window: Window) -> Array:
+    """Take the best label at each step, and write it where later windows will read it."""
+    if not window.outputs:
+        return rule.decide(windows)
+    for items in _steps(offsets, window.direction):
+        current = windows.take(items)
+        windows.cells[current.starts] = rule.decide(current)
+    return windows.cells[windows.starts]
+
+
+class _Beams(NamedTuple):
+    """For each sequence, its partial labellings from best to worst."""
+
+    scores: Array  # (sequences, width) log probabilities; -inf marks an empty place
+    histories: Array  # (sequences, width, outputs) the latest labels, nearest first
+    parents: Array  # (sequences, width) the place on the previous step's beam
+
+    @classmethod
+    def empty(cls, n_sequences: int, width: int, outputs: int) -> "_Beams":
+        shape = (n_sequences, width)
+        return cls(np.full(shape, -np.inf), np.zeros((*shape, outputs), np.int32), np.zeros(shape, np.int32))
+
+
+@compiled(exact=True)
+def _first_alike(histories: Array, place: int) -> int:
+    """The first place whose history differs from this one's at most in the label about to be forgotten."""
+    for other in range(place):
+        depth = 0
+        while depth < histories.shape[1] - 1 and histories[other, depth] == histories[place, depth]:
+            depth += 1
+        if depth == histories.shape[1] - 1:
+            return other
+    return place
+
+
+@compiled(exact=True)
+def _extend(old: _Beams, log_probabilities: Array, new: _Beams, best: Array, best_parent: Array) -> None:
+    """Keep the best extensions. Of those that will show the same history, only the best can win."""
+    width, n_labels = best.shape
+    row = 0
+    for sequence in range(len(new.scores)):
+        scores, histories, parents = new.scores[sequence], new.histories[sequence], new.parents[sequence]
+        n_live = 0
+        while n_live < width and old.scores[sequence, n_live] > -np.inf:
+            group = _first_alike(old.histories[sequence], n_live)
+            for label in range(n_labels):
+                best[n_live, label] = -np.inf
+                score = old.scores[sequence, n_live] + log_probabilities[row, label]
+                if score > best[group, label]:
+                    best[group, label], best_parent[group, label] = score, n_live
+            n_live, row = n_live + 1, row + 1
+        for group in range(n_live):
+            for label in range(n_labels):
+                place = width - 1
+                if best[group, label] > scores[place]:
+                    while place and best[group, label] > scores[place - 1]:
+                        scores[place], parents[place] = scores[place - 1], parents[place - 1]
+                        histories[place, 0] = histories[place - 1, 0]
+                        place -= 1
+                    scores[place], parents[place] = best[group, label], best_parent[group, label]
+                    histories[place, 0] = label
+        for place in range(width):
+            for depth in range(1, histories.shape[1]):
+                histories[place, depth] = old.histories[sequence, parents[place], depth - 1]
+
+
+def decode_with_beam(rule: Rule, windows: Windows, offsets: Array, window: Window, width: int) -> Array:
+    """Search for the labelling with the greatest product of the classifier's probabilities."""
+    n_labels = int(windows.arity[-1]) - 1
+    batch = max(1, _BEAM_CELLS // (width * (n_labels + len(windows.reach))))
+    labels = np.empty(windows.size, np.int32)
+    for first in range(0, len(offsets) - 1, batch):
+        trail = list(_search(rule, windows, offsets[first : first + batch + 1], window, width))
+        places = np.zeros(len(trail[0][0]), np.int32)  # a sequence ends on its best labelling
+        for items, chosen, parents in reversed(trail):
+            active = np.arange(len(items))
+            labels[items] = chosen[active, places[active]]
+            places[active] = parents[active, places[active]]
+    return labels
+
+
+def _search(
+    rule: Rule, windows: Windows, offsets: Array, window: Window, width: int
+) -> Iterator[tuple[Array, Array, Array]]:
+    """For each step: its items, and the label and parent of every place on their beams."""
+    n_labels = int(windows.arity[-1]) - 1
+    beams = _Beams.empty(len(offsets) - 1, width, window.outputs)
+    beams.scores[:, 0], beams.histories[:] = 0.0, n_labels  # the code of padding
+    best, best_parent = np.empty((width, n_labels)), np.empty((width, n_labels), np.int32)
+    for items in _steps(offsets, window.direction):
+        sequences, places = np.nonzero(beams.scores[: len(items)] > -np.inf)
+        rows = windows.take(items[sequences]).rows()
+        rows[:, -window.outputs :] = beams.histories[sequences, places]
+        probabilities = rule.probabilities(Windows.of_rows(rows, windows.arity))
+        log_probabilities = np.log(np.fmax(probabilities, LEAST_PROBABILITY), dtype=np.float64, order="C")
+        old, beams = beams, _Beams.empty(len(items), width, window.outputs)
+        _extend(old, log_probabilities, beams, best, best_parent)
+        yield items, beams.histories[:, :, 0].copy(), beams.parents

@@ -1,0 +1,172 @@
+"""Joshi and Dietterich's recurrent sliding window: any classifier, made into a sequence labeller."""
+
+import copy
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import field
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.base import is_regressor
+
+from seqexplore.core.arrays import Array, State, nest, pack_json, unnest, unpack_json
+from seqexplore.core.errors import InputError
+from seqexplore.data.inputs import Inputs
+from seqexplore.features.window_items import MAX_LOOSE_FEATURES, ItemCoder
+from seqexplore.features.windows import LEFT_TO_RIGHT, RIGHT_TO_LEFT, Window, WindowCoder
+from seqexplore.learners.base import Learner, Note
+from seqexplore.learners.parameters import parameter
+from seqexplore.learners.windows.c45 import C45
+from seqexplore.learners.windows.classifier import Examples, Rule, WindowClassifier, damaged_state
+from seqexplore.learners.windows.decoding import decode_greedily, decode_with_beam
+from seqexplore.learners.windows.scikit import Foreign
+
+MAX_CONTEXT = 50
+
+
+def _context(default: int | None, title: str, help: str, **details: Any) -> Any:
+    return parameter(default, title, help, low=0, high=MAX_CONTEXT, integer=True, **details)
+
+
+class SlidingWindow(Learner):
+    """Classifies each item from its neighbours and from the labels already decided.
+
+    It trains on true labels and predicts from its own. `classifier` is one of this package's or any
+    scikit-learn classifier, and is C4.5 if not given. After boosting, `history_` has a row for each
+    round that was really used.
+    """
+
+    title: ClassVar[str] = "Sliding window"
+    note: ClassVar[Note] = Note(
+        idea="A window slides along the sequence, and an ordinary classifier labels the item at its centre.",
+        formula=r"\hat y_t = h(x_{t-IC}, \dots, x_{t+IC},\; \hat y_{t-1}, \dots, \hat y_{t-OC})",
+        knob="More context lowers bias and raises variance, and a wrong label that is fed back can spread.",
+        wins="The label depends on combinations of nearby items.",
+    )
+
+    classifier: Any = field(default=None)
+    input_context: int = _context(
+        1, "input context (IC)", "How many items the window sees on each side.", positional=True
+    )
+    output_context: int = _context(
+        0, "output context (OC)", "How many labels, already decided, are fed back.", positional=True
+    )
+    direction: str = parameter(
+        LEFT_TO_RIGHT,
+        "direction",
+        "The order of labelling. Left to right feeds back the labels on the left.",
+        choices=(LEFT_TO_RIGHT, RIGHT_TO_LEFT),
+        positional=True,
+    )
+    left_input_context: int | None = _context(
+        None, "left input context", "Replaces the input context on the left.", choices=(None,)
+    )
+    right_input_context: int | None = _context(
+        None, "right input context", "Replaces the input context on the right.", choices=(None,)
+    )
+    beam: int = parameter(
+        1,
+        "beam width",
+        "How many partial labellings are kept. 1 commits to the best label at every step.",
+        low=1,
+        high=1000,
+        integer=True,
+        log=True,
+    )
+
+    @property
+    def window(self) -> Window:
+        left, right = (
+            self.input_context if side is None else side
+            for side in (self.left_input_context, self.right_input_context)
+        )
+        return Window(left, right, self.output_context, self.direction)
+
+    def check_parameters(self) -> None:
+        super().check_parameters()
+        classifier = self._classifier()
+        if isinstance(classifier, WindowClassifier):
+            classifier.check_parameters()
+        elif not _is_classifier(classifier):
+            raise InputError(
+                f"SlidingWindow's classifier is {classifier!r}. Give a classifier of single items, "
+                "such as C45() or scikit-learn's LogisticRegression()."
+            )
+        elif self.beam > 1 and not any(
+            hasattr(classifier, m) for m in ("predict_proba", "decision_function")
+        ):
+            raise InputError(f"A beam needs scores, and {type(classifier).__name__} gives none. Use beam=1.")
+
+    def predict_given_history(self, inputs: Inputs, labels: Array) -> Array:
+        """Each item's best label when the true labels are fed back, which leaves nothing to search."""
+        self._require_fitted()
+        if not inputs.n_items:
+            return np.empty(0, np.int32)
+        known = np.where((labels >= 0) & (labels < len(self.classes_)), labels, -1)
+        return self.rule_.decide(self.coder_.encode(inputs, known)).astype(np.int32)
+
+    def memory_needed(self, inputs: Inputs, n_labels: int) -> int:
+        window, classifier = self.window, self._classifier()
+        n_numbers = 0 if inputs.numbers is None else inputs.numbers.shape[1]
+        n_loose = min(len(inputs.sparse_names), MAX_LOOSE_FEATURES)
+        width = 2 + len(inputs.columns) + n_numbers + n_loose
+        needed = 24 * width * (inputs.n_items + window.margin * len(inputs))
+        if not isinstance(classifier, WindowClassifier):
+            return needed
+        vocabularies = [len(inputs.sparse_names), *(len(column.values) for column in inputs.columns)]
+        per_item = n_numbers + sum(min(size, inputs.n_items) for size in vocabularies)
+        n_attributes = width * len(window.input_shifts) + window.outputs
+        n_values = per_item * len(window.input_shifts) + n_labels * window.outputs
+        return needed + classifier.memory_needed(inputs.n_items, n_attributes, n_values, n_labels)
+
+    def _classifier(self) -> Any:
+        return C45() if self.classifier is None else self.classifier
+
+    def _examples(self, inputs: Inputs, labels: Array) -> Examples:
+        self.coder_ = WindowCoder(ItemCoder.fit(inputs, standardise=True), self.window, self.classes_)
+        return Examples(self.coder_.encode(inputs, labels), labels, np.ones(len(labels)), len(self.classes_))
+
+    def _adopt(self, rule: Rule) -> None:
+        self.rule_, self.converged_ = rule, rule.converged
+        self.history_ = [{"pass": number, **figures} for number, figures in enumerate(rule.rounds, start=1)]
+
+    def _fit(self, inputs: Inputs, labels: Array) -> None:
+        classifier, examples = self._classifier(), self._examples(inputs, labels)
+        compiled = isinstance(classifier, WindowClassifier)
+        self._adopt(classifier.learn(examples) if compiled else Foreign.fit(classifier, examples))
+
+    def _fit_stages(self, inputs: Inputs, labels: Array, values: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
+        classifier = self._classifier()
+        name = getattr(classifier, "staged", None)
+        if name is None:
+            raise InputError(f"{type(classifier).__name__} has no stages. Call fit for each setting.")
+        values = [classifier.parameters()[name].checked(value, name) for value in values]
+        for value, rule in classifier.learn_stages(self._examples(inputs, labels), values):
+            self._adopt(rule)
+            stage = copy.copy(self)
+            stage.classifier = copy.copy(classifier)
+            setattr(stage.classifier, name, value)
+            yield value, stage
+
+    def _predict(self, inputs: Inputs) -> Array:
+        windows, window = self.coder_.encode(inputs), self.coder_.window
+        if self.beam > 1 and window.outputs:
+            return decode_with_beam(self.rule_, windows, inputs.offsets, window, self.beam)
+        return decode_greedily(self.rule_, windows, inputs.offsets, window).astype(np.int32)
+
+    def _state(self) -> State:
+        layout = {"items": vars(self.coder_.items), "window": self.coder_.window}
+        return {"layout": pack_json(layout), **nest("rule", self.rule_.state())}
+
+    def _restore(self, state: Mapping[str, Array]) -> None:
+        classifier = self._classifier()
+        if not isinstance(classifier, WindowClassifier) or "layout" not in state:
+            raise damaged_state()
+        layout = unpack_json(state["layout"])
+        self.coder_ = WindowCoder(ItemCoder(**layout["items"]), Window(*layout["window"]), self.classes_)
+        self.rule_ = classifier.restore(unnest("rule", state), self.coder_.arity, len(self.classes_))
+
+
+def _is_classifier(candidate: Any) -> bool:
+    if isinstance(candidate, type | Learner) or not all(hasattr(candidate, m) for m in ("fit", "predict")):
+        return False
+    return not (hasattr(candidate, "__sklearn_tags__") and is_regressor(candidate))

@@ -1,0 +1,1 @@
+"""What leaves the app: tables, pins, the methods text, reports and studies."""

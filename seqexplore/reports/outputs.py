@@ -1,0 +1,89 @@
+"""What the command line prints and writes of any experiment."""
+
+from collections.abc import Iterator
+from itertools import product
+from pathlib import Path
+
+import pandas as pd
+
+from seqexplore.analysis.decomposition import TERMS
+from seqexplore.charts import bias_variance, comparison, ensemble, sweeps, windows
+from seqexplore.charts.toolkit.chart import Chart
+from seqexplore.core.files import file_stem, make_folder
+from seqexplore.engine.results import Results
+from seqexplore.experiments import bias_variance as decomposition
+from seqexplore.experiments.leaderboard import BASELINE, SLE, leaderboard
+from seqexplore.experiments.sle import ensemble as selection
+from seqexplore.experiments.sweeps import varied_parameters
+from seqexplore.reports.report import Report
+from seqexplore.reports.result_tables import leaderboard_table
+from seqexplore.reports.study import STUDY_SUFFIX, save_study
+from seqexplore.reports.tables import Table
+
+_TERMS = list(TERMS)
+
+
+def summary(results: Results) -> Table:
+    """The leaderboard, for reading; of bootstrap replicates, the terms of each setting."""
+    if not results.spec.replicates:
+        return leaderboard_table(results)
+    rows = [
+        [each.learner, results.setting(each.trials[0]), results.samples[each.trials[0].sample].size]
+        + [getattr(each.tally("item").terms(), term) for term in _TERMS]
+        for each in decomposition.settings(results)
+    ]
+    return Table(
+        "Bias and variance", pd.DataFrame(rows, columns=["learner", "setting", "size", *_TERMS]), _TERMS
+    )
+
+
+def summary_file(results: Results) -> Table:
+    """`summary.csv`: a row for each learner, by its name in specs, and one for SLE."""
+    if results.spec.replicates:
+        return summary(results)
+    board = leaderboard(results)
+    return Table("Summary", board[board["learner"] != BASELINE].replace({"learner": {SLE: "SLE"}}))
+
+
+def write_outputs(results: Results, folder: Path) -> None:
+    summary_file(results).save(folder / "summary.csv")
+    Table("Trials", results.table()).save(folder / "trials.csv")
+    results.spec.save(folder / "spec.toml")
+    save_study(results, folder / f"results{STUDY_SUFFIX}")
+    charts = list(_decomposition_charts(results) if results.spec.replicates else _sweep_charts(results))
+    make_folder(folder / "figures")
+    # An earlier run's figures would pass for this one's. Files named in any other way are the user's.
+    for earlier in (folder / "figures").glob("figure-[0-9][0-9]-*.svg"):
+        earlier.unlink()
+    for number, chart in enumerate(charts, 1):
+        chart.save(folder / "figures" / f"figure-{number:02d}-{file_stem(chart.title)}.svg")
+    Report(results.spec.data.title, [summary(results), *charts], [results]).save(folder / "report.html")
+
+
+def _sweep_charts(results: Results) -> Iterator[Chart]:
+    yield sweeps.leaderboard_chart(results)
+    if len({sample.size for sample in results.samples}) > 1:
+        yield comparison.size_chart(results)
+    varied = {trial.learner: varied_parameters(results, trial.learner) for trial in results.trials}
+    planes = [name for name, axes in varied.items() if {"input_context", "output_context"} <= set(axes)]
+    if planes and not results.folds_overlap:
+        yield windows.contour_chart(results.only(*planes))
+    for learner, axes in varied.items():
+        yield from (sweeps.loss_curve_chart(results, learner, parameter) for parameter in axes)
+    last = len(results.samples) - len(results.spec.protocol.folds)  # the largest size's first fold
+    if len(selection.pool_of(results, last)) > 1:
+        chosen = selection.ensemble(results, last)
+        yield ensemble.shares_chart(chosen)
+        yield ensemble.steps_chart(chosen)
+
+
+def _decomposition_charts(results: Results) -> Iterator[Chart]:
+    axes = decomposition.axes(results)
+    if not axes:
+        yield bias_variance.side_by_side_chart(results)
+        return
+    _, *others = axes
+    for values in product(*(axes[name] for name in others)):
+        fixed = dict(zip(others, values, strict=True))
+        for learner in dict.fromkeys(each.learner for each in decomposition.settings(results, **fixed)):
+            yield bias_variance.terms_chart(results, learner, **fixed)

@@ -1,0 +1,120 @@
+"""Charts, tables and methods as one HTML page, or as a zip of figures and data."""
+
+import base64
+import html
+import io
+import os
+import zipfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from seqexplore.charts.toolkit.chart import Chart
+from seqexplore.charts.toolkit.export import FONT
+from seqexplore.core.errors import InputError
+from seqexplore.core.files import file_stem, write_file
+from seqexplore.engine.results import Results
+from seqexplore.reports import tables
+from seqexplore.reports.study import methods_of
+from seqexplore.reports.tables import Table
+
+_PAGE = """<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<title>{title}</title><link rel="icon" href="data:,">
+<style>
+body {{ font: 15px/1.5 {font}; color: #111; background: #fff; }}
+body {{ max-width: 7in; margin: 2em auto; padding: 0 1em; }}
+figure {{ margin: 2.5em 0; break-inside: avoid; overflow-x: auto; }}
+figcaption {{ margin: 0.6em 0; white-space: pre-line; }}
+img {{ max-width: 100%; }}
+table {{ border-collapse: collapse; border-block: 2px solid; font-size: 13px; }}
+th {{ border-bottom: 1px solid; }}
+th, td {{ padding: 0.25em 0.7em; font-variant-numeric: tabular-nums; }}
+@media print {{ a[download] {{ display: none; }} }}
+</style></head>
+<body><h1>{title}</h1>
+{body}
+</body></html>
+"""
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    """Numbered figures and tables, then a methods paragraph for each result or text in `methods`."""
+
+    title: str
+    items: Sequence[Chart | Table]
+    methods: Sequence[Results | str] = ()
+
+    def __post_init__(self) -> None:
+        for name, kinds in (("items", (Chart, Table)), ("methods", (Results, str))):
+            given = getattr(self, name)
+            listed = vars(self)[name] = list(given) if isinstance(given, list | tuple | Iterator) else [given]
+            if wrong := [each for each in listed if not isinstance(each, kinds)]:
+                raise InputError(
+                    f"A report's {name} cannot hold a {type(wrong[0]).__name__}. Give charts and tables as "
+                    "items, with Table(title, frame) around a DataFrame, and results or text as methods."
+                )
+
+    def to_html(self) -> str:
+        """One page that needs no other file, no script and no network."""
+        parts = [_figure(label, item) for label, item in self.numbered()]
+        if paragraphs := self.paragraphs:
+            parts += ["<h2>Methods</h2>", *(f"<p>{html.escape(each)}</p>" for each in paragraphs)]
+        return _PAGE.format(title=html.escape(self.title), font=FONT, body="\n".join(parts))
+
+    def to_zip(self, size: str = "page") -> bytes:
+        """The page, each chart as SVG, PDF and CSV, each table as CSV, Markdown and LaTeX, and the text."""
+        content = io.BytesIO()
+        with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("report.html", self.to_html())
+            archive.writestr("methods.txt", "".join(f"{each}\n\n" for each in self.paragraphs))
+            captions = (f"{label}. {item.title}. {item.caption}".strip() for label, item in self.numbered())
+            archive.writestr("captions.txt", "".join(f"{each}\n\n" for each in captions))
+            for label, item in self.numbered():
+                stem = file_stem(f"{label} {item.title}")
+                if isinstance(item, Chart):
+                    files = {each: item.export(each, size, titled=False) for each in ("svg", "pdf", "csv")}
+                else:
+                    files = {each: item.export(each) for each in tables.FORMATS}
+                for suffix, file in files.items():
+                    archive.writestr(f"{stem}.{suffix}", file)
+        return content.getvalue()
+
+    def save(self, path: str | os.PathLike[str], size: str = "page") -> Path:
+        """Write a .html or a .zip; `size` is that of the zip's figures."""
+        suffix = Path(path).suffix.lower()
+        if suffix not in (".html", ".zip"):
+            raise InputError(f"A report cannot be saved as {path}. End the name in .html or .zip.")
+        return write_file(path, self.to_zip(size) if suffix == ".zip" else self.to_html().encode())
+
+    @property
+    def paragraphs(self) -> list[str]:
+        written = (each if isinstance(each, str) else methods_of(each) for each in self.methods)
+        distinct = list(dict.fromkeys(filter(None, written)))
+        # An experiment's paragraph opens with all that a paragraph about its data says.
+        return [each for each in distinct if not any(o != each and o.startswith(each) for o in distinct)]
+
+    def numbered(self) -> Iterator[tuple[str, Chart | Table]]:
+        counts = {"Figure": 0, "Table": 0}
+        for item in self.items:
+            kind = "Figure" if isinstance(item, Chart) else "Table"
+            counts[kind] += 1
+            yield f"{kind} {counts[kind]}", item
+
+
+def _figure(label: str, item: Chart | Table) -> str:
+    title = html.escape(item.title)
+    numbers = (
+        f'<a download="{file_stem(label)}.csv" href="{_embedded(item.export("csv"), "text/csv")}">CSV</a>'
+    )
+    caption = f"<figcaption><b>{label}. {title}.</b> {html.escape(item.caption)} {numbers}</figcaption>"
+    if isinstance(item, Table):
+        return f"<figure>{caption}{item.to_html()}</figure>"
+    # As images, since the ids of gradients and clips would collide between inline pictures.
+    picture = _embedded(item.export("svg", titled=False), "image/svg+xml")
+    return f'<figure><img alt="{title}" src="{picture}">{caption}</figure>'
+
+
+def _embedded(content: bytes, kind: str) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"

@@ -1,0 +1,57 @@
+"""Results as titled tables, worded for a reader."""
+
+import pandas as pd
+
+from seqexplore.analysis.measures import MEASURES
+from seqexplore.charts.comparison import title_of
+from seqexplore.charts.sweeps import loss_field
+from seqexplore.engine.results import Results
+from seqexplore.experiments import comparison
+from seqexplore.experiments.leaderboard import leaderboard
+from seqexplore.reports.tables import Table
+
+
+def leaderboard_table(results: Results, measure: str | None = None) -> Table:
+    board = leaderboard(results, measure)
+    names = {"learner": "Learner", "setting": "Chosen setting"}
+    names |= {"size": "Training size"} if board["size"].nunique() > 1 else {}
+    losses = {"validation_loss": "Validation", "test_loss": "Test"}
+    losses |= {"test_sd": "Test: SD over folds"} if board["folds"].max() > 1 else {}
+    names |= {**losses, "seconds": "CPU seconds"}
+    shown = board.assign(learner=board["learner"].map(title_of)).round({"seconds": 2})
+    return Table(
+        f"Leaderboard: {loss_field(results, measure).title.lower()}",
+        shown[list(names)].rename(columns=names),
+        list(losses.values()),
+        "SLE, the Structured Learning Ensemble, combines the models that do best together on validation "
+        "data, which flatters its validation loss.",
+    )
+
+
+def size_table(results: Results, measure: str | None = None) -> Table:
+    """The paper's Table 1."""
+    wide = leaderboard(results, measure).pivot(index="learner", columns="size", values="test_loss")
+    wide = wide.sort_values(wide.columns[-1]).rename(index=title_of, columns="{:,}".format)
+    title = f"{loss_field(results, measure).title} by number of training sequences"
+    return Table(title, wide.rename_axis(index="Learner", columns=None).reset_index(), tuple(wide.columns))
+
+
+def measures_table(results: Results, size: int, measure: str | None = None) -> Table:
+    scores = comparison.all_measures(results, size, measure).sort_values(measure or results.spec.measure)
+    titles = {name: MEASURES[name].title for name in scores.columns[1:]}
+    shown = scores.assign(learner=scores["learner"].map(title_of)).rename(
+        columns={"learner": "Learner", **titles}
+    )
+    caption = " ".join(f"{MEASURES[name].title}: {MEASURES[name].help}" for name in titles)
+    return Table("Every measure on the test data", shown, tuple(titles.values()), caption)
+
+
+def decisions_table(means: pd.DataFrame) -> Table:
+    """The rows of `ablation.decision_means`, laid out as the paper's Table 2 but with a column per size."""
+    wide = means.pivot_table("test_loss", ["decision", "choice"], "size", sort=False)
+    wide = wide.rename(columns="Trained on {:,}".format).rename_axis(
+        index=["Decision", "Choice"], columns=None
+    )
+    return Table(
+        "Mean test loss of the eight variants that make each choice", wide.reset_index(), tuple(wide.columns)
+    )

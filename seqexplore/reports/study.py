@@ -1,0 +1,112 @@
+"""A study: an experiment's spec, true labels and trials in one file, which opens with nothing retrained."""
+
+import os
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from seqexplore.analysis.measures import MEASURES, applicable
+from seqexplore.core.arrays import State, digest, nest, unnest
+from seqexplore.core.bundle import Bundle, Place
+from seqexplore.core.errors import InputError
+from seqexplore.data.corpus import Corpus
+from seqexplore.engine.results import Results, require_results
+from seqexplore.engine.source import Source
+from seqexplore.engine.trial import Outcome
+from seqexplore.reports.methods import methods_paragraph
+
+STUDY_SUFFIX = ".seqstudy"
+_STUDY = Bundle("study", format=1)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study(Results):
+    """Results from a file."""
+
+    methods: str = ""  # as written where they were computed, with that machine's versions
+
+    @property
+    def corpus(self) -> Corpus:
+        try:
+            return super().corpus
+        except InputError as error:
+            if self.spec.data.dataset is not None:
+                raise
+            raise InputError(
+                f"Examples and refits need the data itself, {self.spec.data.title}, and a study holds only "
+                "its labels. Run the experiment on that data, or put it beside the study and use load_study."
+            ) from error
+
+
+def methods_of(results: Results) -> str:
+    require_results(results)
+    return results.methods if isinstance(results, Study) else methods_paragraph(results)
+
+
+def measured_by(results: Results, measure: str | None) -> Results:
+    """The results with another measure as their own, if it is one that could choose their settings."""
+    validation = [sample.truth["validation"] for sample in results.samples]
+    if measure == results.spec.measure or results.spec.replicates or measure not in applicable(validation):
+        return results
+    changes: dict[str, Any] = {"spec": replace(results.spec, measure=measure)}
+    if isinstance(results, Study):
+        changes["methods"] = f"{results.methods} The measure was then changed to “{MEASURES[measure].title}”."
+    return replace(results, **changes)
+
+
+def save_study(results: Results, path: Place) -> None:
+    """Write results to a path or a binary stream. The inputs, and the folders of any files, are left out."""
+    require_results(results)
+    arrays = nest("manifest", replace(results, spec=results.spec.portable()).manifest())
+    for trial in results.trials:
+        arrays |= nest(f"trials/{trial.key}", trial.outcome.to_state())
+    failures = {
+        slot.key: results.failures[slot.key] for slot in results.slots if slot.key in results.failures
+    }
+    _STUDY.write(path, {"methods": methods_of(results), "failures": failures}, arrays)
+
+
+def load_study(path: Place) -> Study:
+    """Read what `save_study` wrote. Every table works without the data; examples and refits need it."""
+    with _STUDY.reading(path) as (header, arrays):
+        saved = Results.from_manifest(unnest("manifest", arrays))
+        states: defaultdict[str, State] = defaultdict(dict)
+        for name, array in unnest("trials", arrays).items():
+            key, _, rest = name.partition("/")
+            states[key][rest] = array
+        # Keys of its own, so that no cache takes a file's trials for ones that were computed here.
+        content = digest(*arrays.values())
+        keys = {slot.key: digest(content, slot.key) for slot in saved.slots}
+        study = Study(
+            replace(saved.spec, data=_located(saved.spec.data, path)),
+            saved.samples,
+            [slot._replace(key=keys[slot.key]) for slot in saved.slots],
+            saved.fingerprint,
+            {keys[key]: Outcome.from_state(state) for key, state in states.items()},
+            {keys[key]: str(reason) for key, reason in header["failures"].items()},
+            str(header["methods"]),
+        )
+        _check_shapes(study)
+        return study
+
+
+def _located(source: Source, study: Place) -> Source:
+    """A study's data file is looked for beside it, and nowhere else."""
+    if isinstance(study, str | os.PathLike):
+        return source.with_paths(lambda path: Path(study).resolve().parent / path.name)
+    return source if source.file is None else Source(name=source.title)
+
+
+def _check_shapes(study: Study) -> None:
+    for trial in study.trials:
+        sample = study.samples[trial.sample]
+        if trial.learner not in study.spec.grids:
+            raise ValueError(f"the spec has no {trial.learner}")
+        for part, predicted in trial.predictions.items():
+            truth = sample.truth[part.removesuffix("_given_history")]
+            fits = (
+                predicted.shape == truth.labels.shape == (truth.offsets[-1],) and predicted.dtype.kind in "iu"
+            )
+            if not fits or predicted.min() < 0 or predicted.max() >= len(sample.names):
+                raise ValueError(f"the {part} predictions do not match their labels")

@@ -1,0 +1,145 @@
+"""Tables as CSV, Markdown, LaTeX and HTML, in which every cell stays the text that it was."""
+
+import html
+import os
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from seqexplore.core.cells import is_missing, to_csv, with_index
+from seqexplore.core.errors import InputError
+from seqexplore.core.files import write_file
+
+FORMATS = ("csv", "md", "tex")
+
+_MARKUP = re.compile(r"[!-/:-@\[-`{-~]")
+_TABLE_MARKUP = re.compile(r"[\\`*_\[\]<>|$~&]")
+_LATEX = {
+    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    "[": "{[}",  # after \\ these two would be read as its options
+    "*": "{*}",
+    **{sign: f"${name}$" for sign, name in [("σ", r"\sigma"), ("α", r"\alpha"), ("β", r"\beta")]},
+    **{sign: f"${name}$" for sign, name in [("γ", r"\gamma"), ("λ", r"\lambda"), ("−", "-")]},
+    **{sign: f"${name}$" for sign, name in [("≤", r"\le"), ("≥", r"\ge"), ("✓", r"\surd")]},
+}
+
+
+def escape_markdown(text: object) -> str:
+    """Text that Markdown shows as it is."""
+    return _MARKUP.sub(r"\\\g<0>", str(text))
+
+
+def escape_latex(text: str) -> str:
+    return re.sub(r"-(?=-)|'(?=')", r"\g<0>{}", "".join(_LATEX.get(sign, sign) for sign in text))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table:
+    """The `percent` columns hold fractions: CSV keeps them so, and the other formats show percentages."""
+
+    title: str
+    data: pd.DataFrame
+    percent: Sequence[str] = ()
+    caption: str = ""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.data, pd.DataFrame):
+            raise InputError("A Table takes a title and then a DataFrame.")
+        vars(self)["percent"] = (self.percent,) if isinstance(self.percent, str) else self.percent
+        columns = list(with_index(self.data).columns)
+        if unknown := [name for name in self.percent if name not in columns]:
+            raise InputError(
+                f"The table has no column {unknown[0]!r} to show in per cent. It has: {columns}."
+            )
+
+    def export(self, format: str) -> bytes:
+        """The table as "csv", "md" or "tex"."""
+        if format not in FORMATS:
+            raise InputError(f"A table cannot be saved as {format!r}. Use one of: {', '.join(FORMATS)}.")
+        if format == "csv":
+            return to_csv(self.data)
+        return (self.to_markdown() if format == "md" else self.to_latex()).encode()
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        """Write the table in the format that the path's suffix names."""
+        return write_file(path, self.export(Path(path).suffix.lower().removeprefix(".")))
+
+    def to_markdown(self) -> str:
+        header, *body = self._cells(lambda text: _TABLE_MARKUP.sub(r"\\\g<0>", text))
+        rule = ["---:" if numeric else ":---" for numeric in self._numeric()]
+        return "".join(f"| {' | '.join(row)} |\n" for row in [header, rule, *body])
+
+    def to_latex(self) -> str:
+        header, *body = [" & ".join(row) + r" \\" for row in self._cells(escape_latex)]
+        lines = [
+            r"% Needs \usepackage{booktabs}",
+            r"\begin{table}",
+            r"\centering",
+            rf"\caption{{{escape_latex(' '.join(f'{self.title}. {self.caption}'.split()))}}}",
+            rf"\begin{{tabular}}{{{''.join('r' if numeric else 'l' for numeric in self._numeric())}}}",
+            *[r"\toprule", header, r"\midrule", *body, r"\bottomrule"],
+            r"\end{tabular}",
+            r"\end{table}",
+        ]
+        return "\n".join(lines) + "\n"
+
+    def to_html(self) -> str:
+        sides = ["right" if numeric else "left" for numeric in self._numeric()]
+
+        def line(row: list[str], tag: str) -> str:
+            cells = zip(row, sides, strict=True)
+            return "".join(f'<{tag} style="text-align:{side}">{cell}</{tag}>' for cell, side in cells)
+
+        header, *body = self._cells(html.escape)
+        rows = "".join(f"<tr>{line(row, 'td')}</tr>\n" for row in body)
+        return f"<table>\n<thead><tr>{line(header, 'th')}</tr></thead>\n<tbody>\n{rows}</tbody></table>"
+
+    _repr_html_ = to_html
+
+    def __repr__(self) -> str:
+        return f"{self.title}\n{self.to_markdown()}"
+
+    def _numeric(self) -> list[bool]:
+        return [dtype.kind in "iuf" for dtype in with_index(self.data).dtypes]
+
+    def _cells(self, escape: Callable[[str], str]) -> list[list[str]]:
+        frame = with_index(self.data)
+        formats = [_number_format(column, name in self.percent) for name, column in frame.items()]
+        rows = [[f"{name} (%)" if name in self.percent else str(name) for name in frame.columns]]
+        rows += [list(map(_shown, row, formats)) for row in frame.itertuples(index=False, name=None)]
+        return [[escape(re.sub(r"[\r\n]+", " ", cell)) for cell in row] for row in rows]
+
+
+def _number_format(column: pd.Series, percent: bool) -> str:
+    """Numbers that were rounded to two decimals or fewer keep them all, so that they line up."""
+    if percent:
+        return ".2%"
+    if column.dtype.kind == "f":
+        for decimals in range(3):
+            if column.round(decimals).equals(column):
+                return f".{decimals}f"
+    return ".4g"
+
+
+def _shown(value: Any, number_format: str) -> str:
+    if is_missing(value):
+        return ""
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if not isinstance(value, Real):
+        return str(value)
+    whole = number_format == ".4g" and (isinstance(value, Integral) or 1e4 <= abs(float(value)) < 1e15)
+    return format(float(value), ".0f" if whole else number_format).removesuffix("%")

@@ -1,0 +1,1 @@
+"""The lessons, the glossary, and the two papers with their claims."""

@@ -1,0 +1,63 @@
+"""Why does an ensemble beat its best member? SLE against the best single model, draw by draw."""
+
+from typing import Any
+
+from seqexplore.data.splits import Protocol
+from seqexplore.engine.results import Results
+from seqexplore.engine.spec import Spec
+from seqexplore.teaching.lessons.figures import ensemble_gain_chart
+from seqexplore.teaching.lessons.lesson import Control, Finding, Lesson, data_control
+
+_DRAWS = 5
+_POOLS: dict[str, dict[str, dict[str, Any]]] = {
+    "mixed": {
+        "crf": {"sigma": [1, 3]},
+        "structured-svm": {"C": [0.1, 0.3]},
+        "multiclass-svm": {"C": [0.1, 1]},
+        "perceptron": {"iterations": [2, 5, 10]},
+        "hmm": {"alpha": [0.1, 0.5]},
+        "window-bagged-c45": {"input_context": [1, 2], "n_trees": [10]},
+    },
+    "crf": {"crf": {"sigma": [1, 1.5, 2, 3, 5]}},
+}
+
+
+def _spec(pool: str, data: str) -> Spec:
+    return Spec(data, Protocol(repeats=_DRAWS), _POOLS[pool])
+
+
+def _explain(results: Results) -> Finding:
+    chart = ensemble_gain_chart(results)
+    draws, mean = chart.data, chart.data.mean()
+    wins, defeats = (draws["ensemble"] < draws["single"]).sum(), (draws["ensemble"] > draws["single"]).sum()
+    return Finding(
+        "ensemble" if wins > _DRAWS / 2 else "single" if defeats > _DRAWS / 2 else "neither",
+        f"SLE has the lower test loss in **{wins} of {_DRAWS}** draws, and the higher in {defeats}. On "
+        f"average it loses **{mean['ensemble']:.1%}**, and the best single model **{mean['single']:.1%}**. "
+        f"Of the items that this model gets wrong, some other model of the pool gets {mean['mendable']:.0%} "
+        "right.",
+        "A vote can only mend a mistake that other members avoid. So it needs members that are good and "
+        "that err in different places, and a weaker learner of another kind can add more than a near copy "
+        "of the best. Winning is not guaranteed: the others can also outvote a right answer, and selection "
+        "can overfit a validation set as small as this one.",
+        chart,
+    )
+
+
+LESSON = Lesson(
+    "Why does an ensemble beat its best member?",
+    "The Structured Learning Ensemble (**SLE**) picks models from a pool, one at a time, and lets them vote. "
+    "It picks by **validation data**: sequences held out from training. Its rival is the single model that "
+    f"does best there, so the other voters look weaker. We repeat this on {_DRAWS} random draws "
+    "of the data.",
+    {
+        "pool": Control("The pool", {"mixed": "Six kinds of learner", "crf": "Only CRFs"}, "mixed"),
+        "data": data_control("sample-sounds", "digits"),
+    },
+    "Which has the lower test loss in most draws?",
+    {"ensemble": "The ensemble", "single": "The best single model", "neither": "Neither"},
+    _spec,
+    _explain,
+    "Fill the pool with CRFs only. How many of the best model's mistakes can the others still mend?",
+    "ensemble",
+)

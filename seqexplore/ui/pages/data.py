@@ -1,0 +1,116 @@
+"""The Data page: what the chosen corpus holds, before anything is trained."""
+
+import math
+
+import numpy as np
+import streamlit as st
+
+from seqexplore.analysis import overview
+from seqexplore.charts.overview import label_chart, length_chart, transition_chart
+from seqexplore.data.corpus import Corpus
+from seqexplore.data.datasets import DATASETS, best_error
+from seqexplore.data.splits import PARTS
+from seqexplore.ui import shell
+from seqexplore.ui.session import pins
+from seqexplore.ui.widgets import controls
+from seqexplore.ui.widgets.sequences import show_sequence
+from seqexplore.ui.widgets.show import plain, show_chart, show_table
+from seqexplore.ui.widgets.sidebar import Data, choose_data
+
+_VIEWS = {
+    "examples": "Examples",
+    "counts": "Counts",
+    "labels": "Labels",
+    "lengths": "Lengths",
+    "transitions": "Transitions",
+}
+_SCOPES = {"train": "Training data", "all": "All data"}
+_PER_PAGE = 5
+
+
+def render() -> None:
+    st.title("Data")
+    data = choose_data()
+    _introduce(data)
+    pins.about_to_draw(data.corpus)
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
+        view = controls.view(_VIEWS)
+        if view != "counts":
+            scope = controls.segments(
+                "Sequences shown", _SCOPES, "scope", format_func=_SCOPES.get, label_visibility="collapsed"
+            )
+    if view == "counts":
+        _counts(data)
+    else:
+        corpus = data.corpus if scope == "all" else data.corpus.take(data.sample.sequences("train"))
+        _describe(view, corpus, _SCOPES[scope].lower())
+    st.page_link(
+        shell.page("sweep"), label="Next: train learners on this data", icon=":material/arrow_forward:"
+    )
+
+
+def _introduce(data: Data) -> None:
+    corpus, about = data.corpus, data.corpus.about
+    counts = (
+        f"{len(corpus):,} {about.sequence_noun}s, {corpus.X.n_items:,} {about.item_noun}s and "
+        f"{len(np.unique(corpus.labels.codes)):,} labels."
+    )
+    st.markdown(f"**{plain(data.source.title)}**: {plain(counts)} {plain(about.description)}")
+    notes = [about.credit, about.terms]
+    if data.name in DATASETS and DATASETS[data.name].best_error:
+        best = best_error(data.name, **data.source.options)
+        notes.append(f"No labeller can expect to get less than {best:.1%} of the {about.item_noun}s wrong.")
+    if any(notes):
+        st.caption(plain(" ".join(filter(None, notes))))
+
+
+def _describe(view: str, corpus: Corpus, scope: str) -> None:
+    if view == "examples":
+        _examples(corpus)
+    elif view == "labels":
+        show_chart(label_chart(corpus, scope), "labels")
+        with st.expander("Every label"):
+            frame = overview.label_frequencies(corpus).rename(columns=str.capitalize)
+            show_table(frame, f"Labels of {corpus.about.title}, {scope}", "every-label", percent=["Share"])
+    elif view == "lengths":
+        show_chart(length_chart(corpus, scope), "lengths")
+    elif chart := transition_chart(corpus, scope):
+        show_chart(chart, "transitions")
+    else:
+        st.info("Every sequence has a single item, so no label follows another.")
+
+
+def _examples(corpus: Corpus) -> None:
+    labels = overview.label_frequencies(corpus)["label"].tolist()
+    with st.container(horizontal=True):
+        label = st.selectbox("With the label", labels, index=None, placeholder="Any", width=220)
+        numbers = np.arange(len(corpus)) if label is None else overview.sequences_holding(corpus, label)
+        pages = math.ceil(len(numbers) / _PER_PAGE)
+        page = st.number_input(f"Page, of {pages:,}", 1, pages, width=160)
+    # Sources are often sorted, and five neighbours would look alike.
+    for number in np.random.default_rng(0).permutation(numbers)[(page - 1) * _PER_PAGE : page * _PER_PAGE]:
+        show_sequence(corpus, int(number))
+
+
+def _counts(data: Data) -> None:
+    about = data.corpus.about
+    names = dict(zip(PARTS, ("Training", "Validation", "Test"), strict=True))
+    frame = overview.part_counts(data.corpus, {names[part]: data.sample.sequences(part) for part in PARTS})
+    unseen = f"{about.item_noun.capitalize()}s not seen in training"
+    titles = {
+        "part": "Part",
+        "sequences": f"{about.sequence_noun.capitalize()}s",
+        "items": f"{about.item_noun.capitalize()}s",
+        "labels": "Labels",
+        "mean_length": "Mean length",
+        "distinct_tokens": f"Distinct {about.item_noun}s",
+        "unseen": unseen,
+    }
+    show_table(
+        frame.round({"mean_length": 1}).rename(columns=titles),
+        f"The split of {data.source.title}",
+        "counts",
+        percent=[unseen] if "unseen" in frame else [],
+        caption="Learners train on the training data, every setting is chosen on the validation data, "
+        "and the test data only reports.",
+    )

@@ -1,0 +1,252 @@
+"""The Ensemble page: SLE over the sweep's stored models."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import streamlit as st
+
+from seqexplore.analysis.combination import METHODS
+from seqexplore.analysis.selection import VARIANTS, WEIGHTINGS, Variant
+from seqexplore.analysis.significance import verdict
+from seqexplore.charts import ensemble as charts
+from seqexplore.charts.comparison import title_of
+from seqexplore.engine.results import Results
+from seqexplore.experiments.sle import ablation, ballots
+from seqexplore.experiments.sle.ensemble import Ensemble, ensemble, with_method
+from seqexplore.learners.ensembles.sle import SLE
+from seqexplore.reports.result_tables import decisions_table
+from seqexplore.ui.session.running import experiment_page
+from seqexplore.ui.widgets import controls
+from seqexplore.ui.widgets.grids import sweep_spec
+from seqexplore.ui.widgets.samples import choose_fold, choose_size, has_models, show_labelled
+from seqexplore.ui.widgets.show import plain, show, show_chart, show_table
+from seqexplore.ui.widgets.sidebar import choose_measure
+
+_VIEWS = {
+    "result": "Result",
+    "steps": "Step by step",
+    "votes": "Votes",
+    "variants": "16 variants",
+    "without": "Leave one out",
+}
+_COLUMNS = {
+    "learner": "Learner",
+    "setting": "Setting",
+    "votes": "Votes",
+    "share": "Share",
+    "validation_loss": "Validation loss",
+    "test_loss": "Test loss",
+}
+_LOSSES = ["Validation loss", "Test loss"]
+
+
+def render() -> None:
+    st.title("Ensemble")
+    st.write(
+        "The Structured Learning Ensemble (SLE) builds a committee from the sweep's models. At each step it "
+        "gives one more vote to the model that most lowers the committee's loss on validation data."
+    )
+    experiment_page(sweep_spec, _draw)
+
+
+def _draw(results: Results) -> None:
+    if not has_models(results):
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        view = controls.view(_VIEWS)
+        st.space("stretch")
+        sample = choose_fold(results, choose_size(results))
+        variant = _choose_variant()
+        measure = choose_measure(results)
+    with st.spinner("Selecting the ensemble"):
+        chosen = ensemble(results, sample, measure, variant)
+    {"result": _result, "steps": _steps, "votes": _votes, "variants": _variants, "without": _without}[view](
+        chosen
+    )
+
+
+def _choose_variant() -> Variant:
+    helps = {name: each.help for name, each in SLE.parameters().items()}
+    with st.popover("Variant", icon=":material/tune:"):
+        return Variant(
+            controls.radio(
+                "Combine by", METHODS, "sle.method", format_func=METHODS.get, help=helps["method"]
+            ),
+            controls.radio(
+                "Start",
+                (0, 5),
+                "sle.start",
+                format_func=lambda count: f"with the {count} best models" if count else "empty",
+            ),
+            controls.radio(
+                "Weights", WEIGHTINGS, "sle.weighting", format_func=WEIGHTINGS.get, help=helps["weighting"]
+            ),
+            controls.toggle("Add ensembles back", "sle.add_back", help=helps["add_back"]),
+        )
+
+
+def _use(variant: Variant) -> None:
+    for name, value in vars(variant).items():
+        controls.choose(f"sle.{name}", value)
+
+
+def _result(chosen: Ensemble) -> None:
+    _, tests = ablation.against_best_single(*(with_method(chosen, method) for method in METHODS))
+    pair = tests.set_index("first").loc[chosen.selection.variant.method].to_dict()
+    names = {"first": "SLE", "second": f"the best single model ({title_of(chosen.best_single.learner)})"}
+    sentence = verdict(pair | names)
+    st.markdown(f"#### {plain(sentence[0].upper() + sentence[1:])}")
+    st.caption(
+        f"These are percentage points of test loss, and the range is a 95% interval. {_described(chosen)} "
+        f"{SLE.parameters()['method'].help}"
+    )
+    left, right = st.columns(2, gap="medium")
+    with left:
+        show_chart(charts.single_chart(chosen), "single")
+    with right:
+        show_chart(charts.shares_chart(chosen), "shares")
+    _members(chosen, chosen.selection.best_step)
+
+
+def _described(chosen: Ensemble) -> str:
+    selection = chosen.selection
+    return (
+        f"SLE kept step {selection.best_step} of {len(selection.losses)}: {len(selection.models())} of the "
+        f"{len(chosen.pool)} models, combined by {METHODS[selection.variant.method]}."
+    )
+
+
+def _members(chosen: Ensemble, step: int) -> None:
+    members = chosen.members(step).round({"votes": 2})
+    show_table(
+        members.assign(learner=members["learner"].map(title_of)).rename(columns=_COLUMNS),
+        f"The models selected by step {step}",
+        "members",
+        percent=["Share", *_LOSSES],
+        caption="A model can be picked many times. The losses are its own: a weak model can still earn votes "
+        "by being right where the others are wrong.",
+    )
+
+
+def _choose_step(chosen: Ensemble) -> int:
+    selection = chosen.selection
+    hint = f"Validation chooses step {selection.best_step}."
+    return controls.slider(
+        "Selection step", "sle.step", selection.best_step, 1, len(selection.losses), help=hint
+    )
+
+
+def _steps(chosen: Ensemble) -> None:
+    step = _choose_step(chosen)
+    row = chosen.curve().iloc[step - 1]
+    st.markdown(
+        plain(f"Step {step} adds {title_of(row['learner'])} ({row['setting'] or 'its defaults'}). ")
+        + f"The ensemble then loses **{row['validation_loss']:.2%}** on validation data and "
+        f"**{row['test_loss']:.2%}** on test data."
+    )
+    left, right = st.columns(2, gap="medium")
+    with left:
+        show_chart(charts.steps_chart(chosen, step), "steps")
+    with right:
+        show_chart(charts.gap_chart(chosen, step), "gap")
+    _members(chosen, step)
+
+
+def _votes(chosen: Ensemble) -> None:
+    step = _choose_step(chosen)
+    sequence = _choose_sequence(chosen, step)
+    ballot = ballots.ballot(chosen, sequence, step)
+    first, spare = 1, len(ballot.items) - charts.MOST_POSITIONS
+    if spare > 0:
+        parting = int(np.argmax(ballot.items["transition"] != ballot.items["vote"]))
+        first = st.slider("First item shown", 1, spare + 1, min(max(parting - 3, 1), spare + 1))
+    show_chart(charts.lattice_chart(chosen, sequence, step, first), "lattice")
+    rows = {title.capitalize(): ballot.items[method].tolist() for method, title in METHODS.items()}
+    show_labelled(
+        chosen.results, chosen.sample, sequence, rows, slice(first - 1, first - 1 + charts.MOST_POSITIONS)
+    )
+
+
+def _choose_sequence(chosen: Ensemble, step: int) -> int:
+    """On the page, sequences count from 1."""
+    contested = ballots.contested(chosen, step)
+    numbers = (contested["sequence"] + 1).tolist()
+    total = len(chosen.results.samples[chosen.sample].truth["test"])
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        number = controls.number(
+            "Test sequence", "sle.sequence", numbers[0] if numbers else 1, 1, total, width=160
+        )
+        jumps = {
+            "Previous difference": max((each for each in numbers if each < number), default=None),
+            "Next difference": min((each for each in numbers if each > number), default=None),
+        }
+        for label, to in jumps.items():
+            st.button(label, on_click=controls.choose, args=("sle.sequence", to), disabled=to is None)
+        lead = contested["vote"] - contested["transition"]
+        st.caption(
+            f"With these members, the vote and weighted transition differ on {len(numbers):,} of {total:,} "
+            f"sequences. Weighted transition makes fewer mistakes on {(lead > 0).sum():,}, and the vote on "
+            f"{(lead < 0).sum():,}."
+        )
+    return number - 1
+
+
+@contextmanager
+def _progress(text: str) -> Iterator[ablation.Progress]:
+    slot = st.empty()
+    yield lambda share: slot.progress(share, text)
+    slot.empty()
+
+
+def _waiting(results: Results) -> bool:
+    """Many selections are too slow to repeat for every trial that arrives."""
+    if not results.pending:
+        return False
+    return not st.toggle("Some trials have not run. Show this for the finished ones", key="sle-partial")
+
+
+def _variants(chosen: Ensemble) -> None:
+    results, sample, measure = chosen.results, chosen.sample, chosen.measure
+    if _waiting(results):
+        return
+    with _progress("Selecting an ensemble for each variant") as progress:
+        variants = ablation.variants(results, sample, measure, progress)
+    best = VARIANTS[variants["chosen"].idxmax()]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        choices = "; ".join(f"{name}: {choice}" for name, choice in best.described().items())
+        st.markdown(
+            f"Four two-way decisions make 16 variants. Validation chooses **{choices}**.", width="stretch"
+        )
+        st.button("Use this variant", on_click=_use, args=(best,), disabled=best == chosen.selection.variant)
+    left, right = st.columns(2, gap="medium")
+    with left:
+        show_chart(charts.decisions_chart(chosen), "decisions")
+    with right:
+        show_chart(charts.variants_chart(chosen), "variants")
+    if len(results.samples) == 1 or st.toggle("Average over every fold, at every size", key="sle-every"):
+        with _progress("Selecting on every sample") as progress:
+            show(decisions_table(ablation.decision_means(results, measure, progress)), "means")
+    named = variants.rename(columns=lambda name: _COLUMNS.get(name, name.capitalize()))
+    show_table(named, "Every variant", "every-variant", percent=_LOSSES, height="content")
+
+
+def _without(chosen: Ensemble) -> None:
+    if _waiting(chosen.results):
+        return
+    with _progress("Selecting again without each learner") as progress:
+        without = ablation.leave_one_out(chosen, progress)
+    if without.empty:
+        st.info("The pool has one learner. Add another above to see what each one adds.")
+        return
+    show_chart(charts.leave_one_out_chart(chosen), "without")
+    names = {**_COLUMNS, "learner": "Without", "difference": "Rise", "distinguishable": "Distinguishable"}
+    shown = without.assign(learner=without["learner"].map(title_of)).drop(columns=["low", "high", "p_holm"])
+    show_table(
+        shown.rename(columns=names),
+        "SLE without each learner",
+        "without-table",
+        percent=[*_LOSSES, "Rise"],
+        caption=f"With every learner, SLE loses {chosen.selection.loss:.2%} on validation data and "
+        f"{chosen.loss():.2%} on test data. Distinguishable: a paired test finds the change beyond chance.",
+    )

@@ -1,0 +1,110 @@
+"""The Papers page: each claim of the two papers, put to the test."""
+
+from functools import partial
+
+import streamlit as st
+
+from seqexplore.data.datasets import DATASETS
+from seqexplore.engine.plan import plan
+from seqexplore.engine.results import Results
+from seqexplore.teaching.papers.catalogue import KERNELS, REPRODUCTIONS, reproductions
+from seqexplore.teaching.papers.claims import HOW_VERDICTS_ARE_REACHED, NOT_RUN, Judgement, Reproduction, Runs
+from seqexplore.teaching.papers.exhibits import claims_table, exhibits
+from seqexplore.ui.session.running import app_queue, run_panels
+from seqexplore.ui.session.visitor import visitor_id
+from seqexplore.ui.widgets import controls
+from seqexplore.ui.widgets.show import plain, show
+
+_VIEWS = {"claims": "Claims", "figures": "Figures and tables"}
+_BADGES = {
+    "holds": ":blue-badge[:material/check: Holds]",
+    "does not hold": ":orange-badge[:material/close: Does not hold]",
+    "not distinguishable": ":gray-badge[:material/question_mark: Not distinguishable]",
+    NOT_RUN: ":gray-badge[Not run yet]",
+}
+_TERMS = (
+    "Loss is the share of wrong labels in a sequence, averaged over sequences, and a point is one per cent. "
+    "SLE is the ensemble that selects from all the learners. IC is how many items a window sees on each "
+    "side, and OC how many labels it is fed back, from the left (L) or the right (R)."
+)
+
+
+def render() -> None:
+    st.title("Papers")
+    st.write(
+        "Run the two papers' experiments at full size, and see which of their claims hold here. "
+        "Every verdict is computed from the results."
+    )
+    titles = {name: build().title for name, build in REPRODUCTIONS.items()}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = controls.segments("Experiment", titles, "paper", format_func=titles.get)
+        kernel = _choose_kernel() if name == "ocr" else "linear"
+    (chosen,) = reproductions(name, kernel)
+    flag = "" if kernel == "linear" else f" --kernel {kernel}"
+    st.caption(f"{plain(chosen.paper)}. From a terminal: `seqexplore reproduce {name}{flag} --out DIR`")
+    if not (_data_is_here(chosen) and _run_panel(chosen)):
+        _claims(chosen, {})
+
+
+def _run_panel(chosen: Reproduction) -> bool:
+    """Draw the run panel, and say whether it shows the claims, or is about to."""
+    specs, queue = list(chosen.specs.values()), app_queue()
+    run_panels(specs, partial(_draw, chosen), shareable=False)
+    jobs = [queue.job(plan(spec), visitor_id()) for spec in specs]
+    return any(job and job.running for job in jobs) or any(queue.results(plan(spec)).trials for spec in specs)
+
+
+def _choose_kernel() -> str:
+    help = "The paper uses linear models. A kernel lets the boundaries between letters curve."
+    return controls.select("Kernel", KERNELS, "kernel", help=help, width=120)
+
+
+def _data_is_here(chosen: Reproduction) -> bool:
+    """The claims can be read with no download, so one starts only when it is asked for."""
+    needed = dict.fromkeys(DATASETS[str(spec.data.dataset)] for spec in chosen.specs.values())
+    missing = [dataset.about for dataset in needed if not dataset.is_local()]
+    for about in missing:
+        st.info(plain(f"This needs “{about.title}”, which is downloaded once. {about.credit} {about.terms}"))
+    if missing and st.button("Download", type="primary", icon=":material/download:"):
+        with st.spinner("Downloading"):
+            for spec in chosen.specs.values():
+                spec.data.load()
+        st.rerun()
+    return not missing
+
+
+def _draw(chosen: Reproduction, results: list[Results]) -> None:
+    runs = dict(zip(chosen.specs, results, strict=True))
+    if controls.view(_VIEWS) == "claims":
+        _claims(chosen, runs)
+        return
+    available = exhibits(chosen, runs)
+    if not available:
+        st.info("The figures appear when their experiment has finished.")
+        return
+    available["Claims and verdicts"] = partial(claims_table, chosen, runs)
+    label = controls.select("Show", available, "figure", width=320)
+    with st.spinner("Computing"):
+        item = available[label]()
+    show(item, "exhibit")
+
+
+def _claims(chosen: Reproduction, runs: Runs) -> None:
+    st.caption(_TERMS)
+    for claim in chosen.claims:
+        with st.container(border=True):
+            stated, published, measured = st.columns([5, 3, 5])
+            published.markdown(f":gray[Published ({plain(claim.source)})]  \n{plain(claim.published)}")
+            with measured, st.spinner("Judging"):
+                finding = claim.finding(runs) if runs else None
+            stated.markdown(f"**{plain(claim.text)}**  \n{_badge(finding)}")
+            if finding:
+                measured.markdown(f":gray[Measured]  \n{plain(finding.measured)}")
+    st.subheader("Where this differs from the paper")
+    st.markdown("".join(f"- {plain(each)}\n" for each in chosen.differences))
+    st.subheader("How a verdict is reached")
+    st.write(plain(HOW_VERDICTS_ARE_REACHED))
+
+
+def _badge(finding: Judgement | None) -> str:
+    return _BADGES[finding.verdict if finding else NOT_RUN]

@@ -1,0 +1,96 @@
+"""The Report page: pinned charts and tables, ordered and captioned."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from seqexplore.core.files import file_stem
+from seqexplore.reports.pinboard import Pin, Pinboard
+from seqexplore.ui.session.pins import pinboard
+from seqexplore.ui.shell import page
+from seqexplore.ui.widgets.show import choose_size, plain, show
+
+
+def render() -> None:
+    st.title("Report")
+    board = pinboard()
+    if board.problem:
+        st.warning(plain(board.problem), icon=":material/warning:")
+    if not board.pins:
+        st.write(
+            "Nothing is pinned yet. Beside any chart or table, open **Export** and press **Pin to report**. "
+            "Here you then order and caption your pins, and download them with a methods paragraph."
+        )
+        st.page_link(page("sweep"), label="Make some charts on the Sweep page")
+        return
+    st.write(
+        "Each pin keeps the numbers that it had when you pinned it. Order and caption them, then download."
+    )
+    _downloads(board)
+    report = board.report()
+    for pin, (label, _) in zip(board.pins, report.numbered(), strict=True):
+        with st.container(border=True):
+            _pin(board, pin, label)
+    if paragraphs := report.paragraphs:
+        st.subheader("Methods")
+        for paragraph in paragraphs:
+            st.write(plain(paragraph))
+
+
+def _downloads(board: Pinboard) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.text_input(
+            "Title of the report",
+            board.title,
+            key="report-title",
+            on_change=lambda: board.rename(st.session_state["report-title"].strip() or "Report"),
+        )
+        stem = file_stem(board.title)
+        # Read at the click, since typing a caption and clicking here are one gesture.
+        st.download_button(
+            "Download the report",
+            lambda: board.report().to_html(),
+            f"{stem}.html",
+            "text/html",
+            type="primary",
+            icon=":material/download:",
+            on_click="ignore",
+            help="One web page with everything in it. It opens anywhere, and prints to PDF.",
+        )
+        with st.popover("Figures and data"):
+            st.caption("A zip for your own document: charts as SVG and PDF, tables as LaTeX, numbers as CSV.")
+            size = choose_size("report-size")
+            st.download_button(
+                "Download the zip",
+                lambda: board.report().to_zip(size),
+                f"{stem}.zip",
+                "application/zip",
+                on_click="ignore",
+            )
+
+
+def _pin(board: Pinboard, pin: Pin, label: str) -> None:
+    key = f"pin-{pin.id}"
+
+    def edit(text: str) -> None:
+        typed = st.session_state[f"{key}-{text}"].strip()
+        board.edit(pin.id, **{text: typed or (pin.item.title if text == "title" else "")})
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.text_input(label, pin.item.title, key=f"{key}-title", on_change=edit, args=("title",))
+        for name, icon, places, end in [("Earlier", "upward", -1, 0), ("Later", "downward", 1, -1)]:
+            st.button(
+                name,
+                icon=f":material/arrow_{icon}:",
+                key=f"{key}-{icon}",
+                on_click=partial(board.move, pin.id, places),
+                disabled=pin.id == board.pins[end].id,
+            )
+        st.button(
+            "Remove", icon=":material/close:", key=f"{key}-remove", on_click=partial(board.remove, pin.id)
+        )
+    show(replace(pin.item, caption=""), key)
+    st.text_area(
+        "Caption", pin.item.caption, height=68, key=f"{key}-caption", on_change=edit, args=("caption",)
+    )

@@ -1,0 +1,154 @@
+"""The Sweep page: each learner's loss against its parameters."""
+
+from collections.abc import Callable, Iterable
+
+import streamlit as st
+
+from seqexplore.charts import sweeps as charts
+from seqexplore.charts.contours import surface_chart
+from seqexplore.charts.toolkit.chart import Chart
+from seqexplore.charts.toolkit.theme import learner_style
+from seqexplore.data.splits import PARTS
+from seqexplore.engine.results import Results
+from seqexplore.experiments.derived import remembered
+from seqexplore.experiments.sweeps import cautions, declaration, not_converged, varied_parameters
+from seqexplore.reports.result_tables import leaderboard_table
+from seqexplore.reports.tables import Table
+from seqexplore.ui import shell
+from seqexplore.ui.session.running import experiment_page
+from seqexplore.ui.widgets import controls
+from seqexplore.ui.widgets.grids import sweep_spec
+from seqexplore.ui.widgets.samples import has_models
+from seqexplore.ui.widgets.show import plain, show, show_chart, show_table
+from seqexplore.ui.widgets.sidebar import choose_measure
+
+_VIEWS = {
+    "curves": "Loss curves",
+    "leaderboard": "Leaderboard",
+    "pairs": "Two parameters",
+    "fit": "One fit",
+    "trials": "All trials",
+}
+
+
+def render() -> None:
+    st.title("Sweep")
+    st.write(
+        "Every learner has a knob that trades fitting the training data against doing well on new data. "
+        "A sweep trains it at several values, and keeps the one with the lowest loss on validation data."
+    )
+    experiment_page(sweep_spec, _draw)
+
+
+def _draw(results: Results) -> None:
+    if not has_models(results):
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
+        view = controls.view(_VIEWS)
+        measure = choose_measure(results)
+    {"curves": _curves, "leaderboard": _leaderboard, "pairs": _pairs, "fit": _one_fit, "trials": _trials}[
+        view
+    ](results, measure)
+
+
+def _built(build: Callable[..., Chart | Table], results: Results, *arguments: str) -> Chart | Table:
+    """Building takes most of a redraw, and a class asks for the same charts."""
+    key = (build, results.key, results.spec.data.title, len(results.failures), *arguments)
+    return remembered(key, lambda: build(results, *arguments))
+
+
+def _curves(results: Results, measure: str) -> None:
+    started = {trial.learner for trial in results.trials}
+    axes = [(name, each) for name in results.spec.grids for each in varied_parameters(results, name)]
+    if not axes:
+        st.info("No parameter has more than one value. Add some under “Values to try” to get a curve.")
+        return
+    st.caption("Lower is better. The ring marks the value that validation chooses; the test data has no say.")
+    warnings = cautions(results, measure)
+    for first in range(0, len(axes), 2):
+        for column, (learner, parameter) in zip(st.columns(2, gap="medium"), axes[first:], strict=False):
+            if learner not in started:
+                continue
+            with column:
+                curve = _built(charts.loss_curve_chart, results, learner, parameter, measure)
+                show(curve, f"{learner}-{parameter}")
+                for caution in warnings:
+                    if caution.learner == learner and caution.parameter in (parameter, None):
+                        st.warning(plain(caution.message), icon=":material/warning:")
+
+
+def _leaderboard(results: Results, measure: str) -> None:
+    show(_built(charts.leaderboard_chart, results, measure), "leaderboard")
+    show(_built(leaderboard_table, results, measure), "leaderboard-table")
+    st.page_link(shell.page("ensemble"), label="Next: see which models SLE selected")
+
+
+def _pairs(results: Results, measure: str) -> None:
+    varied = {trial.learner: varied_parameters(results, trial.learner) for trial in results.trials}
+    learners = [name for name, parameters in varied.items() if len(parameters) > 1]
+    if not learners:
+        st.info(
+            "A contour plot needs a learner with two parameters that vary. Open “Values to try”, pick one "
+            "under “also vary”, such as the input context, and give it several values."
+        )
+        return
+    with st.container(horizontal=True):
+        learner = _choose_learner(learners)
+
+        def title(name: str) -> str:
+            return declaration(learner, name).title
+
+        x = controls.select("Across", varied[learner], f"{learner}.x", format_func=title)
+        y = controls.select("Up", [n for n in varied[learner] if n != x], f"{learner}.y", format_func=title)
+        part = controls.select("Data", PARTS, "part", "validation", format_func=str.capitalize)
+    for column, exact in zip(st.columns(2, gap="medium"), (False, True), strict=True):
+        with column:
+            show(surface_chart(results, learner, x, y, measure, part=part, exact=exact), f"surface-{exact}")
+
+
+def _choose_learner(learners: Iterable[str]) -> str:
+    return controls.select("Learner", learners, "learner", format_func=lambda name: learner_style(name).title)
+
+
+def _one_fit(results: Results, measure: str) -> None:
+    best = results.best(measure).drop_duplicates("learner")
+    chosen = {learner: results.trials[place] for place, learner in best["learner"].items()}
+    with st.container(horizontal=True):
+        learner = _choose_learner(chosen)
+        sample = chosen[learner].sample
+        trials = {results.setting(t): t for t in results.trials if (t.learner, t.sample) == (learner, sample)}
+        trial = trials[
+            controls.select("Setting", trials, f"{learner}.shown", results.setting(chosen[learner]))
+        ]
+    if not trial.outcome.converged:
+        st.warning(not_converged(trial), icon=":material/warning:")
+    drawn = {"by-pass": charts.loss_by_pass_chart(trial), "objective": charts.objective_chart(trial)}
+    if not any(drawn.values()):
+        st.info("This learner trains in one step, so it has no passes to show.")
+    for column, (key, chart) in zip(st.columns(2, gap="medium"), drawn.items(), strict=True):
+        if chart:
+            with column:
+                show_chart(chart, key)
+    st.caption(
+        f"A pass visits every training sequence once. Training took {trial.outcome.seconds:.2f} s of CPU."
+    )
+
+
+def _trials(results: Results, measure: str) -> None:
+    table = results.table(measure)
+    losses = {"train_loss": "Training", "validation_loss": "Validation", "test_loss": "Test"}
+    names = {
+        "learner": "Learner",
+        "setting": "Setting",
+        **losses,
+        "seconds": "Seconds",
+        "converged": "Converged",
+    }
+    if len(results.samples) > 1:
+        names |= {"size": "Training size", "fold": "Fold"}
+    table = table.assign(learner=[learner_style(name).title for name in table["learner"]]).round(
+        {"seconds": 2}
+    )
+    show_table(
+        table[list(names)].rename(columns=names), "Every trial", "trials", percent=list(losses.values())
+    )

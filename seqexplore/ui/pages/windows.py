@@ -1,0 +1,226 @@
+"""The Windows page: how much input and output context each classifier wants."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from seqexplore.charts import windows as charts
+from seqexplore.core.errors import InputError
+from seqexplore.data.datasets import DATASETS
+from seqexplore.engine.results import Results
+from seqexplore.engine.spec import Spec
+from seqexplore.experiments.context import windows
+from seqexplore.learners.registry import FAMILIES, family
+from seqexplore.ui.session.running import experiment_page
+from seqexplore.ui.widgets import controls, window_cell
+from seqexplore.ui.widgets.grids import values_input
+from seqexplore.ui.widgets.show import plain, show_chart, show_table
+from seqexplore.ui.widgets.sidebar import Data
+
+_VIEWS = {"contours": "Contours", "curves": "Curves", "best": "Best windows", "moving": "The moving window"}
+_UNITS = {"item": "Items", "sequence": "Whole sequences"}
+_PAPER_CONFIDENCES = (0.1, 0.25, 0.5, 0.75)
+_WIDE = 16  # numbers in an item, beyond which the paper's grid would take very long
+_USUAL_REACH = 15
+_PAPER_EXAMPLE = windows.Place(3, -2)  # the window of its Table 2
+
+
+def render() -> None:
+    st.title("Windows")
+    st.write(
+        "A sliding window lets an ordinary classifier label sequences. It sees the item, its neighbours on "
+        "each side (the **input context**, IC) and the labels that it has just given (the **output "
+        "context**, OC). How much of each is best depends on the classifier, so try them all."
+    )
+    experiment_page(_setup, _draw, "nettalk" if DATASETS["nettalk"].is_local() else "sample-sounds")
+
+
+def _setup(data: Data) -> Spec:
+    offered = [name for name, each in FAMILIES.items() if each.group == "window"]
+    offered += [
+        name for name, each in FAMILIES.items() if each.group == "chain" and "order" in each.parameters
+    ]
+    learners = controls.multiselect(
+        "Classifiers",
+        offered,
+        "classifiers",
+        windows.PAPER_CLASSIFIERS,
+        format_func=lambda name: family(name).title,
+        help="The four of Joshi and Dietterich come first. The binary trees and logistic regression are "
+        "scikit-learn's, and slower. A chain learner's output context is its Markov order, 0 or 1.",
+    )
+    if not learners:
+        raise InputError("No classifier is chosen. Pick at least one above.")
+    with st.expander("Windows and values to try", icon=":material/tune:"):
+        grids = windows.window_grids(learners, *_contexts(data))
+        knobs = [(name, *knob) for name in learners for knob in _knobs(name).items()]
+        for first in range(0, len(knobs), 3):
+            for column, (name, parameter, default) in zip(st.columns(3), knobs[first:], strict=False):
+                with column:
+                    key = f"windows.{name}.{parameter}"
+                    grids[name][parameter] = values_input(family(name), parameter, default, key)
+        beam, protocol = _search_and_choice()
+    for grid in grids.values():
+        grid |= {"beam": beam} if "direction" in grid and beam != [1] else {}
+    return data.spec(grids, **protocol)
+
+
+def _contexts(data: Data) -> tuple[range, range, list[str]]:
+    inputs = data.corpus.X
+    wide = inputs.sparse is not None or (inputs.numbers is not None and inputs.numbers.shape[1] > _WIDE)
+    usual = (0, 2) if wide else (0, windows.PAPER_CONTEXTS[-1])
+    st.caption(
+        "Each item here has many features, so the grid starts smaller than the paper's IC and OC of 0 to 7."
+        if wide
+        else "The paper's grid is IC 0 to 7 by OC 0 to 7 on either side: 120 windows."
+    )
+    first, second, third = st.columns(3, gap="medium")
+    with first:
+        input_low, input_high = controls.slider("Input context (IC)", "windows.ic", usual, 0, _USUAL_REACH)
+    with second:
+        output_low, output_high = controls.slider("Output context (OC)", "windows.oc", usual, 0, _USUAL_REACH)
+    with third:
+        directions = controls.multiselect(
+            "Directions",
+            windows.DIRECTIONS,
+            "directions",
+            windows.DIRECTIONS,
+            help="Left to right feeds back the labels on the left (L); right to left, the right (R).",
+        )
+    if not directions:
+        raise InputError("No direction is chosen. Pick at least one under “Windows and values to try”.")
+    return range(input_low, input_high + 1), range(output_low, output_high + 1), directions
+
+
+def _knobs(name: str) -> dict[str, list[Any]]:
+    """The learner's main parameter besides the window, and the values that it starts with."""
+    learner = family(name)
+    if learner.staged == "confidence":
+        return {"confidence": list(_PAPER_CONFIDENCES)}
+    if learner.group == "window":
+        knobs = [each for each in ("n_trees", "C") if each in learner.parameters]
+    else:
+        knobs = list(learner.parameters)[:1]
+    return {knob: [learner.parameters[knob].default] for knob in knobs}
+
+
+def _search_and_choice() -> tuple[list[int], dict[str, Any]]:
+    first, second, third = st.columns(3)
+    with first:
+        beam = controls.number(
+            "Beam width", "beam", 1, 1, 100, help=family("window-c45").parameters["beam"].help
+        )
+    with second:
+        choices = {"validation": "Validation data", "cross-validation": "k-fold cross-validation"}
+        method = controls.select(
+            "Choose windows on",
+            choices,
+            "choice",
+            format_func=choices.get,
+            help="Cross-validation holds out each of k parts in turn: steadier, for k times the work.",
+        )
+    if method == "validation":
+        return [beam], {}
+    with third:
+        return [beam], {"method": method, "k": controls.number("Folds (k)", "k", 5, 2, 20)}
+
+
+def _draw(results: Results) -> None:
+    if not windows.wanted_places(results):
+        st.info("These results set no input and output context, so there is nothing to map.")
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
+        view = controls.view(_VIEWS)
+        with st.container(horizontal=True, width="content"):
+            unit = controls.segments(
+                "Count as right",
+                _UNITS,
+                "unit",
+                format_func=_UNITS.get,
+                help="A whole sequence is right only if every label in it is. Switching trains nothing.",
+            )
+            part = "test"
+            if view in ("contours", "curves"):
+                part = controls.segments(
+                    "Measured on",
+                    ["test", "validation"],
+                    "part",
+                    format_func=str.capitalize,
+                    help="Every choice is made on the validation data. The test data only ever reports.",
+                )
+    if not windows.cells(results, unit):
+        st.info("A window appears once it has been trained on every fold.")
+    elif view == "contours":
+        _contours(results, unit, part)
+    elif view == "curves":
+        for column, along in zip(st.columns(2, gap="medium"), windows.Place._fields, strict=True):
+            with column:
+                show_chart(charts.curve_chart(results, along, unit, part), f"by-{along}")
+    elif view == "best":
+        _best(results, unit)
+    else:
+        window_cell.moving_window(results, window_cell.choose_cell(results, unit, _PAPER_EXAMPLE))
+
+
+def _contours(results: Results, unit: str, part: str) -> None:
+    show_chart(charts.contour_chart(results, unit, part), "contours", window_cell.on_click("contours"))
+    st.subheader("One window", anchor=False)
+    st.write("Click a dot above or a cell below to look into that window.")
+    cell = window_cell.choose_cell(results, unit)
+    # A key of its own for each cell, so that the outline of an earlier click does not linger.
+    key = f"cells-{cell.learner}-{cell.place.input_context}-{cell.place.side}"
+    show_chart(
+        charts.heatmap_chart(results, cell.learner, unit, part, cell.place), key, window_cell.on_click(key)
+    )
+    if results.pending and controls.chosen("classifier") is None:
+        return  # the best window still moves, and its details would only flicker
+    window_cell.details(results, cell)
+    if controls.toggle("Explore this classifier as a surface in three dimensions", "surface"):
+        st.plotly_chart(charts.surface_figure(results, cell.learner, unit, part), key="surface")
+
+
+def _best(results: Results, unit: str) -> None:
+    if not results.complete:
+        st.caption("Not every window has been trained, so these choices may still change.")
+    show_chart(charts.ranking_chart(results, unit), "ranking")
+    tables = [windows.best_windows(results, each).assign(unit=title) for each, title in _UNITS.items()]
+    if not tables[-1]["validation"].any():
+        tables.pop()
+        st.caption("No window gets a whole validation sequence right, so that measure can choose none.")
+    names = {"learner": "Classifier", "unit": "Chosen for", "window": "Window", "setting": "Setting"}
+    names |= {"validation": "Validation", "test": "Test"}
+    table = pd.concat(tables, ignore_index=True)
+    table = table.assign(learner=table["learner"].map(charts.short_title))[list(names)].rename(columns=names)
+    show_table(
+        table,
+        "The best window for each classifier and measure",
+        "best",
+        ["Validation", "Test"],
+        height="content",
+    )
+    if results.pending and not controls.toggle(
+        "Test the differences among the windows so far", "test-so-far"
+    ):
+        return
+    with st.spinner("Testing the differences"):
+        show_chart(charts.rivals_chart(results, unit), "rivals")
+    if len(windows.cells(results, unit)) > 1:
+        transfer = charts.transfer_chart(results, unit)
+        show_chart(transfer, "transfer")
+        st.markdown(plain(_transfer_verdict(transfer.data)))
+
+
+def _transfer_verdict(costs: pd.DataFrame) -> str:
+    real = costs[costs["distinguishable"] & (costs["cost"] > 0)]
+    if real.empty:
+        return "On this test data, no borrowed window is distinguishably worse than a classifier's own."
+    worst = real.loc[real["cost"].idxmax()]
+    borrowed = (costs["learner"] != costs["lender"]).sum()
+    return (
+        f"In {len(real)} of {borrowed} cases, a borrowed window is distinguishably worse "
+        f"than the classifier's own. The dearest is {worst['window']}, chosen for "
+        f"{charts.short_title(worst['lender'])}: {charts.short_title(worst['learner'])} loses "
+        f"{100 * worst['cost']:.1f} points with it ({100 * worst['low']:.1f} to {100 * worst['high']:.1f}). "
+        "So a window must be chosen for the classifier that will use it."
+    )

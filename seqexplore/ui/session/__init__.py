@@ -1,0 +1,1 @@
+"""What belongs to one visitor: identity, uploads, pins and running jobs."""

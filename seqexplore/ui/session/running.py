@@ -1,0 +1,226 @@
+"""Runs an experiment in the background, and redraws its results as they arrive."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+import streamlit as st
+
+from seqexplore.core.errors import InputError
+from seqexplore.core.jit.decorator import is_compiling
+from seqexplore.engine.fitting import silence_convergence_warnings
+from seqexplore.engine.job import Job
+from seqexplore.engine.plan import Plan, plan
+from seqexplore.engine.queue import Queue
+from seqexplore.engine.results import Results
+from seqexplore.engine.runner import failure_report, shared_queue
+from seqexplore.engine.spec import Spec
+from seqexplore.ui.session import pins
+from seqexplore.ui.session.visitor import visitor_id
+from seqexplore.ui.widgets import controls, sharing
+from seqexplore.ui.widgets.show import plain
+from seqexplore.ui.widgets.sidebar import DEFAULT_DATA, Data, choose_data
+
+_MOST_OPENED = 100
+
+silence_convergence_warnings()
+
+_opened: dict[str, tuple[Results, str]] = {}  # by visitor, so that a reload keeps it
+
+
+def app_queue() -> Queue:
+    return shared_queue(os.environ.get("SEQEXPLORE_SCHEDULER") or None)
+
+
+@contextmanager
+def errors_shown() -> Iterator[None]:
+    """Bad input ends the block with a message instead of a traceback."""
+    try:
+        yield
+    except InputError as error:
+        st.error(plain(error), icon=":material/error:")
+
+
+def experiment_page(
+    setup: Callable[[Data], Spec], draw: Callable[[Results], None], default_data: str = DEFAULT_DATA
+) -> None:
+    """The body of a page: the data sidebar, `setup`'s controls, the run panel and `draw`.
+
+    While a study is open, `draw` gets that instead, so it must rely on its argument alone.
+    """
+    opened = _opened.get(visitor_id())
+    if opened is None:
+        run_panel(setup(choose_data(default_data)), draw)
+        return
+    results, title = opened
+    with st.container(horizontal=True, vertical_alignment="center", border=True):
+        st.markdown(f"Showing **{plain(title)}**: {len(results.trials):,} saved trials.", width="stretch")
+        st.button("Close it", on_click=close_results)
+    pins.about_to_draw(results)
+    with errors_shown():
+        draw(results)
+    sharing.repeat_and_share(results)
+
+
+def open_results(results: Results, title: str) -> None:
+    """Have the pages show these results, with nothing trained, until the visitor closes them."""
+    _opened[visitor_id()] = (results, title)
+    for visitor in list(_opened)[:-_MOST_OPENED]:
+        _opened.pop(visitor, None)
+
+
+def close_results() -> None:
+    _opened.pop(visitor_id(), None)
+
+
+def run_panel(
+    spec: Spec,
+    draw: Callable[[Results], None],
+    key: str = "run",
+    autorun: bool = False,
+    shareable: bool = True,
+) -> None:
+    """Counts, Run, progress and Cancel, then `draw` with the trials so far, once there is one."""
+    run_panels([spec], lambda results: draw(results[0]), key, autorun, shareable)
+
+
+def run_panels(
+    specs: Sequence[Spec],
+    draw: Callable[[list[Results]], None],
+    key: str = "run",
+    autorun: bool = False,
+    shareable: bool = True,
+) -> None:
+    """`run_panel` for several experiments at once; some of those that `draw` gets may be empty."""
+    queue, owner = app_queue(), visitor_id()
+    plans = [plan(spec) for spec in specs]
+    link = f"{st.session_state.get('controls-page', '')}?{controls.query()}"
+
+    def start() -> None:
+        for each in plans:
+            queue.submit(each, owner, link=link)
+
+    def jobs() -> list[Job]:
+        return [job for each in plans if (job := queue.job(each, owner))]
+
+    def pace() -> float | None:
+        running = any(job.running for job in jobs())
+        return redraw_seconds(len({job.owner for job in queue.running()})) if running else None
+
+    if autorun and len(jobs()) < len(plans) and not all(queue.results(each).complete for each in plans):
+        start()
+    timer = pace()
+    st.session_state.setdefault("plans-shown", set()).update(each.key for each in plans)
+
+    @st.fragment(run_every=timer)
+    def panel() -> None:
+        if pace() != timer:
+            st.rerun()  # only a full run sets the timer
+        running = timer is not None
+        results = [queue.results(each, owner) for each in plans]
+        with st.container(horizontal=True, vertical_alignment="center", key=f"{key}-status"):
+            if running:
+                _progress(jobs(), key)
+            else:
+                _offer(plans, results, start, key, quiet=autorun)
+        with st.container():
+            _problems(queue, results)
+        pins.about_to_draw(results)
+        with st.container(), errors_shown():
+            if any(each.trials for each in results):
+                draw(results)
+        if shareable and not running:
+            sharing.repeat_and_share(results, key)
+        controls.write_url()
+
+    panel()
+
+
+def redraw_seconds(watchers: int) -> float:
+    """Redraws share the interpreter with the fits, and a class's would starve them.
+
+    It doubles in steps, since each change costs every watcher a full run of the page.
+    """
+    return 1.5 * 2 ** ((watchers // 6).bit_length())
+
+
+def other_jobs() -> None:
+    """In the sidebar: the visitor's jobs that this page does not show, which go on all the same."""
+    queue, owner, shown = app_queue(), visitor_id(), st.session_state.get("plans-shown", set())
+
+    def elsewhere() -> list[Job]:
+        return [job for job in queue.running(owner) if job.plan.key not in shown]
+
+    @st.fragment(run_every=2)
+    def panel() -> None:
+        for job in elsewhere():
+            st.caption(plain(f"Running: {job.title}"))
+            with st.container(horizontal=True, vertical_alignment="center"):
+                _progress([job], f"job-{job.plan.key}", brief=True)
+
+    if elsewhere():
+        with st.sidebar:
+            panel()
+
+
+def _offer(
+    plans: list[Plan], results: list[Results], start: Callable[[], None], key: str, quiet: bool
+) -> None:
+    fits = sum(len(each.fits) for each in plans)
+    stored = sum(
+        all(stage in found.outcomes for stage in fit.stages)
+        for each, found in zip(plans, results, strict=True)
+        for fit in each.fits
+    )
+    trials = sum(len(each.slots) for each in results)
+    if stored < fits:
+        st.button("Run", type="primary", icon=":material/play_arrow:", on_click=start, key=f"{key}-start")
+        summary = (
+            f"This needs {_count(fits, 'fit')} for {_count(trials, 'trial')}; {stored:,} already stored."
+        )
+    elif quiet:
+        return
+    else:
+        summary = (
+            f":material/check: Finished: {_count(trials, 'trial')} from {_count(fits, 'fit')}, all stored."
+        )
+    st.markdown(
+        summary,
+        width="stretch",
+        help="A trial is one learner with one setting on one training sample. One fit can yield several, "
+        "such as every number of iterations. Stored trials are never trained again.",
+    )
+
+
+def _progress(jobs: list[Job], key: str, brief: bool = False) -> None:
+    def cancel() -> None:
+        for job in jobs:
+            app_queue().cancel(job)
+
+    progress = [job.progress() for job in jobs]
+    done, total = sum(each.done for each in progress), sum(each.total for each in progress)
+    estimates = [each.seconds_left for each in progress if each.seconds_left is not None]
+    text = f"{done:,} of {_count(total, 'fit')} done"
+    if is_compiling() and not brief:
+        text += ". Compiling the learners for this machine: that happens only once"
+    elif estimates:
+        text += f", about {_duration(max(estimates))} left"
+    st.progress(done / max(total, 1), text)
+    st.button("Cancel", on_click=cancel, key=f"{key}-cancel", type="tertiary" if brief else "secondary")
+
+
+def _problems(queue: Queue, results: list[Results]) -> None:
+    if queue.store.problem:
+        st.warning(plain(queue.store.problem), icon=":material/warning:")
+    for failure in [line for each in results for line in failure_report(each)][:5]:
+        st.error(plain(failure), icon=":material/error:")
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(round(seconds), 1)} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

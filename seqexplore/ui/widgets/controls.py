@@ -1,0 +1,189 @@
+"""Widgets whose values survive a page switch and stand in the URL.
+
+Streamlit's own binding writes an option's label in the URL, so rewording one would break links.
+These write the option itself. A key is a URL parameter, and is promised for good. Pages that use
+the same key share the value.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from seqexplore.engine.trial import format_value
+from seqexplore.ui.widgets.show import plain
+
+T = TypeVar("T")
+
+
+def select(label: str, options: Iterable[T], key: str, default: T | None = None, **widget: Any) -> T:
+    """A select box. `widget` goes to Streamlit: `format_func`, `help` and so on."""
+    return _one_of(st.selectbox, label, list(options), key, default, widget)
+
+
+def radio(label: str, options: Iterable[T], key: str, default: T | None = None, **widget: Any) -> T:
+    return _one_of(st.radio, label, list(options), key, default, {"horizontal": True, **widget})
+
+
+def segments(label: str, options: Iterable[T], key: str, default: T | None = None, **widget: Any) -> T:
+    return _one_of(st.segmented_control, label, list(options), key, default, {"required": True, **widget})
+
+
+def view(titles: dict[str, str], key: str = "view") -> str:
+    """Tabs of which only the open one is computed. Each page has its own."""
+    _page_keys().add(key)
+    return segments("View", titles, key, format_func=titles.get, label_visibility="collapsed")
+
+
+def multiselect(label: str, options: Iterable[T], key: str, default: Sequence[T], **widget: Any) -> list[T]:
+    by_text = {format_value(option): option for option in options}
+
+    def parse(text: str) -> list[T]:
+        known = [by_text[word] for word in dict.fromkeys(text.split(",")) if word in by_text]
+        if text and not known:
+            raise KeyError(text)
+        return known
+
+    value = _value(key, list(default), parse)
+    return st.multiselect(label, list(by_text.values()), value, **_tied(key), **widget)
+
+
+def number(label: str, key: str, default: Any, low: Any, high: Any, **widget: Any) -> Any:
+    """Whole numbers where the default is one."""
+    value = _value(key, default, _between(type(default), low, high))
+    return st.number_input(label, low, high, value, **_tied(key), **widget)
+
+
+def slider(label: str, key: str, default: Any, low: Any, high: Any, **widget: Any) -> Any:
+    """With a pair as the default, a range."""
+
+    def parse(text: str) -> Any:
+        if not isinstance(default, tuple):
+            return _between(type(default), low, high)(text)
+        start, end = sorted(map(_between(type(default[0]), low, high), text.split(",")))
+        return start, end
+
+    return st.slider(label, low, high, _value(key, default, parse), **_tied(key), **widget)
+
+
+def toggle(label: str, key: str, default: bool = False, **widget: Any) -> bool:
+    value = _value(key, default, {"true": True, "false": False}.__getitem__)
+    return st.toggle(label, value, **_tied(key), **widget)
+
+
+def text(label: str, key: str, default: str = "", **widget: Any) -> str:
+    return st.text_input(label, _value(key, default, str), **_tied(key), **widget) or ""
+
+
+def chosen(key: str) -> str | None:
+    """What the visitor or their link chose, as text; None where the default stands."""
+    return _chosen().get(key)
+
+
+def came_by_link(key: str) -> bool:
+    """Whether this run took the control's value from a link."""
+    return key in st.session_state.get("controls-linked", ())
+
+
+def choose(key: str, value: Any) -> None:
+    """Set a control. Call it from a callback, or before the control is drawn."""
+    _chosen()[key] = (
+        ",".join(map(format_value, value)) if isinstance(value, list | tuple) else format_value(value)
+    )
+
+
+def forget(is_stale: Callable[[str], bool]) -> None:
+    """Put some controls back to their defaults."""
+    for key in list(filter(is_stale, _chosen())):
+        del _chosen()[key]
+
+
+def query() -> str:
+    """The query string that restores the controls drawn so far."""
+    return urlencode(_shown(), safe=",")
+
+
+def start_page(page: str) -> None:
+    """Take in a link that the visitor followed. The shell calls this before every full run."""
+    state = st.session_state
+    if state.get("controls-page", page) != page:
+        forget(_page_keys().__contains__)
+        state["controls-written"] = {}
+    link = st.query_params.to_dict()
+    followed = bool(link) and link != state.get("controls-written")
+    if followed:
+        # A link says all that differs from the defaults, so nothing else may linger.
+        state["controls-chosen"] = dict(link) if "data" in link else _chosen() | link
+    state["controls-linked"] = set(link) if followed else set()
+    state.update({"controls-page": page, "controls-written": link, "controls-drawn": []})
+
+
+def write_url() -> None:
+    """Show the controls of this page in the address bar."""
+    if _shown() != st.query_params.to_dict():
+        st.query_params.from_dict(_shown())
+    st.session_state["controls-written"] = _shown()
+
+
+def _chosen() -> dict[str, str]:
+    return st.session_state.setdefault("controls-chosen", {})
+
+
+def _drawn() -> list[str]:
+    return st.session_state.setdefault("controls-drawn", [])
+
+
+def _page_keys() -> set[str]:
+    return st.session_state.setdefault("controls-page-keys", set())
+
+
+def _shown() -> dict[str, str]:
+    return {key: _chosen()[key] for key in _drawn() if key in _chosen()}
+
+
+def _one_of(
+    draw: Any, label: str, options: list[T], key: str, default: T | None, widget: dict[str, Any]
+) -> T:
+    by_text = {format_value(option): option for option in options}
+    first = default if default in options or not options else options[0]
+    value = _value(key, first, by_text.__getitem__)
+    start = (
+        {"default": value}
+        if draw == st.segmented_control
+        else {"index": options.index(value) if options else 0}
+    )
+    return draw(label, options, **start, **_tied(key), **widget)
+
+
+def _between(kind: type, low: Any, high: Any) -> Callable[[str], Any]:
+    def parse(text: str) -> Any:
+        if not low <= kind(text) <= high:
+            raise ValueError(text)
+        return kind(text)
+
+    return parse
+
+
+def _value(key: str, default: Any, parse: Callable[[str], Any]) -> Any:
+    """A control's value, also put in its widget's state.
+
+    The widget must get it as its default too: the browser misses the state of an interrupted run.
+    """
+    value = default
+    if key in _chosen():
+        try:
+            value = parse(_chosen()[key])
+        except (KeyError, ValueError):
+            # The choice is kept: its option may yet appear, as trials finish.
+            if came_by_link(key) and key not in _drawn():
+                st.toast(plain(f"The link's {key}={_chosen()[key][:60]} is not available here."))
+    if st.session_state.get(f"control-{key}", ...) != value:
+        st.session_state[f"control-{key}"] = value
+    if key not in _drawn():
+        _drawn().append(key)
+    return value
+
+
+def _tied(key: str) -> dict[str, Any]:
+    return {"key": f"control-{key}", "on_change": lambda: choose(key, st.session_state[f"control-{key}"])}

@@ -1,0 +1,89 @@
+"""Editors for learners and their grids, made from what the learners declare."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import streamlit as st
+
+from seqexplore.core.errors import InputError
+from seqexplore.engine.grids import format_values, parse_values
+from seqexplore.engine.spec import Grids, Spec
+from seqexplore.learners.family import Family
+from seqexplore.learners.registry import FAMILIES, PAPER_LEARNERS, family
+from seqexplore.ui.widgets import controls
+from seqexplore.ui.widgets.show import plain
+from seqexplore.ui.widgets.sidebar import Data
+
+
+def sweep_spec(data: Data) -> Spec:
+    """The sweep that the Sweep, Ensemble and Inspect pages share, with its controls."""
+    return data.spec(choose_grids(data))
+
+
+def choose_learners(
+    key: str = "learners", default: Sequence[str] = PAPER_LEARNERS, among: Iterable[str] | None = None
+) -> list[str]:
+    learners = controls.multiselect(
+        "Learners",
+        among or FAMILIES,
+        key,
+        default,
+        format_func=lambda name: family(name).title,
+        help="Each is a way to learn from labelled sequences. "
+        "[Notes on the learners](lessons?lesson=notes) explain them all.",
+    )
+    if not learners:
+        raise InputError("No learner is chosen. Pick at least one above.")
+    return learners
+
+
+def choose_grids(data: Data, key: str = "learners", default: Sequence[str] = PAPER_LEARNERS) -> Grids:
+    """The learners, and their grids folded away."""
+    learners = choose_learners(key, default)
+    grids: Grids = {}
+    problems = []
+    with st.expander("Values to try", icon=":material/tune:"):
+        st.caption("Put commas between values. 0..7 stands for every whole number from 0 to 7.")
+        for name in learners:
+            try:
+                grids[name] = _grid(family(name), data)
+            except InputError as error:
+                problems.append(str(error))
+    if problems:
+        raise InputError(" ".join([*problems, "Mend it under “Values to try”."]))
+    return grids
+
+
+def values_input(learner: Family, name: str, default: Sequence[Any], key: str | None = None) -> list[Any]:
+    """A text box for one parameter's values. Raises `InputError` where they are not allowed."""
+    return parse_values(learner, name, _text_box(learner, name, default, key))
+
+
+def _text_box(learner: Family, name: str, default: Sequence[Any], key: str | None = None) -> str:
+    declared = learner.parameter(name)
+    return controls.text(
+        f"{learner.title}: {declared.title}",
+        key or f"{learner.name}.{name}",
+        format_values(default),
+        help=plain(f"{declared.help} Each value is {declared.allowed()}."),
+    )
+
+
+def _grid(learner: Family, data: Data) -> dict[str, list[Any]]:
+    defaults = {name: [value] for name, value in data.template.items() if name in learner.parameters}
+    defaults = learner.default_grid(data.corpus.X.kind) | defaults
+    others = [name for name in learner.parameters if name not in defaults]
+    boxes, more = st.columns([3, 2])
+    with more:
+        also = controls.multiselect(
+            f"{learner.title}: also vary",
+            others,
+            f"{learner.name}.also",
+            [name for name in others if controls.chosen(f"{learner.name}.{name}") is not None],
+            format_func=lambda name: learner.parameters[name].title,
+            placeholder="Other parameters",
+        )
+    with boxes:
+        defaults |= {name: [learner.parameters[name].default] for name in also}
+        typed = {name: _text_box(learner, name, values) for name, values in defaults.items()}
+    return {name: parse_values(learner, name, text) for name, text in typed.items()}

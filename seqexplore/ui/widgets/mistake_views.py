@@ -1,0 +1,123 @@
+"""The Compare page's views that lead from a score down to the sequences behind it."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from seqexplore.charts import mistakes as charts
+from seqexplore.charts.comparison import title_of
+from seqexplore.core.arrays import Array, digest
+from seqexplore.engine.results import Results
+from seqexplore.experiments import comparison, mistakes
+from seqexplore.experiments.leaderboard import BASELINE
+from seqexplore.reports.result_tables import measures_table
+from seqexplore.ui.widgets import controls
+from seqexplore.ui.widgets.samples import (
+    PAIR,
+    choose_fold,
+    choose_pair,
+    choose_size,
+    follow_click,
+    show_labelled,
+)
+from seqexplore.ui.widgets.show import plain, show, show_chart
+
+_CELL = {"true": "cell.true", "predicted": "cell.predicted"}
+_AT_ONCE = 3  # sequences
+
+
+def _measures(results: Results, measure: str) -> None:
+    size = choose_size(results)
+    show(measures_table(results, size, measure), "measures")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        score = controls.segments("Label by label", charts.SCORES, "score", format_func=charts.SCORES.get)
+        sample = choose_fold(results, size)
+    show_chart(charts.label_chart(results, score, sample, measure), "labels")
+
+
+def _mistakes(results: Results, measure: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        sample = choose_fold(results, choose_size(results))
+        answers = comparison.finished_answers(results, sample, measure)
+        order, truth = list(answers), results.samples[sample].truth["test"]
+        learner = controls.select("Learner", order, "learner", format_func=title_of, width=230)
+        cells = mistakes.confusion_cells(truth, answers[learner])
+        worst = cells.iloc[int((cells["true"] != cells["predicted"]).argmax())]
+        true, found = (
+            controls.select(label, sorted(truth.names), key, worst[column], width=150)
+            for label, (column, key) in zip(("True label", "Predicted as"), _CELL.items(), strict=True)
+        )
+        st.caption("Click a cell to open the sequences behind it.")
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        show_chart(
+            charts.confusion_chart(results, learner, sample, measure),
+            "confusion",
+            follow_click("confusion", _CELL),
+        )
+    with right:
+        marked = {name: mistakes.in_cell(truth, answers[name], true, found) for name in order}
+        count = marked[learner].sum()
+        sentence = f"{title_of(learner)} labels “{true}” as “{found}” in {count:,} of the test items."
+        st.markdown(f"**{plain(sentence)}**")
+        others = [
+            f"{title_of(name)} {marked[name].sum():,}" for name in order if name not in (learner, BASELINE)
+        ]
+        if others:
+            st.caption(plain(f"The others: {', '.join(others)}."))
+        shown = [learner, *(name for name in order if name not in (learner, BASELINE))]
+        room = 5 if max(map(len, truth.names)) > 2 else 9  # what fits in this column
+        _sequences(results, sample, marked[learner], {name: answers[name] for name in shown}, room)
+
+
+def _disagreement(results: Results, measure: str) -> None:
+    with st.container(horizontal=True):
+        sample = choose_fold(results, choose_size(results))
+        first, second = choose_pair(results, sample, measure)
+    answers = comparison.finished_answers(results, sample, measure, [first, second])
+    pair = (
+        mistakes.disagreements(results, sample, measure).set_index(["first", "second"]).loc[(first, second)]
+    )
+    differ, ours, theirs = (int(pair[name]) for name in ("items", "first_right", "second_right"))
+    sentence = (
+        f"They differ on {differ:,} items. {title_of(first)} is right on {ours:,} of them, "
+        f"{title_of(second)} on {theirs:,}, and neither on {differ - ours - theirs:,}."
+    )
+    st.markdown(f"#### {plain(sentence)}")
+    show_chart(
+        charts.disagreement_chart(results, sample, measure),
+        "disagreement",
+        follow_click("disagreement", PAIR),
+    )
+    _sequences(results, sample, answers[first] != answers[second], answers, room=14)
+
+
+def _sequences(results: Results, sample: int, marked: Array, answers: dict[str, Array], room: int) -> None:
+    """The test sequences that hold a marked item, a few at a time, with learners side by side.
+
+    One of more than `room` items is cut to that many around its first marked item.
+    """
+    truth = results.samples[sample].truth["test"]
+    sequences = mistakes.sequences_with(truth, marked)
+    pages = -(-len(sequences) // _AT_ONCE)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        page = st.pagination(pages, max_visible_pages=5, key=f"page-{digest(sequences)}") if pages > 1 else 1
+        whole = (truth.lengths[sequences] > room).any() and controls.toggle("Whole sequences", "whole")
+    for sequence in sequences[(page - 1) * _AT_ONCE : page * _AT_ONCE].tolist():
+        items = mistakes.side_by_side(results, sequence, sample, answers)
+        place = int(marked[truth.offsets[sequence] : truth.offsets[sequence + 1]].argmax())
+        start = 0 if whole else max(0, min(place - room // 2, len(items) - room))
+        end = len(items) if whole else min(start + room, len(items))
+        st.caption(
+            f"Test sequence {sequence + 1:,}, items {start + 1:,} to {end:,} of {len(items):,}. "
+            f"See item {place + 1:,}."
+        )
+        rows = {title_of(name): items[name].tolist() for name in answers}
+        show_labelled(results, sample, sequence, rows, slice(start, end))
+
+
+VIEWS: dict[str, Callable[[Results, str], None]] = {
+    "measures": _measures,
+    "mistakes": _mistakes,
+    "disagreement": _disagreement,
+}

@@ -1,0 +1,138 @@
+"""Every chart and table reaches the page through here, with its export control."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, Literal
+
+import pandas as pd
+import streamlit as st
+
+from seqexplore.charts.toolkit import layout
+from seqexplore.charts.toolkit.chart import Chart
+from seqexplore.core.cells import with_index
+from seqexplore.core.errors import InputError
+from seqexplore.core.files import file_stem
+from seqexplore.reports.tables import Table, escape_markdown
+from seqexplore.ui.session import pins
+from seqexplore.ui.session.downloads import accept_late_clicks
+
+_CHART_FORMATS = {"svg": "SVG", "pdf": "PDF", "png": "PNG", "html": "HTML", "csv": "CSV"}
+_TABLE_FORMATS = {"csv": "CSV", "md": "Markdown", "tex": "LaTeX"}
+_MIME = {
+    "svg": "image/svg+xml",
+    "pdf": "application/pdf",
+    "png": "image/png",
+    "html": "text/html",
+    "csv": "text/csv",
+    "md": "text/markdown",
+    "tex": "application/x-tex",
+}
+_TYPOGRAPHY = re.compile(r"(?<!\S)(?=(<->|->|<-|--|>=|<=|~=)(?!\S)).")
+# Panels are laid out for a usual window, and shrink as a picture in a narrower one.
+_SHRINK = "<style>.stVegaLiteChart, .stVegaLiteChart svg.marks {max-width: 100%; height: auto}</style>"
+_SIZE_HELP = "Column: 3.4 inches wide. Page: 7 inches. Slide: 13.3 inches, with large text."
+
+
+def plain(text: object) -> str:
+    """Text for any place that Streamlit reads as Markdown: labels, captions, alerts, options."""
+    # Streamlit turns -- and -> into signs after parsing, unless an invisible joiner parts them.
+    return escape_markdown(_TYPOGRAPHY.sub("\\g<0>\u2060", str(text)))
+
+
+def show_chart(
+    chart: Chart, key: str, on_select: Literal["ignore", "rerun"] | Callable[[], None] = "ignore"
+) -> list[dict[str, Any]]:
+    """Draw a chart under its title. With `on_select`, return the selected points' fields."""
+    with st.container(gap="xsmall", key=f"chart-{key}"):
+        _heading(chart, key)
+        single = layout.is_single(chart.spec)
+        spec = layout.fit(chart.spec, layout.SCREEN)
+        # Streamlit would put a large chart on a canvas, where the theme's ink is black on any background.
+        spec["usermeta"] = {"embedOptions": {"renderer": "svg"}}
+        if not single:
+            st.html(_SHRINK)
+        # Streamlit then swaps new rows into the drawn chart, with no flicker, while the rest is unchanged.
+        state = st.vega_lite_chart(
+            spec=spec,
+            width="stretch" if single else "content",
+            key=key,
+            on_select=on_select if "params" in spec else "ignore",
+            alt=chart.title,
+        )
+        if chart.caption:
+            st.caption(plain(chart.caption))
+    selections = state["selection"].values() if isinstance(state, dict) else []
+    return [dict(point) for points in selections if isinstance(points, list) for point in points]
+
+
+def show_table(
+    frame: pd.DataFrame, title: str, key: str, percent: Sequence[str] = (), caption: str = "", **options: Any
+) -> Any:
+    """Draw a table under its title. `percent` names columns of fractions; `options` go to `st.dataframe`."""
+    with st.container(gap="xsmall", key=f"table-{key}"):
+        shown = with_index(frame)
+        percent = [name for name in percent if name in shown]
+        _heading(Table(title, frame, tuple(percent), caption), key)
+        shown = shown.assign(**{name: 100 * shown[name].astype(float) for name in percent})
+        columns = {name: st.column_config.NumberColumn(format="%.2f%%") for name in percent}
+        columns |= options.pop("column_config", {})
+        state = st.dataframe(
+            shown, hide_index=True, column_config=columns, key=key, placeholder="", **options
+        )
+        if caption:
+            st.caption(plain(caption))
+    return state
+
+
+def show(item: Chart | Table, key: str) -> None:
+    """Draw a chart or a table that the library built."""
+    if isinstance(item, Chart):
+        show_chart(item, key)
+    else:
+        show_table(item.data, item.title, key, item.percent, item.caption)
+
+
+def choose_size(key: str) -> str:
+    sizes = list(layout.SIZES)
+    return st.segmented_control(
+        "Size", sizes, default="page", required=True, format_func=str.capitalize, help=_SIZE_HELP, key=key
+    )
+
+
+def _heading(item: Chart | Table, key: str) -> None:
+    accept_late_clicks()
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.markdown(f"**{plain(' '.join(item.title.split()))}**", width="stretch")
+        with st.container(width="content"):
+            _export_control(item, key, pins.current_origins())
+
+
+@st.fragment
+def _export_control(item: Chart | Table, key: str, origins: list[pins.Origin]) -> None:
+    """Its buttons are drawn only while it is open, since a page may hold a dozen of these."""
+    menu = st.popover(
+        "Export", icon=":material/download:", type="tertiary", key=f"{key}-export", on_change="rerun"
+    )
+    if menu.open:
+        with menu:
+            _export_buttons(item, key, origins)
+
+
+def _export_buttons(item: Chart | Table, key: str, origins: list[pins.Origin]) -> None:
+    export: Callable[[str], bytes] = item.export
+    if isinstance(item, Chart):
+        export = partial(item.export, size=choose_size(f"{key}-size"))
+    with st.container(horizontal=True, gap="xsmall"):
+        for format, label in (_CHART_FORMATS if isinstance(item, Chart) else _TABLE_FORMATS).items():
+            name = f"{file_stem(item.title)}.{format}"
+            st.download_button(
+                label, partial(export, format), name, _MIME[format], key=f"{key}-{format}", on_click="ignore"
+            )
+    pinned_already = key.startswith("pin-")
+    if not pinned_already and st.button("Pin to report", icon=":material/push_pin:", key=f"{key}-pin"):
+        try:
+            board = pins.pin(item, origins)
+            st.toast(plain(board.problem or f"Pinned. The Report page now has {len(board.pins)}."))
+        except InputError as error:
+            st.toast(plain(error))

@@ -1,0 +1,152 @@
+"""The choice of data, which every page shares."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import streamlit as st
+
+from seqexplore.analysis.measures import MEASURES, applicable
+from seqexplore.data.corpus import Corpus
+from seqexplore.data.datasets import DATASETS
+from seqexplore.data.splits import Protocol, most_training
+from seqexplore.engine.plan import draw_samples
+from seqexplore.engine.results import Results
+from seqexplore.engine.sample import Sample
+from seqexplore.engine.source import Source
+from seqexplore.engine.spec import Spec
+from seqexplore.ui.session import pins
+from seqexplore.ui.session.uploaded import template_of, uploaded_sources
+from seqexplore.ui.widgets import controls
+from seqexplore.ui.widgets.show import plain
+
+DEFAULT_DATA = "digits"
+
+
+@dataclass(frozen=True)
+class Data:
+    name: str  # as in URLs
+    source: Source
+    corpus: Corpus
+    protocol: Protocol
+    template: dict[str, Any]  # feature parameters chosen for an upload
+
+    def spec(self, grids: dict[str, dict[str, Any]], replicates: int = 0, **protocol: Any) -> Spec:
+        """An experiment on this data; keywords change the protocol."""
+        return Spec(self.source, replace(self.protocol, **protocol), grids, replicates)
+
+    @property
+    def sample(self) -> Sample:
+        return draw_samples(self.spec({}))[0]
+
+
+def choose_data(default: str = DEFAULT_DATA) -> Data:
+    """Draw the data controls in the sidebar, and load what they choose."""
+    uploads = uploaded_sources()
+    titles = {name: dataset.about.title for name, dataset in DATASETS.items()}
+    titles |= {name: title for name, (title, _) in uploads.items()}
+    if controls.chosen("data") is None:
+        controls.choose("data", default)  # so that every link names its data
+    with st.sidebar:
+        name = controls.select("Dataset", titles, "data", default, format_func=titles.get)
+        _forget_on_change(name)
+        source = uploads[name][1] if name in uploads else Source(name, options=_generator_options(name))
+    corpus = _load(source)
+    pins.about_to_draw(corpus)
+    with st.sidebar:
+        protocol = _protocol(source, corpus)
+        data = Data(name, source, corpus, protocol, template_of(name) if name in uploads else {})
+        split = data.sample.split
+        st.caption(
+            f"{len(split.train):,} train, {len(split.validation):,} choose settings (validation) "
+            f"and {len(split.test):,} test."
+        )
+    return data
+
+
+def choose_measure(results: Results) -> str:
+    """A select box of the measures that apply. Changing it trains nothing."""
+    names = applicable([sample.truth["validation"] for sample in results.samples])
+    current = controls.chosen("measure") or results.spec.measure
+    return controls.select(
+        "Measure",
+        names,
+        "measure",
+        results.spec.measure,
+        format_func=lambda name: MEASURES[name].title,
+        help=MEASURES.get(current, MEASURES[results.spec.measure]).help,
+        width=230,
+    )
+
+
+def _forget_on_change(name: str) -> None:
+    """Sizes and grids that suited one dataset seldom suit the next."""
+    if st.session_state.setdefault("data-shown", name) != name and not controls.came_by_link("data"):
+        controls.forget(lambda key: key in ("size", "sizes", "fold") or "." in key)
+    st.session_state["data-shown"] = name
+
+
+def _generator_options(name: str) -> dict[str, Any]:
+    options = DATASETS[name].options
+    if not options:
+        return {}
+    with st.expander("How it is generated"):
+        return {
+            key: controls.slider(
+                each.title,
+                f"data.{key}",
+                each.default,
+                type(each.default)(each.low),
+                type(each.default)(each.high),
+                help=each.help,
+            )
+            for key, each in options.items()
+        }
+
+
+def _load(source: Source) -> Corpus:
+    if source.dataset is None or DATASETS[source.dataset].is_local():
+        with st.spinner(plain(f"Reading {source.title}")):
+            return source.load()
+    about = DATASETS[source.dataset].about
+    st.info(plain(f"{about.title} is downloaded once, checked and kept. {about.credit} {about.terms}"))
+    bar = st.progress(0.0, "Connecting")
+
+    def report(file: str, received: int, expected: int) -> None:
+        bar.progress(
+            min(received / expected, 1.0) if expected else 0.0, plain(f"{file}: {received / 1e6:.1f} MB")
+        )
+
+    try:
+        return source.load(report)
+    finally:
+        bar.empty()
+
+
+def _protocol(source: Source, corpus: Corpus) -> Protocol:
+    size_slot = st.container()
+    with st.expander("Fold and seed"):
+        last = 99 if corpus.folds is None else int(corpus.folds.max())
+        fold = controls.number(
+            "Random draw" if corpus.folds is None else "Training fold",
+            "fold",
+            0,
+            0,
+            last,
+            help="Another one trains on other sequences.",
+        )
+        seed = controls.number("Seed", "seed", 0, 0, 9_999, help="Fixes the split and the bootstraps.")
+    protocol = Protocol(fold=fold, seed=seed)
+    most = most_training(corpus, protocol, source.sizes)
+    usual = min(source.sizes.train_size or most, most)
+    with size_slot:
+        size = controls.number(
+            f"Training {corpus.about.sequence_noun}s",
+            "size",
+            usual,
+            min(2, most),
+            most,
+            step=max(10 ** (len(str(usual)) - 1) // 2, 1),
+            help=f"Up to {most:,}. Some are held out as validation data, on which every setting is chosen. "
+            "The test data only ever reports.",
+        )
+    return protocol if size == usual else replace(protocol, train_sizes=(size,))

@@ -1,7 +1,0 @@
-import pytest
-
-
-@pytest.fixture
-def empty_home(tmp_path, monkeypatch):
-    monkeypatch.setenv("SEQEXPLORE_HOME", str(tmp_path / "home"))
-    return tmp_path / "home"
