@@ -1,52 +1,114 @@
-"""A bounded cache that threads share."""
+"""Caches that threads share, within one memory budget."""
 
+import gc
+import sys
 import threading
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import Callable, Hashable
-from typing import Generic, TypeVar
+from types import FunctionType, ModuleType
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from seqexplore.core.limits import cache_budget
 
 V = TypeVar("V")
+Blocks = dict[int, int]  # the sizes of a value's pieces of memory, by id, so that a shared piece counts once
+
+_SAMPLED = 200  # of a long list or dict, about this many members are measured
+
+
+def blocks_of(value: object) -> Blocks:
+    """The bytes of each array in a value, and an estimate of all the rest together."""
+    arrays: Blocks = {}
+    met: dict[int, tuple[int, int]] = {}  # an object's bytes, and how many like it it stands for
+    waiting: list[tuple[Any, int]] = [(value, 1)]
+    while waiting:
+        part, times = waiting.pop()
+        while isinstance(part, np.ndarray) and isinstance(part.base, np.ndarray):
+            part = part.base  # a view keeps the whole array alive
+        if isinstance(part, type | ModuleType | FunctionType) or met.get(id(part), (0, 0))[1] == 1:
+            continue
+        times = 1 if id(part) in met else times  # met twice, so the members share it
+        if isinstance(part, np.ndarray):
+            arrays[id(part)] = part.nbytes * times
+        met[id(part)] = (0 if id(part) in arrays else sys.getsizeof(part), times)
+        if not hasattr(type(part), "memory_usage"):  # pandas has counted its contents
+            for members in (
+                (list(part), list(part.values())) if type(part) is dict else [gc.get_referents(part)]
+            ):
+                step = len(members) // _SAMPLED + 1
+                waiting += [(member, times * step) for member in members[::step]]
+    return arrays | {id(value): arrays.get(id(value), 0) + sum(size * times for size, times in met.values())}
+
+
+class Budget:
+    """The entries of some caches. When they grow too large, the least recently used go first."""
+
+    def __init__(self, capacity: int, measure: Callable[[Any], Blocks] = blocks_of) -> None:
+        self.capacity, self.measure = capacity, measure
+        self.used = 0
+        self.changed = threading.Condition()
+        self.entries: OrderedDict[tuple[object, Hashable], tuple[Any, Blocks]] = OrderedDict()
+        self.latest: dict[object, tuple[object, Hashable]] = {}  # the entry that each cache used last
+        self._holders: Counter[tuple[int, int]] = Counter()
+
+    def add(self, place: tuple[object, Hashable], value: Any, blocks: Blocks) -> None:
+        self.entries[place], self.latest[place[0]] = (value, blocks), place
+        self.used += sum(size for block, size in blocks.items() if not self._holders[block, size])
+        self._holders.update(blocks.items())
+        # Each cache keeps its latest entry, which is probably in use. A huge one, such as a large corpus,
+        # stretches the budget, or there would be no room to work on it.
+        in_use = [each for each in self.latest.values() if each in self.entries]
+        room = max(self.capacity, *(sum(self.entries[each][1].values()) * 3 // 2 for each in in_use))
+        while self.used > room and len(self.entries) > len(in_use):
+            self.drop(next(each for each in self.entries if each not in in_use))
+
+    def drop(self, place: tuple[object, Hashable]) -> None:
+        for block in self.entries.pop(place)[1].items():
+            self._holders[block] -= 1
+            if not self._holders[block]:
+                del self._holders[block]
+                self.used -= block[1]
+
+
+SHARED = Budget(cache_budget())
 
 
 class BoundedCache(Generic[V]):
-    """Keeps the most recently used values up to a total size, and computes each once at a time."""
+    """Keeps values while the shared budget has room, and computes each once at a time.
 
-    def __init__(self, capacity: int, size_of: Callable[[V], int] = lambda _: 1) -> None:
-        self._capacity = capacity
-        self._size_of = size_of
-        self._entries: OrderedDict[Hashable, tuple[V, int]] = OrderedDict()
-        self._size = 0
+    With `keep`, it holds that many values outside the budget: for state that cannot be computed again.
+    """
+
+    def __init__(self, *_unused: Any, keep: int | None = None) -> None:
+        self._budget = SHARED if keep is None else Budget(keep, lambda value: {id(value): 1})
         self._computing: set[Hashable] = set()
-        self._changed = threading.Condition()
 
     def get(self, key: Hashable, compute: Callable[[], V]) -> V:
-        with self._changed:
-            self._changed.wait_for(lambda: key not in self._computing)
-            if key in self._entries:
-                self._entries.move_to_end(key)
-                return self._entries[key][0]
+        budget, place = self._budget, (self, key)
+        with budget.changed:
+            budget.changed.wait_for(lambda: key not in self._computing)
+            if place in budget.entries:
+                budget.entries.move_to_end(place)
+                budget.latest[self] = place
+                return budget.entries[place][0]
             self._computing.add(key)
         try:
             value = compute()
-            self._keep(key, value, self._size_of(value))
+            blocks = budget.measure(value)
+            with budget.changed:
+                budget.add(place, value, blocks)
             return value
         finally:
-            with self._changed:
+            with budget.changed:
                 self._computing.remove(key)
-                self._changed.notify_all()
-
-    def _keep(self, key: Hashable, value: V, size: int) -> None:
-        with self._changed:
-            self._entries[key] = (value, size)
-            self._size += size
-            # The newest stays even when too large: its caller holds it anyway.
-            while self._size > self._capacity and len(self._entries) > 1:
-                self._size -= self._entries.popitem(last=False)[1][1]
+                budget.changed.notify_all()
 
     def __contains__(self, key: Hashable) -> bool:
-        return key in self._entries
+        return (self, key) in self._budget.entries
 
     def clear(self) -> None:
-        with self._changed:
-            self._entries.clear()
-            self._size = 0
+        with self._budget.changed:
+            for place in [place for place in self._budget.entries if place[0] is self]:
+                self._budget.drop(place)

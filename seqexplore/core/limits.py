@@ -16,6 +16,11 @@ def memory_budget() -> int:
     return psutil.virtual_memory().total * 6 // 10
 
 
+def cache_budget() -> int:
+    """The bytes that all caches may hold between them."""
+    return min(2**30, psutil.virtual_memory().total // 4)
+
+
 def check_size(place: str, n_items: int, longest: int) -> None:
     if n_items > MAX_ITEMS:
         raise LimitError(f"{place} has {n_items:,} items, and the limit is {MAX_ITEMS:,}. Use a part of it.")

@@ -1,6 +1,7 @@
 """The named datasets: their registry, and loading one."""
 
 from typing import Any
+from weakref import WeakValueDictionary
 
 from seqexplore.core.cache import BoundedCache
 from seqexplore.core.errors import InputError
@@ -21,8 +22,9 @@ DATASETS: dict[str, Dataset] = {
     "label-bias": label_bias.DATASET,
 }
 
-_CACHED_ITEMS = 4_000_000
-_loaded: BoundedCache[Corpus] = BoundedCache(_CACHED_ITEMS, lambda corpus: corpus.X.n_items)
+_loaded: BoundedCache[Corpus] = BoundedCache()
+# A corpus is known as a named dataset by its identity, so `load` gives the same one while anyone holds it.
+_held: WeakValueDictionary[tuple[Any, ...], Corpus] = WeakValueDictionary()
 
 
 def dataset_named(name: str) -> Dataset:
@@ -43,7 +45,12 @@ def load(name: str, progress: Progress | None = None, **options: Any) -> Corpus:
     dataset = dataset_named(name)
     settings = dataset.checked(options)
     key = (name, *settings.items(), *(file.path for file in dataset.files))
-    return _loaded.get(key, lambda: dataset.build(*(fetch(f, progress) for f in dataset.files), **settings))
+
+    def build() -> Corpus:
+        return _held.get(key) or dataset.build(*(fetch(file, progress) for file in dataset.files), **settings)
+
+    corpus = _held[key] = _loaded.get(key, build)
+    return corpus
 
 
 def best_error(name: str, **options: Any) -> float:

@@ -56,13 +56,7 @@ class _Parts(NamedTuple):
     labels: tuple[object, ...]
 
 
-def _bytes_of(parts: _Parts) -> int:
-    inputs = [corpus.X for corpus in parts.corpora.values()]
-    matrices = [each.numbers if each.sparse is None else each.sparse.data for each in inputs]
-    return sum(16 * each.n_items for each in inputs) + sum(m.nbytes for m in matrices if m is not None)
-
-
-_taken: BoundedCache[_Parts] = BoundedCache(200 * 2**20, _bytes_of)
+_taken: BoundedCache[_Parts] = BoundedCache()
 
 
 def _parts(corpus: Corpus, split: Split) -> _Parts:

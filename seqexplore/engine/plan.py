@@ -39,8 +39,8 @@ class Plan:
         return [slot.key for slot in self.empty.slots]
 
 
-_plans: BoundedCache[Plan] = BoundedCache(200_000, lambda plan: len(plan.empty.slots) + 3_000)
-_samples: BoundedCache[list[Sample]] = BoundedCache(200, lambda samples: len(samples) + 5)
+_plans: BoundedCache[Plan] = BoundedCache()
+_samples: BoundedCache[list[Sample]] = BoundedCache()
 
 
 def default_grids(corpus: Corpus, learners: Iterable[str] = PAPER_LEARNERS) -> Grids:

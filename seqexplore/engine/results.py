@@ -16,7 +16,7 @@ from seqexplore.core.arrays import Array, State, digest, nest, pack_json, unnest
 from seqexplore.core.cache import BoundedCache
 from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import Corpus
-from seqexplore.data.splits import PARTS
+from seqexplore.data.splits import PARTS, PROTOCOLS
 from seqexplore.engine.fitting import one_blas_thread, training_data
 from seqexplore.engine.sample import Sample
 from seqexplore.engine.spec import Spec, learner_names
@@ -25,7 +25,7 @@ from seqexplore.learners.base import Learner, Watcher
 from seqexplore.learners.registry import family
 
 _LOSSES = [f"{part}_loss" for part in PARTS]
-_models: BoundedCache[tuple[Learner, int]] = BoundedCache(2**30, lambda entry: entry[1])
+_models: BoundedCache[Learner] = BoundedCache()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -154,7 +154,7 @@ class Results:
         require_sweep(self)
         table = self.table(measure)
         score = table["validation_loss"]
-        if self.spec.protocol.method == "cross-validation":
+        if PROTOCOLS[self.spec.protocol.method].chooses_across_folds:
             folds = score.groupby([table["learner"], table["size"], table["setting"]])
             # A loss is at most 1, so each further fold outweighs any difference in loss.
             finished = folds.transform("size")
@@ -165,13 +165,7 @@ class Results:
     def model(self, trial: Trial) -> Learner:
         """The trial's model, trained again exactly unless it is still in the cache. Do not alter it."""
         self._require_own(trial)
-
-        def train() -> tuple[Learner, int]:
-            model = self.refit(trial)
-            data = self.training_data(trial)
-            return model, model.memory_needed(data.X, len(model.classes_)) // 4 + 2**24
-
-        return _models.get(trial.key, train)[0]
+        return _models.get(trial.key, lambda: self.refit(trial))
 
     def refit(self, trial: Trial, watch: Watcher | None = None) -> Learner:
         data = self.training_data(trial)

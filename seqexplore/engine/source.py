@@ -18,7 +18,7 @@ from seqexplore.data.reading.reader import read
 from seqexplore.data.splits import Sizes
 
 _FILE_OPTIONS = ("validation", "test")  # options of `read` that name further files
-_read_files: BoundedCache[Corpus] = BoundedCache(10_000_000, lambda corpus: corpus.X.n_items + 10_000)
+_read_files: BoundedCache[Corpus] = BoundedCache()
 
 
 @dataclass(frozen=True, eq=False)

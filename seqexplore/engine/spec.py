@@ -18,7 +18,7 @@ from seqexplore.core.arrays import digest
 from seqexplore.core.errors import InputError, LimitError
 from seqexplore.core.files import write_file
 from seqexplore.core.limits import MAX_TRIALS
-from seqexplore.data.splits import Protocol
+from seqexplore.data.splits import PROTOCOLS, Protocol
 from seqexplore.engine.source import Source
 from seqexplore.learners.parameters import Parameter
 from seqexplore.learners.registry import family
@@ -178,13 +178,13 @@ def protocol_of(entries: Any, place: str) -> Protocol:
 
 def _check_counts(protocol: Protocol) -> None:
     """A count that the method does not use would silently give another experiment than was meant."""
-    if protocol.method in ("standard", "holdout"):
-        if protocol.k != Protocol.k:
-            raise InputError(
-                f"The protocol's k is {protocol.k}, but its method, {protocol.method}, does not cut k folds. "
-                "Use the method k-fold, or give repeats instead."
-            )
-    elif protocol.repeats != Protocol.repeats:
+    count = PROTOCOLS[protocol.method].count
+    if count != "k" and protocol.k != Protocol.k:
+        raise InputError(
+            f"The protocol's k is {protocol.k}, but its method, {protocol.method}, does not cut k folds. "
+            "Use the method k-fold, or give repeats instead."
+        )
+    if count != "repeats" and protocol.repeats != Protocol.repeats:
         raise InputError(
             f"The protocol's repeats is {protocol.repeats}, but its method, {protocol.method}, "
             "makes k samples. Give k instead, or use the method holdout."

@@ -5,7 +5,7 @@ import pytest
 
 from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import Corpus
-from seqexplore.data.splits import METHODS, Protocol, Sizes, split
+from seqexplore.data.splits import PROTOCOLS, Protocol, Sizes, split
 from seqexplore.engine.plan import draw_samples
 from seqexplore.engine.spec import Spec
 
@@ -19,7 +19,7 @@ def counts(drawn):
     return len(drawn.train), len(drawn.validation), len(drawn.test)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", PROTOCOLS)
 @pytest.mark.parametrize("group_equal", [False, True])
 def test_parts_never_share_a_sequence_nor_a_group(method, group_equal):
     corpus = corpus_of(300, distinct=30)

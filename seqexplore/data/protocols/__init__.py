@@ -1,0 +1,1 @@
+"""The ways to split a corpus. `data/splits.py` lists them."""

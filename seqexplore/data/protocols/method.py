@@ -1,0 +1,109 @@
+"""What a protocol's method declares, and the cuts that it is made of."""
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from seqexplore.core.arrays import Array
+from seqexplore.core.errors import InputError
+from seqexplore.data.column import Column
+from seqexplore.data.corpus import Corpus
+
+if TYPE_CHECKING:
+    from seqexplore.data.splits import Protocol, Sizes
+
+_TEST_SHARE = 0.2
+
+
+class Pools(NamedTuple):
+    """A fold's sequences, before a training sample of some size is drawn."""
+
+    train: Array  # shuffled
+    validation: Array | None  # None: hold it out of the training sample
+    test: Array
+
+
+class Method(ABC):
+    """One way to split a corpus, and all that the engine, the reports and the pages know of it."""
+
+    title: str  # in a menu
+    sentence: str  # in a report; {k} stands for the number of folds
+    count = "k"  # the field of `Protocol` that says how many samples it makes: "k" or "repeats"
+    own_split = False  # whether it follows the corpus's own folds or test set
+    chooses_across_folds = False  # whether settings are chosen by their mean loss over the folds
+
+    @abstractmethod
+    def pools(self, cutter: "Cutter", fold: int) -> Pools: ...
+
+    def folds(self, protocol: "Protocol") -> range:
+        return range(protocol.k)
+
+    def hold_out(self, cutter: "Cutter", sample: Array, fold: int) -> tuple[Array, Array]:
+        """A training sample as training and validation sequences, where the pools have none to validate."""
+        wanted = cutter.sizes.validation_size
+        count = round(wanted * len(sample)) if wanted < 1 else min(int(wanted), len(sample) // 3)
+        return cutter.cut(sample, count, cutter.random(2, fold))
+
+    def describe(self, protocol: "Protocol", corpus: Corpus | None) -> str:
+        """How the data was split, as a sentence without its full stop. The corpus may not be at hand."""
+        return self.sentence.format(k=protocol.k)
+
+
+class Cutter:
+    """Cuts a corpus's sequences at random, and never through a group."""
+
+    def __init__(self, corpus: Corpus, protocol: "Protocol", sizes: "Sizes") -> None:
+        self.corpus, self.protocol, self.sizes = corpus, protocol, sizes
+        self.everything = np.flatnonzero(corpus.X.lengths)
+        self.groups = np.arange(len(corpus))
+        if protocol.group_equal:
+            self.groups = Column.of("group", map(tuple, corpus.y)).codes
+
+    def random(self, *purpose: int) -> np.random.Generator:
+        """Each purpose has its own stream, so that a draw for one leaves the others as they were."""
+        return np.random.default_rng([self.protocol.seed, *purpose])
+
+    def pools(
+        self, train: Array, test: Array, random: np.random.Generator, validation: Array | None = None
+    ) -> Pools:
+        """Shuffles `train`, after taking out the validation sequences if the dataset keeps them apart."""
+        if validation is None and (separate := self.sizes.separate_validation):
+            train, validation = self.cut(train, min(separate, len(train) // 3), random)
+        return Pools(random.permutation(train), validation, test)
+
+    def own_fold(self, folds: Array, fold: int) -> tuple[Array, Array]:
+        """The sequences inside and outside one of the corpus's own folds."""
+        inside = folds[self.everything] == fold
+        return self.everything[inside], self.everything[~inside]
+
+    def hold_out_test(self, sequences: Array, random: np.random.Generator) -> tuple[Array, Array]:
+        count = self.sizes.test_size or round(_TEST_SHARE * len(sequences))
+        return self.cut(sequences, min(count, len(sequences) // 2), random)
+
+    def cut(self, sequences: Array, count: int, random: np.random.Generator) -> tuple[Array, Array]:
+        """The rest, and about `count` sequences; neither is empty."""
+        shuffled, starts = self._shuffled(sequences, 2, random)
+        cut = starts[np.argmin(np.abs(starts - count))]
+        return shuffled[cut:], shuffled[:cut]
+
+    def deal(self, sequences: Array, fold: int) -> tuple[Array, Array]:
+        """The sequences inside and outside one of k folds, whose numbers of groups differ by at most one."""
+        k = self.protocol.k
+        shuffled, starts = self._shuffled(sequences, k, self.random(1))
+        inside = np.split(shuffled, starts[np.arange(1, k) * (len(starts) + 1) // k - 1])[fold]
+        return inside, np.setdiff1d(sequences, inside)
+
+    def _shuffled(self, sequences: Array, pieces: int, random: np.random.Generator) -> tuple[Array, Array]:
+        """The sequences with their groups in random order, and the places where a group starts."""
+        groups, group_of = np.unique(self.groups[sequences], return_inverse=True)
+        if len(groups) < pieces:
+            unit = "distinct label sequences" if self.protocol.group_equal else "sequences"
+            raise InputError(
+                f"{self.corpus.about.title} has too few {unit} to split into training, validation and "
+                f"test data: {len(groups)} would have to make {pieces} parts. Add sequences, use fewer "
+                "folds or a larger training size, or cut a long recording into pieces."
+            )
+        ranks = random.permutation(len(groups))[group_of]
+        order = np.argsort(ranks, kind="stable")
+        return sequences[order], np.flatnonzero(np.diff(ranks[order])) + 1
