@@ -1,8 +1,8 @@
 """What every sequence labeller has in common."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from dataclasses import field
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from sklearn.exceptions import NotFittedError
@@ -15,21 +15,12 @@ from seqexplore.data.column import Column
 from seqexplore.data.conversion import as_inputs, as_labels
 from seqexplore.data.inputs import Inputs
 from seqexplore.learners.parameters import Configurable
+from seqexplore.learners.parameters import Note as Note
 
 # Called after each pass with its number, from 1, and a function that gives the model as it stands.
 Watcher = Callable[[int, Callable[[], "Learner"]], None]
 
 _SUMMARY = ("classes_", "history_", "objective_", "converged_", "duality_gap_")
-
-
-@dataclass(frozen=True)
-class Note:
-    """What a student is told about a learner."""
-
-    idea: str
-    formula: str  # LaTeX
-    knob: str
-    wins: str
 
 
 class Learner(Configurable):
@@ -39,12 +30,7 @@ class Learner(Configurable):
     pass), `objective_` (None where nothing is optimised) and `converged_`.
     """
 
-    title: ClassVar[str]
-    note: ClassVar[Note]
-    # Raise it with any change that alters results: stored trials are keyed by it.
-    revision: ClassVar[int] = 1
-    # The parameter for which one fit yields every value; see `_fit_stages`.
-    staged: ClassVar[str | None] = None
+    revision = 1
 
     if TYPE_CHECKING:  # at run time an annotation would become a constructor's argument
         classes_: list[Any] = field(init=False)

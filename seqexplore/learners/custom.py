@@ -7,18 +7,23 @@ import re
 import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import field, replace
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from sklearn.base import clone
 
 from seqexplore.core.arrays import Array, State
 from seqexplore.core.errors import InputError
+from seqexplore.core.parameters import Parameter, Role
 from seqexplore.data.conversion import as_labels
 from seqexplore.data.inputs import Inputs
-from seqexplore.learners.base import Learner, Note
+from seqexplore.learners.base import Learner
 from seqexplore.learners.family import Family
-from seqexplore.learners.parameters import Parameter
+from seqexplore.learners.parameters import Note
+
+# A labeller that declares nothing is taken to use these names as the built-in learners do.
+_USUAL_ROLES: dict[str, Role] = {"order": "output_context", "random_state": "seed"}
+_USUAL_ROLES |= {role: role for role in get_args(Role)}
 
 
 class Custom(Learner):
@@ -90,16 +95,18 @@ def custom_family(labeller: Any, grid: Mapping[str, Sequence[Any]], name: str | 
         return as_learner(made)
 
     parameters = {parameter: _undeclared(parameter, values) for parameter, values in grid.items()}
-    build(**{parameter: each.grid[0] for parameter, each in parameters.items()})  # fail here, not in a sweep
+    # Build one now, so that a mistake shows here and not in the middle of a sweep.
+    first = build(**{parameter: each.grid[0] for parameter, each in parameters.items()})
     name = name or re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", kind.__name__).lower()
-    note = Note(inspect.getdoc(kind) or "", "", "", "")
+    note = Note((inspect.getdoc(kind) or "").partition("\n\nParameters\n")[0], "", "", "")
     # Its code may change under the same name, so no trial of an earlier registration is reused.
-    return Family(name, name, "custom", note, parameters, build, revision=uuid.uuid4().hex)
+    revision = uuid.uuid4().hex
+    return Family(name, name, "custom", note, parameters, build, revision, capabilities=first.capabilities)
 
 
 def _undeclared(name: str, values: Sequence[Any]) -> Parameter:
     # The default is a value that no grid holds: the class's own default is not known here.
-    blank = _Undeclared(f"default {name}", name, "")
+    blank = _Undeclared(f"default {name}", name, "", role=_USUAL_ROLES.get(name))
     if isinstance(values, str) or not np.iterable(values) or not len(values):
         raise InputError(f"The grid's {name} is {values!r}. Give a list of values.")
     grid = tuple(blank.checked(value, f"The grid's {name}") for value in values)

@@ -1,15 +1,18 @@
 """A learner as experiments see it: a name, flat parameters and a way to build it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from seqexplore.core.errors import InputError
-from seqexplore.learners.base import Learner, Note
-from seqexplore.learners.parameters import Parameter
+from seqexplore.core.parameters import Parameter, Role
+from seqexplore.learners.base import Learner
+from seqexplore.learners.looks import Look
+from seqexplore.learners.parameters import Capability, Configurable, Note
 
 Group = Literal["chain", "window", "ensemble", "custom"]
 WINDOW_PREFIX = "Window: "
+_DECLARED = ("staged", "look", "methods", "capabilities", "member")
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,15 +27,30 @@ class Family:
     staged: str | None = None  # the parameter whose values `Learner.fit_stages` takes
     # Gives settings that make the same model one spelling, so that they are one trial.
     canonical: Callable[[dict[str, Any]], dict[str, Any]] = dict
+    look: Look | None = None
+    methods: str = ""
+    capabilities: Set[Capability] = frozenset()
+    member: str | None = None  # the name of the family that this one bags or boosts
 
     @classmethod
-    def of(cls, name: str, learner: type[Learner], group: Group = "chain") -> "Family":
-        revision = ".".join(
-            str(vars(owner)["revision"]) for owner in learner.__mro__ if "revision" in vars(owner)
-        )
-        return cls(
-            name, learner.title, group, learner.note, learner.parameters(), learner, revision, learner.staged
-        )
+    def of(cls, name: str, learner: type[Configurable], group: Group = "chain") -> "Family":
+        """All that a class declares. Its revision is made of its own and those of its bases."""
+        revisions = [str(vars(base)["revision"]) for base in learner.__mro__ if "revision" in vars(base)]
+        title, note, parameters = learner.title, learner.note, learner.parameters()
+        declared = {each: getattr(learner, each) for each in _DECLARED}
+        return cls(name, title, group, note, parameters, learner, ".".join(revisions), **declared)
+
+    def has(self, capability: Capability) -> bool:
+        return capability in self.capabilities
+
+    def name_of(self, role: Role) -> str | None:
+        """What this learner calls the parameter with a role, if it has one."""
+        return next((name for name, each in self.parameters.items() if each.role == role), None)
+
+    def value_of(self, role: Role, params: Mapping[str, Any]) -> Any:
+        """That parameter's value in `params`, or else its default. None if there is no such parameter."""
+        name = self.name_of(role)
+        return None if name is None else params.get(name, self.parameters[name].default)
 
     @property
     def short_title(self) -> str:

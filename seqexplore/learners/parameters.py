@@ -1,60 +1,38 @@
-"""A parameter is declared once; checks, widgets, sweep axes and specs follow from that."""
+"""What a learner declares about itself. Everything above `learners/` asks this, never its name or class."""
 
 import dataclasses
-import math
-from collections.abc import Mapping
+import inspect
+import re
+import textwrap
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
-from numbers import Integral, Real
-from typing import Any, dataclass_transform
+from typing import Any, ClassVar, Literal, dataclass_transform
 
-import numpy as np
 from sklearn.base import BaseEstimator
 
-from seqexplore.core.errors import InputError
+from seqexplore.core.parameters import Parameter as Parameter
+from seqexplore.learners.looks import Look
+
+Capability = Literal[
+    "scores",  # for each label of each item, which can be taken apart: it is a `Scorer`
+    "probabilities",  # for each label of each item: it is `Probabilistic`
+    "emissions",  # its scores are counted log probabilities and means, not trained weights
+    "window",  # it labels one item at a time, from a sliding window
+    "single tree",  # what it learns is one tree, which can be printed
+    "binary tests",  # its trees ask only yes-or-no questions
+    "boosting",  # its history has a row for each round that was really used
+]
 
 
 @dataclass(frozen=True)
-class Parameter:
-    """A number between `low` and `high`, one of `choices`, or either where it has both."""
+class Note:
+    """What a student is told about a learner."""
 
-    default: Any
-    title: str
-    help: str
-    low: float | None = None
-    high: float | None = None
-    integer: bool = False
-    log: bool = False  # drawn on a logarithmic axis
-    choices: tuple[Any, ...] = ()
-    grid: tuple[Any, ...] = ()  # swept by default; without one, the parameter is an advanced control
-    grid_for: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)  # by `Inputs.kind`
-
-    @property
-    def numeric(self) -> bool:
-        return self.low is not None
-
-    def checked(self, value: Any, place: str) -> Any:
-        """The value in its one canonical form, so that 1 and 1.0 name the same trial."""
-        if isinstance(value, np.generic):
-            value = value.item()
-        if self.low is not None and isinstance(value, Real) and not isinstance(value, bool):
-            number = float(value)
-            in_range = math.isfinite(number) and self.low <= number <= (self.high or math.inf)
-            if in_range and not self.integer:
-                return number
-            if in_range and (isinstance(value, Integral) or number.is_integer()):
-                return int(number)
-        if isinstance(value, str) and value == "none" and None in self.choices:
-            return None  # as TOML and URLs spell it
-        if isinstance(value, str | Real | None) and value in self.choices:
-            return self.choices[self.choices.index(value)]
-        raise InputError(f"{place} is {value!r}. It must be {self.allowed()}.")
-
-    def allowed(self) -> str:
-        options = [repr(choice) for choice in self.choices]
-        if self.low is not None:
-            bounds = f"from {self.low:g} to {self.high:g}" if self.high else f"of at least {self.low:g}"
-            options.insert(0, f"a {'whole ' if self.integer else ''}number {bounds}")
-        return " or ".join(options)
+    idea: str
+    formula: str  # LaTeX
+    knob: str
+    wins: str
+    caveat: str = ""  # what makes a comparison with other learners on text uneven
 
 
 def parameter(default: Any, title: str, help: str, *, positional: bool = False, **details: Any) -> Any:
@@ -64,18 +42,50 @@ def parameter(default: Any, title: str, help: str, *, positional: bool = False, 
 
 
 def seed_parameter() -> Any:
-    return parameter(
-        0, "seed", "Fixes every random choice.", low=0, high=2**32 - 1, integer=True, choices=(None,)
-    )
+    help = "Fixes every random choice."
+    return parameter(0, "seed", help, low=0, high=2**32 - 1, integer=True, choices=(None,), role="seed")
 
 
 @dataclass_transform(eq_default=False, field_specifiers=(field,))
 class Configurable(BaseEstimator):
     """A scikit-learn estimator whose annotated class attributes are its constructor's arguments."""
 
+    title: ClassVar[str]
+    note: ClassVar[Note]
+    look: ClassVar[Look | None] = None  # without one, charts choose by its name
+    # For a report. Learners with one sentence share it: {learners} lists them, and {features} their features.
+    methods: ClassVar[str] = ""
+    capabilities: ClassVar[Set[Capability]] = frozenset()  # a subclass adds to those that it inherits
+    # Raise it with any change that alters results: stored trials are keyed by it.
+    revision: ClassVar[int]
+    member: ClassVar[str | None] = None  # the name of the learner that it always bags or boosts
+    staged: ClassVar[str | None] = None  # the parameter for which one fit yields every value
+
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
+        written = inspect.cleandoc(cls.__doc__ or "")
         dataclass(cls, repr=False, eq=False, init="__init__" not in vars(cls))
+        cls.capabilities = {each for owner in cls.__mro__ for each in vars(owner).get("capabilities", ())}
+        cls.__doc__ = _with_parameters(written, cls.parameters())
+
+    def has(self, capability: Capability) -> bool:
+        """Whether this model has something that a page or a chart may use.
+
+        Parameters
+        ----------
+        capability : str
+            "scores", "probabilities", "emissions", "window", "single tree", "binary tests" or "boosting".
+
+        Returns
+        -------
+        bool
+
+        Examples
+        --------
+        >>> sx.CRF().has("probabilities"), sx.M3N().has("probabilities")
+        (True, False)
+        """
+        return capability in self.capabilities
 
     @classmethod
     def parameters(cls) -> dict[str, Parameter]:
@@ -91,3 +101,14 @@ class Configurable(BaseEstimator):
             checked = declared.checked(given, f"{type(self).__name__}'s {name}")
             if type(checked) is not type(given):
                 setattr(self, name, checked)  # compiled functions compile once for each type
+
+
+def _with_parameters(docstring: str, parameters: Mapping[str, Parameter]) -> str:
+    """Add the declared parameters to a docstring, after any that it describes itself."""
+    opening, *sections = re.split(r"\n\n(?=(?:Attributes|Notes|Examples)\n---)", docstring)
+    if parameters and "Parameters\n---" not in opening:
+        opening += "\n\nParameters\n----------"
+    for name, each in parameters.items():
+        help = textwrap.indent(textwrap.fill(each.help, 84), "    ")
+        opening += f"\n{name} : {each.allowed()}, default {each.default!r}\n{help}"
+    return "\n\n".join([opening, *sections])

@@ -9,6 +9,7 @@ from seqexplore.learners.custom import custom_family
 from seqexplore.learners.ensembles.bagging import Bagged
 from seqexplore.learners.ensembles.boosting import Boosted
 from seqexplore.learners.ensembles.committee import committee_family
+from seqexplore.learners.ensembles.sle import SLE
 from seqexplore.learners.family import Family
 from seqexplore.learners.generative.hmm import HMM
 from seqexplore.learners.linear.crf import CRF
@@ -35,12 +36,18 @@ PAPER_LEARNERS = ("multiclass-svm", "structured-svm", "m3n", "perceptron", "sear
 _chain = [Family.of(name, learner) for name, learner in _CHAIN_LEARNERS.items()]
 _committees = [committee_family(kind, base) for kind in (Bagged, Boosted) for base in _chain]
 FAMILIES = {each.name: each for each in [*_chain, *WINDOW_FAMILIES.values(), *_committees]}
+ENSEMBLE = Family.of("sle", SLE, "ensemble")  # made from the results of the others, so not swept with them
 
 
 def family(name: str) -> Family:
     if name not in FAMILIES:
         raise InputError(f"There is no learner called {name!r}. Choose from: {', '.join(FAMILIES)}.")
     return FAMILIES[name]
+
+
+def committees_of(name: str) -> list[Family]:
+    """The families that bag or boost a learner."""
+    return [each for each in FAMILIES.values() if each.member == name]
 
 
 def register(learner: Any, grid: Mapping[str, Sequence[Any]] | None = None, name: str | None = None) -> str:

@@ -1,6 +1,7 @@
 """Trained models as files. A file holds arrays and settings, and can name only this package's classes."""
 
 import importlib
+import inspect
 import pkgutil
 from functools import cache
 from typing import Any
@@ -54,7 +55,7 @@ def _built(described: Any, file: str) -> Any:
     if not isinstance(described, dict):
         return described
     owner, arguments = _own_classes().get(described["class"]), described["arguments"]
-    if owner is None or set(arguments) - set(owner._get_param_names()):
+    if owner is None or set(arguments) - set(inspect.signature(owner).parameters):
         raise InputError(
             f"{file} holds a kind of {described['class']} unknown to this version. Upgrade seqexplore."
         )

@@ -25,6 +25,8 @@ class Terms(NamedTuple):
 class Scorer(Learner):
     """A subclass writes `_scored`, and `_links` if neighbouring labels are scored together."""
 
+    capabilities = frozenset({"scores"})
+
     def item_scores(self, inputs: Inputs) -> Array:
         """(items, K). No sequence may be empty."""
         return np.concatenate([scores[:, : len(self.classes_)] for scores, _ in self._scored(inputs)])
@@ -68,6 +70,8 @@ class Scorer(Learner):
 
 class Probabilistic(Scorer):
     """A chain whose scores are log probabilities, up to a constant for each sequence."""
+
+    capabilities = frozenset({"probabilities"})
 
     decoding: str = parameter(
         "viterbi",

@@ -1,7 +1,7 @@
 """Bagging of any sequence learner."""
 
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -9,13 +9,14 @@ from seqexplore.core.arrays import Array
 from seqexplore.data.inputs import Inputs
 from seqexplore.learners.base import Note
 from seqexplore.learners.ensembles.committee import Committee, Member
+from seqexplore.learners.looks import Look
 
 
 class Bagged(Committee):
     """Trains `n_members` copies of `learner` on bootstraps of whole sequences, and combines them."""
 
-    title: ClassVar[str] = "Bagged"
-    note: ClassVar[Note] = Note(
+    title = "Bagged"
+    note = Note(
         idea="Draws as many training sequences as there are, with replacement, and trains a copy of the "
         "learner on each such sample. The copies then vote, so that their chance differences cancel.",
         formula=r"\hat y = \mathrm{combine}\big(h_1(x), \ldots, h_M(x)\big),"
@@ -24,7 +25,11 @@ class Bagged(Committee):
         "the sequences, so a few members can be worse than one learner trained on all.",
         wins="When the learner is unstable: little data, weak regularisation, or greedy decisions.",
     )
-    revision: ClassVar[int] = 1
+    revision = 1
+
+    @staticmethod
+    def _look(member: Look) -> Look:
+        return member.shaded(towards=255)
 
     def _recruit(self, inputs: Inputs, labels: Array, randoms: Iterator[Any]) -> Iterator[Member]:
         for random in randoms:

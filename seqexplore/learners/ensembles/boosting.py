@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from seqexplore.core.arrays import Array
 from seqexplore.data.inputs import Inputs
 from seqexplore.learners.base import Note
 from seqexplore.learners.ensembles.committee import Committee, Member, answers_of
+from seqexplore.learners.looks import Look
 
 
 class Boosted(Committee):
@@ -20,8 +21,8 @@ class Boosted(Committee):
     least a half, and drops it unless it is the first; `members_` holds those really used.
     """
 
-    title: ClassVar[str] = "Boosted"
-    note: ClassVar[Note] = Note(
+    title = "Boosted"
+    note = Note(
         idea="Trains copies of the learner in turn, each on a sample that favours the sequences which the "
         "earlier ones labelled badly. It is a heuristic: AdaBoost's rule, with a sequence's share of "
         "wrong labels ℓ in place of right or wrong, and without AdaBoost's guarantee.",
@@ -32,7 +33,12 @@ class Boosted(Committee):
         "data, or loses half of the weight.",
         wins="When the learner underfits. One that fits its training data perfectly is left as it is.",
     )
-    revision: ClassVar[int] = 1
+    revision = 1
+    capabilities = frozenset({"boosting"})
+
+    @staticmethod
+    def _look(member: Look) -> Look:
+        return member.shaded(towards=0)._replace(dash=(9, 2, 2, 2, 2, 2))
 
     def _recruit(self, inputs: Inputs, labels: Array, randoms: Iterator[Any]) -> Iterator[Member]:
         n = len(inputs)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import clone
@@ -14,6 +14,7 @@ from seqexplore.data.column import Column
 from seqexplore.data.inputs import Inputs
 from seqexplore.learners.base import Learner
 from seqexplore.learners.family import Family
+from seqexplore.learners.looks import Look
 from seqexplore.learners.parameters import parameter, seed_parameter
 
 _MODELS_PER_FIT = 4  # a finished model takes roughly this many times less memory than its fit
@@ -28,7 +29,7 @@ class Member(NamedTuple):
 class Committee(Learner):
     """A subclass writes `_recruit`. After `fit`: `members_` and their `member_weights_`."""
 
-    staged: ClassVar[str] = "n_members"
+    staged = "n_members"
 
     learner: Learner
     n_members: int = parameter(
@@ -64,6 +65,11 @@ class Committee(Learner):
     def memory_needed(self, inputs: Inputs, n_labels: int) -> int:
         one_fit = self.learner.memory_needed(inputs, n_labels)
         return one_fit + one_fit * self.n_members // _MODELS_PER_FIT
+
+    @staticmethod
+    def _look(member: Look) -> Look:
+        """How charts draw the committee, given how they draw its member."""
+        raise NotImplementedError
 
     def _recruit(self, inputs: Inputs, labels: Array, randoms: Iterator[Any]) -> Iterator[Member]:
         """Yield members for as long as another can help. `randoms` has a generator for each."""
@@ -139,4 +145,7 @@ def committee_family(committee: type[Committee], base: Family) -> Family:
         build=build,
         revision=f"{own.revision}/{base.revision}",
         canonical=base.canonical,
+        look=base.look and committee._look(base.look),
+        methods=base.methods,
+        member=base.name,
     )

@@ -1,7 +1,6 @@
 """A hidden Markov model, trained by counting."""
 
 from collections.abc import Iterator, Mapping
-from typing import ClassVar
 
 import numpy as np
 import scipy.sparse
@@ -14,6 +13,7 @@ from seqexplore.features.template import Template
 from seqexplore.learners.base import Note
 from seqexplore.learners.generative.emissions import Gaussians, Measurements, Symbols, attributes_of
 from seqexplore.learners.linear.chain import columns_parameter, order_parameter
+from seqexplore.learners.looks import BROWN, SOLID, Look
 from seqexplore.learners.parameters import parameter
 from seqexplore.learners.scorer import Probabilistic, Terms
 from seqexplore.learners.solvers.weights import batches
@@ -24,15 +24,19 @@ _FOR_NUMBERS = (0.01, 0.03, 0.1, 0.2, 0.5)
 class HMM(Probabilistic):
     """P(x, y) = Π P(yₜ | yₜ₋₁) P(xₜ | yₜ). After `fit`: `start_` (K,) and `transitions_` (K, K)."""
 
-    title: ClassVar[str] = "HMM"
-    note: ClassVar[Note] = Note(
+    title = "HMM"
+    look = Look(BROWN, SOLID, "cross")
+    note = Note(
         idea="A hidden Markov model tells how the data could have been made: each label follows from the "
         "one before it and then emits its item. Training only counts. On text it sees the word alone, "
         "without the affixes and neighbours that the other learners get.",
         formula=r"\max \; \prod_i \prod_t P(y_{i,t} \mid y_{i,t-1}) \, P(x_{i,t} \mid y_{i,t})",
         knob="alpha: smoothing. It is added to every symbol's count, or to every variance for numbers.",
         wins="With little data, or when its story fits, as a Gaussian per letter does for pixels.",
+        caveat="The HMM sees only the item; the others also see its neighbours and, in text, its spelling.",
     )
+    methods = "The HMM modelled each item's own observations, given its label."
+    capabilities = frozenset({"emissions"})
 
     alpha: float = parameter(
         0.1,
@@ -43,6 +47,7 @@ class HMM(Probabilistic):
         high=1e9,
         log=True,
         grid=(0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0),
+        role="regulariser",
         grid_for={"numbers": _FOR_NUMBERS},
     )
     order: int = order_parameter()
@@ -53,6 +58,7 @@ class HMM(Probabilistic):
         low=0,
         high=50,
         integer=True,
+        role="input_context",
     )
     columns: str = columns_parameter()
 

@@ -8,11 +8,12 @@ import numpy as np
 
 from seqexplore.core.arrays import Array, State, nest, unnest
 from seqexplore.core.jit.lanes import pad_labels, padded
+from seqexplore.core.parameters import Parameter
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.encoder import Encoder, encode, estimate_size
 from seqexplore.features.items import Items
 from seqexplore.features.template import Template
-from seqexplore.learners.parameters import Parameter, parameter, seed_parameter
+from seqexplore.learners.parameters import parameter, seed_parameter
 from seqexplore.learners.scorer import Scorer, Terms
 from seqexplore.learners.solvers.weights import Switches, batches, score_items, zero_weights
 
@@ -40,6 +41,7 @@ def order_parameter() -> Any:
         low=0,
         high=1,
         integer=True,
+        role="output_context",
     )
 
 
@@ -50,7 +52,11 @@ class FeatureLearner(Scorer):
     further rows are the subclass's own. `_decode` turns item scores into labels.
     """
 
-    revision: ClassVar[int] = 2
+    revision = 2
+    methods = (
+        "Unless a setting says otherwise, the features of an item for {learners} were {features}, "
+        "and a constant."
+    )
     # How many arrays the size of the weights a fit holds at once.
     weight_copies: ClassVar[int] = 3
 
@@ -63,6 +69,7 @@ class FeatureLearner(Scorer):
         high=50,
         integer=True,
         choices=("auto",),
+        role="input_context",
     )
     features: str = parameter(
         "auto",

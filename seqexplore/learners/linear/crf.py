@@ -1,11 +1,10 @@
 """Lafferty, McCallum and Pereira's linear-chain conditional random field."""
 
-from typing import ClassVar
-
 from seqexplore.core.arrays import Array
 from seqexplore.inference.marginals import forward_backward
 from seqexplore.learners.base import Note
 from seqexplore.learners.linear.likelihood import Batch, Expected, Likelihood, LikelihoodLearner
+from seqexplore.learners.looks import BLUE, SOLID, Look
 
 
 class GlobalLikelihood(Likelihood):
@@ -18,8 +17,9 @@ class GlobalLikelihood(Likelihood):
 class CRF(LikelihoodLearner):
     """P(y | x) ∝ exp(w · φ(x, y)), with a Gaussian prior of standard deviation `sigma` on w."""
 
-    title: ClassVar[str] = "CRF"
-    note: ClassVar[Note] = Note(
+    title = "CRF"
+    look = Look(BLUE, SOLID, "circle")
+    note = Note(
         idea="A conditional random field gives every possible labelling of a sequence a probability, and "
         "learns weights that make the true labellings probable.",
         formula=r"\min_w \; -\sum_i \log \frac{e^{w \cdot \phi(x_i, y_i)}}{\sum_y e^{w \cdot \phi(x_i, y)}}"
@@ -28,4 +28,4 @@ class CRF(LikelihoodLearner):
         "The paper tunes σ², its square.",
         wins="With many overlapping features, and whenever you need probabilities as well as labels.",
     )
-    likelihood: ClassVar[type[Likelihood]] = GlobalLikelihood
+    likelihood = GlobalLikelihood

@@ -1,12 +1,11 @@
 """Taskar, Guestrin and Koller's max-margin Markov network."""
 
-from typing import ClassVar
-
 from seqexplore.core.arrays import Array
 from seqexplore.data.inputs import Inputs
 from seqexplore.learners.base import Note
 from seqexplore.learners.linear.chain import ChainLearner
 from seqexplore.learners.linear.margin import C_GRID, KNOB, OBJECTIVE, MarginLearner, c_parameter
+from seqexplore.learners.looks import DASH_DOT, GREEN, Look
 from seqexplore.learners.solvers.margin.factored_smo import FactoredSolver
 from seqexplore.learners.solvers.margin.problem import Problem
 
@@ -14,8 +13,9 @@ from seqexplore.learners.solvers.margin.problem import Problem
 class M3N(MarginLearner, ChainLearner):
     """The structured SVM's problem, solved in the factored dual. `max_passes=10` is Nguyen and Guo's."""
 
-    title: ClassVar[str] = "M3N"
-    note: ClassVar[Note] = Note(
+    title = "M3N"
+    look = Look(GREEN, DASH_DOT, "up")
+    note = Note(
         idea="A max-margin Markov network solves the structured SVM's problem by another road. Instead of "
         "weighing whole labellings it weighs each label and each pair of neighbouring labels, and shifts "
         "that weight from the least violated path to the most violated.",

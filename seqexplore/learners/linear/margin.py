@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -29,6 +29,7 @@ def c_parameter(**details: Any) -> Any:
         low=1e-6,
         high=1e6,
         log=True,
+        role="regulariser",
         **details,
     )
 
@@ -36,7 +37,7 @@ def c_parameter(**details: Any) -> Any:
 class MarginLearner(FeatureLearner):
     """After `fit`, `duality_gap_` bounds how far `objective_` is above the optimum, as a share of it."""
 
-    revision: ClassVar[int] = 1
+    revision = 1
 
     tolerance: float = parameter(
         0.01,

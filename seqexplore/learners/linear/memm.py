@@ -1,7 +1,6 @@
 """McCallum, Freitag and Pereira's maximum-entropy Markov model."""
 
 from collections.abc import Iterator
-from typing import ClassVar
 
 import numpy as np
 import scipy.sparse
@@ -11,6 +10,7 @@ from seqexplore.data.inputs import Inputs
 from seqexplore.inference.marginals import softmax
 from seqexplore.learners.base import Note
 from seqexplore.learners.linear.likelihood import Batch, Expected, Likelihood, LikelihoodLearner
+from seqexplore.learners.looks import DOTTED, VIOLET, Look
 from seqexplore.learners.scorer import Terms
 
 
@@ -29,8 +29,9 @@ class LocalLikelihood(Likelihood):
 class MEMM(LikelihoodLearner):
     """P(y | x) = Π P(yₜ | yₜ₋₁, x): one softmax over the item's features and the previous label."""
 
-    title: ClassVar[str] = "MEMM"
-    note: ClassVar[Note] = Note(
+    title = "MEMM"
+    look = Look(VIOLET, DOTTED, "right")
+    note = Note(
         idea="A maximum-entropy Markov model is a classifier of each label given the one before it. Every "
         "step must hand on all of its probability, so later evidence can hardly overturn an earlier "
         "choice: this is label bias.",
@@ -39,7 +40,7 @@ class MEMM(LikelihoodLearner):
         knob="sigma: how large the weights may grow, as for the CRF.",
         wins="When each item's own features nearly decide its label. It trains faster than the CRF.",
     )
-    likelihood: ClassVar[type[Likelihood]] = LocalLikelihood
+    likelihood = LocalLikelihood
 
     def item_terms(self, inputs: Inputs, item: int) -> Terms:
         names, values, scores = super().item_terms(inputs, item)

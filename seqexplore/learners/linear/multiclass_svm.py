@@ -1,11 +1,10 @@
 """Crammer and Singer's multiclass support vector machine."""
 
-from typing import ClassVar
-
 from seqexplore.core.arrays import Array
 from seqexplore.data.inputs import Inputs
 from seqexplore.learners.base import Note
 from seqexplore.learners.linear.margin import C_GRID, KNOB, MarginLearner, c_parameter
+from seqexplore.learners.looks import DOTTED, ORANGE, Look
 from seqexplore.learners.solvers.margin.problem import Problem
 from seqexplore.learners.solvers.margin.simplex import NO_LINKS, SimplexSolver
 
@@ -13,8 +12,9 @@ from seqexplore.learners.solvers.margin.simplex import NO_LINKS, SimplexSolver
 class MulticlassSVM(MarginLearner):
     """Labels each item alone, with no regard to the labels around it."""
 
-    title: ClassVar[str] = "Multiclass SVM"
-    note: ClassVar[Note] = Note(
+    title = "Multiclass SVM"
+    look = Look(ORANGE, DOTTED, "down")
+    note = Note(
         idea="Labels each item on its own. It learns small weights under which the true label outscores "
         "every other by a margin of 1, and pays for each item where it does not.",
         formula=r"\min_w \; \tfrac12 \lVert w \rVert^2 + C \sum_t \max_k "

@@ -1,7 +1,7 @@
 """Collins's averaged structured perceptron."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from seqexplore.features.items import Items
 from seqexplore.inference.viterbi import viterbi
 from seqexplore.learners.base import Note
 from seqexplore.learners.linear.chain import ChainLearner
+from seqexplore.learners.looks import LONG_DASH, PINK, Look
 from seqexplore.learners.parameters import parameter
 from seqexplore.learners.solvers.weights import Switches, batches, move_path, score_items, zero_weights
 
@@ -19,8 +20,9 @@ from seqexplore.learners.solvers.weights import Switches, batches, move_path, sc
 class AveragedPerceptron(ChainLearner):
     """Predicts with the mean of the weights after every sequence of every pass."""
 
-    title: ClassVar[str] = "Averaged perceptron"
-    note: ClassVar[Note] = Note(
+    title = "Averaged perceptron"
+    look = Look(PINK, LONG_DASH, "diamond")
+    note = Note(
         idea="Labels one sequence at a time. After a mistake it moves the weights towards the true labels "
         "and away from its own, and in the end it uses the mean of all the weights that it has held.",
         formula=r"w \leftarrow w + \phi(x_i, y_i) - \phi(x_i, \hat y),"
@@ -28,7 +30,7 @@ class AveragedPerceptron(ChainLearner):
         knob="iterations: the passes over the data. Stopping early is its only guard against overfitting.",
         wins="When time is short: it is the quickest discriminative learner, and seldom far behind.",
     )
-    staged: ClassVar[str] = "iterations"
+    staged = "iterations"
 
     iterations: int = parameter(
         10,
@@ -39,6 +41,7 @@ class AveragedPerceptron(ChainLearner):
         high=10_000,
         integer=True,
         log=True,
+        role="regulariser",
         grid=(1, 2, 3, 5, 10, 20, 40),
     )
 

@@ -1,7 +1,7 @@
 """SEARN, the search-based structured prediction of Daumé, Langford and Marcu."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from seqexplore.features.encoder import estimate_size
 from seqexplore.features.items import Items
 from seqexplore.learners.base import Note
 from seqexplore.learners.linear.margin import MarginLearner, c_parameter
+from seqexplore.learners.looks import DASHED, SKY, Look
 from seqexplore.learners.parameters import parameter
 from seqexplore.learners.scorer import Terms
 from seqexplore.learners.solvers.margin.problem import Bounds, Problem
@@ -35,8 +36,9 @@ class SEARN(MarginLearner):
     `history_` has a row per iteration; `objective_` and `duality_gap_` are the last SVM's.
     """
 
-    title: ClassVar[str] = "SEARN"
-    note: ClassVar[Note] = Note(
+    title = "SEARN"
+    look = Look(SKY, DASHED, "plus")
+    note = Note(
         idea="Labels from left to right with a classifier that sees the last few labels. It starts by "
         "copying the true labels, then hands more and more decisions to its own classifiers, so that each "
         "new one learns to carry on after the mistakes that the others really make.",
@@ -46,7 +48,7 @@ class SEARN(MarginLearner):
         wins="When labels further back than the last one matter, which Viterbi cannot afford. It never "
         "revises a decision, so later items cannot correct earlier ones.",
     )
-    staged: ClassVar[str] = "iterations"
+    staged = "iterations"
 
     beta: float = parameter(
         0.3,
@@ -67,7 +69,13 @@ class SEARN(MarginLearner):
     )
     C: float = c_parameter()
     output_context: int = parameter(
-        2, "output context (OC)", "How many earlier labels each decision sees.", low=0, high=20, integer=True
+        2,
+        "output context (OC)",
+        "How many earlier labels each decision sees.",
+        low=0,
+        high=20,
+        integer=True,
+        role="output_context",
     )
 
     def memory_needed(self, inputs: Inputs, n_labels: int) -> int:

@@ -1,7 +1,5 @@
 """The structured support vector machine of Tsochantaridis, Joachims, Hofmann and Altun."""
 
-from typing import ClassVar
-
 import numpy as np
 
 from seqexplore.core.arrays import Array
@@ -9,6 +7,7 @@ from seqexplore.data.inputs import Inputs
 from seqexplore.learners.base import Note
 from seqexplore.learners.linear.chain import ChainLearner
 from seqexplore.learners.linear.margin import C_GRID, KNOB, OBJECTIVE, MarginLearner, c_parameter
+from seqexplore.learners.looks import DASHED, VERMILION, Look
 from seqexplore.learners.solvers.margin.cutting_planes import CuttingPlaneSolver
 from seqexplore.learners.solvers.margin.problem import Problem
 
@@ -16,8 +15,9 @@ from seqexplore.learners.solvers.margin.problem import Problem
 class StructuredSVM(MarginLearner, ChainLearner):
     """Maximises the margin between whole labellings, by n-slack cutting planes."""
 
-    title: ClassVar[str] = "Structured SVM"
-    note: ClassVar[Note] = Note(
+    title = "Structured SVM"
+    look = Look(VERMILION, DASHED, "square")
+    note = Note(
         idea="Wants the true labelling to outscore every other by as much as the other has wrong labels. "
         "There are too many labellings to list, so it keeps a few for each sequence, and adds the worst "
         "offender that Viterbi can find: a cutting plane.",
