@@ -17,7 +17,7 @@ GRIDS = {"hmm": {"alpha": [0.1, 1.0]}, "perceptron": {"iterations": [1, 3]}}
 LABELS = ["PRP$", "<b>end</b>", "**x**", "=SYM", "007"]
 SCRIPT = """
 import streamlit as st
-from seqexplore.ui import running
+from seqexplore.ui.session import running
 
 render, results = st.session_state["given"]
 running.open_results(results, "a study")

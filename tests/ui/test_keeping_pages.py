@@ -11,7 +11,8 @@ from seqexplore.ui.session import running
 
 SCRIPT = """
 import importlib
-from seqexplore.ui import controls, running
+from seqexplore.ui.session import running
+from seqexplore.ui.widgets import controls
 controls.start_page({page!r})
 with running.errors_shown():
     importlib.import_module("seqexplore.ui.pages.{page}").render()
