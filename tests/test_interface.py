@@ -1,63 +1,146 @@
 """What a release promised is still there. After adding to the interface: python -m tests.test_interface"""
 
-import inspect
+import os
 import re
+import tempfile
+import textwrap
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-import typer
+import pytest
 
 import seqexplore as sx
-from seqexplore.cli import commands
-from seqexplore.data.datasets import DATASETS
-from seqexplore.learners.registry import FAMILIES
-from seqexplore.ui.shell import SECTIONS
+from tests import interface_probes as probes
 
-PROMISED = Path(__file__).with_name("interface.txt")
-POSITIONAL = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
-
-
-def interface():
-    """Each name with its arguments; a number marks one that can be given by position."""
-    found = {"datasets": list(DATASETS), "lessons": list(sx.LESSONS)}
-    found["pages"] = [entry[0] for entries in SECTIONS.values() for entry in entries]
-    for prefix, module in (("sx", sx), ("sx.plot", sx.plot)):
-        for name in module.__all__:
-            found[f"{prefix}.{name}"] = arguments(getattr(module, name))
-    for name, command in typer.main.get_command(commands()).commands.items():
-        found[f"seqexplore {name}"] = [
-            flag for each in command.params for flag in each.opts if flag[0] == "-"
-        ]
-    return found | {f"learner {name}": list(each.parameters) for name, each in FAMILIES.items()}
-
-
-def arguments(value):
-    if not callable(value) or value is sx.InputError:
-        return []
-    parameters = inspect.signature(value).parameters.values()
-    return [
-        f"{place}={each.name}" if each.kind in POSITIONAL else each.name
-        for place, each in enumerate(parameters)
-    ]
+RECORD = Path(__file__).with_name("interface.txt")
+HEADER = """\
+# What the releases promised. tests/test_interface.py adds to this file; nothing is ever taken out.
+# 1:name=value  an argument that can be given second, with its default
+# * and **      further arguments and further keywords
+# view/fit      a URL parameter, and a word that it takes
+"""
+PROBES = {each.__name__: each for each in (probes.calls, probes.commands, probes.names)}
+PROBES |= {"objects": probes.objects, "columns": probes.columns}
+PROBES |= {
+    f"page {page}": partial(lambda page: probes.url_parameters(page) | probes.url_defaults(page), page)
+    for page in probes.LINKS
+}
 
 
 def promised():
-    lines = PROMISED.read_text().splitlines() if PROMISED.exists() else []
-    return {name: parts.split() for name, parts in (re.split(": ?", line) for line in lines)}
+    """For each probe, each name with its parts."""
+    sections = re.findall(r"^\[(.+)\]\n((?:.+\n)*)", RECORD.read_text(), re.MULTILINE)
+    return {
+        section: {
+            name: parts.split() for name, parts in re.findall(r"^(\S.*?):((?: .*)?(?:\n .*)*)$", text, re.M)
+        }
+        for section, text in sections
+    }
 
 
-def test_nothing_promised_has_gone():
-    today = interface()
-    assert promised()
-    assert [name for name in promised() if name not in today] == []
-    assert [
-        (name, part) for name, parts in promised().items() for part in parts if part not in today[name]
-    ] == []
+def promises_kept_by(part):
+    """An argument may gain a default, and a keyword may gain a position."""
+    forms = {part, re.sub(r"^\d+:", "", part)}
+    return forms | {form.partition("=")[0] for form in forms}
+
+
+def broken(section):
+    today, faults = PROBES[section](), []
+    for name, parts in promised()[section].items():
+        if name not in today:
+            faults.append(f"{name} has gone")
+            continue
+        kept = set().union(*map(promises_kept_by, today[name]))
+        faults += [f"{name} has lost {part}" for part in parts if part not in kept]
+        if name.endswith("()") or section == "commands":
+            required = [part for part in today[name] if "=" not in part and "*" not in part]
+            faults += [f"{name} now needs {p}" for p in required if not promises_kept_by(p) & set(parts)]
+    return faults
+
+
+@pytest.mark.parametrize("section", PROBES)
+def test_every_promise_is_kept(section):
+    assert promised()[section]
+    assert broken(section) == []
+
+
+@pytest.mark.parametrize(
+    ("changed", "faults"),
+    [
+        (lambda results, measure=None, more=1: None, []),
+        (lambda results=None, measure=None: None, []),
+        (lambda results: None, ["has lost 1:measure=None"]),
+        (lambda results, measure="item_error": None, ["has lost 1:measure=None"]),
+        (lambda results, *, measure=None: None, ["has lost 1:measure=None"]),
+        (lambda results, measure=None, *, size: None, ["now needs size"]),
+    ],
+)
+def test_only_additions_to_a_function_pass(changed, faults, monkeypatch):
+    monkeypatch.setitem(vars(sx), "leaderboard", changed)
+    assert broken("calls") == [f"sx.leaderboard() {fault}" for fault in faults]
+
+
+def test_a_changed_default_of_a_class_fails(monkeypatch):
+    monkeypatch.setitem(sx.CRF.__init__.__kwdefaults__, "affixes", 9)
+    assert broken("calls") == [f"sx.CRF() has lost affixes={sx.CRF.parameters()['affixes'].default}"]
+
+
+def test_a_changed_default_of_a_learner_fails(monkeypatch):
+    hmm = probes.FAMILIES["hmm"]
+    parameters = {**hmm.parameters, "alpha": replace(hmm.parameters["alpha"], default=0.15)}
+    monkeypatch.setitem(probes.FAMILIES, "hmm", replace(hmm, parameters=parameters))
+    assert broken("names") == ["learner hmm has lost alpha=0.1"]
+
+
+def test_a_changed_default_of_a_flag_fails(monkeypatch):
+    monkeypatch.setattr(probes.cli.reproduce, "__defaults__", (None, "rbf", None, None))
+    assert broken("commands") == ["seqexplore reproduce has lost --kernel='linear'"]
+
+
+def test_a_lost_method_fails(monkeypatch):
+    monkeypatch.delattr(type(probes.examples().sweep), "only")
+    assert broken("objects") == ["Results has lost only", "Results.only() has gone"]
+
+
+def test_a_renamed_column_fails(monkeypatch):
+    leaderboard = sx.leaderboard
+    monkeypatch.setitem(
+        vars(sx), "leaderboard", lambda results: leaderboard(results).rename(columns={"test_loss": "loss"})
+    )
+    assert broken("columns") == ["columns of sx.leaderboard has lost test_loss"]
+
+
+def test_a_renamed_url_parameter_or_another_default_fails(monkeypatch):
+    from seqexplore.ui.widgets import controls
+
+    def changed(label, key, default, *limits, number=controls.number, **widget):
+        return number(label, key.replace("fold", "draw"), 7 if key == "seed" else default, *limits, **widget)
+
+    monkeypatch.setattr(controls, "number", changed)
+    assert broken("page data") == [
+        "/data has lost fold",
+        "defaults of /data has lost fold=0",
+        "defaults of /data has lost seed=0",
+    ]
+
+
+def record():
+    recorded, lines = promised(), [HEADER]
+    for section, probe in PROBES.items():
+        lines.append(f"[{section}]")
+        entries = recorded.get(section, {})
+        for name, parts in probe().items():
+            entries[name] = list(dict.fromkeys([*entries.get(name, []), *parts]))
+        for name, parts in entries.items():
+            text = " ".join([f"{name}:", *parts])
+            lines += textwrap.wrap(
+                text, 110, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False
+            )
+        lines.append("")
+    RECORD.write_text("\n".join(lines))
 
 
 if __name__ == "__main__":
-    recorded = promised()
-    for name, parts in interface().items():
-        recorded[name] = list(dict.fromkeys([*recorded.get(name, []), *parts]))
-    PROMISED.write_text(
-        "".join(f"{name}: {' '.join(parts)}".strip() + "\n" for name, parts in recorded.items())
-    )
+    with tempfile.TemporaryDirectory() as os.environ["SEQEXPLORE_HOME"]:
+        record()
