@@ -17,7 +17,7 @@ from seqexplore.features.template import Template
 
 KERNEL_FEATURE = "kernel feature"
 
-_CACHE: BoundedCache[tuple[Any, Items]] = BoundedCache(400 * 2**20, lambda entry: 2 * entry[1].nbytes)
+_CACHE: BoundedCache[tuple[Any, Items]] = BoundedCache()
 
 
 @dataclass(frozen=True, eq=False)

@@ -111,6 +111,7 @@ class LikelihoodLearner(Probabilistic, ChainLearner):
         "small σ keeps the weights small. Nguyen and Guo tune the variance σ²: σ = 0.3, 1, 3 and 10 are "
         "σ² = 0.09, 1, 9 and 100.",
         positional=True,
+        role="regulariser",
         low=1e-4,
         high=1e4,
         log=True,

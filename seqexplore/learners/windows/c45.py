@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import Any, ClassVar
+from typing import Any
 
 from seqexplore.core.arrays import Array
-from seqexplore.learners.base import Note
-from seqexplore.learners.parameters import parameter
+from seqexplore.learners.looks import DASH_DOT, DASHED, SOLID, Look
+from seqexplore.learners.parameters import Note, parameter
 from seqexplore.learners.solvers.trees.forest import Forest, Tree
 from seqexplore.learners.solvers.trees.growing import Grower
 from seqexplore.learners.solvers.trees.rows import SMALL
@@ -24,15 +24,17 @@ from seqexplore.learners.windows.trees import (
 class C45(TreeClassifier):
     """Gain ratio, a branch per nominal value, binary numeric tests, pessimistic pruning, subtree raising."""
 
-    title: ClassVar[str] = "C4.5"
-    note: ClassVar[Note] = Note(
+    title = "C4.5"
+    look = Look("#4a6fe3", SOLID, "square")
+    capabilities = frozenset({"single tree"})
+    note = Note(
         idea="Asks about one place in the window at a time, with a branch for each answer, then cuts back "
         "the branches that too few examples support.",
         formula=r"\text{test} = \arg\max_a \frac{H(y) - H(y \mid x_a)}{H(x_a)}",
         knob="A lower confidence prunes more: less variance, more bias.",
         wins="A few nearby symbols decide the label, and you want to read the rules.",
     )
-    staged: ClassVar[str | None] = "confidence"
+    staged = "confidence"
 
     confidence: float | None = parameter(
         0.25,
@@ -41,6 +43,7 @@ class C45(TreeClassifier):
         low=1e-6,
         high=1,
         choices=(None,),
+        role="regulariser",
         positional=True,
     )
     min_leaf: int = min_leaf_parameter(2)
@@ -55,8 +58,10 @@ class C45(TreeClassifier):
 class BaggedC45(BaggedTrees):
     """Unpruned C4.5 trees on bootstraps of the windows, with their probabilities averaged."""
 
-    title: ClassVar[str] = "bagged C4.5"
-    note: ClassVar[Note] = Note(
+    title = "bagged C4.5"
+    look = Look("#33b5a5", DASHED, "diamond")
+    member = "window-c45"
+    note = Note(
         idea="Grows many unpruned trees, each on a resample of the windows, and averages them.",
         formula=r"\hat y = \arg\max_y \frac{1}{T} \sum_{t=1}^{T} P_t(y \mid x)",
         knob="More trees remove more variance and never overfit; the gain fades after a few dozen.",
@@ -77,15 +82,18 @@ class BoostedC45(TreeClassifier):
     trees were really used.
     """
 
-    title: ClassVar[str] = "boosted C4.5"
-    note: ClassVar[Note] = Note(
+    title = "boosted C4.5"
+    look = Look("#d1384f", DASH_DOT, "down")
+    member = "window-c45"
+    capabilities = frozenset({"boosting"})
+    note = Note(
         idea="Grows trees one after another, each on weights that stress the last one's mistakes, "
         "and lets the better trees vote louder.",
         formula=r"\hat y = \arg\max_y \sum_t \log\frac{1 - \varepsilon_t}{\varepsilon_t}\,[h_t(x) = y]",
         knob="More trees lower bias and variance, until a tree errs on half the weight and boosting stops.",
         wins="The labels have little noise and the window is wide enough to tell the examples apart.",
     )
-    staged: ClassVar[str | None] = "n_trees"
+    staged = "n_trees"
 
     n_trees: int = n_trees_parameter()
     min_leaf: int = min_leaf_parameter(2)

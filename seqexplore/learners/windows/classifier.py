@@ -17,7 +17,6 @@ from seqexplore.data.conversion import as_inputs
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.window_items import ItemCoder
 from seqexplore.features.windows import Windows
-from seqexplore.learners.base import Note
 from seqexplore.learners.parameters import Configurable
 
 _BLOCK = 2048  # windows scored at a time, so that their scores stay in the cache
@@ -63,10 +62,8 @@ class WindowClassifier(ClassifierMixin, Configurable):
     `X` is then a numeric array, or a DataFrame or array whose text columns are nominal.
     """
 
-    title: ClassVar[str]
-    note: ClassVar[Note]
     revision: ClassVar[int] = 1
-    staged: ClassVar[str | None] = None  # the parameter for which one fit yields every value
+    capabilities = frozenset({"window"})
 
     def learn(self, examples: Examples) -> Rule:
         assert self.staged is not None

@@ -52,8 +52,9 @@ def _family(name: str, kind: type[WindowClassifier]) -> Family:
     parameters["output_context"] = replace(parameters["output_context"], grid=(0, 2))
     note = replace(kind.note, idea=f"{SlidingWindow.note.idea} {kind.note.idea}")
     revision = f"{Learner.revision}.{SlidingWindow.revision}.{kind.revision}"
-    title, build = WINDOW_PREFIX + kind.title, partial(_build, kind)
-    return Family(name, title, "window", note, parameters, build, revision, kind.staged, canonical)
+    family = replace(Family.of(name, kind, "window"), title=WINDOW_PREFIX + kind.title, note=note)
+    family = replace(family, parameters=parameters, build=partial(_build, kind), canonical=canonical)
+    return replace(family, revision=revision, methods=SlidingWindow.methods)
 
 
 WINDOW_FAMILIES: dict[str, Family] = {name: _family(name, kind) for name, kind in WINDOW_CLASSIFIERS.items()}

@@ -1,14 +1,13 @@
 """Naive Bayes over nominal and numeric attributes."""
 
 from collections.abc import Mapping
-from typing import ClassVar
 
 import numpy as np
 
 from seqexplore.core.arrays import Array
 from seqexplore.core.cancellation import checkpoint
-from seqexplore.learners.base import Note
-from seqexplore.learners.parameters import parameter
+from seqexplore.learners.looks import DOTTED, Look
+from seqexplore.learners.parameters import Note, parameter
 from seqexplore.learners.windows.additive import Additive, first_rows
 from seqexplore.learners.windows.classifier import Examples, Rule, WindowClassifier
 
@@ -16,8 +15,9 @@ from seqexplore.learners.windows.classifier import Examples, Rule, WindowClassif
 class NaiveBayes(WindowClassifier):
     """Smoothed counts for the prior and for nominal attributes, and a Gaussian per label for numbers."""
 
-    title: ClassVar[str] = "naive Bayes"
-    note: ClassVar[Note] = Note(
+    title = "naive Bayes"
+    look = Look("#c9a227", DOTTED, "circle")
+    note = Note(
         idea="Treats every place in the window as separate evidence about the label, and multiplies.",
         formula=r"\hat y = \arg\max_y P(y) \prod_a P(x_a \mid y)",
         knob="The window: neighbours that say the same thing are counted twice, so wide windows mislead it.",

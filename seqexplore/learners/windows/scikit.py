@@ -6,7 +6,7 @@ also offered with what they learn copied into plain arrays, which are quick to a
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import scipy.special
@@ -17,8 +17,8 @@ from seqexplore.core.arrays import Array, State, offsets_of
 from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.errors import InputError
 from seqexplore.features.windows import Windows
-from seqexplore.learners.base import Note
-from seqexplore.learners.parameters import parameter, seed_parameter
+from seqexplore.learners.looks import DASHED, LONG_DASH, Look
+from seqexplore.learners.parameters import Note, parameter, seed_parameter
 from seqexplore.learners.solvers.trees import forest
 from seqexplore.learners.solvers.trees.forest import Forest, Tree
 from seqexplore.learners.windows.additive import Additive, first_rows
@@ -109,8 +109,10 @@ def _copied(source: Any, windows: Windows) -> Tree:
 class BinaryTree(TreeClassifier):
     """scikit-learn's `DecisionTreeClassifier`."""
 
-    title: ClassVar[str] = "binary tree"
-    note: ClassVar[Note] = Note(
+    title = "binary tree"
+    look = Look("#a08ad6", LONG_DASH, "left")
+    capabilities = frozenset({"single tree", "binary tests"})
+    note = Note(
         idea="scikit-learn's tree: every question is yes or no, such as whether the next letter is e.",
         formula=r"\text{test} = \arg\min \sum_{\text{sides}} n \,\bigl(1 - \textstyle\sum_y p_y^2\bigr)",
         knob="A larger smallest branch gives a smaller tree.",
@@ -131,8 +133,10 @@ class BinaryTree(TreeClassifier):
 class BaggedBinaryTrees(BaggedTrees):
     """scikit-learn's `DecisionTreeClassifier`, bagged just as C4.5 is."""
 
-    title: ClassVar[str] = "bagged binary trees"
-    note: ClassVar[Note] = Note(
+    title = "bagged binary trees"
+    look = Look("#5f8a2c", LONG_DASH, "plus")
+    member = "window-tree"
+    note = Note(
         idea="Averages many of scikit-learn's yes-or-no trees, each grown on a resample of the windows.",
         formula=r"\hat y = \arg\max_y \frac{1}{T} \sum_{t=1}^{T} P_t(y \mid x)",
         knob="More trees remove more variance.",
@@ -167,8 +171,9 @@ class _Cancelling:
 class Logistic(WindowClassifier):
     """scikit-learn's `LogisticRegression`."""
 
-    title: ClassVar[str] = "logistic regression"
-    note: ClassVar[Note] = Note(
+    title = "logistic regression"
+    look = Look("#b1499b", DASHED, "up")
+    note = Note(
         idea="Adds a learnt weight for each place and value in the window. Unlike naive Bayes, it fits the "
         "weights together, so evidence that repeats is not counted twice.",
         formula=r"P(y \mid x) \propto \exp \sum_a w_{y, a, x_a}",
@@ -177,7 +182,13 @@ class Logistic(WindowClassifier):
     )
 
     C: float = parameter(
-        1.0, "C", "Larger fits the training data more closely.", low=1e-6, high=1e6, log=True
+        1.0,
+        "C",
+        "Larger fits the training data more closely.",
+        low=1e-6,
+        high=1e6,
+        log=True,
+        role="regulariser",
     )
 
     def learn(self, examples: Examples) -> Rule:

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import field
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from sklearn.base import is_regressor
@@ -13,8 +13,8 @@ from seqexplore.core.errors import InputError
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.window_items import MAX_LOOSE_FEATURES, ItemCoder
 from seqexplore.features.windows import LEFT_TO_RIGHT, RIGHT_TO_LEFT, Window, WindowCoder
-from seqexplore.learners.base import Learner, Note
-from seqexplore.learners.parameters import parameter
+from seqexplore.learners.base import Learner
+from seqexplore.learners.parameters import Capability, Note, parameter
 from seqexplore.learners.windows.c45 import C45
 from seqexplore.learners.windows.classifier import Examples, Rule, WindowClassifier, damaged_state
 from seqexplore.learners.windows.decoding import decode_greedily, decode_with_beam
@@ -35,8 +35,13 @@ class SlidingWindow(Learner):
     round that was really used.
     """
 
-    title: ClassVar[str] = "Sliding window"
-    note: ClassVar[Note] = Note(
+    title = "Sliding window"
+    capabilities = frozenset({"window"})
+    methods = (
+        "A window classifier saw the inputs within its input context and, as its output context, "
+        "neighbouring labels: the true ones in training and its own predictions in testing."
+    )
+    note = Note(
         idea="A window slides along the sequence, and an ordinary classifier labels the item at its centre.",
         formula=r"\hat y_t = h(x_{t-IC}, \dots, x_{t+IC},\; \hat y_{t-1}, \dots, \hat y_{t-OC})",
         knob="More context lowers bias and raises variance, and a wrong label that is fed back can spread.",
@@ -45,16 +50,25 @@ class SlidingWindow(Learner):
 
     classifier: Any = field(default=None)
     input_context: int = _context(
-        1, "input context (IC)", "How many items the window sees on each side.", positional=True
+        1,
+        "input context (IC)",
+        "How many items the window sees on each side.",
+        role="input_context",
+        positional=True,
     )
     output_context: int = _context(
-        0, "output context (OC)", "How many labels, already decided, are fed back.", positional=True
+        0,
+        "output context (OC)",
+        "How many labels, already decided, are fed back.",
+        role="output_context",
+        positional=True,
     )
     direction: str = parameter(
         LEFT_TO_RIGHT,
         "direction",
         "The order of labelling. Left to right feeds back the labels on the left.",
         choices=(LEFT_TO_RIGHT, RIGHT_TO_LEFT),
+        role="direction",
         positional=True,
     )
     left_input_context: int | None = _context(
@@ -71,6 +85,7 @@ class SlidingWindow(Learner):
         high=1000,
         integer=True,
         log=True,
+        role="beam",
     )
 
     @property
@@ -80,6 +95,12 @@ class SlidingWindow(Learner):
             for side in (self.left_input_context, self.right_input_context)
         )
         return Window(left, right, self.output_context, self.direction)
+
+    def has(self, capability: Capability) -> bool:
+        classifier = self._classifier()
+        return super().has(capability) or (
+            isinstance(classifier, WindowClassifier) and classifier.has(capability)
+        )
 
     def check_parameters(self) -> None:
         super().check_parameters()

@@ -1,7 +1,7 @@
 """What single trees and ensembles of trees have in common."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -32,7 +32,7 @@ class TreeClassifier(WindowClassifier):
 class BaggedTrees(TreeClassifier):
     """Breiman's bagging: a tree on each full-size bootstrap of the windows, and their mean probabilities."""
 
-    staged: ClassVar[str | None] = "n_trees"
+    staged = "n_trees"
 
     n_trees: int = n_trees_parameter()
     random_state: int | None = seed_parameter()
