@@ -4,80 +4,87 @@ What is named here is promised for good; the modules behind it may change. Each 
 on first use, so that the command line and the app's first screen do not wait for numba.
 """
 
-from seqexplore.core.lazy import lazy_attributes
+from typing import TYPE_CHECKING
+
+from seqexplore.core.lazy import lazy_exports
 
 __version__ = "0.1.0"
 
-_PLACES = {
-    "InputError": "core.errors:InputError",
-    "Corpus": "data.corpus:Corpus",
-    "load": "data.datasets:load",
-    "read": "data.reading.reader:read",
-    "Protocol": "data.splits:Protocol",
-    "combine": "analysis.combination:combine",
-    "decompose": "analysis.decomposition:decompose",
-    "MulticlassSVM": "learners.linear.multiclass_svm:MulticlassSVM",
-    "StructuredSVM": "learners.linear.structured_svm:StructuredSVM",
-    "M3N": "learners.linear.m3n:M3N",
-    "AveragedPerceptron": "learners.linear.perceptron:AveragedPerceptron",
-    "SEARN": "learners.linear.searn:SEARN",
-    "CRF": "learners.linear.crf:CRF",
-    "HMM": "learners.generative.hmm:HMM",
-    "MEMM": "learners.linear.memm:MEMM",
-    "SLE": "learners.ensembles.sle:SLE",
-    "Bagged": "learners.ensembles.bagging:Bagged",
-    "Boosted": "learners.ensembles.boosting:Boosted",
-    "SlidingWindow": "learners.windows.sliding_window:SlidingWindow",
-    "NaiveBayes": "learners.windows.naive_bayes:NaiveBayes",
-    "C45": "learners.windows.c45:C45",
-    "BaggedC45": "learners.windows.c45:BaggedC45",
-    "BoostedC45": "learners.windows.c45:BoostedC45",
-    "register": "learners.registry:register",
-    "save_model": "learners.saving:save_model",
-    "load_model": "learners.saving:load_model",
-    "Source": "engine.source:Source",
-    "Spec": "engine.spec:Spec",
-    "run": "engine.runner:run",
-    "sweep": "engine.shortcuts:sweep",
-    "leaderboard": "experiments.leaderboard:leaderboard",
-    "ensemble": "experiments.sle.ensemble:ensemble",
-    "Variant": "analysis.selection:Variant",
-    "ensemble_variants": "experiments.sle.ablation:variants",
-    "ensemble_decisions": "experiments.sle.ablation:decision_means",
-    "leave_one_out": "experiments.sle.ablation:leave_one_out",
-    "contested": "experiments.sle.ballots:contested",
-    "intervals": "experiments.comparison:loss_intervals",
-    "differences": "experiments.comparison:paired_differences",
-    "fold_differences": "experiments.comparison:fold_differences",
-    "all_measures": "experiments.comparison:all_measures",
-    "label_scores": "experiments.comparison:label_scores",
-    "running_times": "experiments.comparison:running_times",
-    "confusion": "experiments.mistakes:confusion_table",
-    "disagreements": "experiments.mistakes:disagreements",
-    "side_by_side": "experiments.mistakes:side_by_side",
-    "inspect": "experiments.inspection:Inspection.of",
-    "reproduce": "teaching.papers.reproduce:reproduce",
-    "save_study": "reports.study:save_study",
-    "load_study": "reports.study:load_study",
-    "Report": "reports.report:Report",
-    "Table": "reports.tables:Table",
-    "label": "experiments.labelling:label",
-    "window_grids": "experiments.context.windows:window_grids",
-    "window_cells": "experiments.context.windows:cell_table",
-    "best_windows": "experiments.context.windows:best_windows",
-    "window_transfer": "experiments.context.windows:transfer_costs",
-    "bias_variance": "experiments.bias_variance:term_table",
-    "extreme_sequences": "experiments.bias_variance:extreme_table",
-    "propagation": "experiments.context.propagation:propagation_table",
-    "best_error": "data.datasets:best_error",
-    "four_cases_spec": "experiments.context.four_cases:case_spec",
-    "helpful_contexts": "experiments.context.four_cases:helpful_contexts",
-    "LESSONS": "teaching.lessons.catalogue:LESSONS",
-    "plot": "plot",
-}
-__all__ = sorted(_PLACES)
-__getattr__ = lazy_attributes(__name__, _PLACES)
+if TYPE_CHECKING:
+    import seqexplore.experiments.bias_variance as _bias_variance
+    import seqexplore.experiments.comparison as _comparison
+    import seqexplore.experiments.context.four_cases as _four_cases
+    import seqexplore.experiments.context.propagation as _propagation
+    import seqexplore.experiments.context.windows as _windows
+    import seqexplore.experiments.inspection as _inspection
+    import seqexplore.experiments.mistakes as _mistakes
+    import seqexplore.experiments.sle.ablation as _ablation
+    import seqexplore.plot as _plot
+    from seqexplore.analysis.combination import combine as combine
+    from seqexplore.analysis.decomposition import decompose as decompose
+    from seqexplore.analysis.selection import Variant as Variant
+    from seqexplore.core.errors import InputError as InputError
+    from seqexplore.data.corpus import Corpus as Corpus
+    from seqexplore.data.datasets import best_error as best_error
+    from seqexplore.data.datasets import load as load
+    from seqexplore.data.reading.reader import read as read
+    from seqexplore.data.splits import Protocol as Protocol
+    from seqexplore.engine.runner import run as run
+    from seqexplore.engine.shortcuts import sweep as sweep
+    from seqexplore.engine.source import Source as Source
+    from seqexplore.engine.spec import Spec as Spec
+    from seqexplore.experiments.comparison import all_measures as all_measures
+    from seqexplore.experiments.comparison import fold_differences as fold_differences
+    from seqexplore.experiments.comparison import label_scores as label_scores
+    from seqexplore.experiments.comparison import running_times as running_times
+    from seqexplore.experiments.context.four_cases import helpful_contexts as helpful_contexts
+    from seqexplore.experiments.context.windows import best_windows as best_windows
+    from seqexplore.experiments.context.windows import window_grids as window_grids
+    from seqexplore.experiments.labelling import label as label
+    from seqexplore.experiments.leaderboard import leaderboard as leaderboard
+    from seqexplore.experiments.mistakes import disagreements as disagreements
+    from seqexplore.experiments.mistakes import side_by_side as side_by_side
+    from seqexplore.experiments.sle.ablation import leave_one_out as leave_one_out
+    from seqexplore.experiments.sle.ballots import contested as contested
+    from seqexplore.experiments.sle.ensemble import ensemble as ensemble
+    from seqexplore.learners.ensembles.bagging import Bagged as Bagged
+    from seqexplore.learners.ensembles.boosting import Boosted as Boosted
+    from seqexplore.learners.ensembles.sle import SLE as SLE
+    from seqexplore.learners.generative.hmm import HMM as HMM
+    from seqexplore.learners.linear.crf import CRF as CRF
+    from seqexplore.learners.linear.m3n import M3N as M3N
+    from seqexplore.learners.linear.memm import MEMM as MEMM
+    from seqexplore.learners.linear.multiclass_svm import MulticlassSVM as MulticlassSVM
+    from seqexplore.learners.linear.perceptron import AveragedPerceptron as AveragedPerceptron
+    from seqexplore.learners.linear.searn import SEARN as SEARN
+    from seqexplore.learners.linear.structured_svm import StructuredSVM as StructuredSVM
+    from seqexplore.learners.registry import register as register
+    from seqexplore.learners.saving import load_model as load_model
+    from seqexplore.learners.saving import save_model as save_model
+    from seqexplore.learners.windows.c45 import C45 as C45
+    from seqexplore.learners.windows.c45 import BaggedC45 as BaggedC45
+    from seqexplore.learners.windows.c45 import BoostedC45 as BoostedC45
+    from seqexplore.learners.windows.naive_bayes import NaiveBayes as NaiveBayes
+    from seqexplore.learners.windows.sliding_window import SlidingWindow as SlidingWindow
+    from seqexplore.reports.report import Report as Report
+    from seqexplore.reports.study import load_study as load_study
+    from seqexplore.reports.study import save_study as save_study
+    from seqexplore.reports.tables import Table as Table
+    from seqexplore.teaching.lessons.catalogue import LESSONS as LESSONS
+    from seqexplore.teaching.papers.reproduce import reproduce as reproduce
 
-
-def __dir__() -> list[str]:
-    return __all__
+    ensemble_variants = _ablation.variants
+    ensemble_decisions = _ablation.decision_means
+    intervals = _comparison.loss_intervals
+    differences = _comparison.paired_differences
+    confusion = _mistakes.confusion_table
+    inspect = _inspection.Inspection.of
+    window_cells = _windows.cell_table
+    window_transfer = _windows.transfer_costs
+    bias_variance = _bias_variance.term_table
+    extreme_sequences = _bias_variance.extreme_table
+    propagation = _propagation.propagation_table
+    four_cases_spec = _four_cases.case_spec
+    plot = _plot
+else:
+    __getattr__, __dir__ = lazy_exports(__name__)

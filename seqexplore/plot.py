@@ -3,61 +3,11 @@
 from collections.abc import Callable
 from functools import cache, wraps
 from inspect import signature
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from seqexplore.core.errors import InputError
-from seqexplore.core.lazy import lazy_attributes
+from seqexplore.core.lazy import lazy_exports
 
-_PLACES = {
-    "labels": "charts.overview:label_chart",
-    "lengths": "charts.overview:length_chart",
-    "transitions": "charts.overview:transition_chart",
-    "sequence": "charts.sequences:LabelledSequence.of",
-    "four_cases": "charts.four_cases:context_chart",
-    "loss_curve": "charts.sweeps:loss_curve_chart",
-    "leaderboard": "charts.sweeps:leaderboard_chart",
-    "loss_by_pass": "charts.sweeps:loss_by_pass_chart",
-    "objective": "charts.sweeps:objective_chart",
-    "surface": "charts.contours:surface_chart",
-    "ranking": "charts.comparison:ranking_chart",
-    "differences": "charts.comparison:matrix_chart",
-    "fold_differences": "charts.comparison:fold_differences_chart",
-    "loss_by_size": "charts.comparison:size_chart",
-    "time_by_size": "charts.comparison:time_chart",
-    "loss_by_time": "charts.comparison:cost_chart",
-    "confusion": "charts.mistakes:confusion_chart",
-    "label_scores": "charts.mistakes:label_chart",
-    "disagreements": "charts.mistakes:disagreement_chart",
-    "ensemble": "charts.ensemble:single_chart",
-    "ensemble_shares": "charts.ensemble:shares_chart",
-    "ensemble_steps": "charts.ensemble:steps_chart",
-    "ensemble_gap": "charts.ensemble:gap_chart",
-    "ensemble_votes": "charts.ensemble:lattice_chart",
-    "ensemble_variants": "charts.ensemble:variants_chart",
-    "ensemble_decisions": "charts.ensemble:decisions_chart",
-    "leave_one_out": "charts.ensemble:leave_one_out_chart",
-    "trellis": "charts.inspection:trellis_chart",
-    "why": "charts.inspection:why_chart",
-    "marginals": "charts.inspection:marginals_chart",
-    "transition_scores": "charts.inspection:transitions_chart",
-    "features": "charts.inspection:features_chart",
-    "weight_images": "charts.inspection:weights_chart",
-    "decodings": "charts.inspection:decodings_chart",
-    "window_contours": "charts.windows:contour_chart",
-    "window_heatmap": "charts.windows:heatmap_chart",
-    "window_curves": "charts.windows:curve_chart",
-    "window_ranking": "charts.windows:ranking_chart",
-    "window_rivals": "charts.windows:rivals_chart",
-    "window_transfer": "charts.windows:transfer_chart",
-    "bias_variance": "charts.bias_variance:terms_chart",
-    "bias_variance_overlay": "charts.bias_variance:overlay_chart",
-    "waterfall": "charts.bias_variance:waterfall_chart",
-    "bias_by_label": "charts.bias_variance:label_terms_chart",
-    "case_tree": "charts.cases:case_tree_chart",
-    "votes": "charts.cases:vote_chart",
-    "propagation": "charts.propagation:propagation_chart",
-}
-__all__ = sorted(_PLACES)
 _SUBJECTS = {
     "Results": "results, from sweep(), run() or load_study()",
     "Trial": "a trial, from results.trials",
@@ -66,13 +16,11 @@ _SUBJECTS = {
     "Inspection": "an inspection, from inspect(model, x)",
     "Scorer": "a trained chain learner, such as CRF().fit(X, y)",
 }
-_resolve = lazy_attributes(__name__, _PLACES)
 
 
 @cache
-def __getattr__(name: str) -> Callable[..., Any]:
+def _checked(name: str, draw: Callable[..., Any]) -> Callable[..., Any]:
     """Charts are drawn from six kinds of thing, which are easy to mix up."""
-    draw = _resolve(name)
     first = next(iter(signature(draw).parameters.values()))
 
     @wraps(draw)
@@ -83,8 +31,71 @@ def __getattr__(name: str) -> Callable[..., Any]:
             raise InputError(f"plot.{name} got {type(given).__name__} as its first argument. Give {wanted}.")
         return draw(*arguments, **keywords)
 
+    checked.__name__ = name  # for the heading of help()
     return checked
 
 
-def __dir__() -> list[str]:
-    return __all__
+if TYPE_CHECKING:
+    import seqexplore.charts.bias_variance as _bias_variance
+    import seqexplore.charts.cases as _cases
+    import seqexplore.charts.comparison as _comparison
+    import seqexplore.charts.contours as _contours
+    import seqexplore.charts.ensemble as _ensemble
+    import seqexplore.charts.four_cases as _four_cases
+    import seqexplore.charts.inspection as _inspection
+    import seqexplore.charts.mistakes as _mistakes
+    import seqexplore.charts.overview as _overview
+    import seqexplore.charts.propagation as _propagation
+    import seqexplore.charts.sequences as _sequences
+    import seqexplore.charts.sweeps as _sweeps
+    import seqexplore.charts.windows as _windows
+
+    labels = _overview.label_chart
+    lengths = _overview.length_chart
+    transitions = _overview.transition_chart
+    sequence = _sequences.LabelledSequence.of
+    four_cases = _four_cases.context_chart
+    loss_curve = _sweeps.loss_curve_chart
+    leaderboard = _sweeps.leaderboard_chart
+    loss_by_pass = _sweeps.loss_by_pass_chart
+    objective = _sweeps.objective_chart
+    surface = _contours.surface_chart
+    ranking = _comparison.ranking_chart
+    differences = _comparison.matrix_chart
+    fold_differences = _comparison.fold_differences_chart
+    loss_by_size = _comparison.size_chart
+    time_by_size = _comparison.time_chart
+    loss_by_time = _comparison.cost_chart
+    confusion = _mistakes.confusion_chart
+    label_scores = _mistakes.label_chart
+    disagreements = _mistakes.disagreement_chart
+    ensemble = _ensemble.single_chart
+    ensemble_shares = _ensemble.shares_chart
+    ensemble_steps = _ensemble.steps_chart
+    ensemble_gap = _ensemble.gap_chart
+    ensemble_votes = _ensemble.lattice_chart
+    ensemble_variants = _ensemble.variants_chart
+    ensemble_decisions = _ensemble.decisions_chart
+    leave_one_out = _ensemble.leave_one_out_chart
+    trellis = _inspection.trellis_chart
+    why = _inspection.why_chart
+    marginals = _inspection.marginals_chart
+    transition_scores = _inspection.transitions_chart
+    features = _inspection.features_chart
+    weight_images = _inspection.weights_chart
+    decodings = _inspection.decodings_chart
+    window_contours = _windows.contour_chart
+    window_heatmap = _windows.heatmap_chart
+    window_curves = _windows.curve_chart
+    window_ranking = _windows.ranking_chart
+    window_rivals = _windows.rivals_chart
+    window_transfer = _windows.transfer_chart
+    bias_variance = _bias_variance.terms_chart
+    bias_variance_overlay = _bias_variance.overlay_chart
+    waterfall = _bias_variance.waterfall_chart
+    bias_by_label = _bias_variance.label_terms_chart
+    case_tree = _cases.case_tree_chart
+    votes = _cases.vote_chart
+    propagation = _propagation.propagation_chart
+else:
+    __getattr__, __dir__ = lazy_exports(__name__, _checked)
