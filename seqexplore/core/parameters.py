@@ -19,7 +19,7 @@ Role = Literal["input_context", "output_context", "direction", "beam", "regulari
 
 @dataclass(frozen=True)
 class Parameter:
-    """A number between `low` and `high`, one of `choices`, or either where it has both."""
+    """A number between `low` and `high`, one of `choices`, or either. With neither, any string."""
 
     default: Any
     title: str
@@ -56,6 +56,8 @@ class Parameter:
                 return int(number)
         if isinstance(value, str) and value == "none" and None in self.choices:
             return None  # as TOML and URLs spell it
+        if isinstance(value, str) and not self.numeric and not self.choices:
+            return value
         if isinstance(value, str | Real | None) and value in self.choices:
             return self.choices[self.choices.index(value)]
         raise InputError(f"{place} is {value!r}. It must be {self.allowed()}.")
@@ -67,4 +69,4 @@ class Parameter:
             low, high = (format(end or 0, ",.0f" if self.integer else "g") for end in (self.low, self.high))
             bounds = f"from {low} to {high}" if self.high else f"of at least {low}"
             options.insert(0, f"a {'whole ' if self.integer else ''}number {bounds}")
-        return " or ".join(options)
+        return " or ".join(options) or "a string"

@@ -15,7 +15,6 @@ from seqexplore.data.column import Column
 from seqexplore.data.conversion import as_inputs, as_labels
 from seqexplore.data.inputs import Inputs
 from seqexplore.learners.parameters import Configurable
-from seqexplore.learners.parameters import Note as Note
 
 # Called after each pass with its number, from 1, and a function that gives the model as it stands.
 Watcher = Callable[[int, Callable[[], "Learner"]], None]
@@ -24,10 +23,21 @@ _SUMMARY = ("classes_", "history_", "objective_", "converged_", "duality_gap_")
 
 
 class Learner(Configurable):
-    """A subclass writes `_fit` (or `_fit_stages`), `_predict`, `_state` and `_restore` over flat arrays.
+    """A sequence labeller, with scikit-learn's `fit`, `predict` and `score`.
 
-    After `fit`: `classes_` (the labels, as first seen), `history_` (a dict of figures for each
-    pass), `objective_` (None where nothing is optimised) and `converged_`.
+    A subclass declares what it is (see `Configurable`), and writes how to fit, predict, save and restore
+    over flat arrays.
+
+    Attributes
+    ----------
+    classes_ : list
+        The labels, in the order in which training first met them.
+    history_ : list of dict
+        The figures of each pass.
+    objective_ : float or None
+        None where nothing is optimised.
+    converged_ : bool
+        False if training stopped at a limit.
     """
 
     revision = 1
@@ -37,11 +47,34 @@ class Learner(Configurable):
         _watch: Watcher | None = field(init=False)
 
     def fit(self, X: Any, y: Any, watch: Watcher | None = None) -> Self:
+        """Learn from labelled sequences, forgetting any earlier training.
+
+        Parameters
+        ----------
+        X : list of sequences
+            Each is a list of strings or of feature dicts, or a 2-D array or a DataFrame with a row
+            for each item. A corpus's `X` will do.
+        y : list of lists
+            A label for each item of each sequence.
+        watch : callable, optional
+            Called after each pass as `watch(number, current)`. Passes count from 1, and `current()`
+            gives the model as it stands.
+
+        Returns
+        -------
+        Learner
+            This model, trained.
+
+        Examples
+        --------
+        >>> sx.HMM().fit([["dogs", "run"]], [["NOUN", "VERB"]]).classes_
+        ['NOUN', 'VERB']
+        """
         inputs, labels = self._begin(X, y, watch)
         try:
             self._fit(inputs, labels)
         except BaseException:
-            del self.classes_  # half a model must not predict
+            del self.classes_  # so that an interrupted model counts as untrained
             raise
         finally:
             self._watch = None
@@ -50,9 +83,33 @@ class Learner(Configurable):
     def fit_stages(
         self, X: Any, y: Any, values: Sequence[Any], watch: Watcher | None = None
     ) -> Iterator[Any]:
-        """Yield `(value, model)` for each value of the staged parameter, from one fit.
+        """Train once, and get the model at several values of the parameter that `staged` names.
 
-        Each model equals the one that `fit` gives at that value, and is valid until the next.
+        That is `iterations` for the perceptron and SEARN, and the number of members for a committee.
+
+        Parameters
+        ----------
+        X : list of sequences
+            Each is a list of strings or of feature dicts, or a 2-D array or a DataFrame with a row
+            for each item. A corpus's `X` will do.
+        y : list of lists
+            A label for each item of each sequence.
+        values : list
+            The values at which to stop and give the model.
+        watch : callable, optional
+            Called after each pass as `watch(number, current)`. Passes count from 1, and `current()`
+            gives the model as it stands.
+
+        Returns
+        -------
+        iterator of (value, Learner)
+            Each model equals the one that `fit` gives at that value. Use it before taking the next.
+
+        Examples
+        --------
+        >>> stages = sx.AveragedPerceptron().fit_stages([["dogs", "run"]], [["NOUN", "VERB"]], [1, 3])
+        >>> [(value, len(model.history_)) for value, model in stages]
+        [(1, 1), (3, 3)]
         """
         inputs, labels = self._begin(X, y, watch)
         try:
@@ -61,41 +118,130 @@ class Learner(Configurable):
             self._watch = None
 
     def predict(self, X: Any) -> list[list[Any]]:
+        """Label new sequences.
+
+        Parameters
+        ----------
+        X : list of sequences
+            In the form that `fit` was given.
+
+        Returns
+        -------
+        list of lists
+            A label for each item of each sequence.
+
+        Examples
+        --------
+        >>> model = sx.HMM().fit([["dogs", "run"]], [["NOUN", "VERB"]])
+        >>> model.predict([["cats", "run"]])
+        [['NOUN', 'VERB']]
+        """
         inputs = as_inputs(X)
         return self._named(self.predict_codes(inputs), inputs)
 
     def predict_codes(self, inputs: Inputs) -> Array:
-        """A label for every item, as its place in `classes_`."""
+        """Label new sequences with numbers, which is quicker than `predict` on a large corpus.
+
+        Parameters
+        ----------
+        inputs : Inputs
+            A corpus's `X`.
+
+        Returns
+        -------
+        ndarray of shape (items,)
+            Each item's label as its place in `classes_`, one sequence after another.
+        """
         self._require_fitted()
         if not inputs.n_items:
             return np.empty(0, np.int32)
         return self._predict(inputs.without_empty())
 
     def predict_given_history(self, inputs: Inputs, labels: Array) -> Array | None:
-        """Predictions when true labels are fed back; None for a learner that feeds nothing back.
+        """Predict with the true labels fed back in place of the model's own, so that no mistake spreads.
 
-        `labels` are places in `classes_`, with -1 for a label that training never saw.
+        Parameters
+        ----------
+        inputs : Inputs
+            A corpus's `X`.
+        labels : ndarray of shape (items,)
+            The true labels as places in `classes_`, with -1 for one that training never saw.
+
+        Returns
+        -------
+        ndarray of shape (items,), or None
+            Places in `classes_`. None for a learner that feeds no labels back.
         """
         return None
 
     def score(self, X: Any, y: Any) -> float:
-        """One minus the average loss, so that higher is better as scikit-learn expects."""
+        """The share of a sequence's labels that are predicted rightly, averaged over the sequences.
+
+        Parameters
+        ----------
+        X : list of sequences
+            In the form that `fit` was given.
+        y : list of lists
+            The true labels.
+
+        Returns
+        -------
+        float
+            One minus the average loss, so that higher is better, as scikit-learn expects.
+
+        Examples
+        --------
+        >>> model = sx.HMM().fit([["dogs", "run"]], [["NOUN", "VERB"]])
+        >>> model.score([["dogs", "run"]], [["NOUN", "NOUN"]])
+        0.5
+        """
         inputs = as_inputs(X)
         right = self.predict_codes(inputs) == as_labels(y, inputs.offsets).codes_in(self.classes_)
         inputs = inputs.without_empty()
         return float(np.mean(np.add.reduceat(right, inputs.offsets[:-1], dtype=np.int64) / inputs.lengths))
 
     def memory_needed(self, inputs: Inputs, n_labels: int) -> int:
-        """Roughly the peak bytes of a fit. It must be quick, as it is asked before any work."""
+        """Estimate quickly, before any work, the memory that a fit would take.
+
+        Parameters
+        ----------
+        inputs : Inputs
+            The training corpus's `X`.
+        n_labels : int
+            How many different labels there are.
+
+        Returns
+        -------
+        int
+            Roughly the peak, in bytes.
+        """
         return 200 * inputs.n_items
 
     def get_state(self) -> State:
-        """All that was learnt, as plain arrays."""
+        """All that the model has learnt, as `save_model` writes it.
+
+        Returns
+        -------
+        dict of str to ndarray
+            Plain arrays, which `set_state` takes.
+        """
         self._require_fitted()
         summary = {name: getattr(self, name) for name in _SUMMARY if hasattr(self, name)}
         return {"summary": pack_json(summary), **self._state()}
 
     def set_state(self, state: Mapping[str, Array]) -> Self:
+        """Take on what another model has learnt.
+
+        Parameters
+        ----------
+        state : dict of str to ndarray
+            From `get_state` of a model of the same class and parameters.
+
+        Returns
+        -------
+        Learner
+            This model, ready to predict.
+        """
         summary = unpack_json(state["summary"])
         self.__dict__.update({name: summary[name] for name in _SUMMARY if name in summary})
         self.classes_ = [tuple(label) if isinstance(label, list) else label for label in self.classes_]

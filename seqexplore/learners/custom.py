@@ -53,15 +53,9 @@ class Custom(Learner):
         )
 
 
-def as_learner(labeller: Any) -> Learner:
-    if isinstance(labeller, Learner):
-        return labeller
-    if isinstance(labeller, type) or not (hasattr(labeller, "fit") and hasattr(labeller, "predict")):
-        raise InputError(f"{labeller!r} is no learner. Give an object with fit(X, y) and predict(X).")
-    return Custom(labeller)
-
-
 class _Undeclared(Parameter):
+    """An argument of a user's class, which may be any plain value."""
+
     def checked(self, value: Any, place: str) -> Any:
         value = value.item() if isinstance(value, np.generic) else value
         if value is None or isinstance(value, str | int | float):
@@ -87,12 +81,13 @@ def custom_family(labeller: Any, grid: Mapping[str, Sequence[Any]], name: str | 
 
     def build(**params: Any) -> Learner:
         if labeller is kind:
-            return as_learner(kind(**params))
-        if hasattr(labeller, "set_params"):
-            return as_learner(clone(labeller).set_params(**params))
-        made = copy.deepcopy(labeller)
-        vars(made).update(params)
-        return as_learner(made)
+            made = kind(**params)
+        elif hasattr(labeller, "set_params"):
+            made = clone(labeller).set_params(**params)
+        else:
+            made = copy.deepcopy(labeller)
+            vars(made).update(params)
+        return made if isinstance(made, Learner) else Custom(made)
 
     parameters = {parameter: _undeclared(parameter, values) for parameter, values in grid.items()}
     # Build one now, so that a mistake shows here and not in the middle of a sweep.
@@ -105,7 +100,7 @@ def custom_family(labeller: Any, grid: Mapping[str, Sequence[Any]], name: str | 
 
 
 def _undeclared(name: str, values: Sequence[Any]) -> Parameter:
-    # The default is a value that no grid holds: the class's own default is not known here.
+    # The class's real default is not known here, so stand in for it with a value that no grid holds.
     blank = _Undeclared(f"default {name}", name, "", role=_USUAL_ROLES.get(name))
     if isinstance(values, str) or not np.iterable(values) or not len(values):
         raise InputError(f"The grid's {name} is {values!r}. Give a list of values.")

@@ -25,7 +25,7 @@ class Family:
     build: Callable[..., Learner]  # takes any of the parameters by keyword
     revision: str  # changes whenever results would
     staged: str | None = None  # the parameter whose values `Learner.fit_stages` takes
-    # Gives settings that make the same model one spelling, so that they are one trial.
+    # Rewrites settings that give the same model to one form, so that it is trained only once.
     canonical: Callable[[dict[str, Any]], dict[str, Any]] = dict
     look: Look | None = None
     methods: str = ""
@@ -54,7 +54,7 @@ class Family:
 
     @property
     def short_title(self) -> str:
-        """Without saying of a classifier that it is in a window."""
+        """The title without "Window: " before it."""
         return self.title.removeprefix(WINDOW_PREFIX)
 
     def default_grid(self, input_kind: str) -> dict[str, list[Any]]:

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Literal, dataclass_transform
 
 from sklearn.base import BaseEstimator
 
-from seqexplore.core.parameters import Parameter as Parameter
+from seqexplore.core.parameters import Parameter
 from seqexplore.learners.looks import Look
 
 Capability = Literal[
@@ -22,6 +22,9 @@ Capability = Literal[
     "binary tests",  # its trees ask only yes-or-no questions
     "boosting",  # its history has a row for each round that was really used
 ]
+
+# What a model file may name. By bare name, so that a class can move to another module and old files open.
+OWN_CLASSES: dict[str, type["Configurable"]] = {}
 
 
 @dataclass(frozen=True)
@@ -36,14 +39,18 @@ class Note:
 
 
 def parameter(default: Any, title: str, help: str, *, positional: bool = False, **details: Any) -> Any:
-    """Declare a constructor argument of a `Configurable`. `details` are the fields of `Parameter`."""
+    """Declare a constructor argument of a `Configurable`. `details` are the fields of `Parameter`.
+
+    It takes only whole numbers if its default is an int, so write 1.0 for one that takes any.
+    """
+    details.setdefault("integer", type(default) is int)
     declared = Parameter(default, title, help, **details)
     return field(default=default, kw_only=not positional, metadata={"parameter": declared})
 
 
 def seed_parameter() -> Any:
     help = "Fixes every random choice."
-    return parameter(0, "seed", help, low=0, high=2**32 - 1, integer=True, choices=(None,), role="seed")
+    return parameter(0, "seed", help, low=0, high=2**32 - 1, choices=(None,), role="seed")
 
 
 @dataclass_transform(eq_default=False, field_specifiers=(field,))
@@ -66,6 +73,8 @@ class Configurable(BaseEstimator):
         written = inspect.cleandoc(cls.__doc__ or "")
         dataclass(cls, repr=False, eq=False, init="__init__" not in vars(cls))
         cls.capabilities = {each for owner in cls.__mro__ for each in vars(owner).get("capabilities", ())}
+        if cls.__module__.startswith("seqexplore."):
+            OWN_CLASSES[cls.__name__] = cls
         cls.__doc__ = _with_parameters(written, cls.parameters())
 
     def has(self, capability: Capability) -> bool:
@@ -89,18 +98,25 @@ class Configurable(BaseEstimator):
 
     @classmethod
     def parameters(cls) -> dict[str, Parameter]:
-        """The declared parameters, the class's own before those that it inherits."""
+        """The declared parameters, with their ranges, default grids, roles and help.
+
+        Returns
+        -------
+        dict of str to Parameter
+            The class's own come before those that it inherits.
+        """
         fields = dataclasses.fields(cls)
         declared = {each.name: each.metadata["parameter"] for each in fields if each.metadata}
         names = [name for owner in cls.__mro__ for name in vars(owner) if name in declared]
         return {name: declared[name] for name in names}
 
     def check_parameters(self) -> None:
+        """Raise `InputError` if a parameter has a value that it does not take. `fit` does this first."""
         for name, declared in self.parameters().items():
             given = getattr(self, name)
             checked = declared.checked(given, f"{type(self).__name__}'s {name}")
             if type(checked) is not type(given):
-                setattr(self, name, checked)  # compiled functions compile once for each type
+                setattr(self, name, checked)  # numba would compile again for each new type
 
 
 def _with_parameters(docstring: str, parameters: Mapping[str, Parameter]) -> str:

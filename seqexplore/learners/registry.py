@@ -1,39 +1,32 @@
 """Every learner that experiments know by name."""
 
 from collections.abc import Mapping, Sequence
+from pkgutil import resolve_name
 from typing import Any
 
 from seqexplore.core.errors import InputError
-from seqexplore.learners.base import Learner
 from seqexplore.learners.custom import custom_family
 from seqexplore.learners.ensembles.bagging import Bagged
 from seqexplore.learners.ensembles.boosting import Boosted
 from seqexplore.learners.ensembles.committee import committee_family
 from seqexplore.learners.ensembles.sle import SLE
 from seqexplore.learners.family import Family
-from seqexplore.learners.generative.hmm import HMM
-from seqexplore.learners.linear.crf import CRF
-from seqexplore.learners.linear.m3n import M3N
-from seqexplore.learners.linear.memm import MEMM
-from seqexplore.learners.linear.multiclass_svm import MulticlassSVM
-from seqexplore.learners.linear.perceptron import AveragedPerceptron
-from seqexplore.learners.linear.searn import SEARN
-from seqexplore.learners.linear.structured_svm import StructuredSVM
 from seqexplore.learners.windows.families import WINDOW_FAMILIES
 
-_CHAIN_LEARNERS: dict[str, type[Learner]] = {
-    "multiclass-svm": MulticlassSVM,
-    "structured-svm": StructuredSVM,
-    "m3n": M3N,
-    "perceptron": AveragedPerceptron,
-    "searn": SEARN,
-    "crf": CRF,
-    "hmm": HMM,
-    "memm": MEMM,
+# Each name with its class, in a module below seqexplore.learners.
+_CHAIN_LEARNERS = {
+    "multiclass-svm": "linear.multiclass_svm:MulticlassSVM",
+    "structured-svm": "linear.structured_svm:StructuredSVM",
+    "m3n": "linear.m3n:M3N",
+    "perceptron": "linear.perceptron:AveragedPerceptron",
+    "searn": "linear.searn:SEARN",
+    "crf": "linear.crf:CRF",
+    "hmm": "generative.hmm:HMM",
+    "memm": "linear.memm:MEMM",
 }
 PAPER_LEARNERS = ("multiclass-svm", "structured-svm", "m3n", "perceptron", "searn", "crf", "hmm")
 
-_chain = [Family.of(name, learner) for name, learner in _CHAIN_LEARNERS.items()]
+_chain = [Family.of(name, resolve_name(f"{__package__}.{at}")) for name, at in _CHAIN_LEARNERS.items()]
 _committees = [committee_family(kind, base) for kind in (Bagged, Boosted) for base in _chain]
 FAMILIES = {each.name: each for each in [*_chain, *WINDOW_FAMILIES.values(), *_committees]}
 ENSEMBLE = Family.of("sle", SLE, "ensemble")  # made from the results of the others, so not swept with them
@@ -51,10 +44,33 @@ def committees_of(name: str) -> list[Family]:
 
 
 def register(learner: Any, grid: Mapping[str, Sequence[Any]] | None = None, name: str | None = None) -> str:
-    """Add your own learner to this process's sweeps and to SLE's pool, and return its name.
+    """Add your own learner to this process's sweeps and to SLE's pool.
 
-    `learner` is a class or an object with `fit(X, y)` and `predict(X)`; `grid` lists values for its
-    constructor's arguments. Its trials are not stored past this process, since its code may change.
+    Its trials are not stored past this process, since its code may change.
+
+    Parameters
+    ----------
+    learner : class or object
+        With `fit(X, y)` and `predict(X)` over lists of sequences. An object keeps its other settings.
+    grid : dict of str to list, optional
+        The values to sweep for each of its constructor's arguments.
+    name : str, optional
+        By default, the name of its class in lower case, with hyphens between the words.
+
+    Returns
+    -------
+    str
+        The name, by which sweeps and results know it.
+
+    Examples
+    --------
+    >>> class FirstLabel:
+    ...     def fit(self, X, y):
+    ...         self.label = y[0][0]
+    ...     def predict(self, X):
+    ...         return [[self.label] * len(sequence) for sequence in X]
+    >>> sx.register(FirstLabel)
+    'first-label'
     """
     if not isinstance(name, str | None) or not isinstance(grid, Mapping | None):
         raise InputError(

@@ -1,32 +1,62 @@
 """Trained models as files. A file holds arrays and settings, and can name only this package's classes."""
 
-import importlib
 import inspect
-import pkgutil
-from functools import cache
 from typing import Any
 
 import numpy as np
 
-import seqexplore.learners
+import seqexplore.learners.registry  # noqa: F401 (it imports every class that a file may name)
 from seqexplore.core.bundle import Bundle, Place, name_of
 from seqexplore.core.errors import InputError
 from seqexplore.learners.base import Learner
-from seqexplore.learners.parameters import Configurable
+from seqexplore.learners.parameters import OWN_CLASSES
 
 MODEL_SUFFIX = ".seqmodel"
 _MODEL = Bundle("model", format=1)
 
 
 def save_model(model: Learner, path: Place) -> None:
-    """Write a trained learner to a path or a binary stream. A failure leaves any earlier file as it was."""
+    """Write a trained learner to a file of arrays and settings, which holds no code.
+
+    Parameters
+    ----------
+    model : Learner
+        One of seqexplore's own. A window around a scikit-learn classifier cannot be saved.
+    path : str, Path or binary stream
+        By custom it ends in .seqmodel. A failure leaves any earlier file as it was.
+
+    Examples
+    --------
+    >>> model = sx.HMM().fit([["dogs", "run"]], [["NOUN", "VERB"]])
+    >>> sx.save_model(model, "tagger.seqmodel")
+    >>> sx.load_model("tagger.seqmodel").predict([["dogs", "run"]])
+    [['NOUN', 'VERB']]
+    """
     if not isinstance(model, Learner):
         raise InputError(f"save_model takes a trained learner and then a path, but got {model!r} first.")
     _MODEL.write(path, {"model": recipe(model)}, model.get_state())
 
 
 def load_model(path: Place) -> Learner:
-    """Read what `save_model` wrote. The model predicts exactly as it did."""
+    """Read a model that `save_model` wrote.
+
+    Parameters
+    ----------
+    path : str, Path or binary stream
+        The model file.
+
+    Returns
+    -------
+    Learner
+        It predicts exactly as it did when it was saved.
+
+    Examples
+    --------
+    >>> model = sx.HMM().fit([["dogs", "run"]], [["NOUN", "VERB"]])
+    >>> sx.save_model(model, "tagger.seqmodel")
+    >>> sx.load_model("tagger.seqmodel").predict([["dogs", "run"]])
+    [['NOUN', 'VERB']]
+    """
     with _MODEL.reading(path) as (header, state):
         return _built(header["model"], name_of(path)).set_state(state)
 
@@ -40,7 +70,7 @@ def recipe(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [recipe(each) for each in value]
     name = type(value).__name__
-    if _own_classes().get(name) is not type(value):
+    if OWN_CLASSES.get(name) is not type(value):
         raise InputError(
             f"This model cannot be saved: {name} is not one of seqexplore's own classes, and a model file "
             "holds no code. Use one of seqexplore's learners and classifiers, or train it again when needed."
@@ -54,7 +84,7 @@ def _built(described: Any, file: str) -> Any:
         return [_built(each, file) for each in described]
     if not isinstance(described, dict):
         return described
-    owner, arguments = _own_classes().get(described["class"]), described["arguments"]
+    owner, arguments = OWN_CLASSES.get(described["class"]), described["arguments"]
     if owner is None or set(arguments) - set(inspect.signature(owner).parameters):
         raise InputError(
             f"{file} holds a kind of {described['class']} unknown to this version. Upgrade seqexplore."
@@ -62,16 +92,3 @@ def _built(described: Any, file: str) -> Any:
     built = owner(**{name: _built(each, file) for name, each in arguments.items()})
     built.check_parameters()
     return built
-
-
-@cache
-def _own_classes() -> dict[str, type[Configurable]]:
-    """By bare name, so that a class can move to another module and old files still open."""
-    package = seqexplore.learners
-    names = [found.name for found in pkgutil.walk_packages(package.__path__, f"{package.__name__}.")]
-    return {
-        name: each
-        for module in map(importlib.import_module, names)
-        for name, each in vars(module).items()
-        if isinstance(each, type) and issubclass(each, Configurable) and each.__module__ == module.__name__
-    }

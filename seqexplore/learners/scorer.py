@@ -28,22 +28,63 @@ class Scorer(Learner):
     capabilities = frozenset({"scores"})
 
     def item_scores(self, inputs: Inputs) -> Array:
-        """(items, K). No sequence may be empty."""
+        """Each label's score for each item, before any link between labels is counted.
+
+        Parameters
+        ----------
+        inputs : Inputs
+            A corpus's `X`. No sequence may be empty.
+
+        Returns
+        -------
+        ndarray of shape (items, labels)
+            The columns are in the order of `classes_`.
+        """
         return np.concatenate([scores[:, : len(self.classes_)] for scores, _ in self._scored(inputs)])
 
     def link_scores(self) -> Array | None:
-        """(K + 2, K): the transitions, then start and end. None where items are labelled alone."""
+        """The scores for one label following another, and for starting and ending a sequence.
+
+        Returns
+        -------
+        ndarray of shape (labels + 2, labels), or None
+            Row j scores the labels after label j, and the last two rows the start and the end.
+            None for a learner without such scores.
+        """
         return None if self._links is None else self._links[:, : len(self.classes_)]
 
     def item_terms(self, inputs: Inputs, item: int) -> Terms:
+        """Take one item's scores apart, to see why it got its label.
+
+        Parameters
+        ----------
+        inputs : Inputs
+            A corpus's `X`. No sequence may be empty.
+        item : int
+            The item's place, counting from 0 through all the sequences.
+
+        Returns
+        -------
+        Terms
+            The terms' `names`, the `values` of their features, and their `scores`, of shape
+            (terms, labels). A column of `scores` adds up to that label's item score.
+        """
         raise NotImplementedError
 
     def feature_weights(self) -> tuple[list[str], Array]:
-        """The features' names, and (features, K) how much each speaks for each label."""
+        """How much each feature speaks for each label.
+
+        Returns
+        -------
+        names : list of str
+            The features' names.
+        weights : ndarray of shape (features, labels)
+            The HMM has no weights. It gives log probabilities and means, less their mean over the labels.
+        """
         raise NotImplementedError
 
     def set_state(self, state: Mapping[str, Array]) -> Self:
-        """Compiled functions do not check their indices, so the shapes are checked once here."""
+        # Compiled functions do not check their indices, so the shapes are checked once here.
         super().set_state(state)
         (names, weights), links, n_labels = self.feature_weights(), self.link_scores(), len(self.classes_)
         links_fit = links is None or links.shape == (n_labels + 2, n_labels)
@@ -82,13 +123,42 @@ class Probabilistic(Scorer):
     )
 
     def predict_marginals(self, X: Any) -> list[list[dict[Any, float]]]:
-        """For each item of each sequence, the probability of every label."""
+        """The probability of every label at every item, given the whole sequence.
+
+        Parameters
+        ----------
+        X : list of sequences
+            In the form that `fit` was given.
+
+        Returns
+        -------
+        list of lists of dict
+            For each item of each sequence, each label with its probability.
+
+        Examples
+        --------
+        >>> model = sx.HMM().fit([["dogs", "run"]], [["NOUN", "VERB"]])
+        >>> [[only]] = model.predict_marginals([["dogs"]])
+        >>> round(only["NOUN"], 2)
+        0.96
+        """
         inputs = as_inputs(X)
         rows = [dict(zip(self.classes_, row, strict=True)) for row in self.item_marginals(inputs).tolist()]
         return unflatten(rows, inputs.offsets)
 
     def item_marginals(self, inputs: Inputs) -> Array:
-        """(items, K), in the order of `classes_`."""
+        """The probabilities of `predict_marginals`, as one array.
+
+        Parameters
+        ----------
+        inputs : Inputs
+            A corpus's `X`.
+
+        Returns
+        -------
+        ndarray of shape (items, labels)
+            The columns are in the order of `classes_`, and each row sums to 1.
+        """
         self._require_fitted()
         if not inputs.n_items:
             return np.empty((0, len(self.classes_)))

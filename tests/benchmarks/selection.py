@@ -7,7 +7,7 @@ import numpy as np
 import seqexplore as sx
 from seqexplore.analysis.selection import STEPS, VARIANTS, select
 from seqexplore.analysis.truth import Truth
-from seqexplore.learners.ensembles.sle import codes_from
+from seqexplore.learners.ensembles.committee import codes_from
 from tests.benchmarks.timing import Row, sample, timed
 
 SENTENCES, TARGET = 800, 2.0

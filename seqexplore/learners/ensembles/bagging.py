@@ -7,13 +7,36 @@ import numpy as np
 
 from seqexplore.core.arrays import Array
 from seqexplore.data.inputs import Inputs
-from seqexplore.learners.base import Note
 from seqexplore.learners.ensembles.committee import Committee, Member
 from seqexplore.learners.looks import Look
+from seqexplore.learners.parameters import Note
 
 
 class Bagged(Committee):
-    """Trains `n_members` copies of `learner` on bootstraps of whole sequences, and combines them."""
+    """Bagging: copies of a learner, each trained on a bootstrap of whole sequences, vote together.
+
+    Parameters
+    ----------
+    learner : Learner
+        The sequence learner to copy, such as `CRF()`. It is not itself trained.
+
+    Attributes
+    ----------
+    classes_ : list
+        The labels, in the order in which training first met them.
+    members_ : list of Learner
+        The trained copies.
+    member_weights_ : list of float
+        The weight of each one's vote.
+
+    Examples
+    --------
+    >>> X = [["the", "dog", "runs"], ["a", "cat", "sleeps"], ["dogs", "run"]]
+    >>> y = [["DET", "NOUN", "VERB"], ["DET", "NOUN", "VERB"], ["NOUN", "VERB"]]
+    >>> model = sx.Bagged(sx.HMM(), n_members=5).fit(X, y)
+    >>> model.predict([["the", "cat", "runs"]])
+    [['DET', 'NOUN', 'VERB']]
+    """
 
     title = "Bagged"
     note = Note(

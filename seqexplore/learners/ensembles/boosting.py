@@ -8,17 +8,42 @@ import numpy as np
 
 from seqexplore.core.arrays import Array
 from seqexplore.data.inputs import Inputs
-from seqexplore.learners.base import Note
-from seqexplore.learners.ensembles.committee import Committee, Member, answers_of
+from seqexplore.learners.ensembles.committee import Committee, Member, codes_from
 from seqexplore.learners.looks import Look
+from seqexplore.learners.parameters import Note
 
 
 class Boosted(Committee):
-    """AdaBoost.M1 with each sequence's share of wrong labels in place of its 0/1 loss.
+    """Boosting: copies of a learner, each trained mostly on what the earlier ones got wrong.
 
-    That is a heuristic: AdaBoost's bound on the training error holds only for sequences of length 1.
+    This is AdaBoost.M1 with each sequence's share of wrong labels in place of its 0/1 loss. That is a
+    heuristic: AdaBoost's bound on the training error holds only for sequences of length 1.
     The first member trains on all the data. Boosting stops at a member whose weighted loss is 0 or at
-    least a half, and drops it unless it is the first; `members_` holds those really used.
+    least a half, and drops it unless it is the first.
+
+    Parameters
+    ----------
+    learner : Learner
+        The sequence learner to copy, such as `CRF()`. It is not itself trained.
+
+    Attributes
+    ----------
+    classes_ : list
+        The labels, in the order in which training first met them.
+    members_ : list of Learner
+        The trained copies.
+    member_weights_ : list of float
+        The weight of each one's vote.
+
+    Examples
+    --------
+    >>> X = [["the", "dog", "runs"], ["a", "cat", "sleeps"], ["dogs", "run"]]
+    >>> y = [["DET", "NOUN", "VERB"], ["DET", "NOUN", "VERB"], ["NOUN", "VERB"]]
+    >>> model = sx.Boosted(sx.HMM(), n_members=5).fit(X, y)
+    >>> model.predict([["the", "cat", "runs"]])
+    [['DET', 'NOUN', 'VERB']]
+    >>> len(model.members_)  # the first makes no mistake
+    1
     """
 
     title = "Boosted"
@@ -46,7 +71,7 @@ class Boosted(Committee):
         for index, random in enumerate(randoms):
             drawn = random.choice(n, size=n, p=chances) if index else np.arange(n)
             model = self._trained(inputs, labels, drawn, random)
-            wrong = answers_of(model, inputs) != labels
+            wrong = codes_from(model, inputs, range(len(self.classes_))) != labels
             losses = np.add.reduceat(wrong, inputs.offsets[:-1], dtype=np.int64) / inputs.lengths
             error = float(chances @ losses)
             if not 0 < error < 0.5:

@@ -21,7 +21,7 @@ _MODELS_PER_FIT = 4  # a finished model takes roughly this many times less memor
 
 
 class Member(NamedTuple):
-    model: Learner  # its classes are places in the committee's
+    model: Learner  # trained on label numbers: places in the committee's `classes_`
     weight: float
     figures: dict[str, float]  # for the history
 
@@ -39,7 +39,6 @@ class Committee(Learner):
         positional=True,
         low=1,
         high=500,
-        integer=True,
         log=True,
         grid=(1, 3, 5, 10),
     )
@@ -102,7 +101,7 @@ class Committee(Learner):
         return model.fit(inputs.take(sequences), Column("label", labels[items], places))
 
     def _predict(self, inputs: Inputs) -> Array:
-        predictions = [answers_of(member, inputs) for member in self.members_]
+        predictions = [codes_from(member, inputs, range(len(self.classes_))) for member in self.members_]
         return combine_codes(predictions, inputs.offsets, self.method, self.member_weights_)
 
     def _state(self) -> State:
@@ -119,15 +118,15 @@ class Committee(Learner):
         ]
 
 
-def answers_of(member: Learner, inputs: Inputs) -> Array:
-    """A member's predictions, numbered as the committee numbers labels."""
-    return np.array(member.classes_, np.int32)[member.predict_codes(inputs)]
+def codes_from(model: Learner, inputs: Inputs, labels: Sequence[object]) -> Array:
+    """A model's predictions as places in `labels`, the numbering that all members share."""
+    return Column("label", model.predict_codes(inputs), tuple(model.classes_)).codes_in(labels)
 
 
 def committee_family(committee: type[Committee], base: Family) -> Family:
     """The family `bagged-<name>` or `boosted-<name>`. By default it sweeps the number of members alone."""
     own = Family.of(committee.title.lower(), committee)
-    # The committee's seed stands for the learner's too.
+    # Both have a random_state. The family offers the committee's, from which later members' seeds are drawn.
     inherited = {name: each for name, each in base.parameters.items() if name not in own.parameters}
 
     def build(**params: Any) -> Learner:

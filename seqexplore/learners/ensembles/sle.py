@@ -13,15 +13,40 @@ from seqexplore.core.arrays import Array, State, item_indices, nest, unnest
 from seqexplore.core.errors import InputError
 from seqexplore.data.column import Column
 from seqexplore.data.inputs import Inputs
-from seqexplore.learners.base import Learner, Note
-from seqexplore.learners.parameters import parameter, seed_parameter
+from seqexplore.learners.base import Learner
+from seqexplore.learners.ensembles.committee import codes_from as codes_from
+from seqexplore.learners.parameters import Note, parameter, seed_parameter
 
 
 class SLE(Learner):
-    """Trains copies of `learners` on most of the data, and selects an ensemble of them on the rest.
+    """Nguyen and Guo's Structured Learning Ensemble, as a learner like any other.
 
-    After `fit`: `counts_` (each learner's votes), `members_` (the selected models, by their place
-    in `learners`) and `history_` (the validation loss after each step).
+    It trains copies of `learners` on most of the data, and selects an ensemble of them on the rest.
+    To select among the models of a finished sweep, use `ensemble`.
+
+    Parameters
+    ----------
+    learners : list of Learner
+        The pool to select from, such as `[CRF(), HMM()]`.
+
+    Attributes
+    ----------
+    classes_ : list
+        The labels, in the order in which training first met them.
+    counts_ : ndarray
+        Each learner's votes.
+    members_ : dict of int to Learner
+        The selected models, by their place in `learners`.
+    history_ : list of dict
+        The validation loss after each step.
+
+    Examples
+    --------
+    >>> X = [["the", "dog", "runs"], ["a", "cat", "sleeps"], ["dogs", "run"]]
+    >>> y = [["DET", "NOUN", "VERB"], ["DET", "NOUN", "VERB"], ["NOUN", "VERB"]]
+    >>> model = sx.SLE([sx.HMM(), sx.CRF()], steps=3).fit(X * 3, y * 3)
+    >>> model.predict([["the", "cat", "runs"]])
+    [['DET', 'NOUN', 'VERB']]
     """
 
     title = "SLE"
@@ -44,7 +69,7 @@ class SLE(Learner):
         choices=tuple(METHODS),
     )
     start: int = parameter(
-        0, "start", "How many of the best models the ensemble begins with.", low=0, high=1000, integer=True
+        0, "start", "How many of the best models the ensemble begins with.", low=0, high=1000
     )
     weighting: str = parameter(
         "uniform",
@@ -58,7 +83,7 @@ class SLE(Learner):
         "Each step's ensemble joins the pool as one more model that later steps may pick.",
         choices=(False, True),
     )
-    steps: int = parameter(STEPS, "steps", "How many votes are added.", low=1, high=2000, integer=True)
+    steps: int = parameter(STEPS, "steps", "How many votes are added.", low=1, high=2000)
     measure: str = parameter(DEFAULT_MEASURE, "measure", "What selection lowers.", choices=tuple(MEASURES))
     validation_share: float = parameter(
         0.15, "validation share", "The share of sequences held out to select on.", low=0.001, high=0.9
@@ -67,6 +92,7 @@ class SLE(Learner):
 
     @property
     def counts_(self) -> Array:
+        """How many votes each of `learners` has in the ensemble."""
         return self.selection_.counts()
 
     def check_parameters(self) -> None:
@@ -133,8 +159,3 @@ class SLE(Learner):
         held = min(max(round(self.validation_share * n_sequences), 1), n_sequences - 1)
         order = np.random.default_rng(self.random_state).permutation(n_sequences)
         return np.sort(order[held:]), np.sort(order[:held])
-
-
-def codes_from(model: Learner, inputs: Inputs, labels: Sequence[object]) -> Array:
-    """A model's predictions as places in `labels`, the numbering that all members share."""
-    return Column("label", model.predict_codes(inputs), tuple(model.classes_)).codes_in(labels)

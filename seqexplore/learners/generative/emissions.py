@@ -1,27 +1,28 @@
 """An HMM's emission models. Each gives log P(its share of the item | label), as (items, K)."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from seqexplore.core.arrays import Array
+from seqexplore.core.arrays import Array, State, nest, unnest
 from seqexplore.core.cancellation import checkpoint
 from seqexplore.data.column import Column
 from seqexplore.features.linear import LinearEncoder
 from seqexplore.features.template import at_distance
 
-_NUMBERS_AT_ONCE = 2**18  # they stay in the processor's cache
+_NUMBERS_AT_ONCE = 2**18  # few enough to stay in the processor's cache
 
 
 class Symbols(NamedTuple):
-    """Attributes that multiply as in naive Bayes: (count + α) / (label count + α (V + 1)).
+    """P(value | label) = (count + α) / (label count + α (V + 1)), for an attribute with V values.
 
-    An attribute's one further symbol stands for a value that is unknown or absent.
+    The extra value stands for any that is unknown or absent. Attributes multiply, as in naive Bayes.
     """
 
-    features: Array  # their numbers in the item matrix
+    features: Array  # their columns in the item matrix
     attributes: Array  # the attribute of each
     log_known: Array  # (features, K)
     log_unknown: Array  # (attributes, K)
@@ -95,8 +96,42 @@ class Measurements(NamedTuple):
         return rows @ (self.means / self.variances) - ((rows * rows) @ (1 / self.variances) + at_zero) / 2
 
 
-def attributes_of(encoder: LinearEncoder) -> Column:
-    """The attribute of each feature after the numbers. Dict features share one up to a ":" or "="."""
+class Emissions(NamedTuple):
+    """Every feature belongs to one of three models, which are independent given the label."""
+
+    symbols: Symbols
+    gaussians: Gaussians
+    measurements: Measurements
+
+    @classmethod
+    def fit(cls, rows: csr_array, labels: Array, encoder: LinearEncoder, alpha: float) -> "Emissions":
+        members = csr_array((np.ones(len(labels)), (labels, np.arange(len(labels)))))
+        # The numbers come first. Any later feature is a symbol's indicator if it is only ever 0 or 1.
+        n_numbers = len(encoder.schema.means) * len(encoder.distances)
+        later = np.arange(n_numbers, rows.shape[1])
+        real = np.isin(later, rows.indices[(rows.data != 0) & (rows.data != 1)])
+        attributes = _attributes(encoder).take(np.flatnonzero(~real)).compact().codes
+        return cls(
+            Symbols.fit(rows, members, later[~real], attributes, alpha),
+            Gaussians.fit(rows[:, :n_numbers].toarray(), labels, alpha),
+            Measurements.fit(rows, members, later[real], alpha),
+        )
+
+    def log_probabilities(self, rows: csr_array) -> Array:
+        return np.sum([model.log_probabilities(rows) for model in self], axis=0)
+
+    def state(self) -> State:
+        symbols, gaussians, dicts = (model._asdict() for model in self)
+        return nest("symbols", symbols) | nest("gaussians", gaussians) | nest("dicts", dicts)
+
+    @classmethod
+    def restore(cls, state: Mapping[str, Array]) -> "Emissions":
+        symbols, gaussians, dicts = (unnest(name, state) for name in ("symbols", "gaussians", "dicts"))
+        return cls(Symbols(**symbols), Gaussians(**gaussians), Measurements(**dicts))
+
+
+def _attributes(encoder: LinearEncoder) -> Column:
+    """The attribute of each feature after the numbers. "word=a" and "word=the" have the same one."""
     names = [at_distance("outside", distance) for distance in encoder.flagged]
     names += [name for name, values in encoder.vocabularies.items() for _ in values]
     keys = [re.sub("([:=]).*", r"\1", name, flags=re.DOTALL) for name in encoder.schema.sparse_names or ()]
@@ -105,9 +140,11 @@ def attributes_of(encoder: LinearEncoder) -> Column:
 
 
 def _grouping(attributes: Array) -> csr_array:
+    """(features, attributes), with a 1 for each feature's attribute."""
     shape = (len(attributes), attributes.max(initial=-1) + 1)
     return csr_array((np.ones(len(attributes)), attributes, np.arange(len(attributes) + 1)), shape)
 
 
 def _present(rows: csr_array, grouping: csr_array) -> csr_array:
+    """(items, attributes), with a 1 where the item has a known value of the attribute."""
     return ((rows @ grouping) != 0).astype(np.float64)

@@ -3,26 +3,44 @@
 from collections.abc import Iterator, Mapping
 
 import numpy as np
-import scipy.sparse
 
 from seqexplore.core.arrays import Array, State, nest, unnest
 from seqexplore.core.jit.lanes import pad_labels
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.encoder import Encoder, encode, estimate_size
 from seqexplore.features.template import Template
-from seqexplore.learners.base import Note
-from seqexplore.learners.generative.emissions import Gaussians, Measurements, Symbols, attributes_of
-from seqexplore.learners.linear.chain import columns_parameter, order_parameter
+from seqexplore.learners.generative.emissions import Emissions
+from seqexplore.learners.linear.chain import columns_parameter, input_context_parameter, order_parameter
 from seqexplore.learners.looks import BROWN, SOLID, Look
-from seqexplore.learners.parameters import parameter
+from seqexplore.learners.parameters import Note, parameter
 from seqexplore.learners.scorer import Probabilistic, Terms
 from seqexplore.learners.solvers.weights import batches
 
-_FOR_NUMBERS = (0.01, 0.03, 0.1, 0.2, 0.5)
-
 
 class HMM(Probabilistic):
-    """P(x, y) = Π P(yₜ | yₜ₋₁) P(xₜ | yₜ). After `fit`: `start_` (K,) and `transitions_` (K, K)."""
+    """A hidden Markov model, trained by counting: P(x, y) = Π P(yₜ | yₜ₋₁) P(xₜ | yₜ).
+
+    A label emits symbols by their smoothed counts, and numbers from a Gaussian.
+
+    Attributes
+    ----------
+    classes_ : list
+        The labels, in the order in which training first met them.
+    start_ : ndarray of shape (labels,)
+        The probability of each label at the start of a sequence.
+    transitions_ : ndarray of shape (labels, labels)
+        Row j has the probabilities of the labels after label j.
+
+    Examples
+    --------
+    >>> X = [["the", "dog", "runs"], ["a", "cat", "sleeps"], ["dogs", "run"]]
+    >>> y = [["DET", "NOUN", "VERB"], ["DET", "NOUN", "VERB"], ["NOUN", "VERB"]]
+    >>> model = sx.HMM(alpha=0.1).fit(X, y)
+    >>> model.predict([["the", "cat", "runs"]])
+    [['DET', 'NOUN', 'VERB']]
+    >>> model.start_.round(2).tolist()
+    [0.5, 0.33, 0.17]
+    """
 
     title = "HMM"
     look = Look(BROWN, SOLID, "cross")
@@ -48,17 +66,11 @@ class HMM(Probabilistic):
         log=True,
         grid=(0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0),
         role="regulariser",
-        grid_for={"numbers": _FOR_NUMBERS},
+        grid_for={"numbers": (0.01, 0.03, 0.1, 0.2, 0.5)},
     )
     order: int = order_parameter()
-    input_context: int = parameter(
-        0,
-        "input context (IC)",
-        "How many items on each side a label emits as well as its own. A true HMM has 0.",
-        low=0,
-        high=50,
-        integer=True,
-        role="input_context",
+    input_context: int = input_context_parameter(
+        0, "How many items on each side a label emits as well as its own. A true HMM has 0."
     )
     columns: str = columns_parameter()
 
@@ -68,11 +80,11 @@ class HMM(Probabilistic):
         return 3 * size.nbytes + 8 * (n_labels + 4) * (numbers**2 + 5 * size.n_features + 4 * n_labels)
 
     def item_scores(self, inputs: Inputs) -> Array:
-        return self._log_emissions(self.encoder_.linear_items(inputs).matrix())
+        return self._emissions.log_probabilities(self.encoder_.linear_items(inputs).matrix())
 
     def item_terms(self, inputs: Inputs, item: int) -> Terms:
         row = self.encoder_.linear_items(inputs).matrix(item, item + 1)
-        features, symbols = self.encoder_.names(), self._symbols
+        features, (symbols, gaussians, measurements) = self.encoder_.names(), self._emissions
         seen = row[:, symbols.features]
         terms = {
             f"log P({features[symbols.features[place]]} | label)": value * symbols.log_known[place]
@@ -81,78 +93,61 @@ class HMM(Probabilistic):
         unknown = np.delete(symbols.log_unknown, symbols.attributes[seen.indices], axis=0)
         if len(unknown):
             terms["log P(unseen or absent values | label)"] = unknown.sum(axis=0)
-        for model in (self._gaussians, self._measurements):
+        for model in (gaussians, measurements):
             if model.means.size:
                 terms["log density of the item's numbers, given the label"] = model.log_probabilities(row)[0]
         scores = np.array(list(terms.values())).reshape(len(terms), len(self.classes_))
         return Terms(list(terms), np.full(len(terms), np.nan), scores)
 
     def feature_weights(self) -> tuple[list[str], Array]:
-        """Log probabilities of symbols and means of numbers, each less its mean over the labels."""
-        names = self.encoder_.names()
+        # Log probabilities of symbols and means of numbers, each less its mean over the labels.
+        names, (symbols, gaussians, measurements) = self.encoder_.names(), self._emissions
         weights = np.zeros((len(names), len(self.classes_)))
-        weights[: self._gaussians.means.shape[1]] = self._gaussians.means.T
-        weights[self._measurements.features] = self._measurements.means
-        # Against an unseen symbol's, so that a rare label's flat distribution does not stand out.
-        floor = self._symbols.log_known.min(axis=0, initial=0)
-        weights[self._symbols.features] = self._symbols.log_known - floor
+        weights[: gaussians.means.shape[1]] = gaussians.means.T
+        weights[measurements.features] = measurements.means
+        # Measure from each label's least likely symbol, or smoothing would favour rare labels everywhere.
+        floor = symbols.log_known.min(axis=0, initial=0)
+        weights[symbols.features] = symbols.log_known - floor
         return names, weights - weights.mean(axis=1, keepdims=True)
 
     def _template(self) -> Template:
         return Template("symbols", self.columns, self.input_context, bias=False)
 
     def _fit(self, inputs: Inputs, labels: Array) -> None:
-        self._count_links(labels, inputs.offsets)
         self.encoder_, items = encode(inputs, self._template())
-        rows, linear = items.matrix(), self.encoder_.linear
-        members = scipy.sparse.csr_array((np.ones(len(labels)), (labels, np.arange(len(labels)))))
-        n_numbers = len(linear.schema.means) * len(linear.distances)
-        self._gaussians = Gaussians.fit(rows[:, :n_numbers].toarray(), labels, self.alpha)
-        real = np.bincount(rows.indices[(rows.data != 1) & (rows.data != 0)], minlength=rows.shape[1]) > 0
-        measured, counted = np.flatnonzero(real[n_numbers:]), np.flatnonzero(~real[n_numbers:])
-        self._measurements = Measurements.fit(rows, members, n_numbers + measured, self.alpha)
-        attributes = attributes_of(linear).take(counted).compact().codes
-        self._symbols = Symbols.fit(rows, members, n_numbers + counted, attributes, self.alpha)
-
-    def _count_links(self, labels: Array, offsets: Array) -> None:
         n_labels = len(self.classes_)
+        # Row j counts the labels that follow label j, and a last row those that start a sequence.
         previous = np.roll(labels, 1)
-        previous[offsets[:-1]] = n_labels
-        counts = np.ones((n_labels + 1, n_labels))
-        if self.order == 1:
-            np.add.at(counts, (previous, labels), 1)
-        else:
-            counts += np.bincount(labels)
-        counts /= counts.sum(axis=1, keepdims=True)
-        self.transitions_, self.start_ = counts[:-1], counts[-1]
+        previous[inputs.offsets[:-1]] = n_labels
+        counts = np.zeros((n_labels + 1, n_labels))
+        np.add.at(counts, (previous, labels), 1)
+        if self.order == 0:
+            counts[:] = counts.sum(axis=0)  # what came before makes no difference
+
+        # P(yₜ = k | yₜ₋₁ = j) = (count(j, k) + 1) / (count(j) + K)
+        following = (counts + 1) / (counts.sum(axis=1, keepdims=True) + n_labels)
+        self.transitions_, self.start_ = following[:-1], following[-1]
+        # P(xₜ | yₜ) = P(its symbols | yₜ) P(its numbers | yₜ) P(its dicts' real values | yₜ)
+        self._emissions = Emissions.fit(items.matrix(), labels, self.encoder_.linear, self.alpha)
 
     @property
     def _links(self) -> Array:
         return pad_labels(np.log(np.vstack([self.transitions_, self.start_, np.ones_like(self.start_)])))
 
-    def _log_emissions(self, rows: scipy.sparse.csr_array) -> Array:
-        models = (self._symbols, self._gaussians, self._measurements)
-        return np.sum([model.log_probabilities(rows) for model in models], axis=0)
-
     def _scored(self, inputs: Inputs) -> Iterator[tuple[Array, Array]]:
         items = self.encoder_.linear_items(inputs)
         for first, last in batches(inputs.lengths, len(self.classes_), items.row_size):
             start, end = items.offsets[[first, last]].tolist()
-            scores = self._log_emissions(items.matrix(start, end))
-            # An outlier's log density would swamp the transitions in single precision.
+            scores = self._emissions.log_probabilities(items.matrix(start, end))
+            # Shift each item's best score to 0: in single precision, a huge one would drown the transitions.
             scores -= scores.max(axis=1, keepdims=True)
             yield pad_labels(np.maximum(scores, -1e30)), items.offsets[first : last + 1] - start
 
     def _state(self) -> State:
-        state = {"start": self.start_, "transitions": self.transitions_}
-        state |= nest("features", self.encoder_.state()) | nest("symbols", self._symbols._asdict())
-        return (
-            state | nest("gaussians", self._gaussians._asdict()) | nest("dicts", self._measurements._asdict())
-        )
+        links = {"start": self.start_, "transitions": self.transitions_}
+        return links | nest("features", self.encoder_.state()) | self._emissions.state()
 
     def _restore(self, state: Mapping[str, Array]) -> None:
         self.start_, self.transitions_ = state["start"], state["transitions"]
         self.encoder_ = Encoder.restore(unnest("features", state))
-        self._symbols = Symbols(**unnest("symbols", state))
-        self._gaussians = Gaussians(**unnest("gaussians", state))
-        self._measurements = Measurements(**unnest("dicts", state))
+        self._emissions = Emissions.restore(state)

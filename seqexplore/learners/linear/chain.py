@@ -1,14 +1,13 @@
 """What the linear learners share, so that comparing them shows the training rule alone."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import field, fields
+from dataclasses import fields
 from typing import Any, ClassVar
 
 import numpy as np
 
 from seqexplore.core.arrays import Array, State, nest, unnest
 from seqexplore.core.jit.lanes import pad_labels, padded
-from seqexplore.core.parameters import Parameter
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.encoder import Encoder, encode, estimate_size
 from seqexplore.features.items import Items
@@ -20,17 +19,13 @@ from seqexplore.learners.solvers.weights import Switches, batches, score_items, 
 ON_OFF = (True, False)
 
 
-class _FreeText(Parameter):
-    def checked(self, value: Any, place: str) -> Any:
-        return value if isinstance(value, str) else super().checked(value, place)
-
-    def allowed(self) -> str:
-        return "a string of names with commas between them"
-
-
 def columns_parameter() -> Any:
-    declared = _FreeText("", "columns", "The input columns to use, with commas between. Empty means all.")
-    return field(default=declared.default, kw_only=True, metadata={"parameter": declared})
+    return parameter("", "columns", "The input columns to use, with commas between. Empty means all.")
+
+
+def input_context_parameter(default: int | str, help: str, **details: Any) -> Any:
+    title = "input context (IC)"
+    return parameter(default, title, help, low=0, high=50, integer=True, role="input_context", **details)
 
 
 def order_parameter() -> Any:
@@ -40,7 +35,6 @@ def order_parameter() -> Any:
         "The output context: with 1 each label is scored with the one before it, and with 0 on its own.",
         low=0,
         high=1,
-        integer=True,
         role="output_context",
     )
 
@@ -60,16 +54,11 @@ class FeatureLearner(Scorer):
     # How many arrays the size of the weights a fit holds at once.
     weight_copies: ClassVar[int] = 3
 
-    input_context: int | str = parameter(
+    input_context: int | str = input_context_parameter(
         "auto",
-        "input context (IC)",
         "How many items on each side lend their features to an item. auto is 2 for words, 3 for letters "
         "or residues, and 0 for anything else.",
-        low=0,
-        high=50,
-        integer=True,
         choices=("auto",),
-        role="input_context",
     )
     features: str = parameter(
         "auto",
@@ -80,7 +69,7 @@ class FeatureLearner(Scorer):
     )
     columns: str = columns_parameter()
     affixes: int = parameter(
-        4, "longest affix", "Words get prefixes and suffixes up to this length.", low=0, high=10, integer=True
+        4, "longest affix", "Words get prefixes and suffixes up to this length.", low=0, high=10
     )
     word_shape: bool = parameter(
         True, "word shape", "Words get their pattern of capitals and digits, such as Xx-d.", choices=ON_OFF
@@ -91,7 +80,6 @@ class FeatureLearner(Scorer):
         "Runs of up to this many neighbouring symbols in the window become features of their own.",
         low=1,
         high=6,
-        integer=True,
     )
     bias: bool = parameter(True, "constant feature", "Gives each label a score of its own.", choices=ON_OFF)
     kernel: str = parameter(
@@ -115,7 +103,6 @@ class FeatureLearner(Scorer):
         "How many training items the kernel compares with. More is closer to the exact kernel, and slower.",
         low=1,
         high=5000,
-        integer=True,
         log=True,
     )
     kernel_components: int | str = parameter(
@@ -124,7 +111,6 @@ class FeatureLearner(Scorer):
         "On numeric data the kernel compares this many principal components, which leaves out noise.",
         low=1,
         high=1000,
-        integer=True,
         log=True,
         choices=("all",),
     )
@@ -152,10 +138,10 @@ class FeatureLearner(Scorer):
         return self._scored_by(inputs, self.weights_)
 
     def _scored_by(self, inputs: Inputs, weights: Array) -> Iterator[tuple[Array, Array]]:
-        """`weights` may have any padded width."""
+        """Item scores under other weights, such as those of several policies side by side."""
         items, kernel_map = self.encoder_.linear_items(inputs), self.encoder_.kernel_map
         if kernel_map is not None:
-            # Folding the map into the weights saves a rank × rank product for every item.
+            # Multiply the kernel's projection by the weights once, not by every item in turn.
             folded = (kernel_map.projection @ weights[: kernel_map.rank]).astype(np.float32)
             constant = weights[kernel_map.rank : self.n_features_].sum(axis=0)
         for first, last in batches(inputs.lengths, weights.shape[1], items.row_size):
@@ -187,7 +173,7 @@ class FeatureLearner(Scorer):
 
 
 class ChainLearner(FeatureLearner):
-    """Adds transition, start and end weights (see `weights`), and decodes by Viterbi."""
+    """Adds transition, start and end weights (laid out in solvers/weights.py), and decodes by Viterbi."""
 
     order: int = order_parameter()
     boundaries: bool = parameter(

@@ -2,9 +2,9 @@
 
 from seqexplore.core.arrays import Array
 from seqexplore.inference.marginals import forward_backward
-from seqexplore.learners.base import Note
 from seqexplore.learners.linear.likelihood import Batch, Expected, Likelihood, LikelihoodLearner
 from seqexplore.learners.looks import BLUE, SOLID, Look
+from seqexplore.learners.parameters import Note
 
 
 class GlobalLikelihood(Likelihood):
@@ -15,7 +15,30 @@ class GlobalLikelihood(Likelihood):
 
 
 class CRF(LikelihoodLearner):
-    """P(y | x) ∝ exp(w · φ(x, y)), with a Gaussian prior of standard deviation `sigma` on w."""
+    """A linear-chain conditional random field: a probability for every labelling of a sequence.
+
+    P(y | x) ∝ exp(w · φ(x, y)). Training finds the most probable weights w under a Gaussian prior of
+    standard deviation `sigma`.
+
+    Attributes
+    ----------
+    classes_ : list
+        The labels, in the order in which training first met them.
+    objective_ : float
+        The penalised negative log likelihood when training stopped.
+    converged_ : bool
+        False if training stopped at `max_passes`.
+    history_ : list of dict
+        The objective after each pass.
+
+    Examples
+    --------
+    >>> X = [["the", "dog", "runs"], ["a", "cat", "sleeps"], ["dogs", "run"]]
+    >>> y = [["DET", "NOUN", "VERB"], ["DET", "NOUN", "VERB"], ["NOUN", "VERB"]]
+    >>> model = sx.CRF(sigma=3).fit(X, y)
+    >>> model.predict([["the", "cat", "runs"]])
+    [['DET', 'NOUN', 'VERB']]
+    """
 
     title = "CRF"
     look = Look(BLUE, SOLID, "circle")

@@ -2,16 +2,40 @@
 
 from seqexplore.core.arrays import Array
 from seqexplore.data.inputs import Inputs
-from seqexplore.learners.base import Note
 from seqexplore.learners.linear.chain import ChainLearner
 from seqexplore.learners.linear.margin import C_GRID, KNOB, OBJECTIVE, MarginLearner, c_parameter
 from seqexplore.learners.looks import DASH_DOT, GREEN, Look
+from seqexplore.learners.parameters import Note
 from seqexplore.learners.solvers.margin.factored_smo import FactoredSolver
 from seqexplore.learners.solvers.margin.problem import Problem
 
 
 class M3N(MarginLearner, ChainLearner):
-    """The structured SVM's problem, solved in the factored dual. `max_passes=10` is Nguyen and Guo's."""
+    """A max-margin Markov network: the structured SVM's problem, solved in the factored dual.
+
+    Nguyen and Guo stopped it early, as `max_passes=10` does.
+
+    Attributes
+    ----------
+    classes_ : list
+        The labels, in the order in which training first met them.
+    objective_ : float
+        The value of the objective when training stopped.
+    duality_gap_ : float
+        At most this share of `objective_` lies above the optimum.
+    converged_ : bool
+        Whether the gap fell to `tolerance` within `max_passes`.
+    history_ : list of dict
+        The bounds on the optimum after each pass.
+
+    Examples
+    --------
+    >>> X = [["the", "dog", "runs"], ["a", "cat", "sleeps"], ["dogs", "run"]]
+    >>> y = [["DET", "NOUN", "VERB"], ["DET", "NOUN", "VERB"], ["NOUN", "VERB"]]
+    >>> model = sx.M3N(C=1).fit(X, y)
+    >>> model.predict([["the", "cat", "runs"]])
+    [['DET', 'NOUN', 'VERB']]
+    """
 
     title = "M3N"
     look = Look(GREEN, DASH_DOT, "up")

@@ -17,7 +17,7 @@ OBJECTIVE = (
     r"\big[\Delta(y_i, y) - w \cdot (\phi(x_i, y_i) - \phi(x_i, y))\big]"
 )
 KNOB = "C: the price of a violated margin. A small C underfits; a large one overfits, and trains slowly."
-C_GRID = (0.01, 0.03, 0.1, 0.3, 1.0)  # brackets the best C on pixels, words and symbols alike
+C_GRID = (0.01, 0.03, 0.1, 0.3, 1.0)  # the best C lies inside, on pixels, words and symbols alike
 
 
 def c_parameter(**details: Any) -> Any:
@@ -53,7 +53,6 @@ class MarginLearner(FeatureLearner):
         "Training stops here, converged or not. Nguyen and Guo stopped M3N after 10.",
         low=1,
         high=100_000,
-        integer=True,
         log=True,
     )
 

@@ -8,9 +8,9 @@ import scipy.sparse
 from seqexplore.core.arrays import Array
 from seqexplore.data.inputs import Inputs
 from seqexplore.inference.marginals import softmax
-from seqexplore.learners.base import Note
 from seqexplore.learners.linear.likelihood import Batch, Expected, Likelihood, LikelihoodLearner
 from seqexplore.learners.looks import DOTTED, VIOLET, Look
+from seqexplore.learners.parameters import Note
 from seqexplore.learners.scorer import Terms
 
 
@@ -27,7 +27,29 @@ class LocalLikelihood(Likelihood):
 
 
 class MEMM(LikelihoodLearner):
-    """P(y | x) = Π P(yₜ | yₜ₋₁, x): one softmax over the item's features and the previous label."""
+    """A maximum-entropy Markov model: a classifier of each label given the one before it.
+
+    P(y | x) = Π P(yₜ | yₜ₋₁, x), each factor a softmax over the item's features and the previous label.
+
+    Attributes
+    ----------
+    classes_ : list
+        The labels, in the order in which training first met them.
+    objective_ : float
+        The penalised negative log likelihood when training stopped.
+    converged_ : bool
+        False if training stopped at `max_passes`.
+    history_ : list of dict
+        The objective after each pass.
+
+    Examples
+    --------
+    >>> X = [["the", "dog", "runs"], ["a", "cat", "sleeps"], ["dogs", "run"]]
+    >>> y = [["DET", "NOUN", "VERB"], ["DET", "NOUN", "VERB"], ["NOUN", "VERB"]]
+    >>> model = sx.MEMM(sigma=3).fit(X, y)
+    >>> model.predict([["the", "cat", "runs"]])
+    [['DET', 'NOUN', 'VERB']]
+    """
 
     title = "MEMM"
     look = Look(VIOLET, DOTTED, "right")
@@ -54,9 +76,10 @@ class MEMM(LikelihoodLearner):
             yield scores, offsets
 
     def _normalisers(self, scores: Array, offsets: Array) -> Array:
-        """Item t's log normaliser depends on label t − 1 alone, so it is charged to that label.
+        """What to subtract from each label's score so that a path's score is its log probability.
 
-        A path's score is then its log probability, and plain Viterbi finds the best.
+        Item t's softmax divides by a sum that depends only on the label at t − 1. Subtracting the sum's
+        logarithm from that earlier label's score lets plain Viterbi find the most probable path.
         """
         n_labels = len(self.classes_)
         links = self._links[:, :n_labels].astype(np.float64)

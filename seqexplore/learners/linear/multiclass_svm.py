@@ -2,15 +2,37 @@
 
 from seqexplore.core.arrays import Array
 from seqexplore.data.inputs import Inputs
-from seqexplore.learners.base import Note
 from seqexplore.learners.linear.margin import C_GRID, KNOB, MarginLearner, c_parameter
 from seqexplore.learners.looks import DOTTED, ORANGE, Look
+from seqexplore.learners.parameters import Note
 from seqexplore.learners.solvers.margin.problem import Problem
 from seqexplore.learners.solvers.margin.simplex import NO_LINKS, SimplexSolver
 
 
 class MulticlassSVM(MarginLearner):
-    """Labels each item alone, with no regard to the labels around it."""
+    """A support vector machine that labels each item alone, with no regard to the labels around it.
+
+    Attributes
+    ----------
+    classes_ : list
+        The labels, in the order in which training first met them.
+    objective_ : float
+        The value of the objective when training stopped.
+    duality_gap_ : float
+        At most this share of `objective_` lies above the optimum.
+    converged_ : bool
+        Whether the gap fell to `tolerance` within `max_passes`.
+    history_ : list of dict
+        The bounds on the optimum after each pass.
+
+    Examples
+    --------
+    >>> X = [["the", "dog", "runs"], ["a", "cat", "sleeps"], ["dogs", "run"]]
+    >>> y = [["DET", "NOUN", "VERB"], ["DET", "NOUN", "VERB"], ["NOUN", "VERB"]]
+    >>> model = sx.MulticlassSVM(C=1).fit(X, y)
+    >>> model.predict([["the", "cat", "runs"]])
+    [['DET', 'NOUN', 'VERB']]
+    """
 
     title = "Multiclass SVM"
     look = Look(ORANGE, DOTTED, "down")

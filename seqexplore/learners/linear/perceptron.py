@@ -10,15 +10,32 @@ from seqexplore.core.jit.decorator import compiled
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.items import Items
 from seqexplore.inference.viterbi import viterbi
-from seqexplore.learners.base import Note
 from seqexplore.learners.linear.chain import ChainLearner
 from seqexplore.learners.looks import LONG_DASH, PINK, Look
-from seqexplore.learners.parameters import parameter
+from seqexplore.learners.parameters import Note, parameter
 from seqexplore.learners.solvers.weights import Switches, batches, move_path, score_items, zero_weights
 
 
 class AveragedPerceptron(ChainLearner):
-    """Predicts with the mean of the weights after every sequence of every pass."""
+    """The structured perceptron, which corrects its weights after each sequence that it labels wrongly.
+
+    It predicts with the mean of the weights after every sequence of every pass.
+
+    Attributes
+    ----------
+    classes_ : list
+        The labels, in the order in which training first met them.
+    history_ : list of dict
+        For each pass, the share of sequences that had a mistake.
+
+    Examples
+    --------
+    >>> X = [["the", "dog", "runs"], ["a", "cat", "sleeps"], ["dogs", "run"]]
+    >>> y = [["DET", "NOUN", "VERB"], ["DET", "NOUN", "VERB"], ["NOUN", "VERB"]]
+    >>> model = sx.AveragedPerceptron(iterations=5).fit(X, y)
+    >>> model.predict([["the", "cat", "runs"]])
+    [['DET', 'NOUN', 'VERB']]
+    """
 
     title = "Averaged perceptron"
     look = Look(PINK, LONG_DASH, "diamond")
@@ -39,7 +56,6 @@ class AveragedPerceptron(ChainLearner):
         positional=True,
         low=1,
         high=10_000,
-        integer=True,
         log=True,
         role="regulariser",
         grid=(1, 2, 3, 5, 10, 20, 40),
@@ -53,7 +69,7 @@ class AveragedPerceptron(ChainLearner):
         visits = 0
 
         def publish() -> None:
-            # An update at visit n is missing from the n − 1 snapshots before it.
+            # mean = current − lagged / visits, where `lagged` sums each update times the visits it missed.
             np.multiply(lagged, np.float32(-1 / visits), out=self.weights_)
             self.weights_ += current
 

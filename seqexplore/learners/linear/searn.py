@@ -10,10 +10,9 @@ from seqexplore.core.jit.lanes import pad_labels, padded
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.encoder import estimate_size
 from seqexplore.features.items import Items
-from seqexplore.learners.base import Note
 from seqexplore.learners.linear.margin import MarginLearner, c_parameter
 from seqexplore.learners.looks import DASHED, SKY, Look
-from seqexplore.learners.parameters import parameter
+from seqexplore.learners.parameters import Note, parameter
 from seqexplore.learners.scorer import Terms
 from seqexplore.learners.solvers.margin.problem import Bounds, Problem
 from seqexplore.learners.solvers.margin.simplex import NO_LINKS, SimplexSolver
@@ -30,10 +29,30 @@ from seqexplore.learners.solvers.weights import zero_weights
 
 
 class SEARN(MarginLearner):
-    """A mixture of multiclass SVMs, each trained on the histories that those before it produce.
+    """Labels from left to right with a mixture of multiclass SVMs that see the last few labels.
 
-    `policies_` holds the SVMs' weights side by side, and `weights_` their mean under the mixture.
-    `history_` has a row per iteration; `objective_` and `duality_gap_` are the last SVM's.
+    Each SVM is trained on the histories that those before it produce, mistakes included.
+
+    Attributes
+    ----------
+    classes_ : list
+        The labels, in the order in which training first met them.
+    policies_ : ndarray
+        The SVMs' weights, side by side.
+    weights_ : ndarray
+        Their mean under the mixture.
+    objective_, duality_gap_ : float
+        Those of the last SVM.
+    history_ : list of dict
+        The figures of each iteration.
+
+    Examples
+    --------
+    >>> X = [["the", "dog", "runs"], ["a", "cat", "sleeps"], ["dogs", "run"]]
+    >>> y = [["DET", "NOUN", "VERB"], ["DET", "NOUN", "VERB"], ["NOUN", "VERB"]]
+    >>> model = sx.SEARN(beta=0.5, C=1).fit(X, y)
+    >>> model.predict([["the", "cat", "runs"]])
+    [['DET', 'NOUN', 'VERB']]
     """
 
     title = "SEARN"
@@ -65,7 +84,6 @@ class SEARN(MarginLearner):
         "How many classifiers are trained in turn. One run gives every smaller number too.",
         low=1,
         high=100,
-        integer=True,
     )
     C: float = c_parameter()
     output_context: int = parameter(
@@ -74,7 +92,6 @@ class SEARN(MarginLearner):
         "How many earlier labels each decision sees.",
         low=0,
         high=20,
-        integer=True,
         role="output_context",
     )
 
@@ -93,7 +110,7 @@ class SEARN(MarginLearner):
         return np.concatenate([self._decode(*batch) for batch in scored])
 
     def item_terms(self, inputs: Inputs, item: int) -> Terms:
-        """Under the policy that was drawn for this item, with the history that the roll-out gave it."""
+        # Explain the classifier that was drawn for this item, given the labels predicted before it.
         history = history_features(self._predict(inputs), inputs.offsets, *self._history_shape)
         states = with_history(self.encoder_.transform(inputs), history, self._extra_rows())
         row, names = states.matrix(item, item + 1), self.feature_weights()[0]
@@ -118,7 +135,7 @@ class SEARN(MarginLearner):
                 yield iteration, self
 
     def _explore(self, inputs: Inputs, labels: Array, rng: np.random.Generator) -> Array:
-        """What the present mixture, oracle included, decides on the training data."""
+        """Label the training data with the mixture so far. Its component 0 copies the true label."""
         n_policies = self._policies.shape[1]
         if not n_policies:
             return labels
@@ -129,7 +146,12 @@ class SEARN(MarginLearner):
         return decided
 
     def _add_policy(self, items: Items, labels: Array, decided: Array) -> Bounds:
-        """Whatever the history, the oracle's roll-out costs 1 more after a wrong label than the true one."""
+        """Train a classifier to give the true labels after the histories in `decided`.
+
+        SEARN prices a label by the mistakes that the sequence ends up with if the oracle, which knows the
+        true labels, finishes it. The oracle makes none, so a wrong label always costs exactly 1 more than
+        the true one. Learning from these costs is therefore plain multiclass classification.
+        """
         history = history_features(decided, items.offsets, *self._history_shape)
         states = with_history(items, history, self._extra_rows())
         solver = SimplexSolver(Problem(states, labels, len(self.classes_), self.C, NO_LINKS))
@@ -143,31 +165,32 @@ class SEARN(MarginLearner):
 
     @property
     def _policies(self) -> Array:
-        """(rows, policies, P)."""
+        """The weights of each classifier (a policy), as (features, policies, padded labels)."""
         width = padded(len(self.classes_))
         return self.policies_.reshape(len(self.policies_), self.policies_.shape[1] // width, width)
 
     @property
     def _history_shape(self) -> tuple[int, int]:
-        """Its depth, and the number of labels."""
+        """How many earlier labels a decision sees, and how many different labels there are."""
         return (len(self.policies_) - self.n_features_) // (len(self.classes_) + 1), len(self.classes_)
 
     def _extra_rows(self) -> int:
         return self.output_context * (len(self.classes_) + 1)
 
     def _shares(self) -> Array:
-        """The mixture without the oracle."""
+        """Each classifier's share of the decisions on new data, where no true labels can be copied."""
         shares = mixture_weights(self.beta, self._policies.shape[1])[1:]
         return shares / shares.sum()
 
     def _choices(self, inputs: Inputs) -> Array:
+        """Which classifier decides each item. The draw depends on the content, so predictions repeat."""
         return choose(self._shares(), content_draws(self.encoder_.linear_items(inputs), self.seed_))
 
     def _scored(self, inputs: Inputs) -> Iterator[tuple[Array, Array]]:
         return self._roll_out(inputs, self._choices(inputs), np.full(inputs.n_items, OPEN, np.int32))
 
     def _roll_out(self, inputs: Inputs, choices: Array, labels: Array) -> Iterator[tuple[Array, Array]]:
-        """The scores behind each decision, a batch at a time. Decisions replace the `OPEN` labels."""
+        """Label from left to right, filling in the `labels` that are `OPEN`. Yields each batch's scores."""
         depth, n_labels = self._history_shape
         history = self.policies_[self.n_features_ :].reshape(depth, n_labels + 1, self.policies_.shape[1])
         start = 0

@@ -4,16 +4,40 @@ import numpy as np
 
 from seqexplore.core.arrays import Array
 from seqexplore.data.inputs import Inputs
-from seqexplore.learners.base import Note
 from seqexplore.learners.linear.chain import ChainLearner
 from seqexplore.learners.linear.margin import C_GRID, KNOB, OBJECTIVE, MarginLearner, c_parameter
 from seqexplore.learners.looks import DASHED, VERMILION, Look
+from seqexplore.learners.parameters import Note
 from seqexplore.learners.solvers.margin.cutting_planes import CuttingPlaneSolver
 from seqexplore.learners.solvers.margin.problem import Problem
 
 
 class StructuredSVM(MarginLearner, ChainLearner):
-    """Maximises the margin between whole labellings, by n-slack cutting planes."""
+    """A support vector machine over whole labellings, trained by n-slack cutting planes.
+
+    The true labelling should outscore every other by as much as the other has wrong labels.
+
+    Attributes
+    ----------
+    classes_ : list
+        The labels, in the order in which training first met them.
+    objective_ : float
+        The value of the objective when training stopped.
+    duality_gap_ : float
+        At most this share of `objective_` lies above the optimum.
+    converged_ : bool
+        Whether the gap fell to `tolerance` within `max_passes`.
+    history_ : list of dict
+        The bounds on the optimum after each pass.
+
+    Examples
+    --------
+    >>> X = [["the", "dog", "runs"], ["a", "cat", "sleeps"], ["dogs", "run"]]
+    >>> y = [["DET", "NOUN", "VERB"], ["DET", "NOUN", "VERB"], ["NOUN", "VERB"]]
+    >>> model = sx.StructuredSVM(C=1).fit(X, y)
+    >>> model.predict([["the", "cat", "runs"]])
+    [['DET', 'NOUN', 'VERB']]
+    """
 
     title = "Structured SVM"
     look = Look(VERMILION, DASHED, "square")
@@ -30,7 +54,7 @@ class StructuredSVM(MarginLearner, ChainLearner):
     C: float = c_parameter(positional=True, grid=C_GRID)
 
     def memory_needed(self, inputs: Inputs, n_labels: int) -> int:
-        # A working set grows to a path or two for each item, and long ones level off.
+        # Each sequence keeps up to about two labellings for each of its items, and seldom over 200.
         sizes = np.minimum(2 * inputs.lengths + 5, 200)
         sets = int(np.sum(sizes * (2 * inputs.lengths + 4 * sizes + 24)))
         return super().memory_needed(inputs, n_labels) + 2 * sets
