@@ -44,7 +44,34 @@ _MOST_LABELS = 20
 def terms_chart(
     results: Results, learner: str, unit: Unit = "item", bands: str = "replicates", **fixed: Any
 ) -> Chart:
-    """All six terms of one learner along the axis that is not `fixed` (Figures 15 and 16)."""
+    """Draw one learner's error, bias and variances (Joshi and Dietterich's Figures 15 and 16).
+
+    Parameters
+    ----------
+    results : Results
+        What `run` returned for a spec with replicates.
+    learner : str
+        A learner's name in the results, such as "window-c45".
+    unit : str, default "item"
+        Whether to count each "item" or each whole "sequence".
+    bands : str, default "replicates"
+        The 95% intervals cover chance in the "replicates" alone, or in "all": the test sequences too.
+    **fixed
+        One value for each thing that varies, except the one to draw along, as in `input_context=1`.
+
+    Returns
+    -------
+    Chart
+        Its `data` has `learner`, `replicates`, `term`, `value`, `low`, `high`, and a column named after
+        the axis.
+
+    Examples
+    --------
+    >>> grids = {"window-c45": {"output_context": [0, 1]}}
+    >>> results = sx.run(sx.Spec("sample-sounds", grids=grids, replicates=3), progress=False)
+    >>> sx.plot.bias_variance(results, "window-c45")
+    <Chart: C4.5 window: bias and variance against output context (OC)>
+    """
     frame, across = _curves(results, unit, bands, fixed)
     frame = frame[frame["learner"] == learner]
     if frame.empty:
@@ -57,7 +84,32 @@ def terms_chart(
 
 
 def overlay_chart(results: Results, unit: Unit = "item", bands: str = "replicates", **fixed: Any) -> Chart:
-    """Error, bias and net variance of all the learners together (Figures 17 to 19)."""
+    """Draw every learner's error, bias and net variance (Joshi and Dietterich's Figures 17 to 19).
+
+    Parameters
+    ----------
+    results : Results
+        What `run` returned for a spec with replicates.
+    unit : str, default "item"
+        Whether to count each "item" or each whole "sequence".
+    bands : str, default "replicates"
+        The 95% intervals cover chance in the "replicates" alone, or in "all": the test sequences too.
+    **fixed
+        One value for each thing that varies, except the one to draw along, as in `input_context=1`.
+
+    Returns
+    -------
+    Chart
+        Its `data` has `learner`, `replicates`, `term`, `value`, `low`, `high`, and a column named after
+        the axis.
+
+    Examples
+    --------
+    >>> grids = {"window-c45": {"output_context": [0, 1]}}
+    >>> results = sx.run(sx.Spec("sample-sounds", grids=grids, replicates=3), progress=False)
+    >>> sx.plot.bias_variance_overlay(results)
+    <Chart: Error, bias and net variance against output context (OC)>
+    """
     frame, across = _curves(results, unit, bands, fixed)
     frame = frame[frame["term"].isin(MAIN_TERMS)]
     figure = lines(frame, across, _share(unit), Field("learner")).properties(height=260)
@@ -79,7 +131,31 @@ def side_by_side_chart(
 
 
 def waterfall_chart(results: Results, learner: str, unit: Unit = "item", **fixed: Any) -> Chart:
-    """From bias to error, a term at a time, at the setting that `fixed` picks."""
+    """Draw the way from bias to error at one setting, a term at a time.
+
+    Parameters
+    ----------
+    results : Results
+        What `run` returned for a spec with replicates.
+    learner : str
+        A learner's name in the results, such as "window-c45".
+    unit : str, default "item"
+        Whether to count each "item" or each whole "sequence".
+    **fixed
+        One value for each parameter that varies, or for `size`, as in `output_context=2`.
+
+    Returns
+    -------
+    Chart
+        Its `data` has `term`, `step`, `value`, `end` and `start`.
+
+    Examples
+    --------
+    >>> grids = {"window-c45": {"output_context": [0, 1]}}
+    >>> results = sx.run(sx.Spec("sample-sounds", grids=grids, replicates=3), progress=False)
+    >>> sx.plot.waterfall(results, "window-c45", output_context=1)
+    <Chart: From bias to error: C4.5 window, at OC 1>
+    """
     terms = setting(results, learner, **fixed).tally(unit).terms()
     steps = {
         "bias": ("Bias", terms.bias),
@@ -106,7 +182,30 @@ def waterfall_chart(results: Results, learner: str, unit: Unit = "item", **fixed
 
 
 def label_terms_chart(results: Results, learner: str, **fixed: Any) -> Chart:
-    """Every term among the items of each of the most frequent true labels."""
+    """Draw bias and variance among the items of each frequent true label, at one setting.
+
+    Parameters
+    ----------
+    results : Results
+        What `run` returned for a spec with replicates.
+    learner : str
+        A learner's name in the results, such as "window-c45".
+    **fixed
+        One value for each parameter that varies, or for `size`, as in `output_context=2`.
+
+    Returns
+    -------
+    Chart
+        Its `data` has `label`, `items`, `error`, `bias`, `unbiased_variance`, `biased_variance`,
+        `unlucky_variance` and `net_variance`.
+
+    Examples
+    --------
+    >>> grids = {"window-c45": {"output_context": [0, 1]}}
+    >>> results = sx.run(sx.Spec("sample-sounds", grids=grids, replicates=3), progress=False)
+    >>> sx.plot.bias_by_label(results, "window-c45", output_context=1)
+    <Chart: The terms by label: C4.5 window, at OC 1>
+    """
     table = setting(results, learner, **fixed).tally().by_label()
     frame = table.head(_MOST_LABELS).melt(["label", "items"], list(TERM_STYLES), "term")
     share = Field("value", "Share of its items", percent=True)

@@ -31,7 +31,33 @@ _LEAST_LABELLED = 0.06  # share of the votes
 def case_tree_chart(
     results: Results, learner: str, unit: Unit = "item", label: str | None = None, **fixed: Any
 ) -> Chart:
-    """The tree of cases at one setting. With `label`, the tree of two labels: that one against the rest."""
+    """Draw the tree of cases that a prediction can fall in (Joshi and Dietterich's Figure 14).
+
+    Parameters
+    ----------
+    results : Results
+        What `run` returned for a spec with replicates.
+    learner : str
+        A learner's name in the results, such as "window-c45".
+    unit : str, default "item"
+        Whether to count each "item" or each whole "sequence".
+    label : str, optional
+        Draw the tree of two labels, this one against the rest (Figure 13).
+    **fixed
+        One value for each parameter that varies, or for `size`, as in `output_context=2`.
+
+    Returns
+    -------
+    Chart
+        Its `data` has `case`, `parent`, `condition`, `outcome`, `share` and `of_parent`.
+
+    Examples
+    --------
+    >>> grids = {"window-c45": {"output_context": [0, 1]}}
+    >>> results = sx.run(sx.Spec("sample-sounds", grids=grids, replicates=3), progress=False)
+    >>> sx.plot.case_tree(results, "window-c45", output_context=1)
+    <Chart: The cases of error: C4.5 window, at OC 1>
+    """
     chosen, name = setting(results, learner, **fixed), named(learner, fixed)
     votes = chosen.tally(unit)
     if label is not None:
@@ -49,7 +75,33 @@ def case_tree_chart(
 
 
 def vote_chart(results: Results, learner: str, sequence: int = 0, first: int = 1, **fixed: Any) -> Chart:
-    """The replicates' votes on each item of a test sequence, from position `first`."""
+    """Draw the replicates' votes on each item of one test sequence, at one setting.
+
+    Parameters
+    ----------
+    results : Results
+        What `run` returned for a spec with replicates.
+    learner : str
+        A learner's name in the results, such as "window-c45".
+    sequence : int, default 0
+        A sequence's number within the test data, from 0.
+    first : int, default 1
+        The first position that is drawn, from 1.
+    **fixed
+        One value for each parameter that varies, or for `size`, as in `output_context=2`.
+
+    Returns
+    -------
+    Chart
+        Its `data` has `position`, `true_label`, `label`, `share`, `case` and `token`.
+
+    Examples
+    --------
+    >>> grids = {"window-c45": {"output_context": [0, 1]}}
+    >>> results = sx.run(sx.Spec("sample-sounds", grids=grids, replicates=3), progress=False)
+    >>> sx.plot.votes(results, "window-c45", output_context=1).title[:8]
+    'Votes on'
+    """
     chosen = setting(results, learner, **fixed)
     spread = vote_spread(chosen.predictions(), chosen.truth, sequence)
     require_in(first, range(1, spread["position"].max() + 1), "position")

@@ -24,7 +24,30 @@ def title_of(learner: str) -> str:
 
 
 def ranking_chart(results: Results, size: int | None = None, measure: str | None = None) -> Chart:
-    """The paper's Figure 4, at the largest training size unless another is given."""
+    """Draw the learners in order of test loss, with its spread (Nguyen and Guo's Figure 4).
+
+    Parameters
+    ----------
+    results : Results
+        What `sweep`, `run` or `load_study` returned.
+    size : int, optional
+        The training size; by default the largest.
+    measure : str, optional
+        The measure of loss, such as "item_error"; by default the experiment's own.
+
+    Returns
+    -------
+    Chart
+        Its `data` has `learner`, `size`, `setting`, `validation_loss`, `test_loss`, `folds`, `low` and
+        `high`. With several folds it has a row for each fold, with `sample`, `fold`, `seconds` and
+        `converged` in place of the last three.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> sx.plot.ranking(results)
+    <Chart: Average loss on the test data: Sample: letters to sounds>
+    """
     size = comparison.checked_size(results, size)
     board, folds = (
         each[each["size"] == size] for each in (leaderboard(results, measure), by_fold(results, measure))
@@ -53,7 +76,29 @@ def ranking_chart(results: Results, size: int | None = None, measure: str | None
 
 
 def matrix_chart(results: Results, sample: int = 0, measure: str | None = None) -> Chart:
-    """Every paired difference on one test set. A click picks `first` and `second`."""
+    """Draw the difference between every pair of learners, coloured where it is more than chance.
+
+    Parameters
+    ----------
+    results : Results
+        What `sweep`, `run` or `load_study` returned.
+    sample : int, default 0
+        Which split of the data, from 0: there is one for each training size and fold.
+    measure : str, optional
+        The measure of loss, such as "item_error"; by default the experiment's own.
+
+    Returns
+    -------
+    Chart
+        Its `data` has `first`, `second`, `difference`, `low`, `high`, `p_value`, `p_holm`,
+        `distinguishable`, `p_t` and `p_mcnemar`.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> sx.plot.differences(results)
+    <Chart: Paired differences in test loss: row minus column, in percentage points>
+    """
     pairs = comparison.paired_differences(results, sample, measure)
     order = list(comparison.finished_answers(results, sample, measure))
     cells = comparison.both_orders(pairs)
@@ -94,7 +139,30 @@ def differences_figure(frame: pd.DataFrame, rows: Field, title: str) -> alt.Laye
 def fold_differences_chart(
     results: Results, first: str, second: str, measure: str | None = None, size: int | None = None
 ) -> Chart:
-    """One paired difference, fold by fold."""
+    """Draw one learner's test loss minus another's, fold by fold.
+
+    Parameters
+    ----------
+    results : Results
+        What `sweep`, `run` or `load_study` returned.
+    first, second : str
+        Two learners' names in the results; either may be "sle" or "baseline".
+    measure : str, optional
+        The measure of loss, such as "item_error"; by default the experiment's own.
+    size : int, optional
+        The training size; by default the largest.
+
+    Returns
+    -------
+    Chart
+        Its `data` has `size`, `fold`, `difference`, `low` and `high`.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm"], train_sizes=[50, 100], repeats=2, progress=False)
+    >>> sx.plot.fold_differences(results, "hmm", "baseline")
+    <Chart: HMM minus Most frequent label, fold by fold>
+    """
     differences = comparison.fold_differences(results, first, second, measure, size)
     ours, theirs = title_of(first), title_of(second)
     return Chart(
@@ -107,7 +175,27 @@ def fold_differences_chart(
 
 
 def size_chart(results: Results, measure: str | None = None) -> Chart:
-    """The paper's Figure 2: every learner tuned afresh at each training size."""
+    """Draw test loss against training size, tuned afresh at each (Nguyen and Guo's Figure 2).
+
+    Parameters
+    ----------
+    results : Results
+        What `sweep`, `run` or `load_study` returned.
+    measure : str, optional
+        The measure of loss, such as "item_error"; by default the experiment's own.
+
+    Returns
+    -------
+    Chart
+        Its `data` has `learner`, `size`, `setting`, `validation_loss`, `test_loss`, `test_sd`, `folds`,
+        `low` and `high`. With one fold there is no `test_sd`.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm"], train_sizes=[50, 100], repeats=2, progress=False)
+    >>> sx.plot.loss_by_size(results)
+    <Chart: Average loss against training size>
+    """
     board = _spread(results, leaderboard(results, measure), measure)
     loss = loss_field(results, measure, "test_loss", interval=("low", "high"))
     bands = "one standard deviation between folds" if board["folds"].max() > 1 else "95% intervals"
@@ -120,7 +208,26 @@ def size_chart(results: Results, measure: str | None = None) -> Chart:
 
 
 def time_chart(results: Results, relative: bool = False) -> Chart:
-    """The paper's Figure 3: seconds, or with `relative` its time increment."""
+    """Draw training time against training size (Nguyen and Guo's Figure 3).
+
+    Parameters
+    ----------
+    results : Results
+        What `sweep`, `run` or `load_study` returned.
+    relative : bool, default False
+        Divide each learner's times by its time at the smallest size.
+
+    Returns
+    -------
+    Chart
+        Its `data` has `learner`, `size`, `seconds` and `increment`.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm"], train_sizes=[50, 100], repeats=2, progress=False)
+    >>> sx.plot.time_by_size(results)
+    <Chart: Training time against size>
+    """
     times = comparison.running_times(results)
     time = (
         Field("increment", "Time increment", log=True)
@@ -137,7 +244,28 @@ def time_chart(results: Results, relative: bool = False) -> Chart:
 
 
 def cost_chart(results: Results, size: int | None = None, measure: str | None = None) -> Chart:
-    """Test loss against training time."""
+    """Draw each learner's test loss against the time that its chosen model took to train.
+
+    Parameters
+    ----------
+    results : Results
+        What `sweep`, `run` or `load_study` returned.
+    size : int, optional
+        The training size; by default the largest.
+    measure : str, optional
+        The measure of loss, such as "item_error"; by default the experiment's own.
+
+    Returns
+    -------
+    Chart
+        Its `data` has `learner`, `setting`, `seconds` and `test_loss`.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> sx.plot.loss_by_time(results)
+    <Chart: Average loss against training time>
+    """
     board = leaderboard(results, measure)
     board = board.loc[
         board["size"] == comparison.checked_size(results, size),

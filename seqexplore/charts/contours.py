@@ -129,9 +129,35 @@ def surface_chart(
     part: str = "validation",
     exact: bool = False,
 ) -> Chart:
-    """A learner's loss over two of its parameters, the others being chosen on validation data.
+    """Draw a learner's loss over two parameters, the others being chosen on validation data.
 
-    It is a heatmap if `exact`, and also where a parameter is not a number.
+    Parameters
+    ----------
+    results : Results
+        What `sweep`, `run` or `load_study` returned.
+    learner : str
+        A learner's name in the results, such as "window-c45".
+    x, y : str
+        The parameters across and up.
+    measure : str, optional
+        The measure of loss, such as "item_error"; by default the experiment's own.
+    part : str, default "validation"
+        The data that is scored: "train", "validation" or "test".
+    exact : bool, default False
+        Draw a heatmap of the values in place of contours. So it is anyway if a parameter is not a number.
+
+    Returns
+    -------
+    Chart
+        Its `data` has the `train`, `validation` and `test` losses, `chosen`, and a column for each of the
+        two parameters.
+
+    Examples
+    --------
+    >>> grids = sx.window_grids(["window-naive-bayes", "window-c45"], [0, 1], [0, 1])
+    >>> results = sx.run(sx.Spec("sample-sounds", grids=grids), progress=False)
+    >>> sx.plot.surface(results, "window-c45", "input_context", "output_context")
+    <Chart: Window: C4.5: validation loss by input context (IC) and output context (OC)>
     """
     if part not in _PART_NAMES:
         raise InputError(f"The part is {part!r}. Use one of: {', '.join(_PART_NAMES)}.")

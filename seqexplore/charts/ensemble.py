@@ -23,7 +23,25 @@ _PATHS = {
 
 
 def single_chart(chosen: Ensemble) -> Chart:
-    """SLE by each way of combining, beside the best single model."""
+    """Draw SLE's test loss by each way of combining, beside the best single model's.
+
+    Parameters
+    ----------
+    chosen : Ensemble
+        What `ensemble` returned.
+
+    Returns
+    -------
+    Chart
+        Its `data` has `name`, `loss`, `low` and `high`.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> chosen = sx.ensemble(results)
+    >>> sx.plot.ensemble(chosen)
+    <Chart: SLE and the best single model, on the test data>
+    """
     losses, _ = ablation.against_best_single(*(with_method(chosen, method) for method in METHODS))
     single = theme.learner_style(chosen.best_single.learner)
     styles = {
@@ -41,14 +59,54 @@ def single_chart(chosen: Ensemble) -> Chart:
 
 
 def shares_chart(chosen: Ensemble, step: int | None = None) -> Chart:
-    """The paper's Table 3."""
+    """Draw each learner's share of the ensemble's votes (Nguyen and Guo's Table 3).
+
+    Parameters
+    ----------
+    chosen : Ensemble
+        What `ensemble` returned.
+    step : int, optional
+        A step of the selection, from 1; by default the one that validation chose.
+
+    Returns
+    -------
+    Chart
+        Its `data` has `learner`, `votes` and `share`.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> chosen = sx.ensemble(results)
+    >>> sx.plot.ensemble_shares(chosen)
+    <Chart: Each learner's share of the ensemble>
+    """
     shares = chosen.shares(step)
     figure = bars(shares, Field("share", "Share of the votes", percent=True), Field("learner"))
     return Chart("Each learner's share of the ensemble", shares, figure)
 
 
 def steps_chart(chosen: Ensemble, step: int | None = None) -> Chart:
-    """Both losses after each step, with a rule at `step`."""
+    """Draw the validation and test loss after each step of the selection.
+
+    Parameters
+    ----------
+    chosen : Ensemble
+        What `ensemble` returned.
+    step : int, optional
+        A step to mark with a line, from 1.
+
+    Returns
+    -------
+    Chart
+        Its `data` has `step`, `learner`, `setting`, `validation_loss`, `test_loss` and `gap`.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> chosen = sx.ensemble(results)
+    >>> sx.plot.ensemble_steps(chosen)
+    <Chart: SLE's loss step by step>
+    """
     curve = chosen.curve()
     shown = curve.rename(columns={"validation_loss": "validation", "test_loss": "test"})
     shown = shown.melt("step", ["validation", "test"], "part", "loss")
@@ -64,6 +122,27 @@ def steps_chart(chosen: Ensemble, step: int | None = None) -> Chart:
 
 
 def gap_chart(chosen: Ensemble, step: int | None = None) -> Chart:
+    """Draw test minus validation loss after each step, which rises as the selection overfits.
+
+    Parameters
+    ----------
+    chosen : Ensemble
+        What `ensemble` returned.
+    step : int, optional
+        A step to mark with a line, from 1.
+
+    Returns
+    -------
+    Chart
+        Its `data` has `step` and `gap`.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> chosen = sx.ensemble(results)
+    >>> sx.plot.ensemble_gap(chosen)
+    <Chart: The gap between test and validation loss>
+    """
     gaps = chosen.curve()[["step", "gap"]]
     gap = Field("gap", "Test minus validation loss", percent=True, zero=True)
     return Chart(
@@ -76,7 +155,31 @@ def gap_chart(chosen: Ensemble, step: int | None = None) -> Chart:
 
 
 def lattice_chart(chosen: Ensemble, sequence: int, step: int | None = None, first: int = 1) -> Chart:
-    """The votes on one sequence from position `first`, with the two paths through them."""
+    """Draw the members' votes on one test sequence, and the path that each way of combining takes.
+
+    Parameters
+    ----------
+    chosen : Ensemble
+        What `ensemble` returned.
+    sequence : int
+        A sequence's number within the test data, from 0.
+    step : int, optional
+        A step of the selection, from 1; by default the one that validation chose.
+    first : int, default 1
+        The first position that is drawn, from 1.
+
+    Returns
+    -------
+    Chart
+        Its `data` has `position`, `label`, `votes`, `token`, `true`, `transition` and `vote`.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> chosen = sx.ensemble(results)
+    >>> sx.plot.ensemble_votes(chosen, 0)
+    <Chart: The members' votes on one sequence>
+    """
     ballot = ballots.ballot(chosen, sequence, step)
     require_in(first, range(1, len(ballot.items) + 1), "position")
     last = first + MOST_POSITIONS - 1
@@ -109,7 +212,26 @@ def lattice_chart(chosen: Ensemble, sequence: int, step: int | None = None, firs
 
 
 def variants_chart(chosen: Ensemble) -> Chart:
-    """Every variant of SLE on the same pool, by its two losses."""
+    """Draw the validation and test loss of all 16 variants of SLE on the same pool.
+
+    Parameters
+    ----------
+    chosen : Ensemble
+        What `ensemble` returned.
+
+    Returns
+    -------
+    Chart
+        Its `data` has `combination`, `start`, `weights`, `added back`, `step`, `validation_loss`,
+        `test_loss` and `chosen`.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> chosen = sx.ensemble(results)
+    >>> sx.plot.ensemble_variants(chosen)
+    <Chart: The 16 variants: Average loss>
+    """
     variants = ablation.variants(chosen.results, chosen.sample, chosen.measure)
     losses = {"validation_loss": "Validation loss", "test_loss": "Test loss"}
     across, up = (Field(name, title, percent=True) for name, title in losses.items())
@@ -127,7 +249,26 @@ def variants_chart(chosen: Ensemble) -> Chart:
 
 
 def decisions_chart(chosen: Ensemble) -> Chart:
-    """What each of SLE's four design decisions changes, on the same pool."""
+    """Draw what each of SLE's four design decisions changes, on the same pool.
+
+    Parameters
+    ----------
+    chosen : Ensemble
+        What `ensemble` returned.
+
+    Returns
+    -------
+    Chart
+        Its `data` has `decision`, `default`, `other`, `default_loss`, `other_loss`, `difference`, `low`
+        and `high`.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> chosen = sx.ensemble(results)
+    >>> sx.plot.ensemble_decisions(chosen)
+    <Chart: What each design decision changes>
+    """
     effects = ablation.decision_effects(chosen.results, chosen.sample, chosen.measure)
     shown = effects.assign(change=effects["decision"].str.capitalize() + ": " + effects["other"])
     return Chart(
@@ -142,7 +283,26 @@ def decisions_chart(chosen: Ensemble) -> Chart:
 
 
 def leave_one_out_chart(chosen: Ensemble) -> Chart:
-    """The rise in test loss when each learner is left out of the pool."""
+    """Draw the rise in test loss when each learner is left out of the pool.
+
+    Parameters
+    ----------
+    chosen : Ensemble
+        What `ensemble` returned.
+
+    Returns
+    -------
+    Chart
+        Its `data` has `learner`, `validation_loss`, `test_loss`, `difference`, `low`, `high`, `p_holm`
+        and `distinguishable`.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> chosen = sx.ensemble(results)
+    >>> sx.plot.leave_one_out(chosen)
+    <Chart: What SLE loses without each learner>
+    """
     without = ablation.leave_one_out(chosen)
     if without.empty:
         raise InputError("The pool has one learner, so none can be left out. Sweep two or more.")

@@ -17,6 +17,25 @@ _OUTPUT_CONTEXTS = {
 
 
 def context_chart(results: Results) -> Chart:
+    """Draw each learner's error with and without each context, over the best that is achievable.
+
+    Parameters
+    ----------
+    results : Results
+        What `run` returned for `four_cases_spec`.
+
+    Returns
+    -------
+    Chart
+        Its `data` has `learner`, `ic`, `oc`, `validation_error`, `test_error`, `chosen` and
+        `best_achievable`.
+
+    Examples
+    --------
+    >>> results = sx.run(sx.four_cases_spec(size=50), progress=False)
+    >>> sx.plot.four_cases(results)
+    <Chart: Case 11: error with and without each context>
+    """
     frame = context_errors(results)
     error = Field("test_error", "Item error on test data", percent=True, zero=True)
     figure = lines(

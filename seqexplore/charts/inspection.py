@@ -51,7 +51,28 @@ class _LongNames(Field):
 
 
 def trellis_chart(inspection: Inspection, position: int | None = None) -> Chart:
-    """Viterbi's table as filled up to `position`, with the best path so far and the true one."""
+    """Draw Viterbi's table, with the best path so far and the true one.
+
+    Parameters
+    ----------
+    inspection : Inspection
+        What `inspect` returned.
+    position : int, optional
+        How far the table is filled, from 1; by default to the end.
+
+    Returns
+    -------
+    Chart
+        Its `data` has `position`, `item`, `label`, `score`, `behind` and `previous`.
+
+    Examples
+    --------
+    >>> data = sx.load("sample-sounds")
+    >>> model = sx.HMM().fit(data.X, data.y)
+    >>> seen = sx.inspect(model, data.X[0], data.y[0])
+    >>> sx.plot.trellis(seen)
+    <Chart: HMM: the Viterbi trellis>
+    """
     position = position or len(inspection)
     first, last = _window(position, len(inspection), ahead=2)
     path = inspection.best_path(position)
@@ -99,7 +120,30 @@ def trellis_chart(inspection: Inspection, position: int | None = None) -> Chart:
 
 
 def why_chart(inspection: Inspection, position: int, labels: Sequence[str] | None = None) -> Chart:
-    """The terms of some labels' scores at one position; by default, the predicted one and its rival."""
+    """Draw the terms that add up to some labels' scores at one position.
+
+    Parameters
+    ----------
+    inspection : Inspection
+        What `inspect` returned.
+    position : int
+        An item's position in the sequence, from 1.
+    labels : list of str, optional
+        The labels to compare; by default the predicted one and its rival.
+
+    Returns
+    -------
+    Chart
+        Its `data` has `term`, `kind`, `label` and `score`.
+
+    Examples
+    --------
+    >>> data = sx.load("sample-sounds")
+    >>> model = sx.HMM().fit(data.X, data.y)
+    >>> seen = sx.inspect(model, data.X[0], data.y[0])
+    >>> sx.plot.why(seen, 2)
+    <Chart: HMM: the scores at position 2>
+    """
     labels = labels or inspection.contenders(position)
     terms = inspection.why(position, labels, _MOST_TERMS)
     totals = terms.groupby("label", sort=False, as_index=False)["score"].sum()
@@ -115,7 +159,29 @@ def why_chart(inspection: Inspection, position: int, labels: Sequence[str] | Non
 
 
 def marginals_chart(inspection: Inspection, position: int = 1) -> Chart | None:
-    """None for a model that gives no probabilities."""
+    """Draw the probability of each label at each position.
+
+    Parameters
+    ----------
+    inspection : Inspection
+        What `inspect` returned.
+    position : int, default 1
+        The position to show, from 1, if the sequence is too long to draw whole.
+
+    Returns
+    -------
+    Chart or None
+        Its `data` has `position`, `item`, `label` and `probability`. None for a model that gives no
+        probabilities.
+
+    Examples
+    --------
+    >>> data = sx.load("sample-sounds")
+    >>> model = sx.HMM().fit(data.X, data.y)
+    >>> seen = sx.inspect(model, data.X[0], data.y[0])
+    >>> sx.plot.marginals(seen)
+    <Chart: HMM: the probability of each label>
+    """
     marginals = inspection.marginals()
     if marginals is None:
         return None
@@ -134,7 +200,25 @@ def marginals_chart(inspection: Inspection, position: int = 1) -> Chart | None:
 
 
 def transitions_chart(model: Scorer) -> Chart | None:
-    """None for a model that labels each item alone."""
+    """Draw what a path gains or loses when one label follows another.
+
+    Parameters
+    ----------
+    model : learner
+        A trained chain learner, such as a `CRF`.
+
+    Returns
+    -------
+    Chart or None
+        Its `data` has `previous`, `next` and `score`. None for a model that labels each item alone.
+
+    Examples
+    --------
+    >>> data = sx.load("sample-sounds")
+    >>> model = sx.HMM().fit(data.X, data.y)
+    >>> sx.plot.transition_scores(model)
+    <Chart: HMM: transition scores>
+    """
     table = transitions(model)
     if table is None:
         return None
@@ -160,6 +244,28 @@ def transitions_chart(model: Scorer) -> Chart | None:
 
 
 def features_chart(model: Scorer, label: str, most: int = 15) -> Chart:
+    """Draw the features with the largest weights for one label.
+
+    Parameters
+    ----------
+    model : learner
+        A trained chain learner, such as a `CRF`.
+    label : str
+        One of the model's labels.
+    most : int, default 15
+        How many features to draw.
+
+    Returns
+    -------
+    Chart
+        Its `data` has `label`, `feature` and `weight`.
+
+    Examples
+    --------
+    >>> model = sx.HMM().fit([["the", "dog"]], [["DET", "NOUN"]])
+    >>> sx.plot.features(model, "NOUN")
+    <Chart: HMM: the features that speak most for NOUN>
+    """
     table = strongest_features(model, most)
     table = table[table["label"] == label]
     figure = bars(table, Field("weight", "Weight", format=".2f"), _LongNames("feature"))
@@ -198,7 +304,26 @@ def images_chart(images: pd.DataFrame, title: str, caption: str = "") -> Chart:
 
 
 def weights_chart(inspection: Inspection) -> Chart | None:
-    """Each label's weights as an image; None unless the items are images whose pixels have weights."""
+    """Draw each label's weights as an image.
+
+    Parameters
+    ----------
+    inspection : Inspection
+        What `inspect` returned.
+
+    Returns
+    -------
+    Chart or None
+        Its `data` has `label`, `row`, `column` and `weight`. None unless the items are images whose
+        pixels have weights.
+
+    Examples
+    --------
+    >>> data = sx.load("digits")
+    >>> model = sx.HMM().fit(data.X, data.y)
+    >>> sx.plot.weight_images(sx.inspect(model, data.X[0], image_shape=(8, 8)))
+    <Chart: HMM: each label's weights>
+    """
     model = inspection.model
     images = weight_images(model, inspection.inputs, inspection.image_shape)
     caption = (
@@ -210,7 +335,27 @@ def weights_chart(inspection: Inspection) -> Chart | None:
 
 
 def decodings_chart(results: Results, measure: str | None = None) -> Chart | None:
-    """Viterbi against item-by-item decoding; None if no learner gives probabilities."""
+    """Draw the test loss of the same models under Viterbi and under item-by-item decoding.
+
+    Parameters
+    ----------
+    results : Results
+        What `sweep`, `run` or `load_study` returned.
+    measure : str, optional
+        The measure that chooses the models; by default the experiment's own.
+
+    Returns
+    -------
+    Chart or None
+        Its `data` has `learner`, `decoding`, `measure` and `loss`. None if no learner gives
+        probabilities.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> sx.plot.decodings(results)
+    <Chart: Viterbi against item-by-item decoding>
+    """
     losses = compare_decodings(results, chosen_trials(results, measure))
     if losses.empty:
         return None

@@ -17,7 +17,30 @@ SCORES = {"f1": "F1", "precision": "Precision", "recall": "Recall"}
 
 
 def confusion_chart(results: Results, learner: str, sample: int = 0, measure: str | None = None) -> Chart:
-    """A contestant's confusion matrix. A click picks `true` and `predicted`."""
+    """Draw a learner's confusion matrix on the test data.
+
+    Parameters
+    ----------
+    results : Results
+        What `sweep`, `run` or `load_study` returned.
+    learner : str
+        A learner's name in the results, or "sle", or "baseline".
+    sample : int, default 0
+        Which split of the data, from 0: there is one for each training size and fold.
+    measure : str, optional
+        The measure that chooses the models; by default the experiment's own.
+
+    Returns
+    -------
+    Chart
+        Its `data` has `true`, `predicted`, `items` and `share`.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> sx.plot.confusion(results, "hmm")
+    <Chart: Confusion matrix: HMM>
+    """
     cells = confusion_table(results, learner, sample, measure)
     cells = cells.assign(_wrong=cells["true"] != cells["predicted"])
     involved = cells.assign(mistakes=cells["items"] * cells["_wrong"]).melt("mistakes", ["true", "predicted"])
@@ -60,7 +83,30 @@ def confusion_chart(results: Results, learner: str, sample: int = 0, measure: st
 
 
 def label_chart(results: Results, score: str = "f1", sample: int = 0, measure: str | None = None) -> Chart:
-    """Each learner's "f1", "precision" or "recall" on the most frequent labels."""
+    """Draw how well each learner does on the most frequent labels.
+
+    Parameters
+    ----------
+    results : Results
+        What `sweep`, `run` or `load_study` returned.
+    score : str, default "f1"
+        "f1", "precision" or "recall".
+    sample : int, default 0
+        Which split of the data, from 0: there is one for each training size and fold.
+    measure : str, optional
+        The measure that chooses the models; by default the experiment's own.
+
+    Returns
+    -------
+    Chart
+        Its `data` has `learner`, `label`, `items`, `predicted`, `precision`, `recall` and `f1`.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> sx.plot.label_scores(results, "recall")
+    <Chart: Recall of each label>
+    """
     if score not in SCORES:
         raise InputError(f"The score is {score!r}. Use one of: {', '.join(SCORES)}.")
     scores = label_scores(results, sample, measure)
@@ -80,7 +126,28 @@ def label_chart(results: Results, score: str = "f1", sample: int = 0, measure: s
 
 
 def disagreement_chart(results: Results, sample: int = 0, measure: str | None = None) -> Chart:
-    """How often each pair of learners differs. A click picks `first` and `second`."""
+    """Draw how often each pair of learners labels a test item differently.
+
+    Parameters
+    ----------
+    results : Results
+        What `sweep`, `run` or `load_study` returned.
+    sample : int, default 0
+        Which split of the data, from 0: there is one for each training size and fold.
+    measure : str, optional
+        The measure that chooses the models; by default the experiment's own.
+
+    Returns
+    -------
+    Chart
+        Its `data` has `first`, `second`, `share`, `items`, `first_right` and `second_right`.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> sx.plot.disagreements(results)
+    <Chart: Test items that two learners label differently>
+    """
     pairs = disagreements(results, sample, measure)
     if pairs["first"].nunique() > 2:  # the baseline disagrees with everyone, and would take up the scale
         pairs = pairs[(pairs["first"] != BASELINE) & (pairs["second"] != BASELINE)]

@@ -11,6 +11,25 @@ _MOST_LABELS = 26
 
 
 def label_chart(corpus: Corpus, scope: str = "") -> Chart:
+    """Draw how frequent each label is.
+
+    Parameters
+    ----------
+    corpus : Corpus
+        What `load` or `read` returned.
+    scope : str, optional
+        Words for the title that say which sequences these are, such as "training data".
+
+    Returns
+    -------
+    Chart
+        Its `data` has `label`, `items` and `share`.
+
+    Examples
+    --------
+    >>> sx.plot.labels(sx.load("sample-sounds"))
+    <Chart: Label frequencies: Sample: letters to sounds>
+    """
     frame = overview.label_frequencies(corpus).reset_index(drop=True)
     share = Field("share", f"Share of {corpus.about.item_noun}s", percent=True)
     figure = bars(frame[:_MOST_LABELS], share, Field("label", "Label")).properties(height={"step": 20})
@@ -19,6 +38,25 @@ def label_chart(corpus: Corpus, scope: str = "") -> Chart:
 
 
 def length_chart(corpus: Corpus, scope: str = "") -> Chart:
+    """Draw a histogram of the sequences' lengths.
+
+    Parameters
+    ----------
+    corpus : Corpus
+        What `load` or `read` returned.
+    scope : str, optional
+        Words for the title that say which sequences these are, such as "training data".
+
+    Returns
+    -------
+    Chart
+        Its `data` has `shortest`, `longest` and `sequences`.
+
+    Examples
+    --------
+    >>> sx.plot.lengths(sx.load("sample-sounds"))
+    <Chart: Lengths: Sample: letters to sounds>
+    """
     frame, lengths, about = overview.length_histogram(corpus), corpus.X.lengths, corpus.about
     edges = frame.assign(_left=frame["shortest"] - 0.45, _right=frame["longest"] + 0.45)
     ends = (0, max(int(frame["longest"].max()) + 1, 10))  # a shorter axis would get ticks at halves
@@ -39,7 +77,25 @@ def length_chart(corpus: Corpus, scope: str = "") -> Chart:
 
 
 def transition_chart(corpus: Corpus, scope: str = "") -> Chart | None:
-    """None where no sequence has two items."""
+    """Draw how often each label follows each other one.
+
+    Parameters
+    ----------
+    corpus : Corpus
+        What `load` or `read` returned.
+    scope : str, optional
+        Words for the title that say which sequences these are, such as "training data".
+
+    Returns
+    -------
+    Chart or None
+        Its `data` has `previous`, `next`, `count` and `share`. None where no sequence has two items.
+
+    Examples
+    --------
+    >>> sx.plot.transitions(sx.load("sample-sounds"))
+    <Chart: Transitions: Sample: letters to sounds>
+    """
     guesses = overview.guesses(corpus)
     if guesses is None:
         return None

@@ -17,7 +17,33 @@ _ACROSS = Field("output_context", "Output context (OC)")
 
 
 def propagation_chart(results: Results, learner: str, show: str = "items", **fixed: Any) -> Chart:
-    """Along the output context: "items", "sequences", "clustering" (errors per wrong sequence) or "beam"."""
+    """Draw what feeding back its own labels does to a window classifier, along the output context.
+
+    Parameters
+    ----------
+    results : Results
+        An experiment that varies a window classifier's output context, with or without replicates.
+    learner : str
+        A learner's name in the results, such as "window-c45".
+    show : str, default "items"
+        "items" (item error and its two parts), "sequences" (the share wholly right), "clustering" (errors
+        per wrong sequence) or "beam" (item error at each beam width).
+    **fixed
+        One value for each other parameter that varies, or for `size`, as in `input_context=1`.
+
+    Returns
+    -------
+    Chart
+        Its `data` has `output_context`, `curve` and `value`; for "beam", `output_context`, `decoder` and
+        `item_error`.
+
+    Examples
+    --------
+    >>> grids = {"window-c45": {"output_context": [0, 1]}}
+    >>> results = sx.run(sx.Spec("sample-sounds", grids=grids, replicates=3), progress=False)
+    >>> sx.plot.propagation(results, "window-c45")
+    <Chart: Item error and its two parts: C4.5 window>
+    """
     if show not in PROPAGATION_CHARTS:
         raise InputError(f"show is {show!r}. It must be one of: {', '.join(PROPAGATION_CHARTS)}.")
     return PROPAGATION_CHARTS[show](propagation_table(results, learner, **fixed), named(learner, fixed))

@@ -53,6 +53,28 @@ class LabelledSequence:
     def of(
         cls, corpus: Corpus, number: int, predictions: Mapping[str, Sequence[Any]] | None = None
     ) -> "LabelledSequence":
+        """Show one sequence over its true labels and any predictions, with the mistakes marked.
+
+        Parameters
+        ----------
+        corpus : Corpus
+            What `load` or `read` returned.
+        number : int
+            The sequence's number in the corpus, from 0.
+        predictions : dict, optional
+            Further rows of labels, by their titles.
+
+        Returns
+        -------
+        LabelledSequence
+            It displays in Jupyter. Unlike a chart, it has no `data` and no `save`.
+
+        Examples
+        --------
+        >>> data = sx.load("sample-sounds")
+        >>> sx.plot.sequence(data, 0, {"Copied": data.y[0]}).truth == data.y[0]
+        True
+        """
         require_in(number, range(len(corpus)), "sequence")
         one = corpus.take([number])
         return cls(shown_items(one.X, corpus.about.image_shape), one.y[0], predictions or {})

@@ -26,7 +26,32 @@ def parameter_field(learner: str, name: str, frame: pd.DataFrame) -> Field:
 
 
 def loss_curve_chart(results: Results, learner: str, parameter: str, measure: str | None = None) -> Chart:
-    """Training, validation and test loss against a parameter, with validation's choice ringed."""
+    """Draw training, validation and test loss against a parameter (Nguyen and Guo's Figure 1).
+
+    At each value, the other parameters are those that validation prefers there. A ring marks its choice.
+
+    Parameters
+    ----------
+    results : Results
+        What `sweep`, `run` or `load_study` returned.
+    learner : str
+        A learner's name in the results, such as "hmm".
+    parameter : str
+        A parameter of that learner's grid.
+    measure : str, optional
+        The measure of loss, such as "item_error"; by default the experiment's own.
+
+    Returns
+    -------
+    Chart
+        Its `data` has `part`, `loss`, `chosen`, and a column named after the parameter.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> sx.plot.loss_curve(results, "hmm", "alpha")
+    <Chart: HMM: loss against alpha>
+    """
     curve = loss_curve(results, learner, parameter, measure)
     across = parameter_field(learner, parameter, curve)
     figure = lines(curve, across, loss_field(results, measure), Field("part"), marked="chosen")
@@ -36,7 +61,26 @@ def loss_curve_chart(results: Results, learner: str, parameter: str, measure: st
 
 
 def leaderboard_chart(results: Results, measure: str | None = None) -> Chart:
-    """Each learner's test loss at the largest training size, with SLE and the baseline."""
+    """Draw each learner's test loss at the largest training size, with SLE and the baseline.
+
+    Parameters
+    ----------
+    results : Results
+        What `sweep`, `run` or `load_study` returned.
+    measure : str, optional
+        The measure of loss, such as "item_error"; by default the experiment's own.
+
+    Returns
+    -------
+    Chart
+        Its `data` has `learner`, `setting`, `validation_loss` and `test_loss`.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> sx.plot.leaderboard(results)
+    <Chart: Average loss on the test data: Sample: letters to sounds>
+    """
     board = leaderboard(results, measure)
     board = board[board["size"] == board["size"].max()]
     caption = f"Shorter is better.{hmm_caveat(results)}"
@@ -59,7 +103,24 @@ def hmm_caveat(results: Results) -> str:
 
 
 def loss_by_pass_chart(trial: Trial) -> Chart | None:
-    """None for a learner that makes no passes."""
+    """Draw a fit's training and validation loss, pass by pass.
+
+    Parameters
+    ----------
+    trial : Trial
+        One of `results.trials`.
+
+    Returns
+    -------
+    Chart or None
+        Its `data` has `pass`, `part` and `loss`. None for a learner that makes no passes.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", {"perceptron": {"iterations": [3]}}, progress=False)
+    >>> sx.plot.loss_by_pass(results.trials[0])
+    <Chart: Averaged perceptron (iterations=3): loss by pass>
+    """
     history = pass_history(trial).rename(columns={"train_loss": "train", "validation_loss": "validation"})
     if len(history) < 2 or "train" not in history:
         return None
@@ -69,7 +130,24 @@ def loss_by_pass_chart(trial: Trial) -> Chart | None:
 
 
 def objective_chart(trial: Trial) -> Chart | None:
-    """What the learner minimises, pass by pass; None where it records nothing of the kind."""
+    """Draw what a fit minimises, pass by pass.
+
+    Parameters
+    ----------
+    trial : Trial
+        One of `results.trials`.
+
+    Returns
+    -------
+    Chart or None
+        Its `data` has `pass`, `figure` and `value`. None where the learner records nothing of the kind.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", {"perceptron": {"iterations": [3]}}, progress=False)
+    >>> sx.plot.objective(results.trials[0])
+    <Chart: Averaged perceptron (iterations=3): sequences wrong during the pass>
+    """
     history = pass_history(trial)
     figures = [name for name in _OBJECTIVES if name in history]
     if len(history) < 2 or not figures:

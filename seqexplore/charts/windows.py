@@ -71,7 +71,30 @@ def _shown(table: pd.DataFrame, part: str) -> pd.DataFrame:
 
 
 def contour_chart(results: Results, unit: str = "item", part: str = "test") -> Chart:
-    """A panel per classifier, on one colour scale (Figures 8 and 9)."""
+    """Draw accuracy over both contexts, a panel per learner (Joshi and Dietterich's Figures 8 and 9).
+
+    Parameters
+    ----------
+    results : Results
+        What `run` returned for the grids of `window_grids`.
+    unit : str, default "item"
+        Whether to count each "item" or each whole "sequence".
+    part : str, default "test"
+        The data that is scored: "validation" or "test".
+
+    Returns
+    -------
+    Chart
+        Its `data` has `learner`, `input_context`, `side`, `window`, `setting`, `validation`, `test` and
+        `chosen`.
+
+    Examples
+    --------
+    >>> grids = sx.window_grids(["window-naive-bayes", "window-c45"], [0, 1], [0, 1])
+    >>> results = sx.run(sx.Spec("sample-sounds", grids=grids), progress=False)
+    >>> sx.plot.window_contours(results)
+    <Chart: Items right on the test data: Sample: letters to sounds>
+    """
     table = windows.cell_table(results, unit)
     surface = _plane(results, unit, part)._replace(by=_learners(table["learner"].unique()))
     caption = f"Lighter is better, and blank is not measured. {CONTOUR_KEY}"
@@ -86,7 +109,34 @@ def heatmap_chart(
     part: str = "test",
     outlined: tuple[int, int] | None = None,
 ) -> Chart:
-    """One classifier's exact values, on the colour scale of all. `outlined` is a cell's IC and side."""
+    """Draw one learner's exact accuracy at each window, on the colour scale of all the learners.
+
+    Parameters
+    ----------
+    results : Results
+        What `run` returned for the grids of `window_grids`.
+    learner : str
+        A learner's name in the results, such as "window-c45".
+    unit : str, default "item"
+        Whether to count each "item" or each whole "sequence".
+    part : str, default "test"
+        The data that is scored: "validation" or "test".
+    outlined : tuple of int, optional
+        A window to outline: its input context and its side, as in `window_cells`.
+
+    Returns
+    -------
+    Chart
+        Its `data` has `learner`, `input_context`, `side`, `window`, `setting`, `validation`, `test` and
+        `chosen`.
+
+    Examples
+    --------
+    >>> grids = sx.window_grids(["window-naive-bayes", "window-c45"], [0, 1], [0, 1])
+    >>> results = sx.run(sx.Spec("sample-sounds", grids=grids), progress=False)
+    >>> sx.plot.window_heatmap(results, "window-c45")
+    <Chart: C4.5: items right on the test data>
+    """
     table, surface = windows.cell_table(results, unit), _plane(results, unit, part)
     if learner not in set(table["learner"]):
         raise InputError(
@@ -122,7 +172,33 @@ def surface_figure(results: Results, learner: str, unit: str = "item", part: str
 
 
 def curve_chart(results: Results, along: str, unit: str = "item", part: str = "test") -> Chart:
-    """Along "input_context" at the best OC (Figures 5 to 7), or along "side" at the best IC (10 to 12)."""
+    """Draw accuracy along one context, at the best value of the other.
+
+    Parameters
+    ----------
+    results : Results
+        What `run` returned for the grids of `window_grids`.
+    along : str
+        "input_context" (Joshi and Dietterich's Figures 5 to 7), or "side" for the output context (Figures
+        10 to 12).
+    unit : str, default "item"
+        Whether to count each "item" or each whole "sequence".
+    part : str, default "test"
+        The data that is scored: "validation" or "test".
+
+    Returns
+    -------
+    Chart
+        Its `data` has `learner`, `input_context`, `side`, `window`, `setting`, `validation`, `test` and
+        `chosen`.
+
+    Examples
+    --------
+    >>> grids = sx.window_grids(["window-naive-bayes", "window-c45"], [0, 1], [0, 1])
+    >>> results = sx.run(sx.Spec("sample-sounds", grids=grids), progress=False)
+    >>> sx.plot.window_curves(results, "side")
+    <Chart: Items right by output context, at the best IC>
+    """
     curve, plane = windows.context_curve(results, along, unit), _plane(results, unit, part)
     by_input = along == "input_context"
     styles = {}
@@ -146,7 +222,27 @@ def curve_chart(results: Results, along: str, unit: str = "item", part: str = "t
 
 
 def ranking_chart(results: Results, unit: str = "item") -> Chart:
-    """Each classifier at its best window, against always answering the most frequent label."""
+    """Draw each learner at its best window, against always answering the most frequent label.
+
+    Parameters
+    ----------
+    results : Results
+        What `run` returned for the grids of `window_grids`.
+    unit : str, default "item"
+        Whether to count each "item" or each whole "sequence".
+
+    Returns
+    -------
+    Chart
+        Its `data` has `learner`, `window`, `setting`, `validation`, `test`, `low` and `high`.
+
+    Examples
+    --------
+    >>> grids = sx.window_grids(["window-naive-bayes", "window-c45"], [0, 1], [0, 1])
+    >>> results = sx.run(sx.Spec("sample-sounds", grids=grids), progress=False)
+    >>> sx.plot.window_ranking(results)
+    <Chart: Items right on the test data, each classifier at its best window>
+    """
     _require_cells(results, unit)
     best = windows.best_windows(results, unit)
     styles = dict(_learners(best["learner"].tolist()).styles or {})
@@ -167,7 +263,28 @@ def ranking_chart(results: Results, unit: str = "item") -> Chart:
 
 
 def rivals_chart(results: Results, unit: str = "item") -> Chart:
-    """Which windows validation data cannot tell from the best."""
+    """Draw the windows that validation data cannot tell from the best.
+
+    Parameters
+    ----------
+    results : Results
+        What `run` returned for the grids of `window_grids`.
+    unit : str, default "item"
+        Whether to count each "item" or each whole "sequence".
+
+    Returns
+    -------
+    Chart
+        Its `data` has `learner`, `input_context`, `side`, `window`, `setting`, `validation` and
+        `verdict`.
+
+    Examples
+    --------
+    >>> grids = sx.window_grids(["window-naive-bayes", "window-c45"], [0, 1], [0, 1])
+    >>> results = sx.run(sx.Spec("sample-sounds", grids=grids), progress=False)
+    >>> sx.plot.window_rivals(results)
+    <Chart: Windows that are not distinguishable from the best>
+    """
     table, plane = windows.cell_table(results, unit).drop(columns="test"), _plane(results, unit, "validation")
     rivals = {learner: windows.rivals(results, learner, unit) for learner in table["learner"].unique()}
     table["verdict"] = [
@@ -197,7 +314,27 @@ def rivals_chart(results: Results, unit: str = "item") -> Chart:
 
 
 def transfer_chart(results: Results, unit: str = "item") -> Chart:
-    """What each classifier loses with another's best window: the paper's conclusion."""
+    """Draw what each learner loses with another's best window.
+
+    Parameters
+    ----------
+    results : Results
+        What `run` returned for the grids of `window_grids`.
+    unit : str, default "item"
+        Whether to count each "item" or each whole "sequence".
+
+    Returns
+    -------
+    Chart
+        Its `data` has `learner`, `lender`, `window`, `cost`, `low`, `high` and `distinguishable`.
+
+    Examples
+    --------
+    >>> grids = sx.window_grids(["window-naive-bayes", "window-c45"], [0, 1], [0, 1])
+    >>> results = sx.run(sx.Spec("sample-sounds", grids=grids), progress=False)
+    >>> sx.plot.window_transfer(results)
+    <Chart: What it costs to use another classifier's best window>
+    """
     _require_cells(results, unit)
     costs = windows.transfer_costs(results, unit)
     shown = costs.rename(columns={"learner": "classifier"})

@@ -130,9 +130,32 @@ def along(results: Results, axis: str, **fixed: Any) -> list[tuple[Any, Replicat
 
 
 def term_table(results: Results, axis: str | None = None, unit: Unit = "item", **fixed: Any) -> pd.DataFrame:
-    """A row per learner, value of the axis and term, with the margins of `VoteCounts.intervals`.
+    """Split the test error into bias and variance, along one thing that the experiment varies.
 
-    The axis is by default the first thing that varies. Anything else that varies must be `fixed`.
+    Parameters
+    ----------
+    results : Results
+        What `run` returned for a spec with replicates.
+    axis : str, optional
+        A parameter or "size"; by default the first that varies and is not fixed.
+    unit : str, default "item"
+        Whether to count each "item" or each whole "sequence".
+    **fixed
+        One value for each other parameter that varies, or for `size`, as in `input_context=1`.
+
+    Returns
+    -------
+    DataFrame
+        A row for each `learner`, value of the axis (in a column named after it) and `term`: the term's
+        `value`, and the number of `replicates` behind it. `replicate_margin` is half the width of a 95%
+        interval for what more replicates could change; `margin` adds what other test sequences could.
+
+    Examples
+    --------
+    >>> grids = {"window-c45": {"output_context": [0, 1]}}
+    >>> results = sx.run(sx.Spec("sample-sounds", grids=grids, replicates=3), progress=False)
+    >>> sx.bias_variance(results)["term"].head(3).tolist()
+    ['error', 'bias', 'unbiased_variance']
     """
     require_replicates(results)
     axis = axis or next((name for name in axes(results) if name not in fixed), None)
@@ -150,7 +173,36 @@ def term_table(results: Results, axis: str | None = None, unit: Unit = "item", *
 def extreme_table(
     results: Results, learner: str, kind: str = "unstable", unit: Unit = "item", **fixed: Any
 ) -> pd.DataFrame:
-    """The ten test sequences that are most "biased", "unstable" or "unlucky" at one setting."""
+    """The test sequences that best show bias or variance at one setting.
+
+    Parameters
+    ----------
+    results : Results
+        What `run` returned for a spec with replicates.
+    learner : str
+        A learner's name in the results, such as "window-c45".
+    kind : str, default "unstable"
+        "biased" (steadily wrong), "unstable" (the replicates differ) or "unlucky" (they move from one
+        wrong answer to another).
+    unit : str, default "item"
+        Whether to count each "item" or each whole "sequence".
+    **fixed
+        One value for each parameter that varies, or for `size`, as in `output_context=2`.
+
+    Returns
+    -------
+    DataFrame
+        Up to ten rows, the highest `score` first: the `sequence`, numbered from 0 within the test data,
+        its `length`, and its `error`, `bias`, `unbiased_variance`, `biased_variance`, `unlucky_variance`
+        and `net_variance`.
+
+    Examples
+    --------
+    >>> grids = {"window-c45": {"output_context": [0, 1]}}
+    >>> results = sx.run(sx.Spec("sample-sounds", grids=grids, replicates=3), progress=False)
+    >>> len(sx.extreme_sequences(results, "window-c45", "biased", output_context=1))
+    10
+    """
     return extreme_sequences(setting(results, learner, **fixed).tally(unit), kind)
 
 

@@ -33,7 +33,31 @@ def finished_answers(
 
 
 def loss_intervals(results: Results, measure: str | None = None, sample: int | None = None) -> pd.DataFrame:
-    """The rows of `by_fold`, or of one sample, with `low` and `high`: the test loss's 95% interval."""
+    """Each learner's test loss with its 95% interval, from resampling the test sequences.
+
+    Parameters
+    ----------
+    results : Results
+        What `sweep`, `run` or `load_study` returned.
+    measure : str, optional
+        The measure of loss, such as "item_error"; by default the experiment's own.
+    sample : int, optional
+        One split of the data, from 0; by default all of them.
+
+    Returns
+    -------
+    DataFrame
+        A row for each `learner` (SLE and the baseline too) and `sample`, with the sample's `size` and
+        `fold`, the chosen `setting`, its `validation_loss`, `test_loss`, `seconds` and whether it
+        `converged`. The interval runs from `low` to `high`.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> table = sx.intervals(results)
+    >>> bool(table["test_loss"].between(table["low"], table["high"]).all())
+    True
+    """
     frame = by_fold(results, measure)
     if sample is not None:
         results.truth(sample)
@@ -44,7 +68,31 @@ def loss_intervals(results: Results, measure: str | None = None, sample: int | N
 
 
 def paired_differences(results: Results, sample: int = 0, measure: str | None = None) -> pd.DataFrame:
-    """`significance.compare` for every pair of contestants on one test set."""
+    """Test every pair of learners against each other on one test set.
+
+    Parameters
+    ----------
+    results : Results
+        What `sweep`, `run` or `load_study` returned.
+    sample : int, default 0
+        Which split of the data, from 0: there is one for each training size and fold.
+    measure : str, optional
+        The measure of loss, such as "item_error"; by default the experiment's own.
+
+    Returns
+    -------
+    DataFrame
+        A row for each pair, `first` and `second`. `difference` is the first's test loss minus the
+        second's, with a 95% interval from `low` to `high` by the paired bootstrap. `p_value` is from a
+        sign-flip test; `p_holm` corrects it for the number of pairs, and decides `distinguishable`. `p_t`
+        (a paired t-test) and `p_mcnemar` (on whole sequences) are not corrected.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> len(sx.differences(results))  # the pairs among two learners, SLE and the baseline
+    6
+    """
     finished_answers(results, sample, measure)
     return _tested(significance.compare, results, sample, measure)
 
@@ -81,9 +129,32 @@ def ranking(results: Results, size: int, measure: str | None = None) -> list[str
 def fold_differences(
     results: Results, first: str, second: str, measure: str | None = None, size: int | None = None
 ) -> pd.DataFrame:
-    """First minus second on each fold that has both, with paired intervals.
+    """One learner's test loss minus another's, on each fold that has both.
 
     No test is run across folds: they share sequences, so they are not independent.
+
+    Parameters
+    ----------
+    results : Results
+        What `sweep`, `run` or `load_study` returned.
+    first, second : str
+        Two learners' names in the results; either may be "sle" or "baseline".
+    measure : str, optional
+        The measure of loss, such as "item_error"; by default the experiment's own.
+    size : int, optional
+        The training size; by default the largest.
+
+    Returns
+    -------
+    DataFrame
+        A row for each `fold` at this `size`: the `difference`, and its paired 95% interval from `low` to
+        `high`.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm"], train_sizes=[50, 100], repeats=2, progress=False)
+    >>> sx.fold_differences(results, "hmm", "baseline")["fold"].tolist()
+    [0, 1]
     """
     rows, size = [], checked_size(results, size)
     for name in (first, second):
@@ -111,7 +182,28 @@ def fold_verdict(differences: pd.Series, first: str, second: str) -> str:
 
 
 def all_measures(results: Results, size: int | None = None, measure: str | None = None) -> pd.DataFrame:
-    """The contestants that `measure` chose, scored on test data by every measure; means over folds."""
+    """Score each learner's chosen model on the test data by every measure that applies.
+
+    Parameters
+    ----------
+    results : Results
+        What `sweep`, `run` or `load_study` returned.
+    size : int, optional
+        The training size; by default the largest.
+    measure : str, optional
+        The measure that chooses the models; by default the experiment's own.
+
+    Returns
+    -------
+    DataFrame
+        A row for each `learner`, and a column for each measure: the loss, averaged over the folds.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> "sequence_error" in sx.all_measures(results)
+    True
+    """
     size = checked_size(results, size)
 
     def compute() -> pd.DataFrame:
@@ -133,16 +225,54 @@ def all_measures(results: Results, size: int | None = None, measure: str | None 
 
 
 def label_scores(results: Results, sample: int = 0, measure: str | None = None) -> pd.DataFrame:
-    """Precision, recall and F1 for each contestant and label, on test data."""
+    """Precision, recall and F1 of each label, on the test data.
+
+    Parameters
+    ----------
+    results : Results
+        What `sweep`, `run` or `load_study` returned.
+    sample : int, default 0
+        Which split of the data, from 0: there is one for each training size and fold.
+    measure : str, optional
+        The measure that chooses the models; by default the experiment's own.
+
+    Returns
+    -------
+    DataFrame
+        A row for each `learner` and `label`: how many `items` truly have it, how many were `predicted`
+        to, and its `precision`, `recall` and `f1`, which are NaN where there is nothing to count.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> scores = sx.label_scores(results)
+    >>> bool(scores["recall"].max() <= 1)
+    True
+    """
     found, truth = finished_answers(results, sample, measure), results.samples[sample].truth["test"]
     frames = {name: measures.label_scores(truth, predicted) for name, predicted in found.items()}
     return pd.concat(frames, names=["learner"]).reset_index("learner").reset_index(drop=True)
 
 
 def running_times(results: Results) -> pd.DataFrame:
-    """CPU seconds of training by learner and size, averaged over settings and folds as in the paper.
+    """The time that training took, averaged over settings and folds as Nguyen and Guo do.
 
-    `increment` is the time over that at the learner's smallest size.
+    Parameters
+    ----------
+    results : Results
+        What `sweep`, `run` or `load_study` returned.
+
+    Returns
+    -------
+    DataFrame
+        A row for each `learner` and training `size`: CPU `seconds`, and their `increment`, the ratio to
+        the learner's time at its smallest size.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm"], train_sizes=[50, 100], repeats=2, progress=False)
+    >>> sx.running_times(results)["size"].tolist()
+    [50, 100]
     """
     require_results(results)
     rows = [

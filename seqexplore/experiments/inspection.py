@@ -22,7 +22,21 @@ Shape = tuple[int, int]
 
 @dataclass(frozen=True, eq=False)
 class Inspection:
-    """One model looking at one sequence. Positions count from 1, and labels are given as text."""
+    """One model looking at one sequence, as `inspect` returns it. Positions count from 1; labels are text.
+
+    Attributes
+    ----------
+    predicted : list of str
+        The model's label for each position.
+    truth : list of str or None
+        The true labels, if they were given.
+    labels : list of str
+        All the labels that the model knows.
+    items : list of str
+        A name for each position.
+    linked : bool
+        Whether the model scores pairs of neighbouring labels.
+    """
 
     model: Scorer
     inputs: Inputs
@@ -33,7 +47,32 @@ class Inspection:
     def of(
         cls, model: Learner, x: Any, y: Sequence[Any] | None = None, image_shape: Shape | None = None
     ) -> "Inspection":
-        """`x` is one input sequence, and `y` its true labels if they are known."""
+        """Look inside a model's prediction for one sequence.
+
+        Parameters
+        ----------
+        model : learner
+            A trained chain learner, such as a `CRF`.
+        x : sequence
+            One input sequence.
+        y : list, optional
+            Its true labels, if they are known.
+        image_shape : tuple of int, optional
+            The rows and columns of an item, if items are images.
+
+        Returns
+        -------
+        Inspection
+            It has the `predicted` labels, the `trellis` behind them, and `why` each won.
+
+        Examples
+        --------
+        >>> data = sx.load("sample-sounds")
+        >>> model = sx.HMM().fit(data.X, data.y)
+        >>> seen = sx.inspect(model, data.X[0], data.y[0])
+        >>> len(seen.predicted) == len(data.y[0])
+        True
+        """
         if not isinstance(model, Scorer):
             raise InputError(f"{type(model).__name__} has no scores to look into. Inspect a chain learner.")
         inputs = x if isinstance(x, Inputs) else as_inputs([x])
@@ -63,7 +102,18 @@ class Inspection:
         return self.model.link_scores() is not None
 
     def path_score(self, path: Sequence[str]) -> float:
-        """The model's score for a whole labelling; NaN if it has a label that training never saw."""
+        """The model's score for a whole labelling.
+
+        Parameters
+        ----------
+        path : list of str
+            A label for each position.
+
+        Returns
+        -------
+        float
+            The score; NaN if the path has a label that training never saw.
+        """
         if not set(path) <= set(self.labels):
             return np.nan
         codes = [self.labels.index(label) for label in path]
@@ -71,9 +121,29 @@ class Inspection:
         return float(self._scores[np.arange(len(self)), codes].sum() + links.sum())
 
     def trellis(self, first: int = 1, last: int | None = None) -> pd.DataFrame:
-        """A row per position and label: the score of the best path that ends there, and its label before.
+        """Viterbi's table: the best path that ends at each position with each label.
 
-        At the sequence's last position, the score includes that of ending.
+        Parameters
+        ----------
+        first : int, default 1
+            The first position, from 1.
+        last : int, optional
+            The last position; by default the sequence's last.
+
+        Returns
+        -------
+        DataFrame
+            A row for each `position` (named in `item`) and `label`: that path's `score`, how far it is
+            `behind` the position's leader, and its `previous` label. At the sequence's last position, the
+            score includes that of ending.
+
+        Examples
+        --------
+        >>> data = sx.load("sample-sounds")
+        >>> model = sx.HMM().fit(data.X, data.y)
+        >>> seen = sx.inspect(model, data.X[0], data.y[0])
+        >>> seen.trellis(1, 1)["previous"].unique().tolist()
+        ['(start)']
         """
         best, before = (each[first - 1 : last] for each in self._lattice)
         frame = self._grid(first, len(best)).assign(score=best.ravel())
@@ -82,7 +152,18 @@ class Inspection:
         return frame
 
     def best_path(self, last: int | None = None) -> list[str]:
-        """The labels that Viterbi would answer if it had to stop at position `last`."""
+        """The labels that Viterbi would answer if it had to stop early.
+
+        Parameters
+        ----------
+        last : int, optional
+            The position at which it stops; by default the sequence's last.
+
+        Returns
+        -------
+        list of str
+            A label for each position up to `last`.
+        """
         best, before = (each[:last] for each in self._lattice)
         path = [int(best[-1].argmax())]
         for pointers in before[:0:-1]:
@@ -90,13 +171,31 @@ class Inspection:
         return [self.labels[code] for code in reversed(path)]
 
     def marginals(self) -> pd.DataFrame | None:
-        """A row per position and label; None for a model that gives no probabilities."""
+        """The probability of each label at each position, given the whole sequence.
+
+        Returns
+        -------
+        DataFrame or None
+            A row for each `position` (named in `item`) and `label`, with its `probability`. None for a
+            model that gives no probabilities.
+        """
         if not isinstance(self.model, Probabilistic):
             return None
         return self._grid(1, len(self)).assign(probability=self.model.item_marginals(self.inputs).ravel())
 
     def rival(self, position: int) -> str:
-        """The true label where the prediction is wrong, and otherwise the runner-up."""
+        """The label that is most worth comparing with the predicted one.
+
+        Parameters
+        ----------
+        position : int
+            An item's position in the sequence, from 1.
+
+        Returns
+        -------
+        str
+            The true label where the prediction is wrong, and otherwise the runner-up.
+        """
         own = self.predicted[position - 1]
         if self.truth and self.truth[position - 1] != own and self.truth[position - 1] in self.labels:
             return self.truth[position - 1]
@@ -105,15 +204,49 @@ class Inspection:
         return next((label for label in ranked if label != own), own)
 
     def contenders(self, position: int) -> list[str]:
-        """The predicted label, and its rival if the model has another."""
+        """The labels to ask `why` about.
+
+        Parameters
+        ----------
+        position : int
+            An item's position in the sequence, from 1.
+
+        Returns
+        -------
+        list of str
+            The predicted label, and its `rival` if the model has another.
+        """
         self._require(position)
         return list(dict.fromkeys([self.predicted[position - 1], self.rival(position)]))
 
     def why(self, position: int, labels: Sequence[str], most: int | None = None) -> pd.DataFrame:
-        """A row per term and label. A label's rows add up to all of the path's score that depends on it.
+        """Break some labels' scores at one position into their terms.
 
-        The neighbours keep their predicted labels. Beyond the `most` features that best tell the
-        labels apart, the rest are added into one row.
+        The neighbours keep their predicted labels. A label's rows add up to all of the path's score that
+        depends on it.
+
+        Parameters
+        ----------
+        position : int
+            An item's position in the sequence, from 1.
+        labels : list of str
+            The labels to set against each other.
+        most : int, optional
+            Keep this many features, those that best tell the labels apart, and add the rest into one row.
+
+        Returns
+        -------
+        DataFrame
+            A row for each `term` and `label`, with the term's `kind`, "feature" or "transition", and its
+            `score`.
+
+        Examples
+        --------
+        >>> data = sx.load("sample-sounds")
+        >>> model = sx.HMM().fit(data.X, data.y)
+        >>> seen = sx.inspect(model, data.X[0], data.y[0])
+        >>> seen.why(1, seen.contenders(1))["kind"].unique().tolist()
+        ['feature', 'transition']
         """
         columns = [self._code(label) for label in labels]
         links, own = self._link_terms(position), self.model.item_terms(self.inputs, position - 1)
@@ -136,7 +269,21 @@ class Inspection:
         return pd.DataFrame(rows, columns=["term", "kind", "label", "score"])
 
     def pixel_evidence(self, position: int, labels: Sequence[str]) -> pd.DataFrame | None:
-        """What each pixel adds to each label's score; None unless pixels have weights of their own."""
+        """What each pixel of an image adds to some labels' scores.
+
+        Parameters
+        ----------
+        position : int
+            An item's position in the sequence, from 1.
+        labels : list of str
+            The labels to set against each other.
+
+        Returns
+        -------
+        DataFrame or None
+            A row for each `label` and pixel, with the pixel's `row` and `column` and its `score`. None
+            unless pixels have weights of their own.
+        """
         terms = self.model.item_terms(self.inputs, position - 1)
         scores = pd.DataFrame(terms.scores[:, [self._code(label) for label in labels]], terms.names)
         if self.image_shape is None or not scores.index.isin(self._pixels).any():

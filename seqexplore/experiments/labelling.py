@@ -10,10 +10,31 @@ from seqexplore.data.reading.unlabelled import read_unlabelled
 
 
 def label(model: Any, source: Any, like: Corpus | None = None, **options: Any) -> pd.DataFrame:
-    """The rows of a file or a DataFrame, with a model's or an ensemble's labels in a column, `predicted`.
+    """Label a file that has no labels.
 
-    `like` is the corpus that the model was trained on: the same columns are then used, and read
-    in the same way. The other keywords are those of `read`.
+    Parameters
+    ----------
+    model : learner or Ensemble
+        A trained learner, or what `ensemble` returned.
+    source : path or DataFrame
+        The items to label.
+    like : Corpus, optional
+        The corpus that the model was trained on. The same columns are then used, and read in the same
+        way.
+    **options
+        The keywords of `read`.
+
+    Returns
+    -------
+    DataFrame
+        A row for each item: a column for each of the file's own, and its label in `predicted`.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> model = sx.HMM().fit([["the", "dog"]], [["DET", "NOUN"]])
+    >>> sx.label(model, pd.DataFrame({"word": ["the", "dog"]}))["predicted"].tolist()
+    ['DET', 'NOUN']
     """
     if not hasattr(model, "predict"):
         raise InputError(

@@ -84,9 +84,30 @@ def by_fold(results: Results, measure: str | None = None) -> pd.DataFrame:
 
 
 def leaderboard(results: Results, measure: str | None = None) -> pd.DataFrame:
-    """A row for each contestant and training size, averaged over folds, the least test loss first.
+    """Rank the learners, each as validation tuned it, with their ensemble SLE and a baseline.
 
-    `setting` is the one chosen in most folds, and `test_sd` the standard deviation between folds.
+    The baseline always answers the most frequent training label.
+
+    Parameters
+    ----------
+    results : Results
+        What `sweep`, `run` or `load_study` returned.
+    measure : str, optional
+        The measure of loss, such as "item_error"; by default the experiment's own.
+
+    Returns
+    -------
+    DataFrame
+        A row for each `learner` and training `size`, the least test loss first. `setting` is the one
+        chosen in most folds. `validation_loss`, `test_loss` and `seconds` (CPU time to train) are means
+        over the `folds`, and `test_sd` is the standard deviation between them. `converged` says whether
+        every chosen fit did.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> sorted(sx.leaderboard(results)["learner"])
+    ['baseline', 'hmm', 'perceptron', 'sle']
     """
     board = (
         by_fold(results, measure)

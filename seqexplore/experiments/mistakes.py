@@ -32,7 +32,31 @@ def confusion_cells(truth: Truth, predicted: Array) -> pd.DataFrame:
 def confusion_table(
     results: Results, learner: str, sample: int = 0, measure: str | None = None
 ) -> pd.DataFrame:
-    """A contestant's `confusion_cells` on test data."""
+    """Count which labels a learner gives to the test items of each true label.
+
+    Parameters
+    ----------
+    results : Results
+        What `sweep`, `run` or `load_study` returned.
+    learner : str
+        A learner's name in the results, or "sle", or "baseline".
+    sample : int, default 0
+        Which split of the data, from 0: there is one for each training size and fold.
+    measure : str, optional
+        The measure that chooses the models; by default the experiment's own.
+
+    Returns
+    -------
+    DataFrame
+        A row for each pair of a `true` and a `predicted` label that occurs, the commonest first: its
+        `items`, and their `share` of the true label's items.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> sx.confusion(results, "baseline")["predicted"].nunique()
+    1
+    """
     predicted = finished_answers(results, sample, measure, [learner])[learner]
     return confusion_cells(results.samples[sample].truth["test"], predicted)
 
@@ -49,7 +73,30 @@ def sequences_with(truth: Truth, marked: Array) -> Array:
 
 
 def disagreements(results: Results, sample: int = 0, measure: str | None = None) -> pd.DataFrame:
-    """For each ordered pair, the share of items labelled differently, and how often each is then right."""
+    """How often each pair of learners labels a test item differently, and which is then right.
+
+    Parameters
+    ----------
+    results : Results
+        What `sweep`, `run` or `load_study` returned.
+    sample : int, default 0
+        Which split of the data, from 0: there is one for each training size and fold.
+    measure : str, optional
+        The measure that chooses the models; by default the experiment's own.
+
+    Returns
+    -------
+    DataFrame
+        A row for each ordered pair, `first` and `second`: the `items` on which they differ, their `share`
+        of all items, and on how many of them each is right, `first_right` and `second_right`.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> pairs = sx.disagreements(results)
+    >>> bool((pairs["first_right"] + pairs["second_right"] <= pairs["items"]).all())
+    True
+    """
     predictions, truth = finished_answers(results, sample, measure), results.samples[sample].truth["test"]
     right = {name: predicted == truth.labels for name, predicted in predictions.items()}
     rows = []
@@ -63,7 +110,31 @@ def disagreements(results: Results, sample: int = 0, measure: str | None = None)
 def side_by_side(
     results: Results, sequence: int, sample: int = 0, predictions: Mapping[str, Array] | None = None
 ) -> pd.DataFrame:
-    """One test sequence: position, token, true, and each contestant's labels, or each of `predictions`."""
+    """One test sequence, with every learner's labels beside the true ones.
+
+    Parameters
+    ----------
+    results : Results
+        What `sweep`, `run` or `load_study` returned.
+    sequence : int
+        A sequence's number within the test data, from 0.
+    sample : int, default 0
+        Which split of the data, from 0: there is one for each training size and fold.
+    predictions : dict, optional
+        Columns to show in place of the learners', as in `{"mine": trial.predictions["test"]}`.
+
+    Returns
+    -------
+    DataFrame
+        A row for each `position`, from 1: its `token` if it has one, its `true` label, and a column for
+        each learner.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> sx.side_by_side(results, 0).columns[:3].tolist()
+    ['position', 'token', 'true']
+    """
     predictions = finished_answers(results, sample) if predictions is None else predictions
     require_results(results)
     if not isinstance(predictions, Mapping):

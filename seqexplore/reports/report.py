@@ -40,7 +40,24 @@ th, td {{ padding: 0.25em 0.7em; font-variant-numeric: tabular-nums; }}
 
 @dataclass(frozen=True, eq=False)
 class Report:
-    """Numbered figures and tables, then a methods paragraph for each result or text in `methods`."""
+    """Numbered figures and tables, then the methods, as one page or as a zip of files.
+
+    Parameters
+    ----------
+    title : str
+        The heading.
+    items : list of Chart or Table
+        Charts from `sx.plot`, and tables, in order.
+    methods : list of Results or str, optional
+        Results, whose methods paragraph is written for you, or paragraphs of your own.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> table = sx.Table("Losses", pd.DataFrame({"learner": ["hmm"], "loss": [0.125]}), percent=["loss"])
+    >>> sx.Report("Sounds", [table], methods=["Counted by hand."]).save("report.html").name
+    'report.html'
+    """
 
     title: str
     items: Sequence[Chart | Table]
@@ -57,14 +74,32 @@ class Report:
                 )
 
     def to_html(self) -> str:
-        """One page that needs no other file, no script and no network."""
+        """The report as a web page.
+
+        Returns
+        -------
+        str
+            One page that needs no other file, no script and no network.
+        """
         parts = [_figure(label, item) for label, item in self.numbered()]
         if paragraphs := self.paragraphs:
             parts += ["<h2>Methods</h2>", *(f"<p>{html.escape(each)}</p>" for each in paragraphs)]
         return _PAGE.format(title=html.escape(self.title), font=FONT, body="\n".join(parts))
 
     def to_zip(self, size: str = "page") -> bytes:
-        """The page, each chart as SVG, PDF and CSV, each table as CSV, Markdown and LaTeX, and the text."""
+        """The report with its parts as separate files, for a paper or slides.
+
+        Parameters
+        ----------
+        size : str, default "page"
+            The width: "column" (3.4 inches), "page" (7 inches) or "slide".
+
+        Returns
+        -------
+        bytes
+            A zip of the page, each chart as SVG, PDF and CSV, each table as CSV, Markdown and LaTeX, the
+            captions and the methods.
+        """
         content = io.BytesIO()
         with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr("report.html", self.to_html())
@@ -82,7 +117,20 @@ class Report:
         return content.getvalue()
 
     def save(self, path: str | os.PathLike[str], size: str = "page") -> Path:
-        """Write a .html or a .zip; `size` is that of the zip's figures."""
+        """Write the report to a file.
+
+        Parameters
+        ----------
+        path : path
+            A name that ends in .html or .zip, which sets the format.
+        size : str, default "page"
+            The width of a zip's figures: "column", "page" or "slide".
+
+        Returns
+        -------
+        Path
+            The file that was written.
+        """
         suffix = Path(path).suffix.lower()
         if suffix not in (".html", ".zip"):
             raise InputError(f"A report cannot be saved as {path}. End the name in .html or .zip.")
@@ -96,6 +144,13 @@ class Report:
         return [each for each in distinct if not any(o != each and o.startswith(each) for o in distinct)]
 
     def numbered(self) -> Iterator[tuple[str, Chart | Table]]:
+        """The items in order, with their numbers.
+
+        Returns
+        -------
+        iterator of tuple
+            Each item after its label, such as "Figure 1" or "Table 2".
+        """
         counts = {"Figure": 0, "Table": 0}
         for item in self.items:
             kind = "Figure" if isinstance(item, Chart) else "Table"

@@ -56,7 +56,20 @@ def measured_by(results: Results, measure: str | None) -> Results:
 
 
 def save_study(results: Results, path: Place) -> None:
-    """Write results to a path or a binary stream. The inputs, and the folders of any files, are left out."""
+    """Write results to one file, to share or keep. The inputs, and the folders of any files, are left out.
+
+    Parameters
+    ----------
+    results : Results
+        What `sweep`, `run` or `load_study` returned.
+    path : path or binary stream
+        Where to write; the usual ending is ".seqstudy".
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> sx.save_study(results, "sounds.seqstudy")
+    """
     require_results(results)
     arrays = nest("manifest", replace(results, spec=results.spec.portable()).manifest())
     for trial in results.trials:
@@ -68,7 +81,25 @@ def save_study(results: Results, path: Place) -> None:
 
 
 def load_study(path: Place) -> Study:
-    """Read what `save_study` wrote. Every table works without the data; examples and refits need it."""
+    """Read what `save_study` wrote. Nothing is trained.
+
+    Parameters
+    ----------
+    path : path or binary stream
+        The study.
+
+    Returns
+    -------
+    Results
+        The results. Every table works without the data; examples and models need it, beside the study.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> sx.save_study(results, "sounds.seqstudy")
+    >>> sx.load_study("sounds.seqstudy").table().equals(results.table())
+    True
+    """
     with _STUDY.reading(path) as (header, arrays):
         saved = Results.from_manifest(unnest("manifest", arrays))
         states: defaultdict[str, State] = defaultdict(dict)

@@ -48,7 +48,28 @@ def escape_latex(text: str) -> str:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Table:
-    """The `percent` columns hold fractions: CSV keeps them so, and the other formats show percentages."""
+    """A DataFrame with a title, to save as CSV, Markdown or LaTeX or to put in a `Report`.
+
+    Parameters
+    ----------
+    title : str
+        The title, as plain text.
+    data : DataFrame
+        The rows.
+    percent : list of str, optional
+        The columns that hold fractions. CSV keeps them so, and the other formats show percentages.
+    caption : str, optional
+        A sentence or two to go with the title, as plain text.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> table = sx.Table("Losses", pd.DataFrame({"learner": ["hmm"], "loss": [0.125]}), percent=["loss"])
+    >>> print(table.to_markdown(), end="")
+    | learner | loss (%) |
+    | :--- | ---: |
+    | hmm | 12.50 |
+    """
 
     title: str
     data: pd.DataFrame
@@ -66,7 +87,18 @@ class Table:
             )
 
     def export(self, format: str) -> bytes:
-        """The table as "csv", "md" or "tex"."""
+        """The table as the content of a file.
+
+        Parameters
+        ----------
+        format : str
+            "csv", "md" or "tex".
+
+        Returns
+        -------
+        bytes
+            The content, in UTF-8.
+        """
         if format not in FORMATS:
             raise InputError(f"A table cannot be saved as {format!r}. Use one of: {', '.join(FORMATS)}.")
         if format == "csv":
@@ -74,15 +106,40 @@ class Table:
         return (self.to_markdown() if format == "md" else self.to_latex()).encode()
 
     def save(self, path: str | os.PathLike[str]) -> Path:
-        """Write the table in the format that the path's suffix names."""
+        """Write the table to a file.
+
+        Parameters
+        ----------
+        path : path
+            A name that ends in .csv, .md or .tex, which sets the format.
+
+        Returns
+        -------
+        Path
+            The file that was written.
+        """
         return write_file(path, self.export(Path(path).suffix.lower().removeprefix(".")))
 
     def to_markdown(self) -> str:
+        """The table in Markdown.
+
+        Returns
+        -------
+        str
+            The rows, without the title.
+        """
         header, *body = self._cells(lambda text: _TABLE_MARKUP.sub(r"\\\g<0>", text))
         rule = ["---:" if numeric else ":---" for numeric in self._numeric()]
         return "".join(f"| {' | '.join(row)} |\n" for row in [header, rule, *body])
 
     def to_latex(self) -> str:
+        """The table in LaTeX, for the package booktabs.
+
+        Returns
+        -------
+        str
+            A `table` environment, captioned with the title.
+        """
         header, *body = [" & ".join(row) + r" \\" for row in self._cells(escape_latex)]
         lines = [
             r"% Needs \usepackage{booktabs}",
@@ -97,6 +154,13 @@ class Table:
         return "\n".join(lines) + "\n"
 
     def to_html(self) -> str:
+        """The table in HTML.
+
+        Returns
+        -------
+        str
+            A `table` element, without the title.
+        """
         sides = ["right" if numeric else "left" for numeric in self._numeric()]
 
         def line(row: list[str], tag: str) -> str:

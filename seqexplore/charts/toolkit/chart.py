@@ -33,7 +33,17 @@ def records(frame: pd.DataFrame) -> dict[str, Any]:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Chart:
-    """`data` is the tidy frame behind `figure`, an Altair chart. Title and caption are plain text."""
+    """A figure with the numbers behind it. It displays in Jupyter, and can `save` itself.
+
+    Attributes
+    ----------
+    title, caption : str
+        What it shows and how to read it, as plain text.
+    data : DataFrame
+        The numbers that are drawn.
+    figure : Altair chart
+        The drawing, before the theme and the size are applied.
+    """
 
     title: str
     data: pd.DataFrame
@@ -52,7 +62,22 @@ class Chart:
         return {**spec, "datasets": rows}
 
     def export(self, format: str, size: str = "page", *, titled: bool = True) -> bytes:
-        """The chart as "svg", "pdf", "png", "html" or "csv", at "column", "page" or "slide" size."""
+        """The chart as the content of a file.
+
+        Parameters
+        ----------
+        format : str
+            "svg", "pdf", "png", "html", or "csv" for the numbers behind it.
+        size : str, default "page"
+            The width: "column" (3.4 inches), "page" (7 inches) or "slide".
+        titled : bool, default True
+            Whether a picture carries its title.
+
+        Returns
+        -------
+        bytes
+            The content.
+        """
         if format not in FORMATS:
             raise InputError(f"A chart cannot be saved as {format!r}. Use one of: {', '.join(FORMATS)}.")
         if format == "csv":
@@ -62,7 +87,22 @@ class Chart:
         return export.to_picture(self.spec, self.title if titled else "", size, format)
 
     def save(self, path: str | os.PathLike[str], size: str = "page", *, titled: bool = True) -> Path:
-        """Write the chart in the format that the path's suffix names."""
+        """Write the chart to a file.
+
+        Parameters
+        ----------
+        path : path
+            A name that ends in .svg, .pdf, .png, .html or .csv, which sets the format.
+        size : str, default "page"
+            The width: "column" (3.4 inches), "page" (7 inches) or "slide".
+        titled : bool, default True
+            Whether a picture carries its title.
+
+        Returns
+        -------
+        Path
+            The file that was written.
+        """
         return write_file(path, self.export(Path(path).suffix.lower().removeprefix("."), size, titled=titled))
 
     def _repr_svg_(self) -> str:

@@ -29,7 +29,27 @@ EXPECTED = {
 
 
 def case_spec(classifier: str = "window-c45", size: int | None = None, **options: Any) -> Spec:
-    """Every learner with and without each context. `options` are the generator's."""
+    """The experiment that asks which context helps in one of Joshi and Dietterich's four cases.
+
+    Parameters
+    ----------
+    classifier : str, default "window-c45"
+        The name of the window classifier.
+    size : int, optional
+        The number of training sequences; by default the dataset's own.
+    **options
+        Options of the dataset "four-cases". `label_dependence` and `input_dependence` set the case.
+
+    Returns
+    -------
+    Spec
+        A window classifier, the HMM and the CRF, with and without each context, ready for `run`.
+
+    Examples
+    --------
+    >>> list(sx.four_cases_spec(label_dependence=0).grids)
+    ['window-c45', 'hmm', 'crf']
+    """
     if classifier not in list(WINDOW_FAMILIES):
         raise InputError(f"The classifier is {classifier!r}. Use one of: {', '.join(WINDOW_FAMILIES)}.")
     contexts, either = [0, 1, 2], [0, 1]
@@ -75,7 +95,26 @@ def context_errors(results: Results) -> pd.DataFrame:
 
 
 def helpful_contexts(results: Results) -> pd.DataFrame:
-    """A row per finished learner: the contexts that `helped`, those the paper `expected`, and the errors."""
+    """Which contexts helped each learner in one of the four cases, and which the paper expects to.
+
+    Parameters
+    ----------
+    results : Results
+        What `run` returned for `four_cases_spec`.
+
+    Returns
+    -------
+    DataFrame
+        A row for each finished `learner`: the `case`, the contexts that `helped` and those `expected` (IC
+        is input context and OC output context), its item error `without_context`, its `test_error` with
+        them, and the `best_achievable` error.
+
+    Examples
+    --------
+    >>> results = sx.run(sx.four_cases_spec(size=50), progress=False)
+    >>> sx.helpful_contexts(results)["learner"].tolist()
+    ['window-c45', 'hmm', 'crf']
+    """
     errors, case = context_errors(results), case_of(results.spec.data.options)
     bare = errors[(errors["ic"] == 0) & (errors["oc"] == 0)].set_index("learner")["test_error"]
     rows = [

@@ -21,7 +21,33 @@ def recurrent_learners(results: Results) -> list[str]:
 
 
 def propagation_table(results: Results, learner: str, **fixed: Any) -> pd.DataFrame:
-    """A row per beam width and output context: the fields of `Propagation`, over any replicates."""
+    """How much of a window classifier's error comes from feeding back its own mistakes.
+
+    Parameters
+    ----------
+    results : Results
+        An experiment that varies a window classifier's output context, with or without replicates.
+    learner : str
+        A learner's name in the results, such as "window-c45".
+    **fixed
+        One value for each other parameter that varies, or for `size`, as in `input_context=1`.
+
+    Returns
+    -------
+    DataFrame
+        A row for each `beam` width and `output_context`. `item_error` is the sum of
+        `error_given_history`, with the true labels fed back, and `propagation_cost`. `sequence_accuracy`
+        is the share of sequences that are wholly right, and `independent_accuracy` what it would be if
+        errors fell independently. `errors_per_wrong_sequence` and
+        `errors_per_wrong_sequence_given_history` show how errors cluster.
+
+    Examples
+    --------
+    >>> grids = {"window-c45": {"output_context": [0, 1]}}
+    >>> results = sx.run(sx.Spec("sample-sounds", grids=grids, replicates=3), progress=False)
+    >>> sx.propagation(results, "window-c45")["propagation_cost"].tolist()[0]  # nothing is fed back
+    0.0
+    """
     rows = [
         {BEAM: beam, OUTPUT_CONTEXT: context}
         | propagation(each.truth, each.predictions(), each.predictions(_GIVEN_HISTORY))._asdict()

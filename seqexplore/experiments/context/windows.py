@@ -69,7 +69,32 @@ def window_grids(
     directions: Sequence[str] = DIRECTIONS,
     **others: Sequence[Any],
 ) -> Grids:
-    """Grids for a `Spec`; by default the paper's 120 cells. Each learner takes the `others` that it has."""
+    """The grids of a window study, for a `Spec`; by default Joshi and Dietterich's 120 windows.
+
+    Parameters
+    ----------
+    learners : list of str, optional
+        Window classifiers or chain learners. A chain learner's order stands for its output context.
+    input_contexts : list of int, optional
+        How many items on each side a window sees.
+    output_contexts : list of int, optional
+        How many earlier labels are fed back.
+    directions : list of str, optional
+        "left-to-right", "right-to-left" or both.
+    **others
+        Values of further parameters, as in `confidence=[0.25, None]`. Each learner takes those that it
+        has.
+
+    Returns
+    -------
+    dict
+        Each learner's grid, by its name.
+
+    Examples
+    --------
+    >>> sx.window_grids(["window-c45"], [0, 1], [2], ["left-to-right"])
+    {'window-c45': {'input_context': [0, 1], 'output_context': [2], 'direction': ['left-to-right']}}
+    """
     given = {"input_contexts": input_contexts, "output_contexts": output_contexts, "directions": directions}
     values = {name: listed(each, name) for name, each in (given | others).items()}
     grids: Grids = {}
@@ -171,7 +196,30 @@ def best_cell(of_learner: Mapping[Place, Cell]) -> Cell:
 
 
 def cell_table(results: Results, unit: str = "item") -> pd.DataFrame:
-    """A row per measured cell, with its validation and test accuracy, and whether it is the chosen one."""
+    """The accuracy of each learner at each window.
+
+    Parameters
+    ----------
+    results : Results
+        What `run` returned for the grids of `window_grids`.
+    unit : str, default "item"
+        Whether to count each "item" or each whole "sequence".
+
+    Returns
+    -------
+    DataFrame
+        A row for each `learner`, `input_context` and `side`. The side is the output context: -3 feeds
+        back three labels from the left, and 3 from the right; `window` says both in words. `setting`
+        holds the other parameters that validation prefers there, `validation` and `test` are accuracies,
+        and `chosen` marks each learner's best window.
+
+    Examples
+    --------
+    >>> grids = sx.window_grids(["window-naive-bayes", "window-c45"], [0, 1], [0, 1])
+    >>> results = sx.run(sx.Spec("sample-sounds", grids=grids), progress=False)
+    >>> sx.window_cells(results)["side"].unique().tolist()
+    [-1, 0, 1]
+    """
     rows = []
     for learner, measured in cells(results, unit).items():
         best = best_cell(measured)
@@ -241,9 +289,28 @@ def rivals(results: Results, learner: str, unit: str = "item") -> frozenset[Plac
 
 
 def best_windows(results: Results, unit: str = "item") -> pd.DataFrame:
-    """Each learner's chosen window, with a 95% interval on its test accuracy, and then the baseline.
+    """Rank the learners, each at the window that validation chooses.
 
-    Learners are ranked by test accuracy. The baseline always answers the most frequent training label.
+    Parameters
+    ----------
+    results : Results
+        What `run` returned for the grids of `window_grids`.
+    unit : str, default "item"
+        Whether to count each "item" or each whole "sequence".
+
+    Returns
+    -------
+    DataFrame
+        A row for each `learner`, the best test accuracy first: its `window` and `setting`, its
+        `validation` and `test` accuracy, and the latter's 95% interval from `low` to `high`. The last row
+        is a baseline that always answers the most frequent training label.
+
+    Examples
+    --------
+    >>> grids = sx.window_grids(["window-naive-bayes", "window-c45"], [0, 1], [0, 1])
+    >>> results = sx.run(sx.Spec("sample-sounds", grids=grids), progress=False)
+    >>> sx.best_windows(results)["learner"].iloc[-1]
+    'baseline'
     """
     chosen = [best_cell(measured) for measured in cells(results, unit).values()]
     resampled = significance.bootstrap([_pooled(results, cell, "test", unit) for cell in chosen])
@@ -278,9 +345,28 @@ def _baseline(results: Results, like: Cell, unit: str) -> tuple[Any, ...]:
 
 
 def transfer_costs(results: Results, unit: str = "item") -> pd.DataFrame:
-    """The test accuracy that `learner` loses with the window that was chosen for `lender`.
+    """What each learner loses by using the window that was chosen for another.
 
-    `low` and `high` bound the cost by a paired bootstrap; `distinguishable` is Holm-corrected.
+    Parameters
+    ----------
+    results : Results
+        What `run` returned for the grids of `window_grids`.
+    unit : str, default "item"
+        Whether to count each "item" or each whole "sequence".
+
+    Returns
+    -------
+    DataFrame
+        A row for each `learner` and `lender`: the lender's `window`, and its `cost` in test accuracy,
+        with a paired 95% interval from `low` to `high`. `distinguishable` allows for the number of pairs,
+        by Holm's correction.
+
+    Examples
+    --------
+    >>> grids = sx.window_grids(["window-naive-bayes", "window-c45"], [0, 1], [0, 1])
+    >>> results = sx.run(sx.Spec("sample-sounds", grids=grids), progress=False)
+    >>> sx.window_transfer(results).query("learner == lender")["cost"].tolist()
+    [0.0, 0.0]
     """
     measured = cells(results, unit)
     best = {learner: best_cell(each) for learner, each in measured.items()}

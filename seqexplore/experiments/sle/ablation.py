@@ -20,7 +20,32 @@ Progress = Callable[[float], object]  # told the share of the work that is done
 def variants(
     results: Results, sample: int = 0, measure: str | None = None, progress: Progress = lambda _: None
 ) -> pd.DataFrame:
-    """A row for each of `VARIANTS`. `chosen` marks the first with the least validation loss."""
+    """Run SLE in all 16 ways that its four design decisions allow.
+
+    Parameters
+    ----------
+    results : Results
+        What `sweep`, `run` or `load_study` returned.
+    sample : int, default 0
+        Which split of the data, from 0: there is one for each training size and fold.
+    measure : str, optional
+        The measure of loss, such as "item_error"; by default the experiment's own.
+    progress : callable, optional
+        Called now and then with the share of the work that is done.
+
+    Returns
+    -------
+    DataFrame
+        A row for each variant: its `combination`, `start`, `weights` and whether ensembles are `added
+        back`; the `step` that it keeps, with its `validation_loss` and `test_loss`. `chosen` marks the
+        first with the least validation loss.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> len(sx.ensemble_variants(results))
+    16
+    """
     _require_callback(progress)
     rows = []
     for number, variant in enumerate(VARIANTS):
@@ -35,7 +60,29 @@ def variants(
 def decision_means(
     results: Results, measure: str | None = None, progress: Progress = lambda _: None
 ) -> pd.DataFrame:
-    """The paper's Table 2: by training size, the mean test loss of the 8 variants that make each choice."""
+    """What each of SLE's design decisions is worth (Nguyen and Guo's Table 2).
+
+    Parameters
+    ----------
+    results : Results
+        What `sweep`, `run` or `load_study` returned.
+    measure : str, optional
+        The measure of loss, such as "item_error"; by default the experiment's own.
+    progress : callable, optional
+        Called now and then with the share of the work that is done.
+
+    Returns
+    -------
+    DataFrame
+        A row for each training `size`, `decision` and `choice`: the mean `test_loss` of the eight
+        variants that make that choice.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> sx.ensemble_decisions(results)["decision"].unique().tolist()
+    ['combination', 'start', 'weights', 'added back']
+    """
     checked_size(results, None)
     _require_callback(progress)
     samples = [number for number in range(len(results.samples)) if pool_of(results, number)]
@@ -70,7 +117,29 @@ def decision_effects(results: Results, sample: int = 0, measure: str | None = No
 
 
 def leave_one_out(full: Ensemble, progress: Progress = lambda _: None) -> pd.DataFrame:
-    """Select again without each learner. `difference` is how far the test loss then rises."""
+    """Select the ensemble again without each learner, to see what that learner adds.
+
+    Parameters
+    ----------
+    full : Ensemble
+        What `ensemble` returned.
+    progress : callable, optional
+        Called now and then with the share of the work that is done.
+
+    Returns
+    -------
+    DataFrame
+        A row for each `learner` left out, with the `validation_loss` and `test_loss` that remain.
+        `difference` is the rise in test loss, with a 95% interval from `low` to `high`. `p_holm` is a
+        sign-flip test's p-value, corrected for the number of learners; it decides `distinguishable`.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> chosen = sx.ensemble(results)
+    >>> sorted(sx.leave_one_out(chosen)["learner"])
+    ['hmm', 'perceptron']
+    """
     require_ensemble(full)
     _require_callback(progress)
     learners = list(dict.fromkeys(trial.learner for trial in full.pool))

@@ -35,7 +35,28 @@ def both_ways(chosen: Ensemble, step: int | None = None) -> Array:
 
 
 def contested(chosen: Ensemble, step: int | None = None) -> pd.DataFrame:
-    """The test sequences on which the two ways differ, with the wrong labels of each."""
+    """The test sequences on which a plain vote and SLE's weighted transitions give different labels.
+
+    Parameters
+    ----------
+    chosen : Ensemble
+        What `ensemble` returned.
+    step : int, optional
+        A step of the selection, from 1; by default the one that validation chose.
+
+    Returns
+    -------
+    DataFrame
+        A row for each such `sequence`, numbered from 0 within the test data, with the number of wrong
+        labels by `transition` and by `vote`.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> chosen = sx.ensemble(results)
+    >>> len(sx.contested(chosen, step=1))  # one member cannot disagree with itself
+    0
+    """
     require_ensemble(chosen)
     truth, paths = chosen.results.samples[chosen.sample].truth["test"], both_ways(chosen, step)
     wrong = {

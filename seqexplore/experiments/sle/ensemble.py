@@ -21,7 +21,21 @@ from seqexplore.learners.ensembles.sle import codes_from
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Ensemble:
-    """Wherever a step is optional, the default is the one that validation chose."""
+    """SLE's selection from the models of an experiment, as `ensemble` returns it.
+
+    Attributes
+    ----------
+    results : Results
+        The experiment.
+    sample : int
+        The split of the data whose validation part selected the members.
+    measure : str
+        The loss that the selection minimised.
+    pool : list of Trial
+        The models that it could select.
+    best_single : Trial
+        The model of the pool with the least validation loss.
+    """
 
     results: Results
     sample: int
@@ -31,6 +45,20 @@ class Ensemble:
     key: str
 
     def predictions(self, part: str = "test", step: int | None = None) -> Array:
+        """The ensemble's labels for a part of the data.
+
+        Parameters
+        ----------
+        part : str, default "test"
+            The data: "train", "validation" or "test".
+        step : int, optional
+            A step of the selection, from 1; by default the one that validation chose.
+
+        Returns
+        -------
+        ndarray
+            A label's number for each item, with the sequences end to end.
+        """
         step = self.selection.best_step if step is None else step
         offsets = self.results.truth(self.sample, part).offsets
         return remembered(
@@ -38,10 +66,35 @@ class Ensemble:
         )
 
     def votes(self, part: str) -> list[Array]:
-        """The predictions of every model in the pool."""
+        """The labels that every model of the pool gave, whether it was selected or not.
+
+        Parameters
+        ----------
+        part : str
+            The data: "train", "validation" or "test".
+
+        Returns
+        -------
+        list of ndarray
+            For each model of `pool`, a label's number for each item.
+        """
         return [trial.predictions[part] for trial in self.pool]
 
     def loss(self, part: str = "test", step: int | None = None) -> float:
+        """The ensemble's loss, by the measure that selected it.
+
+        Parameters
+        ----------
+        part : str, default "test"
+            The data: "train", "validation" or "test".
+        step : int, optional
+            A step of the selection, from 1; by default the one that validation chose.
+
+        Returns
+        -------
+        float
+            A fraction; lower is better.
+        """
         truth = self.results.truth(self.sample, part)
         return measures.loss(self.measure, truth, self.predictions(part, step))
 
@@ -51,7 +104,26 @@ class Ensemble:
         return min(self.pool, key=lambda trial: self.results.loss(trial, "validation", self.measure))
 
     def members(self, step: int | None = None) -> pd.DataFrame:
-        """The selected models, the most voted first, with their losses alone."""
+        """The selected models, the most voted first.
+
+        Parameters
+        ----------
+        step : int, optional
+            A step of the selection, from 1; by default the one that validation chose.
+
+        Returns
+        -------
+        DataFrame
+            A row for each model: its `learner` and `setting`, its `votes` and their `share`, and its own
+            `validation_loss` and `test_loss`.
+
+        Examples
+        --------
+        >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+        >>> chosen = sx.ensemble(results)
+        >>> float(chosen.members()["share"].sum().round(6))
+        1.0
+        """
         counts = self.selection.counts(step)
         rows = [
             {
@@ -68,7 +140,18 @@ class Ensemble:
         return pd.DataFrame(rows).sort_values("votes", ascending=False, kind="stable", ignore_index=True)
 
     def shares(self, step: int | None = None) -> pd.DataFrame:
-        """Each learner's share of the votes, none left out: the paper's Table 3."""
+        """Each learner's part in the ensemble (Nguyen and Guo's Table 3).
+
+        Parameters
+        ----------
+        step : int, optional
+            A step of the selection, from 1; by default the one that validation chose.
+
+        Returns
+        -------
+        DataFrame
+            A row for each `learner` of the pool, selected or not, with its `votes` and their `share`.
+        """
         counts = pd.Series(self.selection.counts(step), [trial.learner for trial in self.pool])
         votes = counts.groupby(level=0).sum().sort_values(ascending=False, kind="stable")
         return pd.DataFrame(
@@ -76,12 +159,37 @@ class Ensemble:
         )
 
     def curve(self) -> pd.DataFrame:
-        """After each step: what was added, both losses, and the gap of test over validation."""
+        """The course of the selection.
+
+        Returns
+        -------
+        DataFrame
+            A row for each `step`: the `learner` and `setting` that it added, the `validation_loss` and
+            `test_loss` after it, and the `gap`, test minus validation.
+
+        Examples
+        --------
+        >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+        >>> chosen = sx.ensemble(results)
+        >>> chosen.curve()["step"].head(3).tolist()
+        [1, 2, 3]
+        """
         # Equal trials of two experiments may spell their settings differently.
         return remembered((self.key, "curve", *map(self.results.setting, self.pool)), self._curve)
 
     def predict(self, X: Any) -> list[list[Any]]:
-        """Label new inputs. Members that have left the cache of models are trained again, exactly."""
+        """Label new inputs. Members that are no longer in memory are trained again, exactly.
+
+        Parameters
+        ----------
+        X : list
+            Input sequences, of the kind that the members were trained on.
+
+        Returns
+        -------
+        list of lists
+            The labels of each sequence.
+        """
         inputs = as_inputs(X)
         labels = label_order(self.results.corpus, self.results.samples[self.sample].split)
         votes = {
@@ -135,7 +243,33 @@ def pool_of(results: Results, sample: int) -> list[Trial]:
 def ensemble(
     results: Results, sample: int = 0, measure: str | None = None, variant: Variant = DEFAULT_VARIANT
 ) -> Ensemble:
-    """Select on the sample's validation data, from every finished setting of every learner."""
+    """Select SLE's members on validation data, from every finished setting of every learner.
+
+    It works from stored predictions, so nothing is trained.
+
+    Parameters
+    ----------
+    results : Results
+        What `sweep`, `run` or `load_study` returned.
+    sample : int, default 0
+        Which split of the data, from 0: there is one for each training size and fold.
+    measure : str, optional
+        The measure of loss, such as "item_error"; by default the experiment's own.
+    variant : Variant, optional
+        How members are selected and combined; by default as Nguyen and Guo do.
+
+    Returns
+    -------
+    Ensemble
+        The selection, with its `loss`, `members`, `shares` and `curve`. It can `predict` new inputs.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> chosen = sx.ensemble(results)
+    >>> sorted(chosen.shares()["learner"])
+    ['hmm', 'perceptron']
+    """
     require_sweep(results)
     if not isinstance(variant, Variant):
         raise InputError(f'The variant is {variant!r}. Give one such as Variant(method="vote").')
