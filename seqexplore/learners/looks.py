@@ -15,7 +15,7 @@ class Look(NamedTuple):
     dash: tuple[int, ...]
     marker: str  # circle, square, diamond, plus, cross, or a triangle: up, down, left or right
 
-    def shaded(self, towards: int) -> "Look":
+    def shaded(self, towards: int, dash: tuple[int, ...] | None) -> "Look":
         """The same hue with a hollow marker, a little lighter (towards 255) or darker (towards 0)."""
         shade = bytes(round(0.85 * each + 0.15 * towards) for each in bytes.fromhex(self.colour[1:]))
-        return Look(f"#{shade.hex()}", self.dash, f"hollow-{self.marker}")
+        return Look(f"#{shade.hex()}", dash or self.dash, f"hollow-{self.marker}")

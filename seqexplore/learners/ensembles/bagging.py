@@ -8,7 +8,6 @@ import numpy as np
 from seqexplore.core.arrays import Array
 from seqexplore.data.inputs import Inputs
 from seqexplore.learners.ensembles.committee import Committee, Member
-from seqexplore.learners.looks import Look
 from seqexplore.learners.parameters import Note
 
 
@@ -49,10 +48,7 @@ class Bagged(Committee):
         wins="When the learner is unstable: little data, weak regularisation, or greedy decisions.",
     )
     revision = 1
-
-    @staticmethod
-    def _look(member: Look) -> Look:
-        return member.shaded(towards=255)
+    shade = 255
 
     def _recruit(self, inputs: Inputs, labels: Array, randoms: Iterator[Any]) -> Iterator[Member]:
         for random in randoms:

@@ -9,7 +9,6 @@ import numpy as np
 from seqexplore.core.arrays import Array
 from seqexplore.data.inputs import Inputs
 from seqexplore.learners.ensembles.committee import Committee, Member, codes_from
-from seqexplore.learners.looks import Look
 from seqexplore.learners.parameters import Note
 
 
@@ -60,10 +59,7 @@ class Boosted(Committee):
     )
     revision = 1
     capabilities = frozenset({"boosting"})
-
-    @staticmethod
-    def _look(member: Look) -> Look:
-        return member.shaded(towards=0)._replace(dash=(9, 2, 2, 2, 2, 2))
+    shade, dash = 0, (9, 2, 2, 2, 2, 2)
 
     def _recruit(self, inputs: Inputs, labels: Array, randoms: Iterator[Any]) -> Iterator[Member]:
         n = len(inputs)

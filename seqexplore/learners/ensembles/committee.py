@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from sklearn.base import clone
@@ -14,7 +14,6 @@ from seqexplore.data.column import Column
 from seqexplore.data.inputs import Inputs
 from seqexplore.learners.base import Learner
 from seqexplore.learners.family import Family
-from seqexplore.learners.looks import Look
 from seqexplore.learners.parameters import parameter, seed_parameter
 
 _MODELS_PER_FIT = 4  # a finished model takes roughly this many times less memory than its fit
@@ -30,6 +29,9 @@ class Committee(Learner):
     """A subclass writes `_recruit`. After `fit`: `members_` and their `member_weights_`."""
 
     staged = "n_members"
+    # Charts draw it as its member, in a colour shaded towards this grey, and perhaps with a dash of its own.
+    shade: ClassVar[int]
+    dash: ClassVar[tuple[int, ...] | None] = None
 
     learner: Learner
     n_members: int = parameter(
@@ -64,11 +66,6 @@ class Committee(Learner):
     def memory_needed(self, inputs: Inputs, n_labels: int) -> int:
         one_fit = self.learner.memory_needed(inputs, n_labels)
         return one_fit + one_fit * self.n_members // _MODELS_PER_FIT
-
-    @staticmethod
-    def _look(member: Look) -> Look:
-        """How charts draw the committee, given how they draw its member."""
-        raise NotImplementedError
 
     def _recruit(self, inputs: Inputs, labels: Array, randoms: Iterator[Any]) -> Iterator[Member]:
         """Yield members for as long as another can help. `randoms` has a generator for each."""
@@ -144,7 +141,7 @@ def committee_family(committee: type[Committee], base: Family) -> Family:
         build=build,
         revision=f"{own.revision}/{base.revision}",
         canonical=base.canonical,
-        look=base.look and committee._look(base.look),
+        look=base.look and base.look.shaded(committee.shade, committee.dash),
         methods=base.methods,
         member=base.name,
     )

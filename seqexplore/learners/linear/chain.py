@@ -39,6 +39,15 @@ def order_parameter() -> Any:
     )
 
 
+def tolerance_parameter(default: float, help: str) -> Any:
+    return parameter(default, "tolerance", help, low=0, high=1, log=True)
+
+
+def max_passes_parameter(remark: str = "") -> Any:
+    help = f"Training stops here, converged or not. {remark}".strip()
+    return parameter(1000, "most passes", help, low=1, high=100_000, log=True)
+
+
 class FeatureLearner(Scorer):
     """Scores each label of each item as features times weights.
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from seqexplore.learners.linear.chain import FeatureLearner
+from seqexplore.learners.linear.chain import FeatureLearner, max_passes_parameter, tolerance_parameter
 from seqexplore.learners.parameters import parameter
 from seqexplore.learners.solvers.margin.problem import Bounds, Solver, passes
 
@@ -39,22 +39,11 @@ class MarginLearner(FeatureLearner):
 
     revision = 1
 
-    tolerance: float = parameter(
+    tolerance: float = tolerance_parameter(
         0.01,
-        "tolerance",
         "Training stops when the duality gap proves the objective to be within this share of its optimum.",
-        low=0,
-        high=1,
-        log=True,
     )
-    max_passes: int = parameter(
-        1000,
-        "most passes",
-        "Training stops here, converged or not. Nguyen and Guo stopped M3N after 10.",
-        low=1,
-        high=100_000,
-        log=True,
-    )
+    max_passes: int = max_passes_parameter("Nguyen and Guo stopped M3N after 10.")
 
     def _train(self, solver: Solver) -> None:
         self.weights_ = solver.weights
