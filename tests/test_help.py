@@ -108,7 +108,9 @@ def faults(value):
     gives = not inspect.isclass(value) and inspect.signature(value).return_annotation not in (None, "None")
     if gives and not parts.get("Returns", parts.get("Yields", "")).strip():
         yield "no Returns"
-    cited = re.findall(r"`(\w+\.?)", text)
+    # A table's column may share its name with a function.
+    is_table = "DataFrame" in parts.get("Returns", "")
+    cited = re.findall(r"`(\w+\.?)", text.replace(parts["Returns"], "") if is_table else text)
     yield from (f"cites {name}" for name in cited if {name, name.rstrip(".")} & internal_names())
 
 
@@ -140,7 +142,7 @@ def test_poor_help_is_noticed():
 def unnamed_columns(function, frame, example):
     """Those that Returns leaves out. It may say "a column for each" learner, measure or parameter."""
     returns = " ".join(sections(help_of(function)).get("Returns", "").split())
-    named = set(re.findall(r"\w+", returns))
+    named = {*re.findall(r"\w+", returns), *re.findall("`(.*?)`", returns)}
     if re.search("column (for each|per|named after)", returns):
         named |= {*MEASURES, *FAMILIES, "sle", "baseline", *re.findall(r"[\w-]+", example)}
         named |= {name for each in FAMILIES.values() for name in each.parameters}

@@ -16,8 +16,8 @@ from seqexplore.core.errors import InputError
 from seqexplore.engine.results import Results
 from seqexplore.engine.trial import format_value
 from seqexplore.experiments.bias_variance import SIZE, axes, setting, term_table
-from seqexplore.experiments.sweeps import declaration
-from seqexplore.learners.family import WINDOW_PREFIX
+from seqexplore.experiments.declared import declaration
+from seqexplore.learners.registry import FAMILIES
 
 TERM_STYLES = {
     "error": Style("Error", theme.INK, theme.SOLID, "circle"),
@@ -222,10 +222,9 @@ def axis_title(results: Results, axis: str) -> str:
 
 def named(learner: str, fixed: Mapping[str, Any]) -> str:
     """Such as "C4.5 window, at IC 1, OC 2"."""
-    title = learner_style(learner).title
-    if title.startswith(WINDOW_PREFIX):
-        title = f"{title.removeprefix(WINDOW_PREFIX)} window"
-    return title + _at(fixed)
+    if learner in FAMILIES and FAMILIES[learner].group == "window":
+        return f"{FAMILIES[learner].short_title} window{_at(fixed)}"
+    return learner_style(learner).title + _at(fixed)
 
 
 def _at(fixed: Mapping[str, Any]) -> str:

@@ -4,7 +4,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from seqexplore.charts.sweeps import hmm_caveat, loss_field
+from seqexplore.charts.sweeps import caveats, loss_field
 from seqexplore.charts.toolkit import theme
 from seqexplore.charts.toolkit.builders import Field, bars, lines, pickable, tooltips
 from seqexplore.charts.toolkit.chart import Chart, records
@@ -71,7 +71,7 @@ def ranking_chart(results: Results, size: int | None = None, measure: str | None
         folds if several else board,
         figure.properties(height={"step": 36}),
         f"Lower is better. {explained} Always giving the most frequent label loses {baseline:.1%}."
-        + hmm_caveat(results),
+        + caveats(results),
     )
 
 

@@ -40,7 +40,7 @@ class Surface(NamedTuple):
 def band_edges(values: Array) -> Array:
     """Round edges that cover the values, close together where the values are.
 
-    Even steps would spend every colour on the cliff at the edge of a grid, and none on its plateau.
+    With even steps, a few very poor cells would take most of the colours, and the good ones look alike.
     """
     low, high = values.min(), values.max()
     quantiles = np.quantile(values, np.linspace(0, 1, _MOST_BANDS + 1)[1:-1])
@@ -101,7 +101,7 @@ def contours(frame: pd.DataFrame, surface: Surface) -> Any:
     if "chosen" in frame:
         star = {"shape": marker_path("star"), "size": 150, "opacity": 1, "stroke": "white", "strokeWidth": 1}
         layers.append(cells.mark_point(fill=theme.VERMILION, **star).transform_filter("datum.chosen"))
-    # The pointer need only come near a dot.
+    # Large unseen squares take the pointer, so that it need only come near a dot.
     targets = cells.mark_square(size=420, opacity=0).encode(tooltip=tooltips(frame, x, y, value, by))
     if surface.pick:
         picked = alt.selection_point(PICK, fields=list(surface.pick), toggle=False, empty=False)
@@ -180,7 +180,7 @@ def _numbers(values: Sequence[Any]) -> list[Any]:
 
 
 def _grid_lines(frame: pd.DataFrame, field: Field) -> list[Any]:
-    """Every value that was asked for: here a field's domain lists them all."""
+    """The values along an axis. A surface's `domain` lists each of them, and not only the two ends."""
     if field.domain is not None:
         return list(field.domain)
     found = frame[field.name].drop_duplicates()

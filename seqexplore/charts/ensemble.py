@@ -334,7 +334,7 @@ def _items_axis(items: pd.DataFrame) -> dict[str, object]:
         "orient": "top",
         "values": list(heads),
         "labelExpr": theme.lookup(heads),
-        "tickCount": 2 * MOST_POSITIONS,  # or some of the values are dropped
+        "tickCount": 2 * MOST_POSITIONS,  # with fewer, Vega drops some of the values
         "labelOverlap": False,
         "labelPadding": 20,
         "ticks": False,

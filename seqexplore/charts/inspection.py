@@ -20,7 +20,6 @@ from seqexplore.experiments.inspection import (
     weight_images,
 )
 from seqexplore.experiments.inspection_trials import chosen_trials, compare_decodings
-from seqexplore.learners.generative.hmm import HMM
 from seqexplore.learners.scorer import Scorer
 
 DECODING_TITLES = {"viterbi": "Viterbi", "per-item": "Item by item"}
@@ -92,7 +91,7 @@ def trellis_chart(inspection: Inspection, position: int | None = None) -> Chart:
     color, dash, _ = theme.channels("path", {name: _PATHS[name] for name in paths["path"].unique()})
     lines = base.mark_line(strokeWidth=3).encode(color=color, strokeDash=dash, order="position:Q")
     rings = base.mark_point(size=420, strokeWidth=2, opacity=1, shape="diamond", color=theme.VERMILION)
-    # Nodes shrink as they fall behind the leader, on a scale that the runners-up set.
+    # A dot shrinks as it falls behind the leader: to a fifth at the median distance.
     reach = float(nodes["behind"][nodes["behind"] > 0].median()) if nodes["behind"].any() else 1.0
     nodes = nodes.assign(_size=12 + 190 * 0.2 ** (nodes["behind"] / reach))
     tips = tooltips(nodes, Field("score", "Best score to here"), Field("behind", "Behind the leader"))
@@ -327,8 +326,9 @@ def weights_chart(inspection: Inspection) -> Chart | None:
     model = inspection.model
     images = weight_images(model, inspection.inputs, inspection.image_shape)
     caption = (
-        "The HMM's mean image of each label, less the mean of them all: blue has more ink than usual."
-        if isinstance(model, HMM)
+        f"The {model.title}'s mean image of each label, less the mean of them all: "
+        "blue has more ink than usual."
+        if model.has("emissions")
         else "Ink on a blue pixel speaks for the label, and ink on a red pixel against it."
     )
     return None if images is None else images_chart(images, f"{model.title}: each label's weights", caption)

@@ -8,8 +8,10 @@ from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.charts.toolkit.theme import learner_style
 from seqexplore.engine.results import Results
 from seqexplore.engine.trial import Trial, describe
+from seqexplore.experiments.declared import declaration
 from seqexplore.experiments.leaderboard import BASELINE, leaderboard
-from seqexplore.experiments.sweeps import declaration, loss_curve, pass_history
+from seqexplore.experiments.sweeps import loss_curve, pass_history
+from seqexplore.learners.registry import FAMILIES
 
 _OBJECTIVES = {"objective": "Objective (primal)", "dual": "Dual: a lower bound", "mistakes": "Mistakes"}
 
@@ -83,7 +85,7 @@ def leaderboard_chart(results: Results, measure: str | None = None) -> Chart:
     """
     board = leaderboard(results, measure)
     board = board[board["size"] == board["size"].max()]
-    caption = f"Shorter is better.{hmm_caveat(results)}"
+    caption = f"Shorter is better.{caveats(results)}"
     is_baseline = board["learner"] == BASELINE
     baseline = board.loc[is_baseline, "test_loss"].max()
     if baseline > 2 * board.loc[~is_baseline, "test_loss"].max():  # its bar would dwarf the others
@@ -95,11 +97,11 @@ def leaderboard_chart(results: Results, measure: str | None = None) -> Chart:
     return Chart(title, shown, bars(shown, loss, Field("learner")), caption)
 
 
-def hmm_caveat(results: Results) -> str:
+def caveats(results: Results) -> str:
+    """What the learners say makes their comparison on text uneven, as the end of a caption."""
     on_text = results.samples[0].truth["test"].unseen is not None
-    if "hmm" in results.spec.grids and on_text:
-        return " The HMM sees only the item; the others also see its neighbours and, in text, its spelling."
-    return ""
+    said = [FAMILIES[name].note.caveat for name in results.spec.grids if on_text and name in FAMILIES]
+    return "".join(f" {each}" for each in dict.fromkeys(said) if each)
 
 
 def loss_by_pass_chart(trial: Trial) -> Chart | None:

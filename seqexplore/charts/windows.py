@@ -7,6 +7,7 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
+from seqexplore.charts.bias_variance import upper_first
 from seqexplore.charts.contours import CONTOUR_KEY, Surface, contours, exact_values
 from seqexplore.charts.toolkit import theme
 from seqexplore.charts.toolkit.builders import Field, bars, heatmap, lines, panels, tooltips
@@ -15,7 +16,8 @@ from seqexplore.core.errors import InputError
 from seqexplore.engine.results import Results
 from seqexplore.experiments.context import windows
 from seqexplore.experiments.context.window_models import Step
-from seqexplore.learners.family import WINDOW_PREFIX
+from seqexplore.experiments.declared import markov_order
+from seqexplore.learners.registry import FAMILIES
 
 PICKED = ("learner", "input_context", "side")  # what a click on a cell returns
 _SIDES = "L3 feeds back three labels from the left, and R3 three from the right."
@@ -29,8 +31,8 @@ _VERDICTS = {
 
 def short_title(learner: str) -> str:
     """A learner's title, without saying of each classifier that it is in a window."""
-    title = theme.learner_style(learner).title.removeprefix(WINDOW_PREFIX)
-    return title[0].upper() + title[1:]
+    title = FAMILIES[learner].short_title if learner in FAMILIES else theme.learner_style(learner).title
+    return upper_first(title)
 
 
 def accuracy_title(unit: str) -> str:
@@ -63,7 +65,8 @@ def _plane(results: Results, unit: str, part: str) -> Surface:
 
 
 def _caption(results: Results, text: str) -> str:
-    return f"{text} {_SIDES}" + _CHAINS * any("order" in grid for grid in results.spec.grids.values())
+    chains = any(markov_order(learner, grid) for learner, grid in results.spec.grids.items())
+    return f"{text} {_SIDES}{_CHAINS if chains else ''}"
 
 
 def _shown(table: pd.DataFrame, part: str) -> pd.DataFrame:

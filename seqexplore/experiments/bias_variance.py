@@ -1,6 +1,6 @@
 """Bias and variance along an axis, from the stored predictions of bootstrap replicates."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from numbers import Real
@@ -14,9 +14,11 @@ from seqexplore.analysis.estimates import Estimate
 from seqexplore.analysis.truth import Truth
 from seqexplore.core.arrays import Array, digest
 from seqexplore.core.errors import InputError
+from seqexplore.core.parameters import Parameter
 from seqexplore.engine.results import Results, require_replicates, require_results
 from seqexplore.engine.sample import Sample
 from seqexplore.engine.trial import Trial, describe, format_value
+from seqexplore.experiments.declared import declaration, markov_order
 from seqexplore.experiments.derived import remembered
 from seqexplore.experiments.mistakes import tokens_of
 from seqexplore.learners.registry import FAMILIES
@@ -24,7 +26,6 @@ from seqexplore.learners.registry import FAMILIES
 SIZE = "size"  # the axis of training sizes
 OUTPUT_CONTEXT = "output_context"
 BEAM = "beam"
-_ORDER = "order"  # a chain learner's output context
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,7 +51,7 @@ class Replicates:
         """Its value on an axis; `...` where its learner has no such parameter."""
         if axis == SIZE:
             return self.sample.size
-        return self.params.get(parameter_for(axis, self.params) or "", ...)
+        return self.params.get(_parameter_among(axis, self.learner, self.params) or "", ...)
 
     def predictions(self, part: str = "test") -> Array:
         """(replicates, items), numbered as `truth.names`."""
@@ -64,11 +65,15 @@ class Replicates:
         return f"<{len(self.trials)} replicates of {self.learner}({describe(self.params)})>"
 
 
-def parameter_for(axis: str, parameters: Mapping[str, Any]) -> str | None:
-    """Which of a learner's parameters lies along an axis, if any."""
+def parameter_for(axis: str, parameters: Mapping[str, Parameter]) -> str | None:
+    """Which of a learner's parameters lies along an axis: the one of that name, or else of that role."""
     if axis in parameters:
         return axis
-    return _ORDER if axis == OUTPUT_CONTEXT and _ORDER in parameters else None
+    return next((name for name, each in parameters.items() if each.role == axis), None)
+
+
+def _parameter_among(axis: str, learner: str, names: Iterable[str]) -> str | None:
+    return parameter_for(axis, {name: declaration(learner, name) for name in names})
 
 
 def settings(results: Results, **fixed: Any) -> list[Replicates]:
@@ -108,7 +113,8 @@ def axes(results: Results) -> dict[str, list[Any]]:
             if len(values) > 1:
                 found[name] = list(dict.fromkeys([*found.get(name, []), *values]))
     if OUTPUT_CONTEXT in found:
-        found.pop(_ORDER, None)
+        orders = {markov_order(learner, grid) for learner, grid in results.spec.grids.items()}
+        found = {name: values for name, values in found.items() if name not in orders}
     sizes = list(dict.fromkeys(sample.size for sample in results.samples))
     return found | ({SIZE: sizes} if len(sizes) > 1 else {})
 
@@ -240,13 +246,13 @@ def _check_fixed(results: Results, axis: str, value: Any) -> None:
 
 
 def _values_along(results: Results, axis: str) -> list[Any]:
-    """Those that were asked for, those that trials are stored under, and defaults that were left alone."""
+    """The values at which an axis may be fixed: those of the grids, of their trials, and the defaults."""
     if axis == SIZE:
         return list(dict.fromkeys(sample.size for sample in results.samples))
     values = []
     for learner, grid in results.spec.grids.items():
         declared = FAMILIES[learner].parameters if learner in FAMILIES else {}
-        if name := parameter_for(axis, grid):
+        if name := _parameter_among(axis, learner, grid):
             own = (slot for slot in results.slots if slot.learner == learner and not slot.replicate)
             values += [*grid[name], *(slot.params[name] for slot in own)]
         elif name := parameter_for(axis, declared):
@@ -257,11 +263,11 @@ def _values_along(results: Results, axis: str) -> list[Any]:
 def _matches(group: Replicates, fixed: Mapping[str, Any]) -> bool:
     if fixed.get(SIZE, group.sample.size) != group.sample.size:
         return False
-    wanted = {parameter_for(axis, group.params): value for axis, value in fixed.items()}
+    wanted = {_parameter_among(axis, group.learner, group.params): value for axis, value in fixed.items()}
     params = {name: wanted.get(name, value) for name, value in group.params.items()}
     if params == group.params or group.learner not in FAMILIES:
         return params == group.params
-    # Settings that make the same model are one trial, stored under one of their spellings.
+    # Settings that give the same model (both directions at OC 0) are one trial, which matches each of them.
     family = FAMILIES[group.learner]
     defaults = {name: each.default for name, each in family.parameters.items()}
     return family.canonical(defaults | params) == family.canonical(defaults | dict(group.params))

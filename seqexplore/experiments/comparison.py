@@ -293,7 +293,7 @@ def _tested(
     chosen, found = measure or results.spec.measure, answers(results, sample, measure)
     predictions = {name: found[name] for name in names or found}
     truth = results.samples[sample].truth["test"]
-    # Keyed by content, so that trials arriving on other samples cost nothing here.
+    # The key is the labels themselves, so the test is not run again when another sample's trial finishes.
     content = digest(
         truth.labels, truth.offsets, truth.unseen, truth.names, list(predictions), *predictions.values()
     )

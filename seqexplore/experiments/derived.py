@@ -9,10 +9,10 @@ from seqexplore.core.cache import BoundedCache
 
 T = TypeVar("T")
 
-_derived: BoundedCache[Any] = BoundedCache(200 * 2**20, lambda value: getattr(value, "nbytes", 0) + 50_000)
+_derived: BoundedCache[Any] = BoundedCache()
 
 
 def remembered(key: tuple[Any, ...], compute: Callable[[], T]) -> T:
-    """A frame is copied, so that a caller may alter it."""
+    """What `compute` gives, kept under `key` while there is room. A table is copied, so it may be altered."""
     value = _derived.get(key, compute)
     return value.copy() if isinstance(value, pd.DataFrame) else value

@@ -19,25 +19,17 @@ from seqexplore.data.inputs import Inputs
 from seqexplore.engine.fitting import one_blas_thread
 from seqexplore.engine.results import Results, require_sweep
 from seqexplore.engine.trial import Trial
+from seqexplore.experiments.derived import remembered
 from seqexplore.learners.base import Learner
+from seqexplore.learners.parameters import Capability
 from seqexplore.learners.registry import FAMILIES
-from seqexplore.learners.scorer import Probabilistic
 
 MOST_TYPED = 300  # items
 DECODINGS = ("viterbi", "per-item")
 _MOST_SNAPSHOTS = 120
-_SNAPSHOT_BYTES = 2**28
+_SNAPSHOT_BYTES = 2**28  # for all the passes of one model
 _CLOSING = re.compile(r"(.*\w)([.,;:!?]+)")
-
-
-def _state_bytes(state: State) -> int:
-    return sum(array.nbytes for array in state.values())
-
-
-_snapshots: BoundedCache[dict[int, State]] = BoundedCache(
-    2 * _SNAPSHOT_BYTES, lambda states: sum(map(_state_bytes, states.values()))
-)
-_decoded: BoundedCache[list[tuple[str, str, str, float]]] = BoundedCache(200)
+_snapshots: BoundedCache[dict[int, State]] = BoundedCache()
 
 
 class Example(NamedTuple):
@@ -54,9 +46,9 @@ def chosen_trials(results: Results, measure: str | None = None) -> dict[str, Tri
     return {trial.learner: trial for trial in best if trial.sample == sample and trial.learner not in waiting}
 
 
-def is_kind(trial: Trial, kind: type) -> bool:
-    """Whether the trial's model would be of this class, without training it."""
-    return trial.learner in FAMILIES and isinstance(FAMILIES[trial.learner].build(**trial.params), kind)
+def can(trial: Trial, capability: Capability) -> bool:
+    """Whether the trial's model has a capability, without training it."""
+    return trial.learner in FAMILIES and FAMILIES[trial.learner].has(capability)
 
 
 def stored_example(results: Results, trial: Trial, number: int) -> Example:
@@ -113,7 +105,7 @@ def typed_example(results: Results, trial: Trial, text: str) -> Example:
 
 
 def _tokens(corpus: Corpus, text: str) -> list[str]:
-    """Cut as the data is: in its letter case, and with closing punctuation apart unless it has that word."""
+    """Split text into items like the data's: letters in its case, or words with closing punctuation apart."""
     known = set(map(str, (corpus.X.text or corpus.labels).values))
     if corpus.X.kind != "words":
         letters = (letter for letter in text if letter in known or not letter.isspace())
@@ -125,7 +117,7 @@ def _tokens(corpus: Corpus, text: str) -> list[str]:
 
 
 def watched_passes(results: Results, trial: Trial) -> list[int]:
-    """The passes at which the model can be seen: all, or in a large model ever fewer."""
+    """The passes at which the model can be seen: all, or for a large model a few, ever further apart."""
     model = results.model(trial)
     size = sum(value.nbytes for value in vars(model).values() if isinstance(value, np.ndarray)) + 1
     count, passes = int(np.clip(_SNAPSHOT_BYTES // (2 * size), 3, _MOST_SNAPSHOTS)), len(model.history_)
@@ -176,6 +168,6 @@ def compare_decodings(results: Results, trials: Mapping[str, Trial]) -> pd.DataF
             for decoding, predicted in labelled.items()
         ]
 
-    able = [trial for trial in trials.values() if is_kind(trial, Probabilistic)]
-    rows = [row for trial in able for row in _decoded.get(trial.key, partial(losses, trial))]
+    able = [trial for trial in trials.values() if can(trial, "probabilities")]
+    rows = [row for trial in able for row in remembered((trial.key, "decodings"), partial(losses, trial))]
     return pd.DataFrame(rows, columns=["learner", "decoding", "measure", "loss"])

@@ -27,7 +27,8 @@ def label(model: Any, source: Any, like: Corpus | None = None, **options: Any) -
     Returns
     -------
     DataFrame
-        A row for each item: a column for each of the file's own, and its label in `predicted`.
+        A row for each item: a column for each of the source's own, and its label in `predicted`. Where
+        no column tells the sequences apart, a first one, `sequence`, numbers them.
 
     Examples
     --------

@@ -5,7 +5,6 @@ A sequence is numbered from 0 within its sample's test data; positions count fro
 
 from collections.abc import Mapping
 from itertools import permutations
-from numbers import Integral
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ import pandas as pd
 from seqexplore.analysis.measures import confusion, count_by_sequence
 from seqexplore.analysis.truth import Truth
 from seqexplore.core.arrays import Array
-from seqexplore.core.errors import InputError
+from seqexplore.core.errors import InputError, require_in
 from seqexplore.data.corpus import Corpus
 from seqexplore.engine.results import Results, require_results
 from seqexplore.experiments.comparison import finished_answers
@@ -147,8 +146,7 @@ def side_by_side(
 
 
 def items_of(truth: Truth, sequence: int) -> slice:
-    if not isinstance(sequence, Integral) or sequence not in range(len(truth)):
-        raise InputError(f"There is no test sequence {sequence!r}. Use 0 to {len(truth) - 1:,}.")
+    require_in(sequence, range(len(truth)), "test sequence")
     return slice(*truth.offsets[sequence : sequence + 2].tolist())
 
 

@@ -5,23 +5,17 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from seqexplore.core.errors import InputError
+from seqexplore.core.parameters import Parameter
 from seqexplore.data.splits import PARTS
 from seqexplore.engine.results import Results, require_sweep
 from seqexplore.engine.trial import Trial, format_value
-from seqexplore.learners.parameters import Parameter
-from seqexplore.learners.registry import FAMILIES
+from seqexplore.experiments.declared import declaration
 
 
 class Caution(NamedTuple):
     learner: str
     parameter: str | None
     message: str
-
-
-def declaration(learner: str, name: str) -> Parameter:
-    """What a learner says of a parameter. A study may hold learners that this process lacks."""
-    known = FAMILIES[learner].parameters if learner in FAMILIES else {}
-    return known.get(name) or Parameter(None, name, "")
 
 
 def varied_parameters(results: Results, learner: str) -> list[str]:

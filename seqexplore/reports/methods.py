@@ -12,37 +12,29 @@ from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import About, Corpus
 from seqexplore.data.datasets import DATASETS
 from seqexplore.data.inputs import Inputs
-from seqexplore.data.splits import PARTS
+from seqexplore.data.splits import PARTS, PROTOCOLS
 from seqexplore.engine.results import Results
 from seqexplore.engine.trial import describe, format_value
 from seqexplore.features.linear import plan
 from seqexplore.features.template import Template
 from seqexplore.learners.family import Family
-from seqexplore.learners.registry import family
+from seqexplore.learners.registry import FAMILIES
 
 _LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn")
-_SPLITS = {
-    "own-folds": "One of the data's own folds gave the training sample, and the others were the test data",
-    "own-test": "The test data was the source's own",
-    "standard": "The data was split by its standard protocol",
-    "holdout": "The test data was held out at random",
-    "k-fold": "Each of {k} folds in turn was the test data",
-    "one-fold-trains": "Each of {k} folds in turn was the training sample, and the others the test data",
-    "cross-validation": "One test set was held out, and the rest cut into {k} folds for cross-validation",
-}
 _MOST_VALUES = 16  # of a grid, listed in full
 
 
 def methods_paragraph(results: Results) -> str:
     """Data and credit, splits, features, grids, seeds and versions, as plain text."""
     source, corpus = results.spec.data, None
-    with suppress(InputError):  # the paragraph then says a little less
+    with suppress(InputError):  # without the data, the counts and the features are left out
         if source.dataset not in DATASETS or DATASETS[source.dataset].is_local():
             corpus = results.corpus
     about = DATASETS[source.dataset].about if source.dataset in DATASETS else About(source.title)
     about = about if corpus is None else corpus.about
     options = results.spec.portable().data.options
-    families = _families(results.spec.grids)
+    # A study may hold a learner that was defined in someone's notebook.
+    families = {name: FAMILIES[name] for name in results.spec.grids if name in FAMILIES}
     sentences = [
         _data(about, corpus),
         f"Its options were {describe(options)}." if options else "",
@@ -70,15 +62,8 @@ def _data(about: About, corpus: Corpus | None) -> str:
 
 
 def _splits(results: Results, corpus: Corpus | None, noun: str) -> Iterator[str]:
-    protocol, folds = results.spec.protocol, results.spec.protocol.folds
-    method = protocol.method
-    if method == "standard" and corpus is not None:
-        own = "own-folds" if corpus.folds is not None else "own-test" if "test" in corpus.parts else None
-        method = own if own and not protocol.group_equal else "holdout"
-    sentence = _SPLITS[method].format(k=protocol.k)
-    if protocol.method in ("standard", "holdout"):
-        unit = "fold" if method == "own-folds" else "draw"
-        sentence += f" ({unit}s {folds[0]} to {folds[-1]})" if len(folds) > 1 else f" ({unit} {folds[0]})"
+    protocol = results.spec.protocol
+    sentence = PROTOCOLS[protocol.method].describe(protocol, corpus)
     yield sentence + (", with equal label sequences kept together." if protocol.group_equal else ".")
     for size in dict.fromkeys(sample.size for sample in results.samples):
         samples = [sample for sample in results.samples if sample.size == size]
@@ -88,19 +73,13 @@ def _splits(results: Results, corpus: Corpus | None, noun: str) -> Iterator[str]
 
 
 def _features(families: dict[str, Family], inputs: Inputs | None) -> Iterator[str]:
-    linear = [each.title for each in families.values() if "affixes" in each.parameters]
-    if linear and inputs is not None:
-        yield (
-            f"Unless a setting says otherwise, the features of an item for {_listing(linear)} "
-            f"were {_default_features(inputs)}, and a constant."
-        )
-    if "hmm" in families:
-        yield "The HMM modelled each item's own observations, given its label."
-    if any(each.group == "window" for each in families.values()):
-        yield (
-            "A window classifier saw the inputs within its input context and, as its output context, "
-            "neighbouring labels: the true ones in training and its own predictions in testing."
-        )
+    """What the learners say that they saw. Those with the same sentence share it."""
+    features = "" if inputs is None else _default_features(inputs)
+    chosen = [each for each in FAMILIES.values() if each.name in families]
+    for sentence in dict.fromkeys(each.methods for each in chosen):
+        titles = [each.title for each in families.values() if each.methods == sentence]
+        if sentence and (features or "{features}" not in sentence):
+            yield sentence.format(learners=_listing(titles), features=features)
 
 
 def _default_features(inputs: Inputs) -> str:
@@ -142,19 +121,11 @@ def _training(results: Results, families: dict[str, Family]) -> Iterator[str]:
     seeds = {
         format_value(seed)
         for name, each in families.items()
-        if "random_state" in each.parameters
-        for seed in spec.grids[name].get("random_state", [each.parameters["random_state"].default])
+        if (parameter := each.name_of("seed"))
+        for seed in spec.grids[name].get(parameter, [each.parameters[parameter].default])
     }
     learners = f", and the learners the seed {_listing(sorted(seeds))}" if seeds else ""
     yield f"Sampling used the seed {spec.protocol.seed}{learners}."
-
-
-def _families(names: Iterable[str]) -> dict[str, Family]:
-    known = {}
-    for name in names:
-        with suppress(InputError):  # a learner that was defined in someone's notebook
-            known[name] = family(name)
-    return known
 
 
 def _grid(grid: dict[str, list[Any]]) -> str:

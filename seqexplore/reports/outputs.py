@@ -12,6 +12,7 @@ from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.core.files import file_stem, make_folder
 from seqexplore.engine.results import Results
 from seqexplore.experiments import bias_variance as decomposition
+from seqexplore.experiments.declared import markov_order, roles
 from seqexplore.experiments.leaderboard import BASELINE, SLE, leaderboard
 from seqexplore.experiments.sle import ensemble as selection
 from seqexplore.experiments.sweeps import varied_parameters
@@ -65,7 +66,11 @@ def _sweep_charts(results: Results) -> Iterator[Chart]:
     if len({sample.size for sample in results.samples}) > 1:
         yield comparison.size_chart(results)
     varied = {trial.learner: varied_parameters(results, trial.learner) for trial in results.trials}
-    planes = [name for name, axes in varied.items() if {"input_context", "output_context"} <= set(axes)]
+    planes = [
+        name
+        for name, axes in varied.items()
+        if {"input_context", "output_context"} <= set(roles(name, axes)) and not markov_order(name, axes)
+    ]
     if planes and not results.folds_overlap:
         yield windows.contour_chart(results.only(*planes))
     for learner, axes in varied.items():

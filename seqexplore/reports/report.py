@@ -140,7 +140,7 @@ class Report:
     def paragraphs(self) -> list[str]:
         written = (each if isinstance(each, str) else methods_of(each) for each in self.methods)
         distinct = list(dict.fromkeys(filter(None, written)))
-        # An experiment's paragraph opens with all that a paragraph about its data says.
+        # A paragraph about the data alone is left out where an experiment's paragraph begins with it.
         return [each for each in distinct if not any(o != each and o.startswith(each) for o in distinct)]
 
     def numbered(self) -> Iterator[tuple[str, Chart | Table]]:
@@ -166,7 +166,7 @@ def _figure(label: str, item: Chart | Table) -> str:
     caption = f"<figcaption><b>{label}. {title}.</b> {html.escape(item.caption)} {numbers}</figcaption>"
     if isinstance(item, Table):
         return f"<figure>{caption}{item.to_html()}</figure>"
-    # As images, since the ids of gradients and clips would collide between inline pictures.
+    # Each SVG is an image of its own. Pasted into one page, their ids of gradients and clips would collide.
     picture = _embedded(item.export("svg", titled=False), "image/svg+xml")
     return f'<figure><img alt="{title}" src="{picture}">{caption}</figure>'
 

@@ -106,7 +106,7 @@ def load_study(path: Place) -> Study:
         for name, array in unnest("trials", arrays).items():
             key, _, rest = name.partition("/")
             states[key][rest] = array
-        # Keys of its own, so that no cache takes a file's trials for ones that were computed here.
+        # The trials get new keys, so that no cache mistakes them for trials that were computed here.
         content = digest(*arrays.values())
         keys = {slot.key: digest(content, slot.key) for slot in saved.slots}
         study = Study(

@@ -109,7 +109,7 @@ def lines(
     if y.interval:
         low = alt.Y(**y.number(frame) | {"field": y.interval[0]})
         layers.append(base.mark_area(opacity=0.16).encode(y=low, y2=alt.Y2(field=y.interval[1])))
-    crowded = frame[x.name].nunique() > _MOST_MARKERS  # the markers then serve only the tooltips
+    crowded = frame[x.name].nunique() > _MOST_MARKERS  # markers are then hidden, but keep their tooltips
     tips = tooltips(frame, x, y, series)
     layers += [
         base.mark_line().encode(y=up, **line),

@@ -56,7 +56,7 @@ class Chart:
         if isinstance(self.figure, dict):
             return self.figure
         datasets: dict[str, Any] = {}
-        # Below the top level Altair applies no global theme. Checking the schema would triple the time.
+        # With top_level off, Altair leaves out the user's global theme. Validating would triple the time.
         spec = self.figure.to_dict(validate=False, context={"top_level": False, "datasets": datasets})
         rows = {name: json.loads(each) if isinstance(each, str) else each for name, each in datasets.items()}
         return {**spec, "datasets": rows}

@@ -48,7 +48,7 @@ def to_picture(spec: VegaLite, title: str, size_name: str, format: str) -> bytes
 
     if format == "svg":
         return measured(1, "in").encode()
-    # vl-convert takes a pixel for a point.
+    # vl-convert reads a pixel as a point, of which 72 make an inch.
     if format == "pdf":
         return vl_convert.svg_to_pdf(measured(72))
     return vl_convert.svg_to_png(measured(72), ppi=PRINT_PPI)
@@ -79,7 +79,7 @@ def _size(name: str) -> Size:
 
 
 def _fitted(spec: VegaLite, title: str, size: Size) -> tuple[VegaLite, str]:
-    """The spec on paper and its SVG. Only drawing tells what axes and labels take, so it is redrawn."""
+    """The fitted spec and its SVG. Only drawing shows how wide the labels are, so it takes a few tries."""
     slack, best = 0.0, None
     for _ in range(3):
         paper = _on_paper(fit(spec, size, slack), title, size)
@@ -108,7 +108,7 @@ def _draw(spec: VegaLite) -> str:
 
 
 def _printable(value: Any, key: str = "") -> Any:
-    """With signs such as ␁ for what XML forbids: vl-convert aborts the whole process on measuring those."""
+    """Replace the characters that XML forbids by signs such as ␁. They would make vl-convert abort Python."""
     if isinstance(value, dict):
         return {name: _printable(each, name) for name, each in value.items()}
     if isinstance(value, list | tuple):

@@ -84,7 +84,8 @@ class _Fitter:
 
     def _across(self, wanted: int, width: float, each: float | None = None) -> int:
         """How many panels go side by side, with rows as even as they can be."""
-        least = 14 if wanted > 3 and width < 400 else 17.5  # letters; a tower of panels would not fit a page
+        # Many panels in a narrow figure may be narrower, or their rows would not fit on a page.
+        least = 14 if wanted > 3 and width < 400 else 17.5  # a panel's width, in font sizes
         most = max(1, int(width // (each or least * self.size.font_size)))
         return math.ceil(wanted / math.ceil(wanted / most))
 
@@ -141,7 +142,7 @@ class _Fitter:
             return
         values = self._values(x)
         labels = theme.answers_of(axis.get("labelExpr", "")) or values
-        # Neighbours meet halfway, and a letter is about half as wide as it is high.
+        # Two neighbours each need half their length, and a letter is about half as wide as it is high.
         needed = sum(sorted(len(str(label)) for label in labels)[-2:]) / 4 * self.size.font_size
         room = width / max(1, len(values))
         if needed > room and "values" not in axis and not axis.get("labelOverlap"):

@@ -8,18 +8,29 @@ from typing import Any, NamedTuple
 import altair as alt
 
 from seqexplore.charts.toolkit.markers import legend_symbol, marker_path
+from seqexplore.learners.looks import (
+    BLUE,
+    BROWN,
+    DASH_DOT,
+    DASHED,
+    DOTTED,
+    GREEN,
+    LONG_DASH,
+    ORANGE,
+    PINK,
+    SKY,
+    SOLID,
+    VERMILION,
+    VIOLET,
+)
 from seqexplore.learners.registry import FAMILIES
 
 # The colour of the surrounding text: dark on paper and on a light page, light on a dark one.
 INK = "currentColor"
 MUTED = "#858b94"
-# After Okabe and Ito's colours for colour-blind readers: shifted to show on white and on black, and two more.
-BLUE, VERMILION, GREEN, PINK = "#1878c0", "#d55e00", "#009e73", "#cc79a7"
-ORANGE, SKY, BROWN, VIOLET = "#dc9500", "#4aa8e0", "#8c6d52", "#9467e0"
 PALETTE = (BLUE, VERMILION, GREEN, PINK, ORANGE, SKY, BROWN, VIOLET)
 SEQUENTIAL = "viridis"  # its lightness rises steadily, so it survives a greyscale printer
 
-SOLID, DASHED, DOTTED, DASH_DOT, LONG_DASH = (1, 0), (6, 3), (2, 2), (7, 2, 2, 2), (11, 3)
 _DASHES = (SOLID, DASHED, DOTTED, DASH_DOT, LONG_DASH)
 _MARKERS = ("circle", "square", "up", "diamond", "down", "plus", "cross", "right", "left")
 
@@ -33,24 +44,6 @@ class Style(NamedTuple):
     marker: str = "circle"
 
 
-_Look = tuple[str, tuple[int, ...], str]
-_LEARNERS: dict[str, _Look] = {
-    "crf": (BLUE, SOLID, "circle"),
-    "structured-svm": (VERMILION, DASHED, "square"),
-    "m3n": (GREEN, DASH_DOT, "up"),
-    "perceptron": (PINK, LONG_DASH, "diamond"),
-    "multiclass-svm": (ORANGE, DOTTED, "down"),
-    "searn": (SKY, DASHED, "plus"),
-    "hmm": (BROWN, SOLID, "cross"),
-    "memm": (VIOLET, DOTTED, "right"),
-    "window-naive-bayes": ("#c9a227", DOTTED, "circle"),
-    "window-c45": ("#4a6fe3", SOLID, "square"),
-    "window-bagged-c45": ("#33b5a5", DASHED, "diamond"),
-    "window-boosted-c45": ("#d1384f", DASH_DOT, "down"),
-    "window-tree": ("#a08ad6", LONG_DASH, "left"),
-    "window-bagged-trees": ("#5f8a2c", LONG_DASH, "plus"),
-    "window-logistic": ("#b1499b", DASHED, "up"),
-}
 _NOT_LEARNERS = {
     "sle": Style("SLE", INK, SOLID, "star"),
     "baseline": Style("Most frequent label", MUTED, DOTTED, "left"),
@@ -69,20 +62,10 @@ def nth_style(place: int, title: str) -> Style:
 
 def learner_style(name: str) -> Style:
     """A learner's style, the same in every chart and every process."""
-    title = FAMILIES[name].title if name in FAMILIES else name
-    kind, _, member = name.partition("-")
-    if name in _LEARNERS:
-        return Style(title, *_LEARNERS[name])
-    if kind in ("bagged", "boosted") and member in _LEARNERS:
-        return Style(title, *_ensemble_look(kind, *_LEARNERS[member]))
+    title, look = (FAMILIES[name].title, FAMILIES[name].look) if name in FAMILIES else (name, None)
+    if look:
+        return Style(title, *look)
     return _NOT_LEARNERS.get(name) or nth_style(zlib.crc32(name.encode()), title)
-
-
-def _ensemble_look(kind: str, hue: str, dash: tuple[int, ...], marker: str) -> _Look:
-    """The member's hue and marker: lighter and hollow when bagged, darker and hollow when boosted."""
-    towards, dash = (255, dash) if kind == "bagged" else (0, (9, 2, 2, 2, 2, 2))
-    shade = bytes(round(0.85 * each + 0.15 * towards) for each in bytes.fromhex(hue[1:]))
-    return f"#{shade.hex()}", dash, f"hollow-{marker}"
 
 
 def styles(column: str, values: Iterable[Any]) -> dict[Any, Style]:
@@ -112,11 +95,12 @@ def answers_of(expression: str) -> list[Any]:
 def colour(column: str, chosen: Mapping[Any, Style], title: str | None = None, **legend: Any) -> alt.Color:
     """The colour channel alone, for bars and areas."""
     titles = lookup({value: style.title for value, style in chosen.items()})
+    # With no series there must be no legend: Vega gives an empty one an infinite size.
     return alt.Color(
         field=column,
         type="nominal",
         scale={"domain": list(chosen), "range": [style.colour for style in chosen.values()]},
-        legend={"title": title, "labelExpr": titles, **legend} if chosen else None,  # an empty one is endless
+        legend={"title": title, "labelExpr": titles, **legend} if chosen else None,
     )
 
 
@@ -133,7 +117,8 @@ def channels(
 ) -> Channels:
     """Colour, dash and marker under one legend, which shows the dash unless told not to."""
 
-    # With scales of their own, Vega-Lite would merge their legends into the colour's and overdraw it.
+    # Dash and marker are looked up by an expression. If each had a scale, Vega-Lite would merge their
+    # legends into the colour's and draw over its symbols.
     def looked_up(answers: Iterable[Any]) -> dict[str, str]:
         return {"expr": lookup(dict(zip(chosen, answers, strict=True)), f"datum[{column!r}]")}
 

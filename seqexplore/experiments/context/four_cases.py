@@ -12,7 +12,8 @@ from seqexplore.data.splits import Protocol
 from seqexplore.engine.results import Results, require_sweep
 from seqexplore.engine.source import Source
 from seqexplore.engine.spec import Spec
-from seqexplore.engine.trial import Trial
+from seqexplore.engine.trial import Slot, Trial
+from seqexplore.experiments.declared import roles
 from seqexplore.experiments.derived import remembered
 from seqexplore.learners.windows.families import WINDOW_FAMILIES
 
@@ -122,7 +123,7 @@ def helpful_contexts(results: Results) -> pd.DataFrame:
             case,
             row["learner"],
             " and ".join(name for name in ("IC", "OC") if row[name.lower()]) or "neither",
-            EXPECTED[case][row["learner"].partition("-")[0]],
+            EXPECTED[case][_column(row["learner"])],
             bare[row["learner"]],
             row["test_error"],
             row["best_achievable"],
@@ -135,25 +136,26 @@ def helpful_contexts(results: Results) -> pd.DataFrame:
 
 def _require_case(results: Results) -> None:
     require_sweep(results)
-    bare = {
-        slot.learner
-        for slot in results.slots
-        if slot.learner.partition("-")[0] in EXPECTED["00"]
-        and slot.params.get("order", slot.params.get("output_context")) == 0
-        and not slot.params.get("input_context")
-    }
+    bare = {slot.learner for slot in results.slots if _contexts(slot) == (0, 0)}
+    bare = {learner for learner in bare if _column(learner) in EXPECTED["00"]}
     if results.spec.data.dataset != NAME or len(results.samples) > 1 or bare != set(results.spec.grids):
         raise InputError(
             "These results are not of one of the four cases. Run what four_cases_spec() returns."
         )
 
 
-def _contexts(trial: Trial) -> tuple[int, int]:
-    output_context = "order" if "order" in trial.params else "output_context"
-    return trial.params.get("input_context", 0), trial.params[output_context]
+def _column(learner: str) -> str:
+    """A learner's column in the paper's table, where the window classifiers share one."""
+    return "window" if learner in WINDOW_FAMILIES else learner
+
+
+def _contexts(trial: Trial | Slot) -> tuple[Any, Any]:
+    values = {role: trial.params[name] for role, name in roles(trial.learner, trial.params).items()}
+    return values.get("input_context") or 0, values.get("output_context")
 
 
 def _least_context(results: Results) -> str | None:
+    """The key of one learner's trial with the least context that is not measurably worse than its best."""
     if not results.complete:
         return None
     trials = sorted(results.trials, key=lambda trial: results.loss(trial, "validation", MEASURE))

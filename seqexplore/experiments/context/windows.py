@@ -17,11 +17,12 @@ import pandas as pd
 
 from seqexplore.analysis import measures, significance
 from seqexplore.analysis.measures import Tally
-from seqexplore.core.cache import BoundedCache
 from seqexplore.core.errors import InputError
 from seqexplore.engine.results import Results, require_sweep
 from seqexplore.engine.spec import Grids, learner_names, listed
 from seqexplore.engine.trial import Slot, Trial, describe
+from seqexplore.experiments.declared import markov_order, roles
+from seqexplore.experiments.derived import remembered
 from seqexplore.experiments.leaderboard import BASELINE, baseline
 from seqexplore.features.windows import LEFT_TO_RIGHT, RIGHT_TO_LEFT
 from seqexplore.learners.registry import family
@@ -31,7 +32,7 @@ PAPER_CONTEXTS = range(8)
 DIRECTIONS = (LEFT_TO_RIGHT, RIGHT_TO_LEFT)
 UNITS = {"item": "item_error", "sequence": "sequence_error"}  # accuracy is one minus the measure
 
-_WINDOW = ("input_context", "output_context", "direction", "order")
+_WINDOW = ("input_context", "output_context", "direction")  # the roles that place a cell
 _COLUMNS = ["learner", "input_context", "side", "window", "setting", "validation", "test", "chosen"]
 
 
@@ -53,8 +54,8 @@ class Cell:
 
     @property
     def window(self) -> str:
-        order = self.trials[0].params.get("order")
-        output = f"OC {side_name(self.place.side)}" if order is None else f"order {order}"
+        order = markov_order(self.learner, self.trials[0].params)
+        output = f"{order} {abs(self.place.side)}" if order else f"OC {side_name(self.place.side)}"
         return f"IC {self.place.input_context}, {output}"
 
 
@@ -100,20 +101,18 @@ def window_grids(
     grids: Grids = {}
     for name in learner_names(learners):
         parameters = family(name).parameters
-        window: dict[str, list[Any]]
-        if "output_context" in parameters:
-            window = {
-                "output_context": list(values["output_contexts"]),
-                "direction": list(values["directions"]),
-            }
-        elif "order" in parameters:
-            context = family(PAPER_CLASSIFIERS[0]).parameter("output_context")
-            contexts = (context.checked(each, "An output context") for each in values["output_contexts"])
-            window = {"order": sorted({min(each, 1) for each in contexts})}
-        else:
+        named = roles(name, parameters)
+        if "output_context" not in named:
             raise InputError(f"{name} has no output context. Choose a window classifier or a chain learner.")
-        own = {parameter: list(values[parameter]) for parameter in others if parameter in parameters}
-        grids[name] = {"input_context": list(values["input_contexts"]), **window, **own}
+        grid = {named.get("input_context", "input_context"): list(values["input_contexts"])}
+        grid[named["output_context"]] = list(values["output_contexts"])
+        if order := markov_order(name, parameters):
+            context = family(PAPER_CLASSIFIERS[0]).parameter("output_context")
+            contexts = (context.checked(each, "An output context") for each in grid[order])
+            grid[order] = sorted({min(each, int(parameters[order].high or 1)) for each in contexts})
+        elif "direction" in named:
+            grid[named["direction"]] = list(values["directions"])
+        grids[name] = grid | {each: list(values[each]) for each in others if each in parameters}
     known = dict.fromkeys(parameter for name in grids for parameter in family(name).parameters)
     for parameter in others:
         if parameter not in known:
@@ -125,14 +124,13 @@ def window_grids(
 
 def places_of(slot: Slot | Trial) -> list[Place]:
     """Where a trial stands on the plane; nowhere unless its grid names both contexts."""
-    params = slot.params
-    if slot.replicate is not None or not isinstance(params.get("input_context"), int):
+    values = {role: slot.params[name] for role, name in roles(slot.learner, slot.params).items()}
+    inputs, outputs = values.get("input_context"), values.get("output_context")
+    if slot.replicate is not None or not isinstance(inputs, int) or outputs is None:
         return []
-    if "output_context" in params:
-        sides = [params["output_context"] * (1 if params.get("direction") == RIGHT_TO_LEFT else -1)]
-    else:
-        sides = sorted({-params["order"], params["order"]}) if "order" in params else []
-    return [Place(params["input_context"], side) for side in sides]
+    if markov_order(slot.learner, slot.params):
+        return [Place(inputs, side) for side in sorted({-outputs, outputs})]
+    return [Place(inputs, outputs if values.get("direction") == RIGHT_TO_LEFT else -outputs)]
 
 
 def wanted_places(results: Results) -> dict[str, list[Place]]:
@@ -144,15 +142,12 @@ def wanted_places(results: Results) -> dict[str, list[Place]]:
     return {learner: sorted(places) for learner, places in wanted.items()}
 
 
-_cells: BoundedCache[dict[str, dict[Place, Cell]]] = BoundedCache(8)
-
-
 def cells(results: Results, unit: str = "item") -> dict[str, dict[Place, Cell]]:
     """The measured cells by learner. A setting counts once it has finished on every sample."""
     require_sweep(results)
     if unit not in list(UNITS):
         raise InputError(f"The unit is {unit!r}. Use one of: {', '.join(UNITS)}.")
-    return _cells.get((results.key, unit), lambda: _measured_cells(results, unit))
+    return remembered((results.key, "cells", unit), lambda: _measured_cells(results, unit))
 
 
 def _accuracy(results: Results, trials: Sequence[Trial], part: str, unit: str) -> float:
@@ -180,7 +175,10 @@ def _measured_cells(results: Results, unit: str) -> dict[str, dict[Place, Cell]]
             validation, test = (_accuracy(results, trials, part, unit) for part in ("validation", "test"))
             held = found[first.learner].get(place)
             if held is None or validation > held.validation:
-                setting = describe({k: v for k, v in first.params.items() if k not in _WINDOW})
+                window = [
+                    name for role, name in roles(first.learner, first.params).items() if role in _WINDOW
+                ]
+                setting = describe({k: v for k, v in first.params.items() if k not in window})
                 found[first.learner][place] = Cell(first.learner, place, setting, trials, validation, test)
     return dict(found)
 
@@ -252,7 +250,7 @@ def context_curve(results: Results, along: str, unit: str = "item") -> pd.DataFr
 
 
 def _pooled(results: Results, cell: Cell, part: str, unit: str) -> Tally:
-    """A cell's mistakes by sequence. One that several samples hold counts once, with all its mistakes."""
+    """A cell's mistakes by sequence. One that is in several samples has its mistakes added up in one row."""
     samples = [results.samples[trial.sample] for trial in cell.trials]
     _, sequences = np.unique(np.concatenate([each.sequences(part) for each in samples]), return_inverse=True)
     tallies = [
@@ -261,9 +259,6 @@ def _pooled(results: Results, cell: Cell, part: str, unit: str) -> Tally:
     ]
     sums = (np.bincount(sequences, np.concatenate(counts)[:, 0]) for counts in zip(*tallies, strict=True))
     return Tally(*(each[:, None] for each in sums))
-
-
-_rivals: BoundedCache[frozenset[Place]] = BoundedCache(64)
 
 
 def rivals(results: Results, learner: str, unit: str = "item") -> frozenset[Place]:
@@ -285,7 +280,7 @@ def rivals(results: Results, learner: str, unit: str = "item") -> frozenset[Plac
             p for p, cell in measured.items() if cell is not best and cell.trials[0].key not in worse
         )
 
-    return _rivals.get((unit, best.trials[0].key, len(best.trials), *others), test)
+    return remembered(("rivals", unit, best.trials[0].key, len(best.trials), *others), test)
 
 
 def best_windows(results: Results, unit: str = "item") -> pd.DataFrame:

@@ -16,7 +16,7 @@ from seqexplore.engine.results import Results, require_sweep
 from seqexplore.engine.sample import label_order
 from seqexplore.engine.trial import Trial
 from seqexplore.experiments.derived import remembered
-from seqexplore.learners.ensembles.sle import codes_from
+from seqexplore.learners.ensembles.committee import codes_from
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -174,7 +174,7 @@ class Ensemble:
         >>> chosen.curve()["step"].head(3).tolist()
         [1, 2, 3]
         """
-        # Equal trials of two experiments may spell their settings differently.
+        # Two experiments may share a trial and name its setting differently, so the names are in the key.
         return remembered((self.key, "curve", *map(self.results.setting, self.pool)), self._curve)
 
     def predict(self, X: Any) -> list[list[Any]]:
