@@ -14,7 +14,7 @@ from seqexplore.core.errors import InputError
 from seqexplore.data.column import Column
 from seqexplore.data.inputs import Inputs
 from seqexplore.learners.base import Learner
-from seqexplore.learners.ensembles.committee import codes_from as codes_from
+from seqexplore.learners.ensembles.committee import codes_from
 from seqexplore.learners.parameters import Note, parameter, seed_parameter
 
 
