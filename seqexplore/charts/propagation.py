@@ -1,6 +1,7 @@
 """A window classifier's errors along its output context."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -14,6 +15,7 @@ from seqexplore.engine.results import Results
 from seqexplore.experiments.context.propagation import propagation_table
 
 _ACROSS = Field("output_context", "Output context (OC)")
+_GUIDED = Style("Given the true history", theme.BLUE, theme.DASHED, "square")
 
 
 def propagation_chart(results: Results, learner: str, show: str = "items", **fixed: Any) -> Chart:
@@ -49,55 +51,13 @@ def propagation_chart(results: Results, learner: str, show: str = "items", **fix
     return PROPAGATION_CHARTS[show](propagation_table(results, learner, **fixed), named(learner, fixed))
 
 
-def _error_split(table: pd.DataFrame, name: str) -> Chart:
-    return _greedy_chart(
-        table,
-        f"Item error and its two parts: {name}",
-        Field("value", "Share of items", percent=True, zero=True),
-        {
-            "item_error": Style("Item error", theme.INK),
-            "error_given_history": Style("Given the true history", theme.BLUE, theme.DASHED, "square"),
-            "propagation_cost": Style("Cost of propagation", theme.VERMILION, theme.DOTTED, "up"),
-        },
-        "The cost of propagation is the error added by feeding back predicted labels in place of true ones.",
-    )
-
-
-def _sequence_accuracy(table: pd.DataFrame, name: str) -> Chart:
-    return _greedy_chart(
-        table,
-        f"Whole sequences right: {name}",
-        Field("value", "Share of sequences", percent=True, zero=True),
-        {
-            "sequence_accuracy": Style("Measured", theme.INK),
-            "independent_accuracy": Style("If errors were independent", theme.GREEN, theme.DASHED, "diamond"),
-        },
-        "Independent errors at the same item error e would leave (1 − e)^length of the sequences right.",
-    )
-
-
-def _clustering(table: pd.DataFrame, name: str) -> Chart:
-    return _greedy_chart(
-        table,
-        f"Errors per wrong sequence: {name}",
-        Field("value", "Wrong items"),
-        {
-            "errors_per_wrong_sequence": Style("Fed its own labels", theme.INK),
-            "errors_per_wrong_sequence_given_history": Style(
-                "Given the true history", theme.BLUE, theme.DASHED, "square"
-            ),
-        },
-        "The same sequences are wrong on both curves. Propagation only adds errors to them.",
-    )
-
-
 def _beams(table: pd.DataFrame, name: str) -> Chart:
     """Item error at each beam width, above the error given the true history."""
     styles = {
         f"beam {beam}": theme.nth_style(place, f"Beam of {beam}") if beam > 1 else Style("Greedy", theme.INK)
         for place, beam in enumerate(table["beam"].unique())
     }
-    styles["true history"] = Style("Given the true history", theme.BLUE, theme.DASHED, "down")
+    styles["true history"] = _GUIDED._replace(marker="down")
     guided = table.drop_duplicates(_ACROSS.name)
     frame = pd.concat(
         [
@@ -112,17 +72,48 @@ def _beams(table: pd.DataFrame, name: str) -> Chart:
     return Chart(f"Item error with a beam: {name}", frame, figure.properties(height=250), caption)
 
 
-def _greedy_chart(
-    table: pd.DataFrame, title: str, up: Field, styles: dict[str, Style], caption: str
-) -> Chart:
-    frame = table[table["beam"] == table["beam"].min()].melt(_ACROSS.name, list(styles), "curve")
-    figure = lines(frame, _ACROSS, up, Field("curve", styles=styles))
-    return Chart(title, frame, figure.properties(height=250), caption)
+class _Curves(NamedTuple):
+    """A chart of some columns of the table, for the greedy decoder."""
+
+    title: str
+    up: Field
+    styles: dict[str, Style]  # by column
+    caption: str
+
+    def __call__(self, table: pd.DataFrame, name: str) -> Chart:
+        frame = table[table["beam"] == table["beam"].min()].melt(_ACROSS.name, list(self.styles), "curve")
+        figure = lines(frame, _ACROSS, self.up, Field("curve", styles=self.styles))
+        return Chart(f"{self.title}: {name}", frame, figure.properties(height=250), self.caption)
 
 
-PROPAGATION_CHARTS = {
-    "items": _error_split,
-    "sequences": _sequence_accuracy,
-    "clustering": _clustering,
+PROPAGATION_CHARTS: dict[str, Callable[[pd.DataFrame, str], Chart]] = {
+    "items": _Curves(
+        "Item error and its two parts",
+        Field("value", "Share of items", percent=True, zero=True),
+        {
+            "item_error": Style("Item error", theme.INK),
+            "error_given_history": _GUIDED,
+            "propagation_cost": Style("Cost of propagation", theme.VERMILION, theme.DOTTED, "up"),
+        },
+        "The cost of propagation is the error added by feeding back predicted labels in place of true ones.",
+    ),
+    "sequences": _Curves(
+        "Whole sequences right",
+        Field("value", "Share of sequences", percent=True, zero=True),
+        {
+            "sequence_accuracy": Style("Measured", theme.INK),
+            "independent_accuracy": Style("If errors were independent", theme.GREEN, theme.DASHED, "diamond"),
+        },
+        "Independent errors at the same item error e would leave (1 − e)^length of the sequences right.",
+    ),
+    "clustering": _Curves(
+        "Errors per wrong sequence",
+        Field("value", "Wrong items"),
+        {
+            "errors_per_wrong_sequence": Style("Fed its own labels", theme.INK),
+            "errors_per_wrong_sequence_given_history": _GUIDED,
+        },
+        "The same sequences are wrong on both curves. Propagation only adds errors to them.",
+    ),
     "beam": _beams,
 }

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from seqexplore.core.arrays import Array
-from seqexplore.core.errors import InputError
+from seqexplore.core.errors import InputError, require_in
 from seqexplore.data.conversion import as_inputs
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.encoder import KERNEL_FEATURE
@@ -73,12 +73,12 @@ class Inspection:
         >>> len(seen.predicted) == len(data.y[0])
         True
         """
-        if not isinstance(model, Scorer):
+        if not isinstance(model, Learner) or not model.has("scores"):
             raise InputError(f"{type(model).__name__} has no scores to look into. Inspect a chain learner.")
         inputs = x if isinstance(x, Inputs) else as_inputs([x])
         if len(inputs) != 1 or not inputs.n_items or (y is not None and len(y) != inputs.n_items):
             raise InputError("Give one sequence of at least one item, and a true label for each or none.")
-        return cls(model, inputs, None if y is None else list(map(str, y)), image_shape)
+        return cls(cast(Scorer, model), inputs, None if y is None else list(map(str, y)), image_shape)
 
     def __len__(self) -> int:
         return self.inputs.n_items
@@ -136,14 +136,6 @@ class Inspection:
             A row for each `position` (named in `item`) and `label`: that path's `score`, how far it is
             `behind` the position's leader, and its `previous` label. At the sequence's last position, the
             score includes that of ending.
-
-        Examples
-        --------
-        >>> data = sx.load("sample-sounds")
-        >>> model = sx.HMM().fit(data.X, data.y)
-        >>> seen = sx.inspect(model, data.X[0], data.y[0])
-        >>> seen.trellis(1, 1)["previous"].unique().tolist()
-        ['(start)']
         """
         best, before = (each[first - 1 : last] for each in self._lattice)
         frame = self._grid(first, len(best)).assign(score=best.ravel())
@@ -179,9 +171,10 @@ class Inspection:
             A row for each `position` (named in `item`) and `label`, with its `probability`. None for a
             model that gives no probabilities.
         """
-        if not isinstance(self.model, Probabilistic):
+        if not self.model.has("probabilities"):
             return None
-        return self._grid(1, len(self)).assign(probability=self.model.item_marginals(self.inputs).ravel())
+        marginals = cast(Probabilistic, self.model).item_marginals(self.inputs)
+        return self._grid(1, len(self)).assign(probability=marginals.ravel())
 
     def rival(self, position: int) -> str:
         """The label that is most worth comparing with the predicted one.
@@ -326,8 +319,7 @@ class Inspection:
         return self.labels.index(label)
 
     def _require(self, position: int) -> None:
-        if not 1 <= position <= len(self):
-            raise InputError(f"There is no position {position}. Choose one from 1 to {len(self)}.")
+        require_in(position, range(1, len(self) + 1), "position")
 
     def _link_terms(self, position: int) -> Terms:
         self._require(position)

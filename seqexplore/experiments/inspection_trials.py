@@ -12,7 +12,7 @@ import pandas as pd
 from seqexplore.analysis import measures
 from seqexplore.core.arrays import State, item_indices, offsets_of
 from seqexplore.core.cache import BoundedCache
-from seqexplore.core.errors import InputError
+from seqexplore.core.errors import InputError, require_in
 from seqexplore.data.conversion import as_inputs
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.inputs import Inputs
@@ -54,8 +54,7 @@ def can(trial: Trial, capability: Capability) -> bool:
 def stored_example(results: Results, trial: Trial, number: int) -> Example:
     """The trial's test sequence `number`, counted from 1."""
     sequences = results.samples[trial.sample].sequences("test")
-    if not 1 <= number <= len(sequences):
-        raise InputError(f"There is no test sequence {number}. Choose one from 1 to {len(sequences):,}.")
+    require_in(number, range(1, len(sequences) + 1), "test sequence")
     one = results.corpus.take([sequences[number - 1]])
     return Example(one.X, list(map(str, one.y[0])))
 

@@ -75,10 +75,9 @@ def _splits(results: Results, corpus: Corpus | None, noun: str) -> Iterator[str]
 def _features(families: dict[str, Family], inputs: Inputs | None) -> Iterator[str]:
     """What the learners say that they saw. Those with the same sentence share it."""
     features = "" if inputs is None else _default_features(inputs)
-    chosen = [each for each in FAMILIES.values() if each.name in families]
-    for sentence in dict.fromkeys(each.methods for each in chosen):
+    for sentence in dict.fromkeys(each.methods for each in FAMILIES.values()):
         titles = [each.title for each in families.values() if each.methods == sentence]
-        if sentence and (features or "{features}" not in sentence):
+        if sentence and titles and (features or "{features}" not in sentence):
             yield sentence.format(learners=_listing(titles), features=features)
 
 
