@@ -17,11 +17,30 @@ _BATCH = 2_000_000  # predictions in one lattice
 
 
 def combine(predictions: Any, method: str = "transition", weights: Any = None) -> list[list[Any]]:
-    """Combine `predictions[model][sequence][position]` into one list of labels for each sequence.
+    """Combine several models' labels into one labelling.
 
-    "vote" takes the heaviest label at each position. "transition" takes the path with the greatest
-    product of the weighted counts of its labels and of its pairs of neighbouring labels.
     Ties go to the label that appears first in `predictions`.
+
+    Parameters
+    ----------
+    predictions : nested lists
+        Labels, as `predictions[model][sequence][position]`.
+    method : "transition" or "vote"
+        "vote" takes the heaviest label at each position. "transition" takes the path with the greatest
+        product of the weighted counts of its labels and of its pairs of neighbouring labels (Nguyen and
+        Guo 2007).
+    weights : list of float, optional
+        One for each model. By default they count alike.
+
+    Returns
+    -------
+    list of lists
+        The labels of each sequence.
+
+    Examples
+    --------
+    >>> sx.combine([[["D", "N"]], [["D", "V"]], [["N", "V"]]], method="vote")
+    [['D', 'V']]
     """
     models = [
         [_as_list(labels, f"predictions[{m}][{s}]") for s, labels in enumerate(sequences)]

@@ -35,7 +35,21 @@ _NORMAL_95 = 1.96
 
 
 class Decomposition(NamedTuple):
-    """Shares of all (unit, replicate) pairs: error = bias + unbiased - biased + unlucky."""
+    """Shares of all the models' answers: error = bias + unbiased - biased + unlucky variance.
+
+    Attributes
+    ----------
+    error : float
+        The answer is wrong.
+    bias : float
+        The main prediction, which the models give most often, is wrong.
+    unbiased_variance : float
+        The main prediction is right, and the answer strays from it.
+    biased_variance : float
+        The main prediction is wrong, and the answer strays from it.
+    unlucky_variance : float
+        The part of the biased variance where the answer is wrong too.
+    """
 
     error: float  # h != y
     bias: float  # m != y
@@ -45,6 +59,7 @@ class Decomposition(NamedTuple):
 
     @property
     def net_variance(self) -> float:
+        """What variance adds to the error: error minus bias. It can be negative."""
         return self.unbiased_variance - self.biased_variance + self.unlucky_variance
 
 
@@ -92,7 +107,8 @@ class VoteCounts:
         column = list(TERMS).index(term)
         counted = np.add.reduceat(self.counts[:, column], offsets_of(self.sizes)[:-1])
         found = Estimate.ratio(counted, self.sizes * self.n_replicates)
-        # Taken about the estimate, so that they also cover the drift that few replicates cause.
+        # Measured from the estimate, not from the resamples' mean: with few replicates the two differ,
+        # and the interval should cover that gap too.
         shifts = (self.resampled[:, column] - found.value) * _small_sample_factor(self.n_replicates)
         return replace(found, shifts=np.concatenate([found.shifts, shifts / np.sqrt(_RESAMPLES)]))
 
@@ -110,17 +126,33 @@ class VoteCounts:
         frame = pd.DataFrame(rows, columns=["term", "value", "replicate_margin", "margin"])
         return frame if self.n_replicates > 1 else frame.assign(replicate_margin=np.nan, margin=np.nan)
 
-    @property
-    def nbytes(self) -> int:
-        return self.counts.nbytes
-
 
 def decompose(predictions: Any, y: Any, unit: Unit = "item") -> Decomposition:
-    """Decompose the error of models trained on different samples.
+    """Split the error of models trained on different samples into bias and variance.
 
-    `predictions[model][sequence][position]` are labels, and `y[sequence][position]` the true ones.
-    `unit` is "item" or "sequence". A tie for the main prediction goes to the label that the
-    predictions hold first, whatever `y` says.
+    The main prediction is the answer that the models give most often. A tie goes to the label that
+    `predictions` holds first, whatever `y` says.
+
+    Parameters
+    ----------
+    predictions : nested lists
+        Labels, as `predictions[model][sequence][position]`.
+    y : list of lists
+        The true labels, as `y[sequence][position]`.
+    unit : "item" or "sequence"
+        What counts as one answer.
+
+    Returns
+    -------
+    Decomposition
+        A named tuple of shares: error, bias, unbiased_variance, biased_variance and unlucky_variance. It
+        also has net_variance, which is error minus bias.
+
+    Examples
+    --------
+    >>> terms = sx.decompose([[["a", "b"]], [["a", "b"]], [["b", "b"]], [["a", "b"]]], [["a", "a"]])
+    >>> terms.error, terms.bias, terms.net_variance
+    (0.625, 0.5, 0.125)
     """
     return tally(*_flatten(predictions, y), unit).terms()
 

@@ -53,7 +53,7 @@ class Votes:
     def best_path(self) -> Array:
         """(2, items) cells. Of equally good paths, the one with the lowest label where they first differ."""
         path = np.empty((2, len(self.lattice.nodes) - 1), np.int32)
-        # No path reads the edge that leads nowhere, but adding the path as a voter counts it.
+        # Decoding skips each sequence's last, dummy edge. Fill it in, since `add` counts every cell.
         path[1] = self.lattice.edges[:-1]
         decode(self.lattice, self.scores, self.lattice.offsets, np.empty(len(self.lattice.label)), path)
         return path

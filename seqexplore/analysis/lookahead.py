@@ -27,7 +27,7 @@ def try_voters(votes: Votes, path: Array, is_open: Array, voters: Array, weights
     starts_run[lattice.offsets] = True
     joined = (np.diff(items) == 1) & ~starts_run[items[1:]]
     first, end = items[np.append(True, ~joined)], items[np.append(~joined, True)] + 1
-    # Each stretch is decoded with the settled item on either side, which is held to the path.
+    # Decode each stretch of open items with its two neighbours, whose labels are fixed to the present path's.
     stretches = np.column_stack([first, end, first - ~starts_run[first], end + ~starts_run[end]])
     scores = votes.scores.copy()
     scores[: len(lattice.label)][np.repeat(~is_open, np.diff(lattice.nodes))] = -np.inf
@@ -87,7 +87,7 @@ def _try_voters(
             agrees = True
             for k in range(first, end):
                 agrees &= voters[voter, 0, k] == path[0, k]
-            if agrees:  # it adds at least as much to the path as to any other
+            if agrees:  # a voter that agrees with the best path only strengthens it
                 continue
             for k in range(bounds[0], end):
                 for kind in range(0 if k >= first else 1, 2):

@@ -1,17 +1,12 @@
-"""Ways to score predictions. Every measure is a loss from 0 to 1, so lower is always better.
+"""Ways to score predictions. Every measure is a loss from 0 to 1, so lower is always better."""
 
-Each is a ratio of sums over sequences, or a mean of such ratios. So one `Tally` is all that a
-bootstrap, a permutation test or a step of ensemble selection needs, whatever the measure.
-"""
-
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 import scipy.sparse
 
+from seqexplore.analysis.scoring import Measure, Tally, count_by_sequence, one_ratio
 from seqexplore.analysis.spans import find_spans, is_bio, matched
 from seqexplore.analysis.truth import Truth
 from seqexplore.core.arrays import Array
@@ -20,59 +15,22 @@ from seqexplore.core.errors import InputError
 DEFAULT_MEASURE = "average_loss"
 
 
-class Tally(NamedTuple):
-    """What each sequence adds to a measure: (sequences, ratios), dense or sparse."""
-
-    wrong: Any
-    total: Any
-
-    def loss(self) -> float:
-        return float(ratio(self.wrong.sum(axis=0), self.total.sum(axis=0)))
-
-
-@dataclass(frozen=True)
-class Measure:
-    name: str
-    title: str
-    help: str
-    tally: Callable[[Truth, Array], Tally]
-    applies: Callable[[Truth], bool] = lambda _: True
-    needs: str = ""  # what `applies` asks of the data
-    additive: bool = True  # the totals do not depend on the predictions, so a t-test can be used
-
-
-def ratio(wrong: Array, total: Array) -> Array:
-    """The mean of wrong / total along the last axis, over the totals that are not zero."""
-    counted = total > 0
-    with np.errstate(invalid="ignore"):
-        return (wrong / np.where(counted, total, 1)).sum(axis=-1) / counted.sum(axis=-1)
-
-
-def count_by_sequence(truth: Truth, marked: Array) -> Array:
-    """How many items of each sequence are marked."""
-    return np.add.reduceat(marked, truth.offsets[:-1], dtype=np.int32)
-
-
-def _single(wrong: Array, total: Array) -> Tally:
-    return Tally(wrong.astype(np.float64)[:, None], total.astype(np.float64)[:, None])
-
-
 def _average_loss(truth: Truth, predicted: Array) -> Tally:
-    return _single(count_by_sequence(truth, predicted != truth.labels) / truth.lengths, np.ones(len(truth)))
+    return one_ratio(count_by_sequence(truth, predicted != truth.labels) / truth.lengths, np.ones(len(truth)))
 
 
 def _item_error(truth: Truth, predicted: Array) -> Tally:
-    return _single(count_by_sequence(truth, predicted != truth.labels), truth.lengths)
+    return one_ratio(count_by_sequence(truth, predicted != truth.labels), truth.lengths)
 
 
 def _sequence_error(truth: Truth, predicted: Array) -> Tally:
-    return _single(count_by_sequence(truth, predicted != truth.labels) > 0, np.ones(len(truth)))
+    return one_ratio(count_by_sequence(truth, predicted != truth.labels) > 0, np.ones(len(truth)))
 
 
 def _unseen_error(truth: Truth, predicted: Array) -> Tally:
     unseen = np.zeros(len(predicted), bool) if truth.unseen is None else truth.unseen
     wrong = count_by_sequence(truth, unseen & (predicted != truth.labels))
-    return _single(wrong, count_by_sequence(truth, unseen))
+    return one_ratio(wrong, count_by_sequence(truth, unseen))
 
 
 # For both F1 measures: 1 - F1 = (missed + spurious) / (true + predicted).
@@ -91,7 +49,7 @@ def _span_f1_loss(truth: Truth, predicted: Array) -> Tally:
     n_true, n_found, n_right = (
         np.diff(np.searchsorted(spans.first, truth.offsets)) for spans in (true, found, matched(true, found))
     )
-    return _single(n_true + n_found - 2 * n_right, n_true + n_found)
+    return one_ratio(n_true + n_found - 2 * n_right, n_true + n_found)
 
 
 def _has_unseen(truth: Truth) -> bool:

@@ -11,7 +11,8 @@ import scipy.sparse
 from seqexplore.analysis.combination import METHODS, batches, check_method, runs_for
 from seqexplore.analysis.lattice import Votes, build_lattice
 from seqexplore.analysis.lookahead import open_items, try_voters
-from seqexplore.analysis.measures import DEFAULT_MEASURE, Measure, loss, ratio, require_applicable
+from seqexplore.analysis.measures import DEFAULT_MEASURE, loss, require_applicable
+from seqexplore.analysis.scoring import Measure, ratio
 from seqexplore.analysis.truth import Truth
 from seqexplore.core import limits
 from seqexplore.core.arrays import Array, digest, item_indices
@@ -27,12 +28,29 @@ _BATCH = 1_000_000  # predictions tried between checkpoints
 
 @dataclass(frozen=True)
 class Variant:
-    """The paper's four design decisions."""
+    """The four design decisions of the ensemble SLE (Nguyen and Guo 2007), for `sx.ensemble`.
+
+    Parameters
+    ----------
+    method : "transition" or "vote"
+        How the members' labels are combined; see `sx.combine`.
+    start : int
+        How many of the best models the ensemble begins with.
+    weighting : "uniform" or "validation"
+        Whether members count alike, or by one minus their validation loss.
+    add_back : bool
+        Whether each step's ensemble joins the pool, as one frozen voter.
+
+    Examples
+    --------
+    >>> sx.Variant("vote", start=5).described()
+    {'combination': 'vote', 'start': '5 best', 'weights': 'uniform', 'added back': 'no'}
+    """
 
     method: str = "transition"
-    start: int = 0  # how many of the best models the ensemble begins with
+    start: int = 0
     weighting: str = "uniform"
-    add_back: bool = False  # whether each step's ensemble joins the pool, as one frozen voter
+    add_back: bool = False
 
     def __post_init__(self) -> None:
         check_method(self.method)
@@ -42,6 +60,13 @@ class Variant:
             raise InputError(f"weighting is {self.weighting!r}. It must be 'uniform' or 'validation'.")
 
     def described(self) -> dict[str, str]:
+        """Put the decisions into words.
+
+        Returns
+        -------
+        dict of str
+            Under "combination", "start", "weights" and "added back".
+        """
         return {
             "combination": METHODS[self.method],
             "start": f"{self.start} best" if self.start else "empty",
@@ -161,7 +186,8 @@ def select(
         best = np.lexsort((search.alone[: search.size], used, tried))[0]
         search.add(best)
         losses[step] = tried[best]
-        # A copy of a voter would win every tie as the least used, and the ensemble would never move.
+        # Add the ensemble back only if it differs from every voter. Ties go to the least used voter,
+        # so a fresh copy would be picked at every step, and the ensemble would never change.
         if variant.add_back and not search.has(search.path):
             search.offer(search.path, losses[step])
             voters.append(len(predictions) + step)
@@ -179,7 +205,7 @@ class _Search:
         self.truth, self.measure, self.variant = truth, measure, variant
         self.lattice, paths = build_lattice(predictions, runs_for(variant.method, truth.offsets))
         self.votes = Votes(self.lattice)
-        # The same votes, with every cell given the weight of the heaviest voter on top.
+        # An upper bound on each count after one more voter joins: the count plus the heaviest weight.
         self.hopes, self.heaviest = Votes(self.lattice), 0.0
         self.sequence_of = np.repeat(np.arange(len(truth)), truth.lengths)
         self.paths = np.empty((capacity, *paths.shape[1:]), np.int32)

@@ -9,7 +9,8 @@ import pandas as pd
 import scipy.sparse
 import scipy.special
 
-from seqexplore.analysis.measures import Measure, Tally, count_by_sequence, measure_named, ratio, tally
+from seqexplore.analysis.measures import measure_named, tally
+from seqexplore.analysis.scoring import Measure, Tally, count_by_sequence, ratio
 from seqexplore.analysis.truth import Truth
 from seqexplore.core.arrays import Array
 from seqexplore.core.cancellation import checkpoint

@@ -4,7 +4,7 @@ import gc
 import sys
 import threading
 from collections import Counter, OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from types import FunctionType, ModuleType
 from typing import Any, Generic, TypeVar
 
@@ -12,8 +12,10 @@ import numpy as np
 
 from seqexplore.core.limits import cache_budget
 
+K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 Blocks = dict[int, int]  # the sizes of a value's pieces of memory, by id, so that a shared piece counts once
+Place = tuple[object, Hashable]  # a cache, and a key in it
 
 _SAMPLED = 200  # of a long list or dict, about this many members are measured
 
@@ -29,14 +31,13 @@ def blocks_of(value: object) -> Blocks:
             part = part.base  # a view keeps the whole array alive
         if isinstance(part, type | ModuleType | FunctionType) or met.get(id(part), (0, 0))[1] == 1:
             continue
-        times = 1 if id(part) in met else times  # met twice, so the members share it
+        times = 1 if id(part) in met else times  # met twice: the members share it, and have no copy each
         if isinstance(part, np.ndarray):
             arrays[id(part)] = part.nbytes * times
-        met[id(part)] = (0 if id(part) in arrays else sys.getsizeof(part), times)
+        met[id(part)] = (0 if id(part) in arrays else sys.getsizeof(part, 0), times)
         if not hasattr(type(part), "memory_usage"):  # pandas has counted its contents
-            for members in (
-                (list(part), list(part.values())) if type(part) is dict else [gc.get_referents(part)]
-            ):
+            groups = [list(part), list(part.values())] if type(part) is dict else [gc.get_referents(part)]
+            for members in groups:
                 step = len(members) // _SAMPLED + 1
                 waiting += [(member, times * step) for member in members[::step]]
     return arrays | {id(value): arrays.get(id(value), 0) + sum(size * times for size, times in met.values())}
@@ -49,22 +50,29 @@ class Budget:
         self.capacity, self.measure = capacity, measure
         self.used = 0
         self.changed = threading.Condition()
-        self.entries: OrderedDict[tuple[object, Hashable], tuple[Any, Blocks]] = OrderedDict()
-        self.latest: dict[object, tuple[object, Hashable]] = {}  # the entry that each cache used last
+        self.entries: OrderedDict[Place, tuple[Any, Blocks]] = OrderedDict()
+        self._latest: dict[object, Place] = {}  # the entry that each cache used last
         self._holders: Counter[tuple[int, int]] = Counter()
 
-    def add(self, place: tuple[object, Hashable], value: Any, blocks: Blocks) -> None:
-        self.entries[place], self.latest[place[0]] = (value, blocks), place
+    def use(self, place: Place) -> Any:
+        self.entries.move_to_end(place)
+        self._latest[place[0]] = place
+        return self.entries[place][0]
+
+    def add(self, place: Place, value: Any, blocks: Blocks) -> None:
+        if place in self.entries:
+            self.drop(place)
+        self.entries[place], self._latest[place[0]] = (value, blocks), place
         self.used += sum(size for block, size in blocks.items() if not self._holders[block, size])
         self._holders.update(blocks.items())
         # Each cache keeps its latest entry, which is probably in use. A huge one, such as a large corpus,
         # stretches the budget, or there would be no room to work on it.
-        in_use = [each for each in self.latest.values() if each in self.entries]
+        in_use = [each for each in self._latest.values() if each in self.entries]
         room = max(self.capacity, *(sum(self.entries[each][1].values()) * 3 // 2 for each in in_use))
         while self.used > room and len(self.entries) > len(in_use):
             self.drop(next(each for each in self.entries if each not in in_use))
 
-    def drop(self, place: tuple[object, Hashable]) -> None:
+    def drop(self, place: Place) -> None:
         for block in self.entries.pop(place)[1].items():
             self._holders[block] -= 1
             if not self._holders[block]:
@@ -86,24 +94,30 @@ class BoundedCache(Generic[V]):
         self._computing: set[Hashable] = set()
 
     def get(self, key: Hashable, compute: Callable[[], V]) -> V:
-        budget, place = self._budget, (self, key)
+        budget = self._budget
         with budget.changed:
             budget.changed.wait_for(lambda: key not in self._computing)
-            if place in budget.entries:
-                budget.entries.move_to_end(place)
-                budget.latest[self] = place
-                return budget.entries[place][0]
+            if key in self:
+                return self.find([key])[key]
             self._computing.add(key)
         try:
-            value = compute()
-            blocks = budget.measure(value)
-            with budget.changed:
-                budget.add(place, value, blocks)
-            return value
+            return self.put(key, compute())
         finally:
             with budget.changed:
                 self._computing.remove(key)
                 budget.changed.notify_all()
+
+    def find(self, keys: Iterable[K]) -> dict[K, V]:
+        """The values that are held, which now count as recently used."""
+        with self._budget.changed:
+            return {key: self._budget.use((self, key)) for key in keys if key in self}
+
+    def put(self, key: Hashable, value: V, size: int | None = None) -> V:
+        """`size`, in bytes, saves measuring the value."""
+        blocks = self._budget.measure(value) if size is None else {id(value): size}
+        with self._budget.changed:
+            self._budget.add((self, key), value, blocks)
+        return value
 
     def __contains__(self, key: Hashable) -> bool:
         return (self, key) in self._budget.entries

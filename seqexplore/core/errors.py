@@ -4,7 +4,18 @@ from numbers import Integral
 
 
 class InputError(ValueError):
-    """Data, a parameter or a file that cannot be used as given."""
+    """Data, a parameter or a file that cannot be used as given.
+
+    The message names the place and the remedy. It is a kind of `ValueError`.
+
+    Examples
+    --------
+    >>> try:
+    ...     sx.Protocol(k=1)
+    ... except sx.InputError as error:
+    ...     print(error)
+    The protocol's k is 1. Use a whole number from 2 to 100.
+    """
 
 
 class LimitError(InputError):

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from seqexplore.core.arrays import Array, digest, item_indices, unflatten
+from seqexplore.core.released import extended
 from seqexplore.data.column import Column
 from seqexplore.data.conversion import as_inputs, as_labels
 from seqexplore.data.inputs import Inputs
@@ -28,17 +29,66 @@ class About:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Corpus:
-    """Input sequences `X` with their label lists `y`."""
+    """Input sequences `X` with their label lists `y`.
+
+    Get one from `sx.load`, `sx.read` or `Corpus.from_lists`. Its length is its number of sequences.
+
+    Parameters
+    ----------
+    X : sequence of sequences
+        The inputs. It acts as a list, and any learner's `fit` and `predict` take it.
+    labels : column
+        Every item's label, in order: item i has `labels.values[labels.codes[i]]`.
+    about : record
+        The title, description, credit and terms of use.
+    parts : dict, optional
+        Sequence numbers under "train", "validation" and "test", where the source has its own split.
+    folds : array of int, optional
+        Each sequence's fold, where the source has its own folds.
+
+    Attributes
+    ----------
+    y : list of lists
+        The labels of each sequence.
+    tokens : list of lists of str, or None
+        The words or letters of each sequence, where the inputs have text.
+    fingerprint : str
+        A hash of the inputs and the labels.
+
+    Examples
+    --------
+    >>> data = sx.Corpus.from_lists([["the", "dog"], ["run"]], [["D", "N"], ["V"]])
+    >>> data
+    <data: 2 sequences, 3 items, 3 labels>
+    >>> data.X[0], data.y[0]
+    (['the', 'dog'], ['D', 'N'])
+    """
 
     X: Inputs
     labels: Column
     about: About
-    # Sequence numbers under "train", "validation" and "test", where the source has its own split.
     parts: Mapping[str, Array] = field(default_factory=dict)
-    folds: Array | None = None  # each sequence's fold, where the source has its own folds
+    folds: Array | None = None
 
     @classmethod
     def from_lists(cls, X: Any, y: Any, title: str = "data") -> "Corpus":
+        """Make a corpus of sequences that are in memory.
+
+        Parameters
+        ----------
+        X : list
+            For each sequence: a list of strings, a 2-D array with a row for each item, a list of feature
+            dicts, or a DataFrame.
+        y : list of lists
+            A label for each item of each sequence.
+        title : str
+            What charts and reports call it.
+
+        Returns
+        -------
+        Corpus
+            With no split or folds of its own.
+        """
         inputs = as_inputs(X)
         return cls(inputs, as_labels(y, inputs.offsets), About(title))
 
@@ -53,10 +103,21 @@ class Corpus:
 
     @cached_property
     def fingerprint(self) -> str:
-        return digest(self.X.fingerprint, self.labels.codes, self.labels.values)
+        return extended(digest(self.X.fingerprint, self.labels.codes, self.labels.values), self, "Corpus")
 
     def take(self, sequences: Sequence[int] | Array) -> "Corpus":
-        """Some of the sequences, in the order given; repeats are allowed."""
+        """Pick some of the sequences.
+
+        Parameters
+        ----------
+        sequences : list of int
+            Their numbers, from 0, in the order wanted. Repeats are allowed.
+
+        Returns
+        -------
+        Corpus
+            Those sequences. They keep their folds, but not the source's own split.
+        """
         chosen = np.arange(len(self))[sequences]
         items, _ = item_indices(self.X.offsets, chosen)
         folds = None if self.folds is None else self.folds[chosen]

@@ -37,10 +37,29 @@ def dataset_named(name: str) -> Dataset:
 
 
 def load(name: str, progress: Progress | None = None, **options: Any) -> Corpus:
-    """A named dataset, downloaded and checked on first use. Callers share it, so copy before changing it.
+    """Load a named dataset. One that is not bundled is downloaded and checked on first use.
 
-    `progress(file_name, bytes_received, bytes_expected)` replaces the text bar of a download.
-    `options` are a generator's settings, such as `noise`.
+    Parameters
+    ----------
+    name : str
+        "digits", "ocr", "pos", "nettalk", "protein", "sample-tagging", "sample-sounds", or one of the
+        generators "four-cases" and "label-bias".
+    progress : callable, optional
+        Called with a file's name, the bytes received and the bytes expected, in place of a download's
+        text bar.
+    **options
+        A generator's settings, such as `noise`, `sequences` and `seed`. See docs/datasets.md.
+
+    Returns
+    -------
+    Corpus
+        Callers share it, so copy its lists before changing them.
+
+    Examples
+    --------
+    >>> data = sx.load("four-cases", sequences=500, length=4)
+    >>> len(data), len(data.y[0])
+    (500, 4)
     """
     dataset = dataset_named(name)
     settings = dataset.checked(options)
@@ -54,7 +73,25 @@ def load(name: str, progress: Progress | None = None, **options: Any) -> Corpus:
 
 
 def best_error(name: str, **options: Any) -> float:
-    """The least item error that any labeller can expect on a generated dataset."""
+    """Work out the least item error that any labeller can expect on a generated dataset.
+
+    Parameters
+    ----------
+    name : str
+        "four-cases" or "label-bias".
+    **options
+        The generator's settings, as for `sx.load`.
+
+    Returns
+    -------
+    float
+        A share of the items, from 0 to 1.
+
+    Examples
+    --------
+    >>> round(sx.best_error("label-bias", noise=0.1), 3)
+    0.1
+    """
     dataset = dataset_named(name)
     if dataset.best_error is None:
         generated = ", ".join(other for other, each in DATASETS.items() if each.best_error)

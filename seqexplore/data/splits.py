@@ -26,19 +26,46 @@ MAX_FOLDS = 100
 
 @dataclass(frozen=True)
 class Protocol:
-    """How to draw samples from a corpus.
+    """How to split a corpus into training, validation and test sequences.
 
-    `standard` and `holdout` make `repeats` samples, numbered from `fold`. Where the corpus has its
-    own folds, `standard` trains on the fold of that number. The other methods make `k` samples.
-    A training size counts the validation sequences that are held out of it.
+    Each split is called a sample. There is one for every training size and fold.
+
+    Parameters
+    ----------
+    method : str
+        "standard" follows the data's own folds or test set, and otherwise acts as "holdout", which draws
+        a test set at random. "k-fold" tests on each of k folds in turn, and "one-fold-trains" trains on
+        each in turn. "cross-validation" keeps one test set, and chooses settings by their mean loss over
+        k folds of the rest.
+    train_sizes : list of int, optional
+        Numbers of training sequences, counting those that are held out of them for validation. By
+        default, the dataset's usual size.
+    fold : int
+        The number of the first repeat. Where the corpus has its own folds, "standard" trains on the fold
+        of that number.
+    repeats : int
+        How many samples "standard" and "holdout" draw at each size.
+    k : int
+        The number of folds, for the other methods.
+    group_equal : bool
+        Whether sequences with equal labels stay on one side of every cut.
+    seed : int
+        Fixes the splits and the bootstraps.
+
+    Examples
+    --------
+    >>> list(sx.Protocol("k-fold", k=3).folds)
+    [0, 1, 2]
+    >>> sx.Protocol(train_sizes=[200, 100], repeats=5).train_sizes
+    (100, 200)
     """
 
     method: str = "standard"
-    train_sizes: tuple[int, ...] = ()  # none: the dataset's usual size
+    train_sizes: tuple[int, ...] = ()
     fold: int = 0
     repeats: int = 1
     k: int = 5
-    group_equal: bool = False  # keep equal label sequences on one side of every cut
+    group_equal: bool = False
     seed: int = 0
 
     def __post_init__(self) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 from seqexplore.core import limits
 from seqexplore.core.arrays import digest
 from seqexplore.core.cache import BoundedCache
+from seqexplore.core.released import extended, keyed_parameters
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.splits import split
 from seqexplore.engine.fitting import Fit
@@ -84,6 +85,7 @@ def _lay_out(key: str, spec: Spec, corpus: Corpus) -> Plan:
     memory: dict[Fit, int] = {}
     for number, sample in enumerate(samples):
         sample_key = digest(TRIAL_REVISION, corpus.fingerprint, sample.split.key)
+        sample_key = extended(extended(sample_key, spec, "Spec"), spec.protocol, "Protocol")
         needs = _memory_needs(corpus, sample, settings)
         for replicate in range(spec.replicates) if spec.replicates else [None]:
             draw = sample_key if replicate is None else digest(sample_key, spec.protocol.seed, replicate)
@@ -120,7 +122,7 @@ def _settings(learner: Family, grid: dict[str, list[Any]]) -> Iterator[_Setting]
     for values in product(*grid.values()):
         given = dict(zip(grid, values, strict=True))
         full = learner.canonical(defaults | given)
-        key = digest(learner.name, learner.revision, full)
+        key = digest(learner.name, learner.revision, keyed_parameters(learner.name, full, defaults))
         if key not in seen:
             seen.add(key)
             params = {name: full.get(name, value) for name, value in given.items()}

@@ -1,8 +1,8 @@
 """One queue for all jobs: owners take turns, and a fit that several want runs once."""
 
-import logging
 import threading
 import time
+import traceback
 from collections import Counter
 from concurrent.futures import CancelledError, Future
 from dataclasses import dataclass, field, replace
@@ -14,7 +14,7 @@ from seqexplore.engine.job import Job
 from seqexplore.engine.plan import Plan
 from seqexplore.engine.results import Results
 from seqexplore.engine.store import LOCAL_OWNER, Store
-from seqexplore.engine.trial import Outcome
+from seqexplore.engine.trial import Failure, Outcome
 from seqexplore.engine.workers import Workers
 
 _ENDED_JOBS_KEPT = 200  # for their failures
@@ -132,7 +132,7 @@ class Queue:
                 stages = {k: v for k, v in fit.stages.items() if k in job.missing and k not in in_flight}
                 needed = job.plan.memory[fit]
                 if stages and self._tasks and needed + sum(task.memory for task in self._tasks) > memory:
-                    return None  # and no smaller fit overtakes it, or it might wait for ever
+                    return None  # no smaller fit may overtake it, or it might wait for ever
                 job.waiting.popleft()
                 if stages:
                     self._turn += 1
@@ -150,14 +150,16 @@ class Queue:
         task.future.add_done_callback(lambda _: self._events.put(task))
 
     def _finish(self, task: _Task) -> None:
-        failure = None
+        failure: Failure | None = None
         try:
             self.store.put(task.future.result(), keep=task.fit.custom is None)
         except (Cancelled, CancelledError):
-            failure = "The fit was stopped from outside."
+            failure = Failure("The fit was stopped from outside.")
         except BaseException as error:  # one fit's failure spares the rest
-            failure = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-            logging.getLogger(__name__).debug("A fit of %s failed", task.fit.learner, exc_info=error)
+            explained = isinstance(error, InputError)
+            failure = Failure(error if explained else f"{type(error).__name__}: {error}")
+            if task.fit.custom or not explained:
+                failure.traceback = "".join(traceback.format_exception(error))
         with self._lock:
             self._tasks.remove(task)
             if failure is not None and task.unwanted:

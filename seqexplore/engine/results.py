@@ -30,6 +30,24 @@ _models: BoundedCache[Learner] = BoundedCache()
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Results:
+    """An experiment's trials, as `sx.sweep` and `sx.run` return them. Losses are shares from 0 to 1.
+
+    Attributes
+    ----------
+    spec : Spec
+        What was asked for.
+    trials : list of Trial
+        Those that have finished, in grid order.
+    samples : list
+        The splits of the data, by training size and then by fold.
+    complete : bool
+        Whether every trial has finished.
+    failures, tracebacks : dict of str
+        Why and where each failed trial went wrong, by its key.
+    corpus : Corpus
+        The data.
+    """
+
     spec: Spec
     samples: Sequence[Sample]
     slots: Sequence[Slot]  # every trial that the spec asks for, in grid order
@@ -52,6 +70,11 @@ class Results:
         return [
             slot for slot in self.slots if slot.key not in self.outcomes and slot.key not in self.failures
         ]
+
+    @cached_property
+    def tracebacks(self) -> dict[str, str]:
+        """Where each failed trial went wrong, by its key. A saved study does not keep these."""
+        return {key: text for key, why in self.failures.items() if (text := getattr(why, "traceback", ""))}
 
     @cached_property
     def folds_overlap(self) -> bool:
@@ -78,7 +101,21 @@ class Results:
         return corpus
 
     def truth(self, sample: int, part: str = "test") -> Truth:
-        """The right answers for a part of a sample."""
+        """Get the right answers for a part of a sample.
+
+        Parameters
+        ----------
+        sample : int
+            A place in `samples`.
+        part : "train", "validation" or "test"
+            Which sequences.
+
+        Returns
+        -------
+        record
+            `labels` has a number for each item, as a trial's predictions have, and `names` the label of
+            each number. Sequence i holds the items `offsets[i]:offsets[i + 1]`.
+        """
         if not isinstance(sample, Integral) or sample not in range(len(self.samples)):
             raise InputError(f"There is no sample {sample!r}. Use 0 to {len(self.samples) - 1}.")
         if part not in PARTS:
@@ -86,7 +123,18 @@ class Results:
         return self.samples[sample].truth[part]
 
     def checked_measure(self, measure: str | None) -> str:
-        """A measure that settings can be chosen by; by default the spec's own."""
+        """Check that settings can be chosen by a measure on this data.
+
+        Parameters
+        ----------
+        measure : str, optional
+            A measure's name, such as "item_error". By default, the spec's.
+
+        Returns
+        -------
+        str
+            The measure's name.
+        """
         chosen = measures.measure_named(self.spec.measure if measure is None else measure)
         if not any(chosen.applies(sample.truth["validation"]) for sample in self.samples):
             raise InputError(
@@ -96,11 +144,34 @@ class Results:
         return chosen.name
 
     def require_learner(self, learner: str) -> None:
+        """Raise `InputError` unless a learner is in these results.
+
+        Parameters
+        ----------
+        learner : str
+            Its name.
+        """
         if learner not in list(self.spec.grids):
             raise InputError(f"{learner!r} is not in these results. They hold: {', '.join(self.spec.grids)}.")
 
     def loss(self, trial: Trial, part: str, measure: str | None = None) -> float:
-        """NaN where the trial has no such predictions. `part` may end in `_given_history`."""
+        """Score one trial.
+
+        Parameters
+        ----------
+        trial : Trial
+            One of `trials`.
+        part : str
+            "train", "validation" or "test". For a learner that reads its own earlier answers,
+            "validation_given_history" and "test_given_history" score it when fed the true ones.
+        measure : str, optional
+            A measure's name, such as "item_error". By default, the spec's.
+
+        Returns
+        -------
+        float
+            The loss, or NaN where the trial has no such predictions.
+        """
         self._require_own(trial)
         memo, key = trial.outcome.losses, (measure or self.spec.measure, part)
         if key not in memo:
@@ -110,13 +181,37 @@ class Results:
         return memo[key]
 
     def setting(self, trial: Trial | Slot) -> str:
-        """The trial's values of the parameters that its grid varies."""
+        """Name a trial's setting.
+
+        Parameters
+        ----------
+        trial : Trial
+            One of `trials`.
+
+        Returns
+        -------
+        str
+            Its values of the parameters that its grid varies, such as "C=0.1, order=0".
+        """
         grid = self.spec.grids[trial.learner]
         varied = {name: value for name, value in trial.params.items() if len(grid.get(name, ())) > 1}
         return describe(varied or trial.params)
 
     def table(self, measure: str | None = None) -> pd.DataFrame:
-        """A row per finished trial, indexed by its place in `trials`, with a column per parameter."""
+        """List every finished trial.
+
+        Parameters
+        ----------
+        measure : str, optional
+            A measure's name, such as "item_error". By default, the spec's.
+
+        Returns
+        -------
+        DataFrame
+            A row for each trial, indexed by its place in `trials`: learner, setting, sample, size (of
+            the training sample), fold, replicate, train_loss, validation_loss, test_loss, seconds (of
+            training), converged, and a column for each parameter of the grids.
+        """
         measure = self.checked_measure(measure)
         parameters = list(dict.fromkeys(name for grid in self.spec.grids.values() for name in grid))
         first = ["learner", "setting", "sample", "size", "fold", "replicate"]
@@ -136,7 +231,7 @@ class Results:
         ]
         table = pd.DataFrame(rows, columns=[*first, *_LOSSES, "seconds", "converged"])
         for name in parameters:
-            # As objects, so that whole numbers stay whole and None stays a value.
+            # A column of objects keeps 3 from becoming 3.0, and None from becoming NaN.
             values = [trial.params.get(name, math.nan) for trial in self.trials]
             column = pd.Series(values, dtype=object)
             plain = all(name in trial.params and trial.params[name] is not None for trial in self.trials)
@@ -146,38 +241,108 @@ class Results:
         return table
 
     def best(self, measure: str | None = None) -> pd.DataFrame:
-        """The rows of `table` that validation chooses: one per learner and sample, the first on ties.
+        """List the trials that the validation data chooses, the first on ties.
 
-        Under cross-validation, the setting with the lowest mean over the folds is chosen in each,
-        from those that have finished the most folds.
+        Under cross-validation, the setting with the lowest mean over the folds is chosen in each, from
+        those that have finished the most folds.
+
+        Parameters
+        ----------
+        measure : str, optional
+            A measure's name, such as "item_error". By default, the spec's.
+
+        Returns
+        -------
+        DataFrame
+            The rows of `table`, one for each learner and sample: learner, setting, sample, size (of the
+            training sample), fold, replicate, train_loss, validation_loss, test_loss, seconds (of
+            training), converged, and a column for each parameter of the grids.
         """
         require_sweep(self)
         table = self.table(measure)
         score = table["validation_loss"]
         if PROTOCOLS[self.spec.protocol.method].chooses_across_folds:
             folds = score.groupby([table["learner"], table["size"], table["setting"]])
-            # A loss is at most 1, so each further fold outweighs any difference in loss.
+            # Each unfinished fold adds 2. A loss is at most 1, so the settings with most folds win.
             finished = folds.transform("size")
             score = folds.transform("mean") + 2 * (len(self.spec.protocol.folds) - finished)
         chosen = score.fillna(math.inf).groupby([table["sample"], table["learner"]], sort=False).idxmin()
         return table.loc[chosen.to_numpy()]
 
-    def model(self, trial: Trial) -> Learner:
-        """The trial's model, trained again exactly unless it is still in the cache. Do not alter it."""
+    def model(self, trial: Trial | str, sample: int = 0, measure: str | None = None) -> Learner:
+        """Get a learner's chosen model, or the model of any trial.
+
+        The store keeps predictions and no models, so it is trained again, exactly, unless it is in the
+        cache.
+
+        Parameters
+        ----------
+        trial : str or Trial
+            A learner's name, such as "crf", for the setting that `best` chooses. Or one of `trials`.
+        sample : int
+            With a name: the sample that the model is trained and chosen on. The first is the first fold
+            of the smallest training size.
+        measure : str, optional
+            With a name: what the setting is chosen by. By default, the spec's measure.
+
+        Returns
+        -------
+        learner
+            Fitted. Callers share it, so do not alter it.
+        """
+        if isinstance(trial, str):
+            trial = self._chosen(trial, sample, measure)
         self._require_own(trial)
         return _models.get(trial.key, lambda: self.refit(trial))
 
     def refit(self, trial: Trial, watch: Watcher | None = None) -> Learner:
+        """Train a trial's model afresh.
+
+        Parameters
+        ----------
+        trial : Trial
+            One of `trials`.
+        watch : callable, optional
+            Called after each pass, as in a learner's `fit`.
+
+        Returns
+        -------
+        learner
+            Fitted, and yours to alter.
+        """
         data = self.training_data(trial)
         with one_blas_thread():
             return family(trial.learner).build(**trial.params).fit(data.X, data.labels, watch)
 
     def training_data(self, trial: Trial) -> Corpus:
+        """Get the sequences that a trial was trained on.
+
+        Parameters
+        ----------
+        trial : Trial
+            One of `trials`.
+
+        Returns
+        -------
+        Corpus
+            Its sample's training part, or its bootstrap of that.
+        """
         split = self.samples[trial.sample].split
         return training_data(self.corpus, split, trial.replicate, self.spec.protocol.seed)
 
     def only(self, *learners: str) -> "Results":
-        """The same results for some of the learners."""
+        """Keep some of the learners.
+
+        Parameters
+        ----------
+        *learners : str
+            Their names.
+
+        Returns
+        -------
+        Results
+            With their trials alone.
+        """
         names = learner_names([name for given in learners for name in learner_names(given)])
         for name in names:
             self.require_learner(name)
@@ -186,7 +351,14 @@ class Results:
         return replace(self, spec=replace(self.spec, grids=grids), slots=slots)
 
     def manifest(self) -> State:
-        """All but the outcomes. With it, results open whatever keys a later version would compute."""
+        """Pack all but the outcomes, as the store and studies keep them.
+
+        Returns
+        -------
+        dict of arrays
+            The spec, the samples and the trials' keys. With it, results open whatever keys a later
+            version would compute.
+        """
         about = {"spec": self.spec.to_dict(), "slots": self.slots, "fingerprint": self.fingerprint}
         state = {"about": pack_json(about | {"samples": len(self.samples)})}
         for number, sample in enumerate(self.samples):
@@ -195,10 +367,30 @@ class Results:
 
     @classmethod
     def from_manifest(cls, state: Mapping[str, Array]) -> "Results":
+        """Unpack a manifest.
+
+        Parameters
+        ----------
+        state : dict of arrays
+            What `manifest` returned.
+
+        Returns
+        -------
+        Results
+            With no finished trial yet.
+        """
         about: dict[str, Any] = unpack_json(state["about"])
         samples = [Sample.from_state(unnest(f"samples/{n}", state)) for n in range(about["samples"])]
         slots = [Slot(*slot) for slot in about["slots"]]
         return cls(Spec.from_dict(about["spec"]), samples, slots, about["fingerprint"])
+
+    def _chosen(self, learner: str, sample: int, measure: str | None) -> Trial:
+        self.truth(sample)  # refuses a sample that does not exist
+        own = self.only(learner)
+        best = own.best(measure)
+        for place in best.index[best["sample"] == sample]:
+            return own.trials[place]
+        raise InputError(f"No trial of {learner} has finished on sample {sample}. See the results' failures.")
 
     @cached_property
     def _places(self) -> set[tuple[str, int]]:

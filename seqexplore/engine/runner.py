@@ -15,6 +15,7 @@ from seqexplore.engine.queue import Queue
 from seqexplore.engine.results import Results
 from seqexplore.engine.spec import Spec
 from seqexplore.engine.store import Store, default_store
+from seqexplore.engine.trial import Slot
 from seqexplore.engine.workers import Workers
 
 _queues: dict[tuple[Store, str | None], Queue] = {}
@@ -26,11 +27,31 @@ class ExperimentWarning(UserWarning):
 
 
 def run(spec: Spec | str | os.PathLike[str], executor: Any = None, progress: bool = True) -> Results:
-    """Train the trials of a spec, or of a TOML file, that are not stored yet, and return them all.
+    """Train the trials of an experiment that are not stored yet, and return them all.
 
-    `executor` is a number of threads, a `concurrent.futures.Executor`, or a Dask client or scheduler
-    address; by default a thread for each core. Results do not depend on it. An interrupt keeps the
-    finished trials.
+    An interrupt keeps the finished trials. A trial that fails spares the rest, and gives a warning with
+    its reason and traceback.
+
+    Parameters
+    ----------
+    spec : Spec or path
+        The experiment, or its TOML file.
+    executor : int, Executor, Dask client or str, optional
+        A number of threads, a `concurrent.futures.Executor`, or a Dask client or scheduler's address. By
+        default, a thread for each core. Results do not depend on it.
+    progress : bool
+        Whether to draw a progress bar.
+
+    Returns
+    -------
+    Results
+        Every trial. Start with its `best`, `table` and `model`, or with `sx.leaderboard`.
+
+    Examples
+    --------
+    >>> spec = sx.Spec("sample-sounds", grids={"hmm": {"alpha": [0.1, 1]}})
+    >>> sx.run(spec, progress=False).table()["setting"].tolist()
+    ['alpha=0.1', 'alpha=1']
     """
     if not isinstance(spec, Spec | str | os.PathLike):
         raise InputError(
@@ -53,7 +74,7 @@ def run(spec: Spec | str | os.PathLike[str], executor: Any = None, progress: boo
         queue.drain(timeout=2)
         raise
     results = queue.results(laid_out)
-    for problem in filter(None, [queue.store.problem, *failure_report(results)]):
+    for problem in filter(None, [queue.store.problem, *failure_report(results, tracebacks=True)]):
         warnings.warn(problem, ExperimentWarning, stacklevel=2)
     return results
 
@@ -63,17 +84,18 @@ def _bar_stream() -> TextIO:
     return sys.stdout if "ipykernel" in sys.modules else sys.stderr
 
 
-def failure_report(results: Results) -> list[str]:
-    """A sentence for each learner and reason."""
-    settings: dict[tuple[str, str], list[str]] = {}
+def failure_report(results: Results, tracebacks: bool = False) -> list[str]:
+    """A sentence for each learner and reason. Tracebacks show the server's paths, so pages omit them."""
+    alike: dict[tuple[str, str], list[Slot]] = {}
     for slot in results.slots:
         if slot.key in results.failures:
-            settings.setdefault((slot.learner, results.failures[slot.key]), []).append(results.setting(slot))
+            alike.setdefault((slot.learner, results.failures[slot.key]), []).append(slot)
     return [
-        f"{learner} failed at {failed[0] or 'its defaults'}"
-        + (f" and in {len(failed) - 1:,} more trials" if len(failed) > 1 else "")
+        f"{learner} failed at {results.setting(first) or 'its defaults'}"
+        + (f" and in {len(others):,} more trials" if others else "")
         + f": {reason}"
-        for (learner, reason), failed in settings.items()
+        + (f"\n{results.tracebacks[first.key]}" if tracebacks and first.key in results.tracebacks else "")
+        for (learner, reason), (first, *others) in alike.items()
     ]
 
 

@@ -38,10 +38,37 @@ def sweep(
     progress: bool = True,
     **protocol: Any,
 ) -> Results:
-    """Train learners over their grids on a dataset's name, a file or a corpus.
+    """Train learners over grids of settings. Trials that are stored are not trained again.
 
-    `learners` is a list of names, which sweep their default grids, or `{name: {parameter: values}}`.
-    Without it: the seven of Nguyen and Guo, and any that were registered. Further keywords are those
-    of `Protocol`, such as `train_sizes=[500, 1000]` or `repeats=10`.
+    Parameters
+    ----------
+    data : str, path, Corpus or Source
+        A dataset's name, a file, or data in memory.
+    learners : str, list of str or dict, optional
+        Names, which sweep their default grids, or `{learner: {parameter: values}}`. By default, the
+        seven of Nguyen and Guo and any that were registered.
+    measure : str
+        What settings are chosen by: "average_loss", "item_error", "sequence_error", "unseen_error",
+        "macro_f1_loss" or "span_f1_loss".
+    executor : int, Executor, Dask client or str, optional
+        A number of threads, a `concurrent.futures.Executor`, or a Dask client or scheduler's address. By
+        default, a thread for each core. Results do not depend on it.
+    progress : bool
+        Whether to draw a progress bar.
+    **protocol
+        Keywords of `sx.Protocol`, such as `train_sizes=[500, 1000]` or `repeats=10`.
+
+    Returns
+    -------
+    Results
+        Every trial. Start with its `best`, `table` and `model`, or with `sx.leaderboard`.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", ["hmm", "perceptron"], progress=False)
+    >>> results.best()["learner"].tolist()
+    ['hmm', 'perceptron']
+    >>> type(results.model("hmm")).__name__
+    'HMM'
     """
     return run(sweep_spec(data, learners, measure, **protocol), executor, progress)

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from seqexplore.core.cache import BoundedCache
 from seqexplore.core.errors import InputError
+from seqexplore.core.released import added
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.datasets import DATASETS, dataset_named, load
 from seqexplore.data.reading.options import ReadOptions
@@ -23,13 +24,35 @@ _read_files: BoundedCache[Corpus] = BoundedCache()
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """A named dataset, a file, or a corpus in memory. `options` go to `load` or `read`."""
+    """Where an experiment's data comes from: a named dataset, a file, or a corpus in memory.
+
+    Use one to give a `Spec` data with options, in a form that can be saved.
+
+    Parameters
+    ----------
+    dataset : str, optional
+        A name that `sx.load` knows.
+    file : path, optional
+        A file that `sx.read` can read.
+    options : dict, optional
+        Keywords for `sx.load` or `sx.read`.
+    corpus : Corpus, optional
+        Data in memory. A saved spec holds only its name.
+    name : str, optional
+        The title of data in memory.
+
+    Examples
+    --------
+    >>> source = sx.Source("four-cases", options={"sequences": 500})
+    >>> len(source.load())
+    500
+    """
 
     dataset: str | None = None
     file: str | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
     corpus: Corpus | None = None
-    name: str | None = None  # of data that was only ever in memory
+    name: str | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.options, Mapping):
@@ -48,11 +71,23 @@ class Source:
 
     @classmethod
     def of(cls, data: Any) -> "Source":
+        """Make a source of whatever stands for data.
+
+        Parameters
+        ----------
+        data : str, path, Corpus or Source
+            A dataset's name, a file, or data in memory.
+
+        Returns
+        -------
+        Source
+            A corpus that `sx.load` gave without options is known by its name, and so keeps its paper's
+            protocol.
+        """
         if isinstance(data, Source):
             return data
         if isinstance(data, Corpus):
             named = (name for name, dataset in DATASETS.items() if dataset.about == data.about)
-            # What `load` returned keeps its name, and so its paper's protocol.
             dataset = next((name for name in named if load(name) is data), None)
             return cls(dataset) if dataset else cls(corpus=data, name=data.about.title)
         if isinstance(data, str) and data in DATASETS:
@@ -80,6 +115,18 @@ class Source:
         return Sizes(entry.train_size, validation, entry.separate_validation, entry.test_size)
 
     def load(self, progress: Callable[..., None] | None = None) -> Corpus:
+        """Load or read the data. A file is read again only if it has changed or has left the cache.
+
+        Parameters
+        ----------
+        progress : callable, optional
+            Told of a download, as in `sx.load`.
+
+        Returns
+        -------
+        Corpus
+            Callers share it, so copy its lists before changing them.
+        """
         if self.corpus is not None:
             return self.corpus
         if self.dataset is not None:
@@ -94,7 +141,18 @@ class Source:
         return _read_files.get(key, lambda: read(file, **self.options))
 
     def with_paths(self, change: Callable[[Path], Path | str]) -> "Source":
-        """The same source with each of its files renamed."""
+        """Rename the source's files.
+
+        Parameters
+        ----------
+        change : callable
+            Takes a file's path and returns the new one.
+
+        Returns
+        -------
+        Source
+            With its training, validation and test files renamed.
+        """
         if self.file is None:
             return self
         others = {
@@ -103,19 +161,38 @@ class Source:
         return replace(self, file=str(change(Path(self.file))), options={**self.options, **others})
 
     def to_dict(self) -> dict[str, Any]:
+        """Describe the source in plain values.
+
+        Returns
+        -------
+        dict
+            The [data] table of a spec.
+        """
         entries = {
             "dataset": self.dataset,
             "file": self.file,
             "name": self.name,
             "options": dict(self.options),
         }
-        return {name: value for name, value in entries.items() if value}
+        return {name: value for name, value in entries.items() if value} | added(self, "Source")
 
     @classmethod
     def from_dict(cls, entries: Any) -> "Source":
+        """Make a source from plain values.
+
+        Parameters
+        ----------
+        entries : dict
+            What `to_dict` returned.
+
+        Returns
+        -------
+        Source
+            Nothing is loaded yet.
+        """
         entries = entries if isinstance(entries, dict) else {}
         for name in entries:
-            if name not in ("dataset", "file", "name", "options"):
+            if name == "corpus" or name not in [each.name for each in fields(cls)]:
                 raise InputError(
                     f"[data] has no entry {name!r}. It takes dataset or file. Options go in the table "
                     "[data.options], and measure and replicates above the first table."

@@ -18,9 +18,10 @@ from seqexplore.core.arrays import digest
 from seqexplore.core.errors import InputError, LimitError
 from seqexplore.core.files import write_file
 from seqexplore.core.limits import MAX_TRIALS
+from seqexplore.core.parameters import Parameter
+from seqexplore.core.released import added, extended, keyed_fields
 from seqexplore.data.splits import PROTOCOLS, Protocol
 from seqexplore.engine.source import Source
-from seqexplore.learners.parameters import Parameter
 from seqexplore.learners.registry import family
 
 SPEC_FORMAT = 1
@@ -32,12 +33,32 @@ _REPLICATES = Parameter(0, "replicates", "", low=0, high=MAX_TRIALS, integer=Tru
 
 @dataclass(frozen=True, eq=False, init=False)
 class Spec:
-    """Every learner at every setting of its grid, on every sample that the protocol draws.
+    """An experiment: every learner at every setting of its grid, on every sample that the protocol draws.
 
-    `grids` maps a learner's name to `{parameter: values}`; a parameter left out keeps its default.
-    With no grids, the seven learners of Nguyen and Guo sweep their default grids. With
-    `replicates`, each setting is trained on that many bootstraps of the training sequences instead.
-    `measure` is what settings are chosen by; it changes no trial.
+    Making one trains nothing. Give it to `sx.run`.
+
+    Parameters
+    ----------
+    data : str, path, Corpus or Source
+        A dataset's name, a file, or data in memory.
+    protocol : Protocol, optional
+        How the data is split. By default, the dataset's own way.
+    grids : dict, optional
+        `{learner: {parameter: values}}`. A parameter that is left out keeps its default. With no grids,
+        the seven learners of Nguyen and Guo sweep their default grids.
+    replicates : int
+        If above 0, each setting is trained on that many bootstraps of the training sequences, for
+        `sx.bias_variance`.
+    measure : str
+        What settings are chosen by: "average_loss", "item_error", "sequence_error", "unseen_error",
+        "macro_f1_loss" or "span_f1_loss". It changes no trial.
+
+    Examples
+    --------
+    >>> spec = sx.Spec("sample-sounds", sx.Protocol(repeats=3), {"hmm": {"alpha": [0.1, 1]}})
+    >>> spec.save("experiment.toml")
+    >>> sx.Spec.load("experiment.toml").grids
+    {'hmm': {'alpha': [0.1, 1.0]}}
     """
 
     data: Source
@@ -74,10 +95,18 @@ class Spec:
     @property
     def key(self) -> str:
         """Equal for specs that ask for the same trials."""
-        return digest(self.data.to_dict(), vars(self.protocol), list(self.grids.items()), self.replicates)
+        protocol = keyed_fields(self.protocol, "Protocol")
+        key = digest(self.data.to_dict(), protocol, list(self.grids.items()), self.replicates)
+        return extended(key, self, "Spec")
 
     def checked(self) -> "Spec":
-        """The same spec with every value checked and in canonical form, if it is within the limit."""
+        """Check every name and value, and that the number of trials is within the limit.
+
+        Returns
+        -------
+        Spec
+            The same experiment, with each value in its one canonical form and none repeated.
+        """
         _check_counts(self.protocol)
         settings = sum(math.prod(map(len, grid.values())) for grid in self.grids.values())
         samples = len(self.protocol.folds) * max(len(self.protocol.train_sizes), 1)
@@ -94,44 +123,82 @@ class Spec:
                 parameter: list(dict.fromkeys(check(parameter, value) for value in values))
                 for parameter, values in grid.items()
             }
-            if None in grids[name].get("random_state", ()) and family(name).group != "custom":
+            seed = family(name).name_of("seed")
+            if None in grids[name].get(seed or "", ()) and family(name).group != "custom":
                 raise InputError(
-                    f"{name}'s random_state is None, but a trial must be repeatable. Give a whole number."
+                    f"{name}'s {seed} is None, but a trial must be repeatable. Give a whole number."
                 )
         return replace(self, grids=grids)
 
     def to_dict(self) -> dict[str, Any]:
+        """Describe the spec in plain values.
+
+        Returns
+        -------
+        dict
+            Laid out as its TOML file is.
+        """
         return {
             "format": SPEC_FORMAT,
             "measure": self.measure,
             "replicates": self.replicates,
             "data": self.data.to_dict(),
-            "protocol": {**vars(self.protocol), "train_sizes": list(self.protocol.train_sizes)},
+            "protocol": {
+                **keyed_fields(self.protocol, "Protocol"),
+                "train_sizes": list(self.protocol.train_sizes),
+            },
             "learners": {name: dict(grid) for name, grid in self.grids.items()},
-        }
+        } | added(self, "Spec")
 
     @classmethod
     def from_dict(cls, entries: Mapping[str, Any]) -> "Spec":
+        """Make a spec from plain values.
+
+        Parameters
+        ----------
+        entries : dict
+            What `to_dict` returned.
+
+        Returns
+        -------
+        Spec
+            Its learners and their values are not checked yet.
+        """
         if (stated := entries.get("format", SPEC_FORMAT)) != SPEC_FORMAT:
             later = isinstance(stated, int) and stated > SPEC_FORMAT
             raise InputError(
                 f"The spec has format {stated!r}, and this version reads format {SPEC_FORMAT}. "
                 + ("Upgrade seqexplore." if later else f"Write format = {SPEC_FORMAT}.")
             )
-        _only("The spec", entries, ["format", "measure", "replicates", "data", "protocol", "learners"])
+        plain = [
+            each.name for each in dataclasses.fields(cls) if each.name not in ("data", "protocol", "grids")
+        ]
+        _only("The spec", entries, ["format", *sorted(plain), "data", "protocol", "learners"])
         return cls(
             Source.from_dict(entries.get("data")),
             protocol_of(entries.get("protocol", {}), "[protocol]"),
             entries.get("learners"),
-            entries.get("replicates", 0),
-            entries.get("measure", "average_loss"),
+            **{name: entries[name] for name in plain if name in entries},
         )
 
     def portable(self) -> "Spec":
-        """With files named alone, for handing to someone else."""
+        """Drop the folders from the names of files, for handing the spec to someone else.
+
+        Returns
+        -------
+        Spec
+            To be saved beside its data files.
+        """
         return replace(self, data=self.data.with_paths(lambda path: path.name))
 
     def to_toml(self) -> str:
+        """Write the spec as TOML.
+
+        Returns
+        -------
+        str
+            The text of a file for `seqexplore run`. None is spelt "none".
+        """
         entries = self.to_dict()
         for grid in entries["learners"].values():
             for name, values in grid.items():
@@ -140,7 +207,20 @@ class Spec:
 
     @classmethod
     def from_toml(cls, text: str, folder: Path | None = None) -> "Spec":
-        """Files are looked for in `folder`; without one, a spec that names a file is refused."""
+        """Make a spec from TOML text.
+
+        Parameters
+        ----------
+        text : str
+            What `to_toml` returned.
+        folder : pathlib.Path, optional
+            Where its data files are. Without it, a spec that names a file is refused.
+
+        Returns
+        -------
+        Spec
+            Its learners and their values are not checked yet.
+        """
         try:
             spec = cls.from_dict(tomllib.loads(text.removeprefix("\ufeff")))
         except tomllib.TOMLDecodeError as error:
@@ -152,10 +232,29 @@ class Spec:
         return spec
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the spec to a TOML file.
+
+        Parameters
+        ----------
+        path : path
+            A file of that name is replaced.
+        """
         write_file(path, self.to_toml().encode())
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Spec":
+        """Read and check a TOML file.
+
+        Parameters
+        ----------
+        path : path
+            Its data files are looked for from the folder that it is in.
+
+        Returns
+        -------
+        Spec
+            Ready for `sx.run`.
+        """
         try:
             return cls.from_toml(spec_text(Path(path).read_bytes()), Path(path).parent).checked()
         except OSError as error:

@@ -7,7 +7,7 @@ import errno
 import sqlite3
 import threading
 import time
-from collections import ChainMap, OrderedDict
+from collections import ChainMap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 from seqexplore.core import archive
 from seqexplore.core.arrays import digest
+from seqexplore.core.cache import BoundedCache
 from seqexplore.core.errors import StoreError
 from seqexplore.core.folders import home
 from seqexplore.engine.results import Results
@@ -25,7 +26,7 @@ from seqexplore.engine.trial import Outcome
 STORE_FORMAT = 1
 LOCAL_OWNER = "local"  # the library, the command line, and whoever sits at the server
 
-_CACHE_BYTES = 300 * 2**20
+_recent: BoundedCache[Outcome] = BoundedCache()
 _SCHEMA = f"""
 PRAGMA auto_vacuum = FULL;
 BEGIN IMMEDIATE;
@@ -57,18 +58,17 @@ class Store:
         self.problem: str | None = None
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
-        self._recent: OrderedDict[str, Outcome] = OrderedDict()
-        self._recent_bytes = 0
+        self._epoch = object()  # part of its keys in `_recent`, so that a new one forgets them all
         self._private: dict[str, Outcome] = {}  # never to be written
         self._unsaved: dict[str, Outcome] = {}  # to be written once that works again
 
     def get(self, keys: Iterable[str]) -> dict[str, Outcome]:
         """The outcomes that exist. A damaged one counts as missing, so that it is trained again."""
         with self._lock:
-            held = ChainMap(self._recent, self._private, self._unsaved)
-            known = {key: held.get(key) for key in keys}
-            found = {key: outcome for key, outcome in known.items() if outcome is not None}
-            missing = [key for key in known if key not in found]
+            held, wanted = ChainMap(self._private, self._unsaved), list(keys)
+            found = {key: held[key] for key in wanted if key in held}
+            found |= {key: each for (_, key), each in _recent.find((self._epoch, k) for k in wanted).items()}
+            missing = [key for key in wanted if key not in found]
             with suppress(StoreError):
                 for key, packed in self._select(missing):
                     with suppress(ValueError, KeyError):
@@ -133,8 +133,7 @@ class Store:
                 (experiment,),
             )
             database.execute("DELETE FROM wanted WHERE experiment = ?", (experiment,))
-            self._recent.clear()
-            self._recent_bytes = 0
+            self._epoch = object()
 
     def _write(self, outcomes: Mapping[str, Outcome]) -> None:
         rows = [(key, archive.to_bytes(each.to_state())) for key, each in outcomes.items()]
@@ -152,12 +151,9 @@ class Store:
             yield from rows
 
     def _remember(self, key: str, outcome: Outcome) -> Outcome:
-        if key not in self._recent:
-            self._recent_bytes += _bytes_of(outcome)
-        self._recent[key] = outcome
-        while self._recent_bytes > _CACHE_BYTES and self._recent:
-            self._recent_bytes -= _bytes_of(self._recent.popitem(last=False)[1])
-        return outcome
+        # Measured by hand, which is quicker for thousands of small outcomes.
+        size = sum(each.nbytes for each in outcome.predictions.values()) + 300 * len(outcome.history) + 1_000
+        return _recent.put((self._epoch, key), outcome, size)
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
@@ -196,10 +192,6 @@ def _diagnosis(error: Exception) -> str:
         return "is locked by another program. Close that program."
     reason = getattr(error, "strerror", None) or error
     return f"cannot be written ({reason}). Set SEQEXPLORE_HOME to a folder that you can write to."
-
-
-def _bytes_of(outcome: Outcome) -> int:
-    return sum(array.nbytes for array in outcome.predictions.values()) + 300 * len(outcome.history) + 1_000
 
 
 def default_store() -> Store:

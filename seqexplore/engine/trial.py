@@ -47,6 +47,27 @@ _FACTS = ("seconds", "objective", "converged", "duality_gap", "history")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Trial:
+    """One learner with one setting, trained on one sample.
+
+    Attributes
+    ----------
+    key : str
+        A hash of all that determines the outcome.
+    sample : int
+        A place in the results' `samples`.
+    learner : str
+        The learner's name.
+    params : dict
+        The values of the parameters that its grid names.
+    replicate : int or None
+        The number of its bootstrap.
+    predictions : dict of arrays
+        Under "train", "validation" and "test", a label's number for each item. A bootstrap replicate has
+        only "test".
+    outcome : record
+        Also `seconds`, `objective`, `converged`, `duality_gap`, and a `history` of the passes.
+    """
+
     key: str
     sample: int
     learner: str
@@ -60,6 +81,12 @@ class Trial:
 
     def __repr__(self) -> str:
         return f"<trial {self.learner}({describe(self.params)}) on sample {self.sample}>"
+
+
+class Failure(str):
+    """Why a trial failed, in words that anyone may see. No page may show the traceback."""
+
+    traceback = ""
 
 
 def describe(params: Mapping[str, Any]) -> str:

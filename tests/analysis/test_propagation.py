@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from seqexplore.analysis.propagation import first_mistakes, propagation
+from seqexplore.analysis.propagation import propagation
 from seqexplore.analysis.truth import Truth
+from tests.analysis.mistakes import first_mistakes
 
 TRUTH = Truth(np.zeros(10, int), np.array([0, 4, 7, 10]), ("right", "wrong"))
 PREDICTED = np.array([0, 1, 1, 1, 0, 0, 0, 1, 1, 0])

@@ -9,13 +9,14 @@ from seqexplore.data.datasets import load
 from seqexplore.data.splits import Protocol
 from seqexplore.engine import workers
 from seqexplore.engine.plan import draw_samples, plan
-from seqexplore.engine.runner import ExperimentWarning, run
+from seqexplore.engine.runner import ExperimentWarning, failure_report, run
 from seqexplore.engine.shortcuts import sweep
 from seqexplore.engine.spec import Spec
 from seqexplore.engine.store import LOCAL_OWNER, Store, default_store
 from seqexplore.experiments.sle.ensemble import ensemble
 from seqexplore.learners.linear.perceptron import AveragedPerceptron
 from seqexplore.learners.registry import FAMILIES, register
+from seqexplore.reports.study import load_study, save_study
 
 pytestmark = pytest.mark.usefixtures("empty_home")
 GRIDS = {"perceptron": {"iterations": [1, 3]}, "hmm": {"alpha": [0.01, 0.1]}}
@@ -198,3 +199,29 @@ def test_an_ensemble_s_steps_name_settings_as_its_own_experiment_does():
         for grid in ({}, {"alpha": [default]})
     ]
     assert named == ["", f"alpha={default}"]
+
+
+def test_a_failed_trial_keeps_its_traceback_but_pages_and_studies_do_not_show_it(tmp_path):
+    register(Constant, {"answer": [None, "crash"]})
+    with pytest.warns(ExperimentWarning, match=r'(?s)test_runner.py", line \d+, in fit.*out of cheese'):
+        results = sweep("digits", "constant", progress=False)
+    (traceback,) = results.tracebacks.values()
+    assert 'raise RuntimeError("out of cheese")' in traceback
+    assert failure_report(results) == ["constant failed at answer=crash: RuntimeError: out of cheese"]
+    save_study(results, tmp_path / "study")
+    study = load_study(tmp_path / "study")
+    assert (list(study.failures.values()), study.tracebacks) == (["RuntimeError: out of cheese"], {})
+
+
+def test_a_learner_s_name_gives_its_chosen_model():
+    results = quietly(Spec("digits", Protocol(train_sizes=[20, 60]), GRIDS))
+    for measure in (None, "sequence_error"):
+        for row in results.best(measure).itertuples():
+            assert results.model(row.learner, row.sample, measure) is results.model(results.trials[row.Index])
+    assert results.model("hmm") is results.model("hmm", 0) is not results.model("hmm", 1)
+    with pytest.raises(InputError, match="They hold: perceptron, hmm"):
+        results.model("crf")
+    with pytest.raises(InputError, match="no sample 2"):
+        results.model("hmm", 2)
+    with pytest.raises(InputError, match="No trial of hmm has finished"):
+        replace(results, outcomes={}).model("hmm")

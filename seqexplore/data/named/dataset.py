@@ -2,35 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from numbers import Real
 from typing import Any
 
 from seqexplore.core.errors import InputError
+from seqexplore.core.parameters import Parameter
 from seqexplore.data.corpus import About, Corpus
 from seqexplore.data.download import RemoteFile
-
-
-@dataclass(frozen=True)
-class Option:
-    """A number that a generator takes: a whole one where the default is."""
-
-    default: float
-    low: float
-    high: float
-    title: str
-    help: str
-
-    @property
-    def integer(self) -> bool:
-        return isinstance(self.default, int)
-
-    def checked(self, value: Any, place: str) -> float:
-        if isinstance(value, Real) and not isinstance(value, bool):
-            number = float(value)
-            if self.low <= number <= self.high and (number.is_integer() or not self.integer):
-                return int(number) if self.integer else number
-        kind = "whole number" if self.integer else "number"
-        raise InputError(f"{place} is {value!r}. It must be a {kind} from {self.low:,} to {self.high:,}.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +17,7 @@ class Dataset:
     about: About
     build: Callable[..., Corpus]  # takes each file's content in turn, then every option by keyword
     files: tuple[RemoteFile, ...] = ()
-    options: Mapping[str, Option] = field(default_factory=dict)
+    options: Mapping[str, Parameter] = field(default_factory=dict)
     presets: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # named sets of options
     best_error: Callable[..., float] | None = None  # a generator's least expected item error, given options
 
@@ -66,9 +43,12 @@ class Dataset:
         }
 
 
-def seed_option() -> Option:
-    return Option(0, 0, 9_999, "Seed", "Another seed draws other sequences by the same rules.")
+def seed_option() -> Parameter:
+    return Parameter(
+        0, "Seed", "Another seed draws other sequences by the same rules.", 0, 9_999, integer=True
+    )
 
 
-def sequences_option(default: int) -> Option:
-    return Option(default, 500, 20_000, "Sequences", "How many to draw, for training and testing together.")
+def sequences_option(default: int) -> Parameter:
+    help = "How many to draw, for training and testing together."
+    return Parameter(default, "Sequences", help, low=500, high=20_000, integer=True)

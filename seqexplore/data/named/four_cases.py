@@ -15,10 +15,11 @@ from typing import Any
 import numpy as np
 
 from seqexplore.core.arrays import Array
+from seqexplore.core.parameters import Parameter
 from seqexplore.data.column import Column
 from seqexplore.data.corpus import About, Corpus
 from seqexplore.data.inputs import Inputs
-from seqexplore.data.named.dataset import Dataset, Option, seed_option, sequences_option
+from seqexplore.data.named.dataset import Dataset, seed_option, sequences_option
 
 _ABOUT = About(
     "The four cases (synthetic)",
@@ -29,19 +30,19 @@ _ABOUT = About(
 )
 
 _OPTIONS = {
-    "label_dependence": Option(
-        0.9, 0.0, 1.0, "Label-to-label dependence", "The chance that a label just repeats the one before it."
+    "label_dependence": Parameter(
+        0.9, "Label-to-label dependence", "The chance that a label just repeats the one before it.", 0.0, 1.0
     ),
-    "input_dependence": Option(
+    "input_dependence": Parameter(
         0.4,
-        0.0,
-        1.0,
         "Dependence on neighbouring inputs",
         "The chance that a symbol is a digit, which dictates the next item's label.",
+        0.0,
+        1.0,
     ),
-    "noise": Option(0.6, 0.0, 1.0, "Noise", "The chance that a symbol says nothing about its own label."),
-    "labels": Option(4, 2, 9, "Labels", "How many different labels there are."),
-    "length": Option(12, 1, 100, "Length", "The items in each sequence."),
+    "noise": Parameter(0.6, "Noise", "The chance that a symbol says nothing about its own label.", 0.0, 1.0),
+    "labels": Parameter(4, "Labels", "How many different labels there are.", 2, 9, integer=True),
+    "length": Parameter(12, "Length", "The items in each sequence.", 1, 100, integer=True),
     "sequences": sequences_option(2_000),
     "seed": seed_option(),
 }

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from seqexplore.core.parameters import Parameter
 from seqexplore.data.corpus import About, Corpus
-from seqexplore.data.named.dataset import Dataset, Option, seed_option, sequences_option
+from seqexplore.data.named.dataset import Dataset, seed_option, sequences_option
 
 # The common word, then the rare one. They part at the seventh letter, beyond a usual window's reach.
 _PAIRS = (("contract", "contrast"), ("internet", "internal"), ("community", "communion"))
@@ -22,8 +23,12 @@ _ABOUT = About(
 )
 
 _OPTIONS = {
-    "rare_share": Option(0.3, 0.05, 0.5, "Share of rare words", "How often a word is the rarer of its pair."),
-    "noise": Option(0.05, 0.0, 0.5, "Misprints", "The chance that a word is printed with its twin's ending."),
+    "rare_share": Parameter(
+        0.3, "Share of rare words", "How often a word is the rarer of its pair.", 0.05, 0.5
+    ),
+    "noise": Parameter(
+        0.05, "Misprints", "The chance that a word is printed with its twin's ending.", 0.0, 0.5
+    ),
     "sequences": sequences_option(2_000),
     "seed": seed_option(),
 }

@@ -49,7 +49,6 @@ class InputFile:
         self.options = options
         self.report = ReadingNotes(_name_of(file))
         self.data = _unpacked(self.report, _bytes_of(file, self.report))
-        self.is_zip = self.data.startswith(b"PK\x03\x04")
         self.suffix = Path(self.report.name.lower().removesuffix(".gz")).suffix
 
     @cached_property
@@ -128,7 +127,7 @@ def _within_limit(name: str, stream: IO[Any]) -> bytes:
 def _unpacked(report: ReadingNotes, data: bytes) -> bytes:
     if data.startswith(b"\x1f\x8b"):
         try:
-            # Measured first and kept only then, so that a bomb takes no memory.
+            # Unpack once just to measure, so that a small file with huge contents never fills the memory.
             with gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
                 while stream.read(_BLOCK):
                     check_bytes(report.name, stream.tell())

@@ -21,7 +21,7 @@ Row = tuple[int, Sequence[str]]
 
 _CHUNK_CELLS = 200_000
 _MOST_HEADER_LINES = 50
-# Before a blank line, a comment, a declaration, or a line of CoNLL-U that is no word.
+# Finds the lines that hold no item: blanks, comments, declarations, and CoNLL-U's ranges and empty nodes.
 _NO_ITEM = re.compile(r"\n(?=[ \t,;|]*+[\n#%@]|-DOCSTART-|[0-9]++[-.][0-9]++\t(?:[^\t\n]*+\t){5}_\t)")
 
 
@@ -55,6 +55,8 @@ class Format(NamedTuple):
     title: str
     recognise: Callable[[InputFile], str | None]  # why the file is of this format, or None
     read: Callable[[InputFile], RawTable]
+    binary: str = ""  # for a format that is not text: what such a file is, as in "a workbook"
+    by_lines: bool = True  # whether each item takes a line, so that too many lines can be refused at once
 
 
 def tabulate(report: ReadingNotes, names: Sequence[str], rows: Iterable[Row]) -> RawTable:

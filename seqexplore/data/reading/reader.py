@@ -44,12 +44,33 @@ class Reading:
 
 
 def read(source: Any, *, validation: Any = None, test: Any = None, **options: Any) -> Corpus:
-    """Read labelled sequences from a path, an open file or a DataFrame.
+    """Read labelled sequences from a file or a table.
 
-    With `validation` or `test`, `source` is the training data and the corpus keeps that split.
-    The format and the roles of the columns are detected. These keywords override them: `format`,
-    `encoding`, `separator`, `quoted`, `decimal`, `header`, `skip`, `sheet`, `label`, `token`,
-    `sequence`, `split`, `features`, `numeric`, `nominal` and `cut`.
+    The format and the roles of the columns are detected, and the options override what is detected. A
+    column is given by its name or by its place from 1, and "" means none. See docs/data-formats.md.
+
+    Parameters
+    ----------
+    source : path, open file or DataFrame
+        The data; with `validation` or `test`, the training data.
+    validation, test : path, open file or DataFrame, optional
+        Held-out data with the same columns. The corpus keeps this split.
+    **options
+        How to read the file: `format`, `encoding`, `separator`, `quoted`, `decimal`, `header`, `skip`
+        and `sheet`. Which columns play which part: `label`, `token`, `sequence`, `split`, `features`,
+        `numeric` and `nominal`. And `cut`, the most items in a sequence.
+
+    Returns
+    -------
+    Corpus
+        The sequences, in the order of the file.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> rows = {"sentence": [1, 1, 2], "word": ["the", "dog", "run"], "tag": ["D", "N", "V"]}
+    >>> sx.read(pd.DataFrame(rows), label="tag").y
+    [['D', 'N'], ['V']]
     """
     return examine(source, validation=validation, test=test, **options).corpus
 

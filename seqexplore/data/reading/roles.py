@@ -187,7 +187,7 @@ class _Casting:
             return (self._named(["word"])[0],), "each word is a sequence of letters"
         named = self._named(names.SEQUENCE)
         repeating = [name for name in named if self.cells[name].duplicated().any()]
-        # Blank lines between sentences say more than the id of their document.
+        # Where blank lines already mark the sentences, a document's id must not join them again.
         if repeating and not (marked and all(names.key(name).startswith("doc") for name in repeating)):
             return tuple(repeating), _BY_NAME
         fewest = 1 if self.table.starts is None else self.table.starts.sum()

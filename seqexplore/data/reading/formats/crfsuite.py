@@ -21,7 +21,7 @@ def recognise(source: InputFile) -> str | None:
     few_labels = len({row[0] for row in rows}) < len({tuple(row[1:]) for row in rows})
     if share > 0.7 and (few_labels or max(widths) > 2 or "crfsuite" in source.report.name):
         return "lines hold a label and then named features"
-    # A table has a width, which at most a few damaged lines miss.
+    # Nearly all the rows of a table are equally wide, so rows of many widths are lists of features.
     uneven = max(map(widths.count, set(widths))) < 0.7 * len(rows) and all(
         "\t" in x for x in source.sample[:3]
     )

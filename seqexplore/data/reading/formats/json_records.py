@@ -39,7 +39,7 @@ _DECODER = json.JSONDecoder(
 
 
 def recognise(source: InputFile) -> str | None:
-    # A remark above it is then reported as broken JSON, and not as a ragged table.
+    # Look past comments, so that JSON with one on top is reported as broken JSON and not as a ragged table.
     lines = [line[:1000] for line in source.sample[:20] if not line.startswith(("//", "```", "# "))]
     start = "\n".join(lines)
     named = source.suffix in (".json", ".jsonl", ".ndjson") and start.lstrip().startswith(("[", "{"))
@@ -196,4 +196,4 @@ def _with_vectors_spread(fields: dict[str, Any]) -> dict[str, Any]:
     return flat
 
 
-FORMAT = Format("JSON or JSON Lines", recognise, read)
+FORMAT = Format("JSON or JSON Lines", recognise, read, by_lines=False)

@@ -1,4 +1,4 @@
-"""The formats, in the order in which they are tried."""
+"""The formats, in the order in which they are tried. `csv` takes whatever is left, so it stays last."""
 
 from typing import Any
 
@@ -43,24 +43,27 @@ def read_table(file: Any, options: ReadOptions) -> RawTable:
     if isinstance(file, pd.DataFrame):
         return read_frame(file, options)
     source = InputFile(file, options)
-    if not source.is_zip and not source.sample:
-        raise source.report.error(None, "there is nothing in it. Check that this is the right file.")
     chosen, reason = _format_of(source)
     source.report.decide("format", chosen.title, reason)
     if options.skip:
         source.report.note(f"Everything before {source.report.unit} {options.skip + 1} is skipped, {CHOSEN}.")
-    if chosen not in (xlsx.FORMAT, json_records.FORMAT):
+    if chosen.by_lines and not chosen.binary:
         check_lines(source)
     return chosen.read(source)
 
 
 def _format_of(source: InputFile) -> tuple[Format, str]:
+    # Binary formats are asked first, since the others would try to decode the file as text.
+    binary = next((name for name, each in FORMATS.items() if each.binary and each.recognise(source)), None)
+    if binary is None and not source.sample:
+        raise source.report.error(None, "there is nothing in it. Check that this is the right file.")
     name = source.options.format
     if name is None:
-        return next((each, reason) for each in FORMATS.values() if (reason := each.recognise(source)))
+        candidates = [FORMATS[binary]] if binary else FORMATS.values()
+        return next((each, reason) for each in candidates if (reason := each.recognise(source)))
     name = _ALIASES.get(name.lower(), name.lower())
     if name not in FORMATS:
         raise InputError(f"There is no format {shown(name)}. The formats are {', '.join(FORMATS)}.")
-    if source.is_zip and name != "xlsx":
-        raise source.report.error(None, f"this is a workbook or a zip archive, not {name}. Choose xlsx.")
+    if binary and name != binary:
+        raise source.report.error(None, f"this is {FORMATS[binary].binary}, not {name}. Choose {binary}.")
     return FORMATS[name], CHOSEN

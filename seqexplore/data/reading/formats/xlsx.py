@@ -22,11 +22,11 @@ _DIGITS = re.compile(r"(0+)(?:\.(0+))?")
 
 
 def recognise(source: InputFile) -> str | None:
-    return "the first bytes say so" if source.is_zip else None
+    return "the first bytes say so" if source.data.startswith(b"PK\x03\x04") else None
 
 
 def read(source: InputFile) -> RawTable:
-    import openpyxl  # slow to import, and most files are not workbooks
+    from openpyxl.reader.excel import ExcelReader  # slow to import, and most files are not workbooks
 
     report = source.report
     report.unit = "row"
@@ -37,9 +37,12 @@ def read(source: InputFile) -> RawTable:
             raise report.error(
                 None, "this is a zip archive and not an Excel workbook. Unpack it, or save as xlsx."
             )
-        book = openpyxl.load_workbook(io.BytesIO(source.data), read_only=True, data_only=True)
-        sheet = _chosen_sheet(book.worksheets, source)
-        merged = _merged_down(archive.read(sheet._worksheet_path))
+        reader = ExcelReader(io.BytesIO(source.data), read_only=True, data_only=True)
+        reader.read()
+        sheet = _chosen_sheet(reader.wb.worksheets, source)
+        # A read-only sheet does not tell which cells are merged, but its XML does.
+        members = {each.name: link.target for each, link in reader.parser.find_sheets()}
+        merged = _merged_down(archive.read(members[sheet.title]))
     rows = (row for row in _rows(report, sheet, merged) if row[0] > (source.options.skip or 0))
     return read_grid(report, rows, source.options, expect_header=True)
 
@@ -145,4 +148,4 @@ def _number_as_shown(value: float, number_format: str) -> str:
     return repr(value).removesuffix(".0")
 
 
-FORMAT = Format("Excel workbook", recognise, read)
+FORMAT = Format("Excel workbook", recognise, read, binary="a workbook or a zip archive")

@@ -122,7 +122,7 @@ def header_evidence(first: Sequence[str], below: list[Sequence[str]]) -> str | N
     below = [row for row in below if row != first]
     fresh = [(place, cell) for place, cell in enumerate(first) if cell not in _column(below, place)]
     known = names.count_known(cell for _, cell in fresh)
-    # Beside a name in another language, one that no label would have is enough.
+    # A last cell "label" or "tag" is enough alone, since the other names may be in another language.
     names_labels = any(
         names.key(cell) in ("label", "tag") for place, cell in fresh if place == len(first) - 1
     )
