@@ -7,7 +7,7 @@ from seqexplore.features.template import Template
 
 def features_of_an_item(inputs: Inputs, template: Template) -> list[str]:
     """The names of the features of the first sequence's second item, which has a neighbour before it."""
-    enough = max(int(inputs.offsets.searchsorted(2000)) - 1, 1)  # to tell words from letters
+    enough = max(int(inputs.offsets.searchsorted(2000)) - 1, 1)  # 2,000 items tell words from letters
     encoder, items = encode(inputs[:enough], template)
     names = encoder.names()
     return [names[index] for index in items.matrix()[[min(int(inputs.lengths[0]) - 1, 1)]].indices]

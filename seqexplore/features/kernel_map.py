@@ -16,7 +16,7 @@ from seqexplore.features.template import Template
 DEGREE = 3
 _ROWS_AT_ONCE = 512
 _MOST_SAMPLED = 20_000  # items, to find the principal axes
-_LEAST_EXPONENT = -50  # smaller numbers are slow to multiply
+_LEAST_EXPONENT = -50  # of e; numbers closer to zero are slow for the processor to multiply
 _MOST_DENSE_FEATURES = 2_000  # wider rows, such as words', stay sparse
 
 
@@ -26,7 +26,7 @@ class KernelMap:
 
     kernel: str
     gamma: float
-    axes: Array  # (features, components) that the kernel sees; empty where it sees the features
+    axes: Array  # (features, components): the principal axes that rows are projected on; may be empty
     landmarks: Any  # (rank, features or components), dense or sparse
     projection: Array  # (rank, rank)
 
@@ -50,7 +50,7 @@ class KernelMap:
         chosen = np.random.default_rng(template.random_state).permutation(items.n_items)[:rank]
         nystroem = Nystroem(
             template.kernel, gamma=gamma, coef0=1, degree=DEGREE, n_components=rank, random_state=0
-        ).fit(_fitting_form(rows[chosen]))
+        ).fit(_dense_if_narrow(rows[chosen]))
         own_similarity = 1.0 if template.kernel == "rbf" else (1 + gamma * mean_square) ** DEGREE
         projection = nystroem.normalization_.T * np.sqrt(mean_square / own_similarity)
         return cls(template.kernel, gamma, axes, nystroem.components_, np.ascontiguousarray(projection))
@@ -66,7 +66,7 @@ class KernelMap:
             checkpoint()
             rows = items.matrix(first, min(first + _ROWS_AT_ONCE, end))
             similarities = self._similarities(
-                rows @ self.axes if self.axes.size else _fitting_form(rows), onto.dtype
+                rows @ self.axes if self.axes.size else _dense_if_narrow(rows), onto.dtype
             )
             result[first - start : first - start + len(similarities)] = similarities @ onto
         return result
@@ -97,7 +97,7 @@ class KernelMap:
     def restore(cls, state: Mapping[str, Array]) -> "KernelMap":
         kernel, gamma, shape = unpack_json(state["about"])
         rows = scipy.sparse.csr_array((state["data"], state["indices"], state["indptr"]), tuple(shape))
-        return cls(kernel, gamma, state["axes"], _fitting_form(rows), state["projection"])
+        return cls(kernel, gamma, state["axes"], _dense_if_narrow(rows), state["projection"])
 
 
 def _principal_axes(items: Items, count: int | str) -> Array:
@@ -107,9 +107,9 @@ def _principal_axes(items: Items, count: int | str) -> Array:
     if isinstance(count, str) or count >= min(items.n_features, items.n_items):
         return np.empty((0, 0))
     sample = items.matrix()[:: items.n_items // _MOST_SAMPLED + 1].toarray()
-    with np.errstate(invalid="ignore"):  # constant data has no shares of variance
+    with np.errstate(invalid="ignore"):  # PCA divides by the total variance, which may be zero
         return np.ascontiguousarray(PCA(count, random_state=0).fit(sample).components_.T)
 
 
-def _fitting_form(rows: Any) -> Any:
+def _dense_if_narrow(rows: Any) -> Any:
     return rows.toarray() if scipy.sparse.issparse(rows) and rows.shape[1] <= _MOST_DENSE_FEATURES else rows

@@ -10,6 +10,7 @@ import scipy.sparse
 
 from seqexplore.core.arrays import Array, offsets_of
 from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.errors import InputError
 from seqexplore.data.column import Column
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.items import Items
@@ -25,6 +26,7 @@ from seqexplore.features.template import (
 )
 
 CONSTANT = "constant"
+LARGEST_VALUE = 1e12  # squares and their sums must fit single precision
 _DENSE_SHARE = 0.4  # with fewer non-zero numbers than this, sparse rows are quicker
 
 
@@ -67,11 +69,7 @@ class LinearEncoder:
         return names + [CONSTANT] * self.template.bias
 
     def to_json(self) -> dict[str, Any]:
-        parts = {
-            "context": self.context,
-            "word_columns": self.word_columns,
-            "vocabularies": self.vocabularies,
-        }
+        parts = {name: getattr(self, name) for name in ("context", "word_columns", "vocabularies")}
         return {"template": asdict(self.template), "schema": vars(self.schema), **parts}
 
     @classmethod
@@ -89,7 +87,7 @@ class LinearEncoder:
 
     @property
     def flagged(self) -> list[int]:
-        """Zeros stand for a missing neighbour's numbers, so a flag tells the two apart."""
+        """The distances that get an "outside" flag, which tells a missing neighbour from one of zeros."""
         return self.distances[1:] if self.schema.means or self.schema.sparse_names else []
 
     def _attributes(self, columns: list[Column], offsets: Array) -> Iterator[Column]:
@@ -99,8 +97,11 @@ class LinearEncoder:
             yield from attributes(column, offsets, self.template, self.context)
 
     def _assemble(self, inputs: Inputs, codes: list[Array]) -> Items:
-        numbers = self.schema.numbers(inputs).astype(np.float32)
+        numbers = self.schema.scaled(self.schema.numbers(inputs))
         given = self.schema.sparse(inputs)
+        if any(max(each.max(), -each.min()) > LARGEST_VALUE for each in (numbers, given.data) if each.size):
+            raise InputError(f"X holds a number beyond ±{LARGEST_VALUE:g}. Scale the features down.")
+        numbers = numbers.astype(np.float32)
         places = {distance: neighbours(inputs.offsets, distance) for distance in self.distances[1:]}
         if np.count_nonzero(numbers) < _DENSE_SHARE * numbers.size:
             dense, blocks = numbers[:, :0], _windowed(_compressed(numbers), places)
@@ -132,13 +133,15 @@ def constant_feature(n_items: int, bias: bool) -> scipy.sparse.csr_array:
 
 
 def _compressed(numbers: Array) -> scipy.sparse.csr_array:
-    stored = numbers != 0  # several times quicker than scipy's own conversion
+    """The same matrix as sparse rows, several times sooner than scipy's own conversion gives it."""
+    stored = numbers != 0
     places = np.flatnonzero(stored)
     rows = (numbers.ravel()[places], places % numbers.shape[1], offsets_of(stored.sum(axis=1)))
     return scipy.sparse.csr_array(rows, numbers.shape)
 
 
 def _windowed(matrix: scipy.sparse.csr_array, places: dict[int, Array]) -> list[scipy.sparse.csr_array]:
+    """The items' own rows, then their neighbours' at each distance. Place -1 gives a row of zeros."""
     if not places or not matrix.shape[1]:
         return [matrix]
     padded = scipy.sparse.vstack([matrix, scipy.sparse.csr_array((1, matrix.shape[1]))], "csr", np.float32)

@@ -1,6 +1,13 @@
-"""What a model learnt about its input's columns, so that later input is read the same way."""
+"""How every learner reads its input: the columns that training saw, their scaling, and feature names.
 
+A `Schema` gives three blocks: `strings`, `numbers` and `sparse`. Chain learners lay them out as a
+matrix (`linear.py`), and window classifiers as a table of codes (`window_items.py`).
+"""
+
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse
@@ -10,7 +17,20 @@ from seqexplore.core.errors import InputError
 from seqexplore.data.column import Column
 from seqexplore.data.inputs import Inputs
 
-LARGEST_VALUE = 1e12  # squares and their sums must fit single precision
+_FEATURE_NAME = re.compile(r"([-+\d]+:(?=[^:=]+[:=]))?([^:=]*)([:=]?)(.*)", re.DOTALL)
+
+
+class FeatureName(NamedTuple):
+    """The parts of a name such as "-1:word=the", from a feature dict. Any of them may be empty."""
+
+    position: str  # "-1:"
+    key: str  # "word"
+    separator: str  # ":" or "="
+    value: str  # "the"
+
+    @classmethod
+    def of(cls, name: str) -> "FeatureName":
+        return cls(*_FEATURE_NAME.findall(name)[0])
 
 
 @dataclass(frozen=True)
@@ -21,14 +41,14 @@ class Schema:
     columns: list[str]
     number_names: list[str] | None  # None where the numbers are a plain array
     means: list[float]
-    scales: list[float]
+    scales: list[float] | None  # None where even named numbers are used as given
     sparse_names: list[str] | None  # None unless the items are feature dicts
 
     @classmethod
     def fit(cls, inputs: Inputs, columns: str = "") -> "Schema":
         """`columns` names the columns to use, with commas between; empty means all."""
         inputs = _chosen(inputs, columns)
-        means, scales = _moments(inputs)
+        means, scales = _means_and_scales(inputs)
         sparse_names = None
         if inputs.sparse is not None:
             used = np.flatnonzero(np.bincount(inputs.sparse.indices[inputs.sparse.data != 0]))
@@ -48,58 +68,66 @@ class Schema:
         if len(self.columns) == len(named) == 1:  # a list of strings has no name of its own
             named = {self.columns[0]: replace(inputs.columns[0], name=self.columns[0])}
         if not set(self.columns) <= set(named):
-            raise self._mismatch(inputs)
+            raise self.mismatch(inputs)
         return [named[name].compact() for name in self.columns]
 
     def numbers(self, inputs: Inputs) -> Array:
-        """(items, numbers) with the gaps filled; named numbers are standardised."""
+        """(items, the model's numbers) as they are given, with NaN for a gap."""
         if not self.means:
             return np.empty((inputs.n_items, 0))
-        if inputs.numbers is None or (self.number_names is None) != (inputs.number_names is None):
-            raise self._mismatch(inputs)
-        numbers = inputs.numbers
-        if self.number_names is not None and inputs.number_names is not None:
-            if not set(self.number_names) <= set(inputs.number_names):
-                raise self._mismatch(inputs)
-            places = [inputs.number_names.index(name) for name in self.number_names]
-            return _in_range(np.nan_to_num((numbers[:, places] - self.means) / self.scales))
-        if numbers.shape[1] != len(self.means):
-            raise self._mismatch(inputs)
+        wanted, given = self.number_names, inputs.number_names
+        if inputs.numbers is not None:
+            if wanted is None and given is None and inputs.numbers.shape[1] == len(self.means):
+                return inputs.numbers
+            if wanted is not None and given is not None and set(wanted) <= set(given):
+                return inputs.numbers[:, Column.of("", wanted).codes_in(given)]
+        raise self.mismatch(inputs)
+
+    def scaled(self, numbers: Array) -> Array:
+        """Fill each gap with the training mean, and standardise the numbers if they have names."""
         gaps = np.isnan(numbers)
-        return _in_range(np.where(gaps, self.means, numbers) if gaps.any() else numbers)
+        if gaps.any():
+            numbers = np.where(gaps, self.means, numbers)
+        return (numbers - self.means) / self.scales if self.number_names and self.scales else numbers
 
     def sparse(self, inputs: Inputs) -> scipy.sparse.csr_array:
         """(items, the features of the training dicts); any other feature is left out."""
         if self.sparse_names is None:
             return scipy.sparse.csr_array((inputs.n_items, 0))
         if inputs.sparse is None:
-            raise self._mismatch(inputs)
+            raise self.mismatch(inputs)
         places = Column("", inputs.sparse.indices, inputs.sparse_names).codes_in(self.sparse_names)
         known = places >= 0
         ends = np.append(0, np.cumsum(known))[inputs.sparse.indptr]
         shape = (inputs.n_items, len(self.sparse_names))
-        return scipy.sparse.csr_array((_in_range(inputs.sparse.data[known]), places[known], ends), shape)
+        return scipy.sparse.csr_array((inputs.sparse.data[known], places[known], ends), shape)
 
     def names_of_numbers(self) -> list[str]:
         return self.number_names or [f"x{number}" for number in range(len(self.means))]
 
-    def _mismatch(self, inputs: Inputs) -> InputError:
+    def mismatch(self, inputs: Inputs) -> InputError:
         return InputError(
             f"X holds {_described(inputs)}, but the model was trained on {self.described}. "
             "Give it input of the same form, or train it again."
         )
 
 
-def _described(inputs: Inputs) -> str:
-    if inputs.sparse is not None:
+def describe(columns: Sequence[str], number_names: Sequence[str] | None, n_numbers: int, dicts: bool) -> str:
+    """The form of some input, for an error message."""
+    if dicts:
         return "feature dicts"
-    if inputs.numbers is not None and inputs.number_names is None:
-        return f"arrays of {inputs.numbers.shape[1]} numbers per item"
-    if inputs.numbers is None and len(inputs.columns) == 1:
+    if n_numbers and number_names is None:
+        return f"arrays of {n_numbers} numbers per item"
+    if not n_numbers and len(columns) == 1:
         return "strings"
-    names = [repr(column.name) for column in inputs.columns]
-    names += [f"{name!r} (numeric)" for name in inputs.number_names or ()]
+    names = [*map(repr, columns), *(f"{name!r} (numeric)" for name in number_names or ())]
     return f"the columns {', '.join(names[:12])}{', …' if len(names) > 12 else ''}"
+
+
+def _described(inputs: Inputs) -> str:
+    columns = [column.name for column in inputs.columns]
+    n_numbers = 0 if inputs.numbers is None else inputs.numbers.shape[1]
+    return describe(columns, inputs.number_names, n_numbers, inputs.sparse is not None)
 
 
 def _chosen(inputs: Inputs, columns: str) -> Inputs:
@@ -120,21 +148,17 @@ def _chosen(inputs: Inputs, columns: str) -> Inputs:
     )
 
 
-def _moments(inputs: Inputs) -> tuple[Array, Array]:
+def _means_and_scales(inputs: Inputs) -> tuple[Array, Array]:
+    """Each number's mean, and its standard deviation if it is to be standardised, or else 1."""
     if inputs.numbers is None:
         return np.empty(0), np.empty(0)
-    known = ~np.isnan(inputs.numbers)
-    counts = np.maximum(known.sum(axis=0), 1)
-    means = (inputs.numbers / counts).sum(axis=0, where=known)
+    counts = np.maximum((~np.isnan(inputs.numbers)).sum(axis=0), 1)
+    # Work in units of a power of two near the largest value: no digit changes, and no square overflows.
+    units = np.ldexp(0.5, np.frexp(np.fmax.reduce(np.abs(inputs.numbers), axis=0, initial=0))[1])
+    numbers = inputs.numbers / units
+    means = np.nansum(numbers, axis=0) / counts
     if inputs.number_names is None:
-        return means, np.ones_like(means)
-    # hypot, since the squares of very large measurements would overflow.
-    spread = np.hypot.reduce(np.where(known, inputs.numbers - means, 0) / np.sqrt(counts), axis=0, initial=0)
+        return means * units, np.ones_like(means)
+    spreads = np.sqrt(np.nansum((numbers - means) ** 2, axis=0) / counts)
     # A constant column has only rounding error for a spread.
-    return means, np.where(spread > 1e-12 * np.abs(means), spread, 1.0)
-
-
-def _in_range(values: Array) -> Array:
-    if values.size and max(values.max(), -values.min()) > LARGEST_VALUE:
-        raise InputError(f"X holds a number beyond ±{LARGEST_VALUE:g}. Scale the features down.")
-    return values
+    return means * units, np.where(spreads > 1e-12 * np.abs(means), spreads * units, 1.0)

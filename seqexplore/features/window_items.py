@@ -1,29 +1,27 @@
 """Turns each item into a row of nominal codes and numbers, for windows to slide over."""
 
-import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import scipy.sparse
 
 from seqexplore.core.arrays import Array
-from seqexplore.core.errors import InputError
 from seqexplore.data.column import Column
 from seqexplore.data.inputs import Inputs
+from seqexplore.features.schema import FeatureName, Schema, describe
 
 UNSEEN = -1  # the code of a value that training never saw
-MAX_LOOSE_FEATURES = 500  # entries of feature dicts that are kept as numbers, the most frequent first
+MAX_LOOSE_FEATURES = 500  # of the dict features that fit no nominal column, the most frequent become numbers
 _ABSENT = "(absent)"
-_KEY_AND_VALUE = re.compile(r"((?:[-+\d]+:)?[^:=]+)[:=](.*)", re.DOTALL)  # "-1:word:the" has key "-1:word"
 
 
 @dataclass(frozen=True)
 class ItemCoder:
     """A row holds the nominal columns, a flag for each number that had gaps in training, then the numbers.
 
-    A gap is filled with the training mean. Every field is plain JSON.
+    The fields are plain JSON, as a model file holds them. Reading and scaling are left to `schema`.
     """
 
     from_dicts: bool
@@ -40,20 +38,22 @@ class ItemCoder:
         standardise = standardise and inputs.number_names is not None
         if from_dicts:
             inputs = _dicts_as_table(inputs, *_keys_and_loose_features(inputs))
-        numbers = np.empty((inputs.n_items, 0)) if inputs.numbers is None else inputs.numbers
-        missing = np.isnan(numbers)
-        counts = np.maximum((~missing).sum(axis=0), 1)
-        means = np.nansum(numbers, axis=0) / counts
-        spreads = np.sqrt(np.nansum((numbers - means) ** 2, axis=0) / counts) if standardise else means
+        schema = Schema.fit(inputs)
         return cls(
             from_dicts,
-            {column.name: list(column.compact().values) for column in inputs.columns},
-            list(inputs.number_names or (f"x{place}" for place in range(numbers.shape[1]))),
-            inputs.number_names is not None,
-            np.flatnonzero(missing.any(axis=0)).tolist(),
-            means.tolist(),
-            np.where(spreads > 1e-12 * np.abs(means), spreads, 1.0).tolist() if standardise else None,
+            {column.name: list(column.values) for column in schema.strings(inputs)},
+            schema.names_of_numbers(),
+            schema.number_names is not None,
+            np.flatnonzero(np.isnan(schema.numbers(inputs)).any(axis=0)).tolist(),
+            schema.means,
+            schema.scales if standardise else None,
         )
+
+    @property
+    def schema(self) -> Schema:
+        columns, names = list(self.nominal), self.numbers if self.named else None
+        described = describe(columns, names, len(self.numbers), self.from_dicts)
+        return Schema(described, columns, names, self.means, self.scales, None)
 
     @property
     def columns(self) -> list[tuple[str, list[Any]]]:
@@ -62,57 +62,26 @@ class ItemCoder:
         return [*self.nominal.items(), *flags, *((name, []) for name in self.numbers)]
 
     def encode(self, inputs: Inputs) -> Array:
+        schema = self.schema
         if self.from_dicts != (inputs.sparse is not None):
-            raise self._mismatch()
+            raise schema.mismatch(inputs)
         if self.from_dicts:
             inputs = _dicts_as_table(inputs, list(self.nominal), self.numbers)
-        codes = [self._column(inputs, name).codes_in(values, UNSEEN) for name, values in self.nominal.items()]
-        if not self.numbers:
-            return np.column_stack(codes) if codes else np.empty((inputs.n_items, 0))
-        numbers = self._numbers(inputs)
-        missing = np.isnan(numbers)
-        if missing.any():
-            numbers = np.where(missing, self.means, numbers)
-        if self.scales is not None:
-            numbers = (numbers - self.means) / self.scales
-        return np.column_stack([*codes, missing[:, self.gaps], numbers])
-
-    def _column(self, inputs: Inputs, name: str) -> Column:
-        if len(self.nominal) == len(inputs.columns) == 1 and not self.numbers:
-            return inputs.columns[0]  # a list of strings has no name of its own
-        for column in inputs.columns:
-            if column.name == name:
-                return column
-        raise self._mismatch()
-
-    def _numbers(self, inputs: Inputs) -> Array:
-        if inputs.numbers is not None:
-            if self.named and inputs.number_names is not None:
-                places = {name: place for place, name in enumerate(inputs.number_names)}
-                if places.keys() >= set(self.numbers):
-                    return inputs.numbers[:, [places[name] for name in self.numbers]]
-            elif inputs.numbers.shape[1] == len(self.numbers):
-                return inputs.numbers
-        raise self._mismatch()
-
-    def _mismatch(self) -> InputError:
-        if self.from_dicts:
-            trained_on = "feature dicts"
-        elif self.numbers and not self.named:
-            trained_on = f"{len(self.numbers)} numbers per item"
-        elif len(self.nominal) == 1 and not self.numbers:
-            trained_on = "one string per item"
-        else:
-            trained_on = f"the nominal columns {list(self.nominal)} and the numeric columns {self.numbers}"
-        return InputError(f"X is not like the training data, which had {trained_on}. Give X in that form.")
+        codes = [column.codes_in(self.nominal[column.name], UNSEEN) for column in schema.strings(inputs)]
+        # As in scikit-learn, numbers are matched by their order if either side has no names for them.
+        as_many = inputs.numbers is not None and inputs.numbers.shape[1] == len(self.numbers)
+        if as_many and not (self.named and inputs.number_names):
+            inputs = replace(inputs, number_names=tuple(self.numbers) if self.named else None)
+        numbers = schema.numbers(inputs)
+        return np.column_stack([*codes, np.isnan(numbers[:, self.gaps]), schema.scaled(numbers)])
 
 
 def _features_by_key(names: tuple[str, ...]) -> dict[str, dict[int, str]]:
     """For each key, the places and values of the features that are named "key:value" or "key=value"."""
     found: dict[str, dict[int, str]] = defaultdict(dict)
-    for place, name in enumerate(names):
-        if match := _KEY_AND_VALUE.fullmatch(name):
-            found[match[1]][place] = match[2]
+    for place, (position, key, separator, value) in enumerate(map(FeatureName.of, names)):
+        if key and separator:
+            found[position + key][place] = value
     return found
 
 

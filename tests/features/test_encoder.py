@@ -6,7 +6,9 @@ from sklearn.metrics.pairwise import polynomial_kernel, rbf_kernel
 from seqexplore.core.errors import InputError
 from seqexplore.data.conversion import as_inputs
 from seqexplore.features.encoder import Encoder, encode, estimate_size
+from seqexplore.features.schema import FeatureName
 from seqexplore.features.template import OUTSIDE, Template, shape_of
+from seqexplore.features.window_items import ItemCoder
 
 WORDS = [["The", "McCoy-22", "runs"], ["the", "end"]]
 TABLE = [pd.DataFrame({"sky": ["sun", "rain", "sun"], "heat": [10.0, np.nan, 30.0], "flat": [0.1] * 3})]
@@ -152,3 +154,27 @@ def test_a_kernel_sees_only_the_leading_components():
     encoder, _ = encode(as_inputs([numbers]), Template(kernel="rbf", kernel_rank=20, kernel_components=2))
     centre, minor, major = encoder.transform(as_inputs([np.array([[0, 0, 0], [0, 0, 5], [5, 0, 0]])])).dense
     assert np.linalg.norm(minor - centre) < 0.01 * np.linalg.norm(major - centre)
+
+
+@pytest.mark.parametrize("unit", [1, 1e-300, 1e300])
+def test_chains_and_windows_standardise_alike_at_any_magnitude(unit):
+    inputs = as_inputs([pd.DataFrame({"speed": [unit, np.nan, 3 * unit], "fixed": [5.0, 5.0, 5.0]})])
+    expected = [[-1, 0], [0, 0], [1, 0]]
+    for_chains = encode(inputs, Template(bias=False))[1].matrix().toarray()
+    for_windows = ItemCoder.fit(inputs, standardise=True).encode(inputs)[:, 1:]  # after the gap's flag
+    np.testing.assert_allclose([for_chains, for_windows], [expected, expected], atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ("-1:", "word", "=", "a:b"),
+        ("", "word", ":", "two\nlines"),
+        ("", "-1", ":", "capital"),
+        ("", "bias", "", ""),
+        ("", "", "=", "x"),
+        ("", "", "", ""),
+    ],
+)
+def test_a_feature_name_is_split_at_its_first_separator_after_any_position(parts):
+    assert FeatureName.of("".join(parts)) == parts

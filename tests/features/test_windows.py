@@ -68,3 +68,10 @@ def test_feature_dicts_become_nominal_columns_where_a_key_has_one_value(monkeypa
 def test_inputs_of_another_form_are_refused(X):
     with pytest.raises(InputError, match="2 numbers per item"):
         ItemCoder.fit(as_inputs([np.ones((2, 2))])).encode(as_inputs(X))
+
+
+def test_numbers_are_matched_by_order_where_either_side_has_no_names():
+    frame = pd.DataFrame({"speed": [1.0, 3.0], "load": [4.0, 6.0]})
+    named, unnamed = as_inputs([frame]), as_inputs([frame.to_numpy()])
+    assert ItemCoder.fit(named, standardise=True).encode(unnamed).tolist() == [[-1, -1], [1, 1]]
+    assert ItemCoder.fit(unnamed, standardise=True).encode(named).tolist() == [[1, 4], [3, 6]]
