@@ -28,30 +28,35 @@ _FOR_WORDS = (0.3, 1.0, 3.0, 10.0, 30.0)
 
 
 class Batch(NamedTuple):
+    """Some whole sequences: the items `start:end`."""
+
     start: int
     end: int
-    offsets: Array  # from 0
+    offsets: Array  # of the sequences, counted from `start`
     labels: Array
     previous: Array  # each item's row of the links: the true label before it, or the start row
 
 
 class Expected(NamedTuple):
-    """What a model expects of a batch; the gradient is this less what the batch holds."""
+    """What a model expects of a batch, given its inputs alone."""
 
-    log_partition: float
-    labels: Array  # float32 (items, P)
-    transitions: Array  # (K, K)
+    log_partition: float  # Σ log Z(x)
+    labels: Array  # float32 (items, P): the probability of each label at each item
+    transitions: Array  # (K, K): the expected number of times that j follows i
 
 
 class Likelihood:
-    """−Σ log P(y | x) + ‖w‖² / (2σ²). A subclass says how P is normalised."""
+    """The objective −Σ log P(y | x) + ‖w‖² / (2σ²), where log P(y | x) = w · φ(x, y) − log Z(x).
+
+    A subclass says how P is normalised, which decides Z and the expectations.
+    """
 
     def __init__(self, items: Items, labels: Array, n_labels: int, sigma: float, switches: Switches) -> None:
         self.n_labels = n_labels
         self._precision = 1 / sigma**2
-        self._dense = items.dense  # left to BLAS
+        self._dense = items.dense  # NumPy multiplies these sooner than the compiled loops do
         self._sparse = items._replace(dense=np.empty((items.n_items, 0), np.float32))
-        self._learnt = np.repeat(switches, [n_labels, 2])[:, None]
+        self._is_learnt = np.repeat(switches, [n_labels, 2])[:, None]  # for each row of the links
         previous = np.roll(labels, 1)
         previous[items.offsets[:-1]] = n_labels
         self._batches = []
@@ -59,43 +64,57 @@ class Likelihood:
             start, end = items.offsets[[first, last]].tolist()
             offsets = items.offsets[first : last + 1] - start
             self._batches.append(Batch(start, end, offsets, labels[start:end], previous[start:end]))
-        self._observed = np.zeros((n_labels + 2, n_labels))
-        np.add.at(self._observed, (previous, labels), 1)
-        np.add.at(self._observed[-1], labels[items.offsets[1:] - 1], 1)
-        self.preconditioner = Preconditioner.of(items, self._observed.sum(axis=1), sigma)
+        self._true_links = np.zeros((n_labels + 2, n_labels))  # how often each transition, start, end occurs
+        np.add.at(self._true_links, (previous, labels), 1)
+        np.add.at(self._true_links[-1], labels[items.offsets[1:] - 1], 1)
+        self.preconditioner = Preconditioner.of(items, self._true_links.sum(axis=1), sigma)
 
     def expect(self, scores: Array, links: Array, batch: Batch) -> Expected:
         raise NotImplementedError
 
-    def evaluate(self, point: Array, gradient: Array) -> float:
-        """The value at `point`; the gradient is written to `gradient`."""
-        np.multiply(point, np.float32(self._precision), out=gradient)
-        links = (slice(self._sparse.n_features, None), slice(self.n_labels))
-        value = self._precision * squared_norm(point) / 2 - np.sum(self._observed * point[links])
-        surplus = -self._observed
+    def evaluate(self, weights: Array, gradient: Array) -> float:
+        """Return the objective at `weights`, and write its gradient to `gradient`.
+
+            objective = ‖w‖² / (2σ²) + Σ (log Z(x) − w · φ(x, y))
+            gradient  = w / σ²       + Σ (E φ(x, ·) − φ(x, y))
+
+        φ has two parts: each item's features under its label, and the counts of the links.
+        """
+        links, link_gradient = (each[self._sparse.n_features :] for each in (weights, gradient))
+        objective = self._precision * squared_norm(weights) / 2
+        np.multiply(weights, np.float32(self._precision), out=gradient)
+
+        objective -= np.sum(self._true_links * links[:, : self.n_labels])
+        expected_links = np.zeros_like(self._true_links)
         for batch in self._batches:
             checkpoint()
-            scores = self._scores(batch, point)
-            expected = self.expect(scores, point[links[0]], batch)
-            true_labels = np.arange(len(scores)) * scores.shape[1] + batch.labels
-            value += expected.log_partition - scores.take(true_labels).sum(dtype=np.float64)
-            surplus += self._link_counts(batch, expected)
-            expected.labels.reshape(-1)[true_labels] -= 1
-            add_items(self._sparse, batch.start, batch.end, expected.labels, gradient)
-            gradient[: self._dense.shape[1]] += self._dense[batch.start : batch.end].T @ expected.labels
-        gradient[links] += surplus * self._learnt
-        return float(value)
+            scores = self._scores(batch, weights)
+            expected = self.expect(scores, links, batch)
+            truth = np.arange(len(scores)) * scores.shape[1] + batch.labels  # places in the flattened scores
+            objective += expected.log_partition - scores.take(truth).sum(dtype=np.float64)
+            expected_links += self._link_counts(batch, expected)
+            self._add_item_gradient(batch, expected.labels, truth, gradient)
+        link_gradient[:, : self.n_labels] += (expected_links - self._true_links) * self._is_learnt
+        return float(objective)
 
     def _scores(self, batch: Batch, weights: Array) -> Array:
+        """scores[t, j] = xₜ · wⱼ."""
         scores = aligned_zeros(batch.end - batch.start, weights.shape[1])
         score_items(self._sparse, batch.start, batch.end, weights, scores)
         if self._dense.size:
             scores += self._dense[batch.start : batch.end] @ weights[: self._dense.shape[1]]
         return scores
 
+    def _add_item_gradient(self, batch: Batch, probabilities: Array, truth: Array, gradient: Array) -> None:
+        """gradient[:, j] += Σₜ xₜ (P(label t is j) − [yₜ = j]). It overwrites `probabilities`."""
+        probabilities.reshape(-1)[truth] -= 1
+        add_items(self._sparse, batch.start, batch.end, probabilities, gradient)
+        gradient[: self._dense.shape[1]] += self._dense[batch.start : batch.end].T @ probabilities
+
     def _link_counts(self, batch: Batch, expected: Expected) -> Array:
-        edges = expected.labels[[batch.offsets[:-1], batch.offsets[1:] - 1], : self.n_labels]
-        return np.vstack([expected.transitions, edges.sum(axis=1, dtype=np.float64)])
+        """The expected transitions, then the expected first labels and last labels."""
+        ends = expected.labels[[batch.offsets[:-1], batch.offsets[1:] - 1], : self.n_labels]
+        return np.vstack([expected.transitions, ends.sum(axis=1, dtype=np.float64)])
 
 
 class LikelihoodLearner(Probabilistic, ChainLearner):
