@@ -22,7 +22,18 @@ from seqexplore.learners.windows.trees import (
 
 
 class C45(TreeClassifier):
-    """Gain ratio, a branch per nominal value, binary numeric tests, pessimistic pruning, subtree raising."""
+    """Quinlan's C4.5 decision tree.
+
+    It chooses tests by gain ratio, with a branch for each nominal value and two for a number. It then
+    prunes by a pessimistic estimate of the errors, and may raise a subtree into its parent's place.
+    Give it to `SlidingWindow`, or use it on a table as any scikit-learn classifier.
+
+    Examples
+    --------
+    >>> X, y = [[1], [2], [3], [7], [8], [9]], ["low"] * 3 + ["high"] * 3
+    >>> sx.C45().fit(X, y).predict([[2], [8]]).tolist()
+    ['low', 'high']
+    """
 
     title = "C4.5"
     look = Look("#4a6fe3", SOLID, "square")
@@ -56,7 +67,16 @@ class C45(TreeClassifier):
 
 
 class BaggedC45(BaggedTrees):
-    """Unpruned C4.5 trees on bootstraps of the windows, with their probabilities averaged."""
+    """Unpruned C4.5 trees on bootstraps of the windows, with their probabilities averaged.
+
+    Give it to `SlidingWindow`, or use it on a table as any scikit-learn classifier.
+
+    Examples
+    --------
+    >>> X, y = [[1], [2], [3], [7], [8], [9]], ["low"] * 3 + ["high"] * 3
+    >>> sx.BaggedC45(n_trees=25).fit(X, y).predict([[2], [8]]).tolist()
+    ['low', 'high']
+    """
 
     title = "bagged C4.5"
     look = Look("#33b5a5", DASHED, "diamond")
@@ -78,8 +98,19 @@ class BaggedC45(BaggedTrees):
 class BoostedC45(TreeClassifier):
     """Freund and Schapire's AdaBoost.M1 by weights, over unpruned C4.5 trees.
 
-    It stops early at a tree that makes no mistake or errs on half the weight. `n_trees_` says how many
-    trees were really used.
+    It stops early at a tree that makes no mistake or errs on half the weight.
+    Give it to `SlidingWindow`, or use it on a table as any scikit-learn classifier.
+
+    Attributes
+    ----------
+    n_trees_ : int
+        How many trees were really used.
+
+    Examples
+    --------
+    >>> X, y = [[1], [2], [3], [7], [8], [9]], ["low"] * 3 + ["high"] * 3
+    >>> sx.BoostedC45(n_trees=10).fit(X, y).predict([[2], [8]]).tolist()
+    ['low', 'high']
     """
 
     title = "boosted C4.5"
@@ -100,6 +131,7 @@ class BoostedC45(TreeClassifier):
 
     @property
     def n_trees_(self) -> int:
+        """How many trees were really used."""
         return len(self.rule_.rounds)
 
     def learn_stages(self, examples: Examples, values: Sequence[Any]) -> Iterator[tuple[Any, Rule]]:

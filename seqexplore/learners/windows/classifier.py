@@ -57,7 +57,7 @@ class Rule:
 
 
 class WindowClassifier(ClassifierMixin, Configurable):
-    """Learns from windows as they lie, and is also an ordinary scikit-learn classifier.
+    """Learns from windows without copying them out, and is also an ordinary scikit-learn classifier.
 
     `X` is then a numeric array, or a DataFrame or array whose text columns are nominal.
     """
@@ -66,21 +66,93 @@ class WindowClassifier(ClassifierMixin, Configurable):
     capabilities = frozenset({"window"})
 
     def learn(self, examples: Examples) -> Rule:
+        """Learn from windows, as `SlidingWindow` asks it to. For a table, use `fit`.
+
+        Parameters
+        ----------
+        examples : Examples
+            The windows, with a label number and a weight for each.
+
+        Returns
+        -------
+        Rule
+            What was learnt. The classifier itself is unchanged.
+        """
         assert self.staged is not None
         return next(self.learn_stages(examples, [getattr(self, self.staged)]))[1]
 
     def learn_stages(self, examples: Examples, values: Sequence[Any]) -> Iterator[tuple[Any, Rule]]:
+        """Learn once, and yield a rule for each value of the parameter that `staged` names.
+
+        Parameters
+        ----------
+        examples : Examples
+            The windows, with a label number and a weight for each.
+        values : sequence
+            Pruning confidences, or numbers of trees.
+
+        Returns
+        -------
+        iterator of (value, Rule)
+        """
         raise NotImplementedError
 
     def restore(self, state: Mapping[str, Array], arity: Array, n_labels: int) -> Rule:
-        """The rule whose `state()` this is, checked against the windows that it will be given."""
+        """Rebuild a saved rule, and check it against the windows that it will be given.
+
+        Parameters
+        ----------
+        state : mapping of str to array
+            The rule's arrays, as a model file holds them.
+        arity : array of int
+            The number of values of each attribute, or 0 for a number.
+        n_labels : int
+            The number of labels.
+
+        Returns
+        -------
+        Rule
+        """
         raise NotImplementedError
 
     def memory_needed(self, n_windows: int, n_attributes: int, n_values: int, n_labels: int) -> int:
-        """`n_values` counts the values of all attributes, a number as one."""
+        """Estimate the memory that learning takes.
+
+        Parameters
+        ----------
+        n_windows, n_attributes, n_labels : int
+            The numbers of training windows, of attributes in each, and of labels.
+        n_values : int
+            The number of values of all the attributes together. A numeric attribute counts as one.
+
+        Returns
+        -------
+        int
+            Bytes.
+        """
         return 24 * n_values * n_labels
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn from a table, as any scikit-learn classifier does.
+
+        Parameters
+        ----------
+        X : array or DataFrame
+            A row for each example. Text columns are nominal, and NaN is a gap in a number.
+        y : array
+            A label for each row.
+        sample_weight : array, optional
+            How much each row counts. By default each counts once.
+
+        Returns
+        -------
+        self
+
+        Examples
+        --------
+        >>> sx.NaiveBayes().fit([["sun"], ["rain"]], ["dry", "wet"]).classes_.tolist()
+        ['dry', 'wet']
+        """
         self.check_parameters()
         inputs = self._inputs(X, reset=True)
         y = column_or_1d(y, warn=True)
@@ -97,10 +169,45 @@ class WindowClassifier(ClassifierMixin, Configurable):
         return self
 
     def predict(self, X: Any) -> Array:
+        """Label each row of a table.
+
+        Parameters
+        ----------
+        X : array or DataFrame
+            A row for each example, with the columns that `fit` was given.
+
+        Returns
+        -------
+        array
+            The most probable label of each row.
+
+        Examples
+        --------
+        >>> sx.NaiveBayes().fit([["sun"], ["rain"]], ["dry", "wet"]).predict([["rain"]]).tolist()
+        ['wet']
+        """
         check_is_fitted(self, "rule_")
         return self.classes_[self.rule_.decide(self._windows(self._inputs(X, reset=False)))]
 
     def predict_proba(self, X: Any) -> Array:
+        """Give the probability of each label for each row of a table.
+
+        Parameters
+        ----------
+        X : array or DataFrame
+            A row for each example, with the columns that `fit` was given.
+
+        Returns
+        -------
+        array of shape (rows, labels)
+            The labels are in the order of `classes_`, and each row sums to 1.
+
+        Examples
+        --------
+        >>> model = sx.NaiveBayes().fit([["sun"], ["rain"]], ["dry", "wet"])
+        >>> model.predict_proba([["rain"]]).round(2).tolist()
+        [[0.33, 0.67]]
+        """
         check_is_fitted(self, "rule_")
         return self.rule_.probabilities(self._windows(self._inputs(X, reset=False)))
 

@@ -11,13 +11,13 @@ from seqexplore.core.jit.decorator import compiled
 from seqexplore.features.windows import LEFT_TO_RIGHT, Window, Windows
 from seqexplore.learners.windows.classifier import Rule
 
-# A tree's leaf rules labels out altogether; on the beam they stay possible, at a price.
+# A tree's leaf gives most labels probability 0. The beam counts that as this, so the logarithm is finite.
 LEAST_PROBABILITY = 1e-9
 _BEAM_CELLS = 2**21  # the scores and attributes held at one position
 
 
 def _steps(offsets: Array, direction: str) -> Iterator[Array]:
-    """The items decided at each step, the longest sequence first, so that later steps are prefixes."""
+    """The items decided at each step. Longer sequences come first, so finished ones drop off the end."""
     lengths = np.diff(offsets)
     order = np.argsort(-lengths, kind="stable")
     forward = direction == LEFT_TO_RIGHT
@@ -65,7 +65,10 @@ def _first_alike(histories: Array, place: int) -> int:
 
 @compiled(exact=True)
 def _extend(old: _Beams, log_probabilities: Array, new: _Beams, best: Array, best_parent: Array) -> None:
-    """Keep the best extensions. Of those that will show the same history, only the best can win."""
+    """Extend each partial labelling by each label, and keep the best on the new beam.
+
+    Labellings that end in the same labels have the same future, so only the best of them is kept.
+    """
     width, n_labels = best.shape
     row = 0
     for sequence in range(len(new.scores)):

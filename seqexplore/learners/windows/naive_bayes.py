@@ -13,7 +13,17 @@ from seqexplore.learners.windows.classifier import Examples, Rule, WindowClassif
 
 
 class NaiveBayes(WindowClassifier):
-    """Smoothed counts for the prior and for nominal attributes, and a Gaussian per label for numbers."""
+    """Naive Bayes, which treats each attribute as separate evidence about the label.
+
+    It uses smoothed counts for the prior and for nominal attributes, and a Gaussian per label for numbers.
+    Give it to `SlidingWindow`, or use it on a table as any scikit-learn classifier.
+
+    Examples
+    --------
+    >>> X, y = [[1], [2], [3], [7], [8], [9]], ["low"] * 3 + ["high"] * 3
+    >>> sx.NaiveBayes().fit(X, y).predict([[2], [8]]).tolist()
+    ['low', 'high']
+    """
 
     title = "naive Bayes"
     look = Look("#c9a227", DOTTED, "circle")
@@ -58,7 +68,8 @@ def _gaussians(values: Array, examples: Examples, totals: Array) -> tuple[Array,
     totals = np.where(totals > 0, totals, 1)
     means = np.bincount(labels, weights * values, n_labels) / totals
     variances = np.bincount(labels, weights * (values - means[labels]) ** 2, n_labels) / totals
-    # No Gaussian is sharper than the attribute's resolution: a step between levels is six deviations at most.
+    # A value that never varies within a label would have variance 0. So a standard deviation is at least
+    # a sixth of the mean step between the attribute's values, counting 100 steps at most.
     span = levels[-1] - levels[0]
     floor = (span / min(len(levels) - 1, 100) / 6) ** 2
     return means, np.maximum(variances, max(floor, 1e-300))

@@ -39,7 +39,7 @@ class Foreign(Rule):
 
     @classmethod
     def fit(cls, classifier: Any, examples: Examples) -> "Foreign":
-        if examples.n_labels == 1:  # which many classifiers refuse
+        if examples.n_labels == 1:  # many classifiers refuse to learn a single label
             return cls(None, False)
         tagged = hasattr(classifier, "__sklearn_tags__")
         sparse = tagged and get_tags(classifier).input_tags.sparse and _mostly_zeros(examples.windows)
@@ -201,9 +201,8 @@ class Logistic(WindowClassifier):
             estimator = LogisticRegression(C=self.C, max_iter=_MOST_ITERATIONS).set_callbacks(_Cancelling())
             estimator.fit(windows.one_hot(_mostly_zeros(windows)), labels, weights)
             converged = bool(estimator.n_iter_.max() < _MOST_ITERATIONS)
-            scored = slice(
-                n_labels - len(estimator.coef_), None
-            )  # of two labels, only the second has weights
+            # With two labels, scikit-learn keeps weights for the second alone.
+            scored = slice(n_labels - len(estimator.coef_), None)
             rows = np.arange(offsets[-1]) + np.repeat(first[:-1] + 1 - offsets[:-1], np.diff(offsets))
             table[0, scored], table[rows, scored] = estimator.intercept_, estimator.coef_.T
         return Additive(table, converged)

@@ -30,9 +30,21 @@ def _context(default: int | None, title: str, help: str, **details: Any) -> Any:
 class SlidingWindow(Learner):
     """Classifies each item from its neighbours and from the labels already decided.
 
-    It trains on true labels and predicts from its own. `classifier` is one of this package's or any
-    scikit-learn classifier, and is C4.5 if not given. After boosting, `history_` has a row for each
+    It trains on true labels and predicts from its own. After boosting, `history_` has a row for each
     round that was really used.
+
+    Parameters
+    ----------
+    classifier : classifier or None, default None
+        `NaiveBayes`, `C45`, `BaggedC45`, `BoostedC45` or any scikit-learn classifier. None means `C45()`.
+
+    Examples
+    --------
+    A "c" is soft before an "e", which a window of one letter on each side can see.
+
+    >>> X, y = [list("ce"), list("ca")] * 3, [["s", "e"], ["k", "a"]] * 3
+    >>> sx.SlidingWindow(sx.C45(), input_context=1).fit(X, y).predict([list("ca")])
+    [['k', 'a']]
     """
 
     title = "Sliding window"
@@ -118,7 +130,7 @@ class SlidingWindow(Learner):
             raise InputError(f"A beam needs scores, and {type(classifier).__name__} gives none. Use beam=1.")
 
     def predict_given_history(self, inputs: Inputs, labels: Array) -> Array:
-        """Each item's best label when the true labels are fed back, which leaves nothing to search."""
+        # With the true labels fed back there is nothing to search, so the beam plays no part.
         self._require_fitted()
         if not inputs.n_items:
             return np.empty(0, np.int32)
