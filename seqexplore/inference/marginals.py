@@ -26,8 +26,9 @@ from seqexplore.core.jit.lanes import (
     total,
 )
 
-# Exponentials are kept above e^_FLOOR. That adds at most e^_FLOOR × Σβ / c to a probability, so
-# the result stands while Σβ / c stays under _TRUSTED.
+# No exponential may fall below e^_FLOOR, or single precision would lose it. Raising it adds at most
+# e^_FLOOR × Σβ / c to a probability (see `_forward` and `_backward` for c and β). That is negligible while
+# Σβ / c stays under _TRUSTED; otherwise the sequence is done again with logarithms.
 _FLOOR = -55.0
 _TRUSTED = 1e16
 
@@ -87,7 +88,7 @@ def _exponentiate(scores: Array, n_labels: int, result: Array) -> float:
 
 @compiled(inline=True)
 def _times(vectors: Array, row: int, matrix: Array, n_labels: int, lane: int) -> Any:
-    """One vector of `vectors[row] @ matrix`, in two sums so that neither waits for the other."""
+    """Sixteen columns of `vectors[row] @ matrix`. The processor adds the even and odd terms side by side."""
     even = splat(0.0)
     odd = splat(vectors[row, n_labels - 1] * (n_labels % 2)) * load(matrix, n_labels - 1, lane)
     for pair in range(n_labels // 2):
@@ -100,7 +101,8 @@ def _times(vectors: Array, row: int, matrix: Array, n_labels: int, lane: int) ->
 def _forward(emitted: Array, factors: Array, alpha: Array) -> float:
     """αₜ = (αₜ₋₁ @ factors) eₜ / cₜ, with cₜ such that αₜ sums to 1. Returns Σ log cₜ.
 
-    `emitted` is left as eₜ / cₜ. The last cₜ takes in the end factors.
+    `factors` is exp(links), and `emitted` holds eₜ = exp(scores[t]), which is left as eₜ / cₜ.
+    The last cₜ also includes the factors for ending the sequence.
     """
     n_labels, width, last = len(factors) - 2, factors.shape[1], len(emitted) - 1
     logarithm, product = 0.0, 1.0
@@ -116,8 +118,8 @@ def _forward(emitted: Array, factors: Array, alpha: Array) -> float:
         for lane in range(0, width, LANES):
             store(alpha, t, lane, load(alpha, t, lane) * inverse)
             store(emitted, t, lane, load(emitted, t, lane) * inverse)
-        product *= scale
-        if not 1e-200 < product < 1e200:
+        product *= np.float64(scale)
+        if not 1e-200 < product < 1e200:  # logarithms are slow, so take one only before an overflow
             logarithm, product = logarithm + np.log(product), 1.0
     return logarithm + np.log(product)
 
@@ -131,7 +133,7 @@ def _backward(emitted: Array, reverse: Array, alpha: Array, carried: Array) -> b
     n_labels, width, last = len(reverse) - 1, reverse.shape[1], len(emitted) - 1
     trusted = True
     for t in range(last, -1, -1):
-        betas = inverse_scale = splat(0.0)
+        betas, inverse_scale = splat(0.0), splat(0.0)
         for lane in range(0, width, LANES):
             beta = (
                 _times(carried, t + 1, reverse, n_labels, lane) if t < last else load(reverse, n_labels, lane)
@@ -153,7 +155,10 @@ def _scaled_each(
     marginals: Array,
     pairs: Array,
 ) -> Array:
-    """Each sequence's log partition, or NaN. `pairs` gains Σ αₜ₋₁ ⊗ βₜ eₜ / cₜ."""
+    """Each sequence's log partition, or NaN where it cannot be trusted.
+
+    `pairs` gains Σₜ αₜ₋₁ ⊗ βₜ eₜ / cₜ. Multiplied by `factors`, that gives the expected transitions.
+    """
     (factors, reverse), (alpha, carried) = both_ways, scratch
     log_partitions = np.empty(len(offsets) - 1)
     for sequence in range(len(offsets) - 1):

@@ -14,7 +14,8 @@ from seqexplore.core.arrays import Array
 from seqexplore.core.jit.decorator import compiled
 from seqexplore.core.jit.lanes import LANES, load, maximum, splat, store
 
-_RECENTRE_EVERY = 32  # positions; single precision would blur the sums of a long sequence
+# Large sums lose digits in single precision, so the best is subtracted from all after this many positions.
+_RECENTRE_EVERY = 32
 
 
 @compiled(exact=True)
@@ -39,7 +40,7 @@ def viterbi(scores: Array, links: Array, lattice: Array, path: Array) -> float:
                 lattice[t - 1, label] -= top
             removed += top
         for lane in range(0, width, LANES):
-            # Two running maxima, so that neither waits for the other.
+            # The best of the even and of the odd labels before, which the processor finds side by side.
             even = odd = splat(lattice[t - 1, n_labels - 1]) + load(links, n_labels - 1, lane)
             for pair in range(n_labels // 2):
                 even = maximum(even, splat(lattice[t - 1, 2 * pair]) + load(links, 2 * pair, lane))

@@ -1,72 +1,97 @@
 """The one decorator for functions that numba compiles.
 
-numba's own `cache=True` goes stale when a compiled function in another file changes, and raises on import
-where nothing is writable. Here a cache entry is stamped with the text of every compiled module
-that its module imports, and compiled functions go uncached when there is nowhere to keep them.
+numba's own `cache=True` goes stale when a function or a constant in another file changes, and raises on
+import where nothing is writable. Here a cache entry is stamped with all that its module imports, and
+functions go uncached when there is nowhere to keep them.
+
+Three parts of numba that are used here are not public: its cache class, the option `_nrt`, and what the
+intrinsics are built from. Each only saves time, so the package goes on without any that is missing.
 """
 
 import contextlib
-import hashlib
-import re
+import pkgutil
+import sys
 import threading
 import time
 from collections.abc import Callable
 from functools import cache
+from inspect import getfile, ismodule
+from numbers import Number
 from pathlib import Path
 from typing import Any, TypeVar, overload
 
 import numba
-from numba.core import caching, event
+import numpy as np
+from numba.core import event
+from numba.extending import is_jitted
 
-from seqexplore.core.folders import PACKAGE
+from seqexplore.core.arrays import digest
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Enough for loops to vectorise, while infinities and NaN keep their meaning.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
-_IMPORT = re.compile(r"^from seqexplore\.([\w.]+) import (\w+)?", re.MULTILINE)
+
+
+def _if_present(name: str) -> Any:
+    with contextlib.suppress(ImportError, AttributeError):
+        return pkgutil.resolve_name(name)
+    return None
+
+
+INTRINSICS = None if numba.config.DISABLE_JIT else _if_present(f"{__package__}.intrinsics:")
+# Without intrinsics every vector is a new array, and arrays cannot be made without counting references.
+_CAN_SKIP_COUNTING = INTRINSICS and _if_present("numba.core.cpu:CPUTargetOptions._nrt")
+_OWN_STAMP = digest(*(path.read_text("utf-8") for path in sorted(Path(__file__).parent.glob("*.py"))))
 
 
 @cache
-def _source(path: Path) -> str:
-    return path.read_text(encoding="utf-8") if path.is_file() else ""
+def _stamp(module_name: str) -> str:
+    """A hash of a module's text, and of whatever it imports that numba could build into machine code."""
+    module = sys.modules[module_name]
+    parts: list[Any] = [Path(getfile(module)).read_text(encoding="utf-8")]
+    for name, value in vars(module).items():
+        if is_jitted(value) and value.__module__ != module_name:
+            parts.append(_stamp(value.__module__))
+        elif ismodule(value) and value.__name__.startswith("seqexplore."):
+            parts.append(_stamp(value.__name__))
+        elif isinstance(value, Number | str | tuple | np.ndarray) and not name.startswith("__"):
+            parts.append(value if isinstance(value, np.ndarray) else repr(value))
+        elif isinstance(value, type) and issubclass(value, tuple):
+            parts.append(getattr(value, "_fields", ()))  # machine code finds a field by its place
+    return digest(*parts)
 
 
-@cache
-def _stamp(path: Path) -> str:
-    """A hash of a module and, recursively, of the compiled modules that it imports."""
-    found, waiting = {path}, [path]
-    while waiting:
-        for module, name in _IMPORT.findall(_source(waiting.pop())):
-            stem = PACKAGE.joinpath(*module.split("."))
-            for other in {stem.with_suffix(".py"), stem / f"{name}.py"} - found:
-                if re.search(r"^@(compiled|intrinsic)", _source(other), re.MULTILINE):
-                    found.add(other)
-                    waiting.append(other)
-    text = "".join(_source(each) for each in [Path(__file__), *sorted(found)])
-    return hashlib.sha256(text.encode()).hexdigest()
+def _stamped_cache(function: Any) -> Any:
+    from numba.core.caching import FunctionCache
 
+    class StampedCache(FunctionCache):
+        def save_overload(self, *arguments: Any) -> None:
+            with contextlib.suppress(OSError):  # a full disk only costs another compilation
+                super().save_overload(*arguments)
 
-class _StampedCache(caching.FunctionCache):
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        self._cache_file._source_stamp = _stamp(Path(function.__code__.co_filename).resolve())
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        with contextlib.suppress(OSError):  # a full disk only costs another compilation
-            super().save_overload(signature, compiled)
+    stamped = StampedCache(function)
+    index = stamped._cache_file
+    # Reading numba's own stamp fails if it has been renamed, where only setting it would go unnoticed.
+    index._source_stamp = (index._source_stamp, _OWN_STAMP, _stamp(function.__module__))
+    return stamped
 
 
 @overload
 def compiled(function: F, /) -> F: ...
 @overload
-def compiled(*, inline: bool = False, exact: bool = False) -> Callable[[F], F]: ...
-def compiled(function: Any = None, /, *, inline: bool = False, exact: bool = False) -> Any:
+def compiled(*, inline: bool = False, exact: bool = False, allocates: bool = True) -> Callable[[F], F]: ...
+def compiled(
+    function: Any = None, /, *, inline: bool = False, exact: bool = False, allocates: bool = True
+) -> Any:
     """Compile a function, release the GIL while it runs, and cache the machine code.
 
     `exact` forbids reordering arithmetic, for code whose ties must fall the same way everywhere.
     A function that sums floats in a plain loop and is called by another needs it too: it is optimised
     once alone and again inside its caller, and which copy runs depends on whether the cache was warm.
+
+    `allocates=False` promises that neither the function nor any that it calls makes an array. numba then
+    stops counting the references to every array at every call, which is slow, above all between threads.
     """
 
     def decorate(plain: Callable[..., Any]) -> Any:
@@ -76,17 +101,18 @@ def compiled(function: Any = None, /, *, inline: bool = False, exact: bool = Fal
             error_model="numpy",
             fastmath=False if exact else _FAST_MATH,
             inline="always" if inline else "never",
+            **({"_nrt": False} if _CAN_SKIP_COUNTING and not allocates else {}),
         )
         if hasattr(dispatcher, "_cache"):  # absent under NUMBA_DISABLE_JIT
-            with contextlib.suppress(RuntimeError, OSError):
-                dispatcher._cache = _StampedCache(plain)
+            with contextlib.suppress(RuntimeError, OSError, ImportError, AttributeError, TypeError):
+                dispatcher._cache = _stamped_cache(plain)
         return dispatcher
 
     return decorate if function is None else decorate(function)
 
 
 class _CompileClock(event.Listener, threading.local):
-    """Each thread's CPU time in the compiler, whose lock is taken again and again inside itself."""
+    """Each thread's CPU time in the compiler. Compilations nest, so only the outermost is timed."""
 
     depth = 0
     seconds = 0.0

@@ -11,15 +11,16 @@ from seqexplore.features.items import Items
 
 _DIRECTIONS = 16
 _ORDINARY_VALUE = 8.0  # larger features are scaled down to this
-_TYPICAL_SPREAD = 0.01  # p (1 − p) near the optimum
-_DAMPING = 0.6  # undoing all of so rough a curvature overshoots
+_TYPICAL_SPREAD = 0.01  # a typical p (1 − p) near the optimum, where p is a label's probability
+_DAMPING = 0.6  # the curvature is only a rough guess, and correcting it in full would overshoot
 _LEAST_SHARE = 1e-4  # single precision cannot shrink a direction further
 
 
 class Merged(NamedTuple):
     """m features with the same value in every item share their optimal weights.
 
-    So they can stand as one feature of √m times the value. A rare word brings a dozen such.
+    So they can stand as one feature of √m times the value. A word that occurs once brings about a dozen
+    such features: itself, its affixes and so on.
     """
 
     items: Items
@@ -29,6 +30,7 @@ class Merged(NamedTuple):
     @classmethod
     def of(cls, items: Items) -> "Merged":
         n_dense, rows = items.dense.shape[1], _sparse_rows(items)
+        # Equal columns have equal products with a random vector, and others almost surely do not.
         signatures = rows.T @ np.random.default_rng(0).random(items.n_items)
         _, kept, groups, sizes = np.unique(
             signatures[n_dense:], return_index=True, return_inverse=True, return_counts=True

@@ -34,7 +34,7 @@ def descend(
     `evaluate(point, gradient)` gives a convex function's value and writes its gradient.
     It ends when rounding hides any further decrease.
     """
-    gradient, direction, previous = (aligned_zeros(*point.shape) for _ in range(3))
+    gradient, direction, previous = _zeros_like(point, 3)
     history: deque[_Pair] = deque()
     value = evaluate(point, gradient)
     yield value
@@ -42,7 +42,7 @@ def descend(
         slope = _direction(guess, gradient, history, direction, previous)
         if not slope < 0:
             return
-        step, change = history.popleft()[:2] if len(history) == MEMORY else _two_like(point)
+        step, change = history.popleft()[:2] if len(history) == MEMORY else _zeros_like(point, 2)
         np.copyto(previous, point)
         size = 1.0 if history else min(1.0, value / -slope)
         for _ in range(_MOST_BACKTRACKS):
@@ -50,7 +50,7 @@ def descend(
             reached = evaluate(point, change)
             if reached < value + _SUFFICIENT_DECREASE * size * slope:
                 break
-            # The lowest point of the parabola through what is known, kept within bounds.
+            # Fit a parabola to the two values and the slope; go to its minimum, at 0.1 to 0.5 of the step.
             best = -slope * size / (2 * (reached - value - slope * size))
             size *= min(best, 0.5) if best > 0.1 else 0.1
         else:
@@ -64,8 +64,8 @@ def descend(
         yield value
 
 
-def _two_like(point: Array) -> tuple[Array, Array]:
-    return aligned_zeros(*point.shape), aligned_zeros(*point.shape)
+def _zeros_like(point: Array, count: int) -> list[Array]:
+    return [aligned_zeros(*point.shape) for _ in range(count)]
 
 
 def _direction(
@@ -73,10 +73,11 @@ def _direction(
 ) -> float:
     """Write −H · gradient to `direction`, and return the slope along it.
 
-    Each update of the direction also takes the dot product that the next one needs.
+    This is the two-loop recursion, with H the estimate of the inverse Hessian. To read the memory only
+    once, each update of the direction also takes the dot product, with a probe, that the next one needs.
     """
     probes = [gradient, *(pair.step for pair in history)]
-    product = _combine(direction, gradient, -2.0, gradient, probes.pop())
+    product = _combine(direction, gradient, -2.0, gradient, probes.pop())  # direction = −gradient
     shares = []
     for pair in reversed(history):
         checkpoint()
@@ -86,7 +87,7 @@ def _direction(
         direction, history[-1].curvature / guess.quadratic(history[-1].change) if history else 1.0, spare
     )
     probes = [gradient, *(pair.change for pair in reversed(history))]
-    product = _combine(direction, direction, 0.0, direction, probes.pop())
+    product = _combine(direction, direction, 0.0, direction, probes.pop())  # only the dot product
     for pair in history:
         checkpoint()
         product = _combine(

@@ -79,13 +79,14 @@ def content_draws(items: Items, seed: int) -> Array:
     """A uniform number for each item that depends only on the seed and on its own sequence."""
     draws = np.empty(items.n_items)
     bits = items.dense.view(np.uint32), items.values.view(np.uint32)
-    _content_draws(items, *bits, np.uint64(seed), draws)
+    with np.errstate(over="ignore"):  # the hash is meant to wrap around, of which uncompiled code warns
+        _content_draws(items, *bits, np.uint64(seed), draws)
     return draws
 
 
 @compiled
 def _content_draws(items: Items, dense_bits: Array, value_bits: Array, seed: Any, draws: Array) -> None:
-    # Zeros are passed over, since a row may be stored densely in one batch and sparsely in another.
+    # Hash each sequence's features. Zeros are skipped, so that dense and sparse rows give the same hash.
     for sequence in range(len(items.offsets) - 1):
         start, end, state = items.offsets[sequence], items.offsets[sequence + 1], seed
         for item in range(start, end):

@@ -7,6 +7,8 @@ One float32 matrix holds them all, with a column per label, padded with zeros to
     the last two rows    start and end
 
 So `weights[F:]` is the `links` of `seqexplore.inference`. Rows that a switch turns off stay zero.
+
+Indices are often cast to `np.uint64`, here and in the solvers: numba then skips its test for a negative one.
 """
 
 from collections.abc import Iterator
@@ -54,10 +56,11 @@ def score_items(items: Items, start: int, end: int, weights: Array, scores: Arra
     dense, indptr, indices, values = items.dense, items.indptr, items.indices, items.values
     width = weights.shape[1]
     for item in range(start, end):
-        # Two vectors at a time share each feature's loads; an odd last vector is done twice.
+        # Two vectors of labels at a time, so that each feature is read half as often.
+        # If only one vector is left, `left` and `right` are the same one.
         for left in range(0, width, 2 * LANES):
             right = min(left + LANES, width - LANES)
-            low = high = splat(0.0)
+            low, high = splat(0.0), splat(0.0)
             for feature in range(dense.shape[1]):
                 value = splat(dense[item, feature])
                 low += value * load(weights, feature, left)
@@ -78,12 +81,8 @@ def add_items(items: Items, start: int, end: int, amounts: Array, weights: Array
         for lane in range(0, weights.shape[1], LANES):
             amount = load(amounts, item - start, lane)
             for feature in range(dense.shape[1]):
-                store(
-                    weights,
-                    feature,
-                    lane,
-                    load(weights, feature, lane) + splat(dense[item, feature]) * amount,
-                )
+                value = splat(dense[item, feature])
+                store(weights, feature, lane, load(weights, feature, lane) + value * amount)
             for entry in range(np.uint64(indptr[item]), np.uint64(indptr[item + 1])):
                 row = indices[entry]
                 store(weights, row, lane, load(weights, row, lane) + splat(values[entry]) * amount)

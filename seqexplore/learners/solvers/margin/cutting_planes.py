@@ -12,14 +12,13 @@ import numpy as np
 
 from seqexplore.core.arrays import Array
 from seqexplore.core.jit.decorator import compiled
-from seqexplore.core.jit.uncounted import uncounted
 from seqexplore.features.items import Items
 from seqexplore.inference.viterbi import path_score, viterbi
 from seqexplore.learners.solvers.margin.problem import SETTLED, Problem, chain_hinge_loss, score_with_loss
 from seqexplore.learners.solvers.margin.working_sets import WorkingSets
 from seqexplore.learners.solvers.weights import add_items, batches, move_path, score_items, zero_weights
 
-_REVISITS = 4  # in each pass, of the sequences that are not settled
+_REVISITS = 4  # further visits, in each pass, to the sequences that are not settled
 _MOST_STEPS = 40  # in each visit
 
 
@@ -29,7 +28,7 @@ class _Scratch(NamedTuple):
     path: Array
     plane: Array  # as large as the weights, and zero between uses
     violations: Array  # of the paths in one set, up to a constant
-    products: Array  # of the newest path with each
+    products: Array  # the inner products of the newest path's ψ with each path's
     before: Array  # α at the start of the visit
 
 
@@ -40,7 +39,7 @@ class CuttingPlaneSolver:
         n_rows = problem.items.n_features + problem.n_labels + 2
         self.weights, self._plane = (zero_weights(n_rows, problem.n_labels) for _ in range(2))
         self.sets = WorkingSets.of_truth(self._lengths, problem.labels)
-        self._gaps = np.empty(len(self._lengths))  # each sequence's, at its last Viterbi search
+        self._gaps = np.empty(len(self._lengths))  # each sequence's duality gap at its last Viterbi search
 
     def improve(self, rng: np.random.Generator) -> None:
         self.sets = self.sets.with_room(self._lengths, 1 + _REVISITS)
@@ -61,8 +60,7 @@ class CuttingPlaneSolver:
         return chain_hinge_loss(self.problem, self.weights)
 
 
-@uncounted
-@compiled
+@compiled(allocates=False)
 def _visit(
     problem: Problem, order: Array, sets: WorkingSets, gaps: Array, weights: Array, scratch: _Scratch
 ) -> None:
@@ -76,7 +74,7 @@ def _visit(
         for j in range(size):
             top = max(top, violations[j])
             expected += sets.alphas[base + j] * violations[j]
-        # Search only when the cached paths offer much less than the last search did.
+        # Viterbi is costly. Run it only once the gap within the set is half of what it last found.
         if top - expected <= gaps[sequence] / 2:
             path = scratch.path[: end - start]
             viterbi(scores, links, scratch.lattice, path)
@@ -132,7 +130,7 @@ def _add_plane(problem: Problem, sequence: int, sets: WorkingSets, scratch: _Scr
 def _erase(items: Items, start: int, path: Array, truth: Array, plane: Array) -> None:
     """Zero what `move_path` wrote: moving back would leave rounding errors behind."""
     links, end = items.n_features, len(plane) - 1
-    was, truly = end - 1 - links, end - 1 - links
+    was = truly = end - 1 - links  # the label before, on each path: at first the start row
     for t in range(len(path)):
         up, down = np.uint64(path[t]), np.uint64(truth[t])
         plane[links + was, up] = plane[links + truly, down] = 0
@@ -148,7 +146,7 @@ def _erase(items: Items, start: int, path: Array, truth: Array, plane: Array) ->
 
 @compiled
 def _reoptimise(C: float, sequence: int, sets: WorkingSets, scratch: _Scratch) -> None:
-    """Move weight, pair by pair, to the most violated path from the one that gains most by giving."""
+    """Repeatedly move α to the most violated path, from whichever path makes the dual rise most."""
     base, size = sets.slots[sequence], sets.sizes[sequence]
     room = sets.slots[sequence + 1] - base
     alphas, violations = sets.alphas[base:], scratch.violations

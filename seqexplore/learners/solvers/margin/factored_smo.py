@@ -6,7 +6,7 @@ which maximises v:
     δ = min(the least marginal along y⁻, (v(y⁺) − v(y⁻)) / (C‖φ(y⁺) − φ(y⁻)‖²))
 
 Wherever the two paths meet, what comes before is independent of what follows. So each stretch on
-which they differ takes its own δ, and one thin edge does not hold back a long sequence.
+which they differ takes its own δ, and one edge with little mass does not hold back a long sequence.
 """
 
 from typing import NamedTuple
@@ -15,7 +15,6 @@ import numpy as np
 
 from seqexplore.core.arrays import Array
 from seqexplore.core.jit.decorator import compiled
-from seqexplore.core.jit.uncounted import uncounted
 from seqexplore.features.items import Items
 from seqexplore.inference.viterbi import viterbi
 from seqexplore.learners.solvers.margin.marginals import Marginals, add_mass, find_edge, wrong_mass
@@ -37,7 +36,10 @@ class _Paths(NamedTuple):
 
 
 class _Tally(NamedTuple):
-    """What ‖φ(y⁺) − φ(y⁻)‖² is added up in. Mention 2t is y⁺'s label at t, and 2t + 1 is y⁻'s."""
+    """Work space for adding up ‖φ(y⁺) − φ(y⁻)‖².
+
+    Each use of a label by one of the two paths is a mention: number 2t is y⁺'s at t, and 2t + 1 is y⁻'s.
+    """
 
     norms: Array  # ‖x‖² of every item
     links: Array  # (K + 1, K), zero between uses
@@ -95,8 +97,7 @@ class FactoredSolver:
         return chain_hinge_loss(self.problem, self.weights)
 
 
-@uncounted
-@compiled
+@compiled(allocates=False)
 def _visit(
     problem: Problem,
     order: Array,

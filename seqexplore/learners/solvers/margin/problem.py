@@ -15,7 +15,6 @@ import numpy as np
 from seqexplore.core.arrays import Array
 from seqexplore.core.errors import InputError
 from seqexplore.core.jit.decorator import compiled
-from seqexplore.core.jit.uncounted import uncounted
 from seqexplore.features.items import Items
 from seqexplore.inference.viterbi import path_score, viterbi
 from seqexplore.learners.solvers.weights import Switches, batches, score_items, squared_norm, zero_weights
@@ -81,14 +80,16 @@ def chain_hinge_loss(problem: Problem, weights: Array) -> float:
 
 @compiled
 def score_with_loss(problem: Problem, start: int, end: int, weights: Array, scores: Array) -> None:
-    """Item scores under which a path scores vᵢ(y) plus a constant: the true label's is 1 lower."""
+    """Item scores under which a path scores vᵢ(y) plus a constant.
+
+    The loss adds 1 to every wrong label. Taking 1 from the true label instead ranks the paths alike.
+    """
     score_items(problem.items, start, end, weights, scores)
     for item in range(start, end):
         scores[item - start, problem.labels[item]] -= np.float32(1)
 
 
-@uncounted
-@compiled
+@compiled(allocates=False)
 def _chain_hinge_loss(
     problem: Problem, first: int, last: int, weights: Array, scratch: tuple[Array, Array, Array]
 ) -> float:

@@ -12,18 +12,16 @@ import numpy as np
 from seqexplore.core.arrays import Array
 from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.jit.decorator import compiled
-from seqexplore.core.jit.lanes import LANES, keep, largest, load, maximum, splat, store
-from seqexplore.core.jit.prefetch import prefetch
-from seqexplore.core.jit.uncounted import uncounted
+from seqexplore.core.jit.lanes import LANES, keep, largest, load, maximum, prefetch, splat, store
 from seqexplore.features.items import Items
 from seqexplore.learners.solvers.margin.problem import SETTLED, Problem, score_with_loss
 from seqexplore.learners.solvers.weights import Switches, add_items, zero_weights
 
 NO_LINKS = Switches(transitions=False, boundaries=False)
 
-_REVISITS = 3  # in each pass, of the items that are not settled
-_WORK_PER_CALL = 3e8
-_CACHED_WEIGHTS = 2**17  # so few stay in the processor's cache
+_REVISITS = 3  # further visits, in each pass, to the items that are not settled
+_WORK_PER_CALL = 3e8  # multiply-adds between chances to cancel
+_CACHED_WEIGHTS = 2**17  # up to this many weights stay in the processor's cache, and need no prefetch
 
 
 class SimplexSolver:
@@ -63,8 +61,7 @@ class SimplexSolver:
             yield first, min(first + size, n_items)
 
 
-@uncounted
-@compiled
+@compiled(allocates=False)
 def _hinge_loss(problem: Problem, start: int, end: int, weights: Array, scores: Array) -> float:
     loss = 0.0
     for item in range(start, end):
@@ -81,8 +78,7 @@ def _top(scores: Array, n_labels: int) -> float:
     return largest(top)
 
 
-@uncounted
-@compiled
+@compiled(allocates=False)
 def _visit(
     problem: Problem, order: Array, duals: tuple[Array, ...], weights: Array, scratch: tuple[Array, ...]
 ) -> None:
@@ -97,7 +93,7 @@ def _visit(
         unsettled[item] = top - lowest > SETTLED
         if not unsettled[item]:
             continue
-        # A label that is violated less than all that hold weight cannot gain any.
+        # The candidates: a label that scores below every label with α > 0 cannot gain any α.
         count = 0
         for label in range(problem.n_labels):
             candidates[count] = label
@@ -117,7 +113,11 @@ def _visit(
 
 @compiled
 def _look_ahead(items: Items, order: Array, place: int, alphas: Array, weights: Array) -> None:
-    """Fetch what the coming items need, in three stages since each address lies in the one before."""
+    """Ask the processor for the memory that the next three items will need.
+
+    An item's place in `indptr` leads to its features, and those to their weights. So each of the three is
+    fetched one visit before the next.
+    """
     if place + 3 >= len(order):
         return
     prefetch(items.indptr, order[place + 3])
@@ -138,8 +138,9 @@ def _look_ahead(items: Items, order: Array, place: int, alphas: Array, weights: 
 def _simplex_level(point: Array, size: int) -> float:
     """The θ for which max(point − θ, 0) sums to 1, and so is the projection onto the simplex.
 
-    The coordinates above a low guess give a higher guess that is still not too high (Michelot).
-    −1 is low enough, as the most violated label's coordinate is not negative.
+    Michelot's method starts below θ, and solves for θ as if just the coordinates above the guess counted.
+    That raises the guess without passing θ, until those coordinates stay the same.
+    −1 is a low enough start, as the most violated label's coordinate is not negative.
     """
     level, above = -1.0, 0
     while True:

@@ -35,7 +35,7 @@ class WorkingSets(NamedTuple):
     def _empty(cls, lengths: Array, sizes: Array, spare: int) -> "WorkingSets":
         rooms = sizes + spare
         slots, path_starts, gram_starts = map(offsets_of, (rooms, rooms * lengths, rooms**2))
-        # Twice over, as the old sets are copied to the new.
+        # Twice the size, since the old sets and the new both exist while they are copied.
         limits.check_memory("Keeping the cutting planes", 2 * int(2 * path_starts[-1] + 4 * gram_starts[-1]))
         alphas, losses, idle = np.zeros((3, slots[-1]))
         paths, grams = np.zeros(path_starts[-1], np.int16), np.zeros(gram_starts[-1], np.float32)

@@ -46,7 +46,7 @@ def child_for(nodes: Array, node: int, value: int) -> int:
 class _Router(NamedTuple):
     """For a test by value, `jumps[spans[node] + 1 + value]` is the child, or the node where there is none.
 
-    Tests over large, thinly used vocabularies get no jumps, and are searched.
+    A test with few children among many values would waste memory on jumps, so `child_for` searches it.
     """
 
     nodes: Array
@@ -84,7 +84,7 @@ def _descend(
 ) -> None:
     """Move `reached[t, i]` from the root of tree t to the node that answers for window i.
 
-    All windows take one step before any takes two, so that their waits for memory overlap.
+    All windows go down one level together, so that the processor can fetch many nodes at once.
     """
     nodes, thresholds, spans, jumps = router
     for tree in range(len(reached)):

@@ -8,7 +8,6 @@ from numba import int64
 from seqexplore.core.arrays import Array
 from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.jit.decorator import compiled
-from seqexplore.core.jit.uncounted import uncounted
 from seqexplore.learners.solvers.trees.forest import (
     ATTRIBUTE,
     COUNT,
@@ -35,12 +34,11 @@ from seqexplore.learners.solvers.trees.splits import Chooser, choose, gather
 from seqexplore.learners.windows.classifier import Examples
 
 
-@uncounted
-@compiled(exact=True)
+@compiled(exact=True, allocates=False)
 def _grow_some(
     sample: TrainingRows, work: Deal, chooser: Chooser, nodes: Array, errors: Array, node: int, n_nodes: int
 ) -> tuple[int, int]:
-    """Split nodes in the order that they were made, from `node` on. Returns how far both have come."""
+    """Split nodes in the order that they were made, for a while. Returns the new `node` and `n_nodes`."""
     read = 0
     while node < n_nodes and read < WORK_PER_CALL:
         start, end = int64(nodes[node, START]), int64(nodes[node, END])
@@ -75,13 +73,12 @@ def _collapse(nodes: Array, errors: Array) -> None:
             errors[node] = below
 
 
-@uncounted
-@compiled
+@compiled(allocates=False)
 def _copy_reachable(sample: TrainingRows, work: Deal, source: Array, nodes: Array) -> int:
     """Send the rows down `source` again, making a node for each place that they reach."""
     node, n_nodes = 0, 1
     while node < n_nodes:
-        origin = int64(nodes[node, LABEL])  # which holds the node of `source` until labels are counted
+        origin = int64(nodes[node, LABEL])  # for now, LABEL holds the matching node of `source`
         if origin >= 0 and source[origin, COUNT]:
             nodes[node, ATTRIBUTE], nodes[node, TEST] = source[origin, ATTRIBUTE], source[origin, TEST]
             n_nodes = add_children(sample, work, nodes, node, n_nodes)

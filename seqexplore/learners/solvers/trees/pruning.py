@@ -14,7 +14,6 @@ from numba import int64
 from seqexplore.core.arrays import Array
 from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.jit.decorator import compiled
-from seqexplore.core.jit.uncounted import uncounted
 from seqexplore.learners.solvers.trees.forest import ATTRIBUTE, COUNT, FIRST, TEST, child_for
 from seqexplore.learners.solvers.trees.rows import SMALL, WORK_PER_CALL, Deal, TrainingRows, deal
 
@@ -101,8 +100,7 @@ def _as_branch(
     return estimate, read
 
 
-@uncounted
-@compiled(exact=True)
+@compiled(exact=True, allocates=False)
 def _prune_some(
     sample: TrainingRows,
     work: Deal,
@@ -114,7 +112,8 @@ def _prune_some(
 ) -> int:
     """Go on with the walk from the leaves up, and return the height of the stack.
 
-    `notes[node]` holds whether its children have been pushed, their estimated errors and the heaviest.
+    A frame, or row of the stack, holds a node, the start and end of its rows, and its parent.
+    `notes[node]` holds whether its children have been pushed, their estimated errors and the heaviest one.
     """
     read = 0
     while top and read < WORK_PER_CALL:
@@ -136,7 +135,7 @@ def _prune_some(
             elif as_branch <= as_tree + _SLACK:
                 for column in (ATTRIBUTE, TEST, FIRST, COUNT):
                     nodes[node, column] = nodes[heaviest, column]
-                continue  # and so it is pruned again
+                continue  # the raised subtree stays on the stack, to be pruned again
             else:
                 estimate = as_tree
         notes[parent, 1] += estimate

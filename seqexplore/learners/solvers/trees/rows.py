@@ -125,10 +125,7 @@ def add_children(sample: TrainingRows, work: Deal, nodes: Array, node: int, n_no
         child = n_nodes + group
         for column in range(nodes.shape[1]):
             nodes[child, column] = 0
-        nodes[child, VALUE], nodes[child, START], nodes[child, END] = (
-            work.values[group],
-            start,
-            work.ends[group],
-        )
+        nodes[child, VALUE] = work.values[group]
+        nodes[child, START], nodes[child, END] = start, work.ends[group]
         start = work.ends[group]
     return n_nodes + count

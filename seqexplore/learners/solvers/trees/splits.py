@@ -16,7 +16,7 @@ from seqexplore.core.jit.decorator import compiled
 from seqexplore.learners.solvers.trees.forest import BY_VALUE
 from seqexplore.learners.solvers.trees.rows import SMALL, Levels, TrainingRows, sort_prefix
 
-_WHOLE = np.arange(1024) * np.log2(np.maximum(np.arange(1024), 1))
+_WHOLE = np.arange(1024) * np.log2(np.maximum(np.arange(1024), 1))  # f of small whole weights
 _INVALID = -1.0
 
 
@@ -74,30 +74,21 @@ class Chooser(NamedTuple):
     ) -> "Chooser":
         n_rows, n_values = len(sample.starts), int(max(arity.max(), levels.sizes.max())) + 2
         many_valued, two_levels = arity >= 0.3 * n_rows, sample.reach[levels.sizes == 2]
+        heads = np.full(n_values, -1)
         return cls(
-            Node(
-                np.empty(n_rows, np.int64), np.empty(n_rows), np.empty(n_labels, np.int64), np.empty(n_labels)
-            ),
-            ValueWeights(
-                np.zeros(n_values),
-                np.zeros(n_values),
-                np.empty(n_values, np.uint32),
-                np.empty(n_values, np.int64),
-            ),
-            Sweep(
-                np.full(n_values, -1),
-                np.empty(n_rows, np.int64),
-                np.empty(n_rows, np.int64),
-                np.empty(n_rows),
-                np.empty(n_labels),
-                np.empty(n_labels),
-            ),
-            Binary(two_levels, *(np.empty(len(two_levels)) for _ in range(3))),
+            Node(*_empty(n_rows, np.int64, float), *_empty(n_labels, np.int64, float)),
+            ValueWeights(np.zeros(n_values), np.zeros(n_values), *_empty(n_values, np.uint32, np.int64)),
+            Sweep(heads, *_empty(n_rows, np.int64, np.int64, float), *_empty(n_labels, float, float)),
+            Binary(two_levels, *_empty(len(two_levels), float, float, float)),
             levels,
             ~many_valued | many_valued.all(),
             np.empty((len(arity), 3)),
             float(min_leaf),
         )
+
+
+def _empty(size: int, *dtypes: type) -> list[Array]:
+    return [np.empty(size, dtype) for dtype in dtypes]
 
 
 @compiled(exact=True)
@@ -139,7 +130,10 @@ def _tally_run(codes: Array, reach: int, node: Node, tally: ValueWeights, run: i
 def _by_value(
     codes: Array, reach: int, node: Node, tally: ValueWeights, n_runs: int, min_leaf: float
 ) -> tuple[float, float]:
-    """For a branch per value: the bits left, and Σ f(branch weight). The first is _INVALID if it is."""
+    """For a branch per value: the bits left, and Σ f(branch weight).
+
+    The first is _INVALID unless two branches hold at least `min_leaf`.
+    """
     pairs, n_values = 0.0, np.uint64(0)
     for run in range(n_runs):
         for place in range(_tally_run(codes, reach, node, tally, run)):
@@ -179,7 +173,10 @@ def _list_values(codes: Array, reach: int, node: Node, tally: ValueWeights, swee
 def _best_cut(
     node: Node, values: Array, n_values: int, sweep: Sweep, n_runs: int, total: float, least: float
 ) -> tuple[float, float, int]:
-    """As `_by_value` for the best cut, charged for the choice among cuts; and the last value under it."""
+    """For the best cut of a number: the bits left, Σ f(branch weight), and the last value's place under it.
+
+    As in C4.5, log₂ of the number of possible cuts is added to the bits, as the cost of choosing one.
+    """
     pairs, below, n_cuts = 0.0, 0.0, 0
     for run in range(n_runs):
         sweep.below[run], sweep.bits[run] = 0.0, _f(node.run_weights[run])
