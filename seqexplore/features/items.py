@@ -40,10 +40,6 @@ class Items(NamedTuple):
         return len(self.dense)
 
     @property
-    def nbytes(self) -> int:
-        return self.dense.nbytes + self.indptr.nbytes + self.indices.nbytes + self.values.nbytes
-
-    @property
     def row_size(self) -> float:
         """The mean number of stored values in a row."""
         return self.dense.shape[1] + len(self.values) / max(self.n_items, 1)

@@ -9,7 +9,7 @@ from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.jit.lanes import aligned_zeros
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.items import Items
-from seqexplore.learners.linear.chain import ChainLearner
+from seqexplore.learners.linear.chain import ChainLearner, max_passes_parameter, tolerance_parameter
 from seqexplore.learners.parameters import parameter
 from seqexplore.learners.scorer import Probabilistic
 from seqexplore.learners.solvers import lbfgs
@@ -137,23 +137,10 @@ class LikelihoodLearner(Probabilistic, ChainLearner):
         grid=(0.1, 0.2, 0.4, 0.7, 1.0, 2.0, 4.0, 10.0),
         grid_for={"words": _FOR_WORDS, "features": _FOR_WORDS, "symbols": (0.1, 0.3, 0.6, 1.0, 2.0, 4.0)},
     )
-    tolerance: float = parameter(
-        1e-4,
-        "tolerance",
-        f"Training stops when {_PATIENCE} passes lower the objective by less than this share of it.",
-        low=0,
-        high=1,
-        log=True,
+    tolerance: float = tolerance_parameter(
+        1e-4, f"Training stops when {_PATIENCE} passes lower the objective by less than this share of it."
     )
-    max_passes: int = parameter(
-        1000,
-        "most passes",
-        "Training stops here, converged or not.",
-        low=1,
-        high=100_000,
-        integer=True,
-        log=True,
-    )
+    max_passes: int = max_passes_parameter()
 
     def _fit(self, inputs: Inputs, labels: Array) -> None:
         merged = Merged.of(self._encode(inputs))

@@ -95,7 +95,6 @@ class SlidingWindow(Learner):
         "How many partial labellings are kept. 1 commits to the best label at every step.",
         low=1,
         high=1000,
-        integer=True,
         log=True,
         role="beam",
     )

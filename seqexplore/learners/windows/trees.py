@@ -13,12 +13,12 @@ from seqexplore.learners.windows.classifier import Examples, Rule, WindowClassif
 
 def min_leaf_parameter(default: int) -> Any:
     help_text = "A test must send at least this many windows down two of its branches."
-    return parameter(default, "smallest branch", help_text, low=1, high=10_000, integer=True)
+    return parameter(default, "smallest branch", help_text, low=1, high=10_000)
 
 
 def n_trees_parameter() -> Any:
     help_text = "The size of the ensemble. The largest size asked for gives the smaller ones for free."
-    return parameter(50, "trees", help_text, low=1, high=1000, integer=True, positional=True)
+    return parameter(50, "trees", help_text, low=1, high=1000, positional=True)
 
 
 class TreeClassifier(WindowClassifier):
