@@ -8,7 +8,7 @@ from seqexplore.engine.results import Results
 from seqexplore.engine.source import Source
 from seqexplore.engine.spec import Spec
 from seqexplore.experiments.bias_variance import change, setting
-from seqexplore.teaching.lessons.lesson import Control, Finding, Lesson, data_control
+from seqexplore.teaching.lessons.lesson import Finding, Lesson, data_control, number_control
 
 _NARROW, _WIDE = 1, 7
 _CONTEXTS = [_NARROW, 2, 3, 5, _WIDE]
@@ -56,7 +56,7 @@ LESSON = Lesson(
     "context** (IC): the items seen on each side.",
     {
         "data": data_control("four-cases", "sample-sounds"),
-        "trees": Control("Trees in the bag", {3: "3", 10: "10", 30: "30"}, 30),
+        "trees": number_control("Trees in the bag", 3, 10, 30, default=30),
     },
     f"Which suffers more when the window widens from IC {_NARROW} to IC {_WIDE}?",
     {"tree": "The single tree", "bag": "The bag", "neither": "Too close to call"},

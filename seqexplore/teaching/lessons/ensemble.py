@@ -2,11 +2,12 @@
 
 from typing import Any
 
+from seqexplore.core.parameters import Parameter
 from seqexplore.data.splits import Protocol
 from seqexplore.engine.results import Results
 from seqexplore.engine.spec import Spec
 from seqexplore.teaching.lessons.figures import ensemble_gain_chart
-from seqexplore.teaching.lessons.lesson import Control, Finding, Lesson, data_control
+from seqexplore.teaching.lessons.lesson import Finding, Lesson, data_control
 
 _DRAWS = 5
 _POOLS: dict[str, dict[str, dict[str, Any]]] = {
@@ -51,7 +52,7 @@ LESSON = Lesson(
     f"does best there, so the other voters look weaker. We repeat this on {_DRAWS} random draws "
     "of the data.",
     {
-        "pool": Control("The pool", {"mixed": "Six kinds of learner", "crf": "Only CRFs"}, "mixed"),
+        "pool": Parameter.among("The pool", {"mixed": "Six kinds of learner", "crf": "Only CRFs"}, "mixed"),
         "data": data_control("sample-sounds", "digits"),
     },
     "Which has the lower test loss in most draws?",

@@ -1,11 +1,12 @@
 """Generative or discriminative? Learning curves of the HMM and the CRF."""
 
+from seqexplore.core.parameters import Parameter
 from seqexplore.data.datasets import DATASETS
 from seqexplore.data.splits import Protocol
 from seqexplore.engine.results import Results
 from seqexplore.engine.spec import Spec
 from seqexplore.teaching.lessons.figures import learning_curve_chart
-from seqexplore.teaching.lessons.lesson import Control, Finding, Lesson, data_control
+from seqexplore.teaching.lessons.lesson import Finding, Lesson, data_control
 
 _DRAWS = 3
 _CLOSE = 0.01
@@ -41,7 +42,7 @@ LESSON = Lesson(
     "apart. We give both more and more training sequences.",
     {
         "data": data_control("digits", "sample-tagging", "sample-sounds"),
-        "features": Control(
+        "features": Parameter.among(
             "The CRF sees",
             {"same": "What the HMM sees", "usual": "Its usual features"},
             "same",

@@ -1,11 +1,12 @@
 """Label bias: the MEMM against the CRF on words that only their endings tell apart."""
 
+from seqexplore.core.parameters import Parameter
 from seqexplore.data.datasets import best_error
 from seqexplore.engine.results import Results
 from seqexplore.engine.source import Source
 from seqexplore.engine.spec import Spec
 from seqexplore.teaching.lessons.figures import contest_chart, telling_example
-from seqexplore.teaching.lessons.lesson import Control, Finding, Lesson, chosen_trial, contest
+from seqexplore.teaching.lessons.lesson import Finding, Lesson, chosen_trial, contest, number_control
 
 _WHY = {
     1: "That is label bias at work. ",
@@ -45,8 +46,8 @@ LESSON = Lesson(
     "one. A conditional random field (**CRF**) does that only for whole sequences. Both have the same "
     "features, and both search for their best whole path.",
     {
-        "rare": Control("Share of rare words", {0.1: "10%", 0.3: "30%", 0.45: "45%"}, 0.3),
-        "context": Control("Letters seen on each side", {0: "0", 3: "3", 8: "8"}, 3),
+        "rare": Parameter.among("Share of rare words", {0.1: "10%", 0.3: "30%", 0.45: "45%"}, 0.3),
+        "context": number_control("Letters seen on each side", 0, 3, 8, default=3),
     },
     "Which makes fewer mistakes?",
     {"memm": "The MEMM", "crf": "The CRF", "neither": "Too close to call"},

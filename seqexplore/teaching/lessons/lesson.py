@@ -7,17 +7,11 @@ from typing import Any, NamedTuple
 from seqexplore.analysis import significance
 from seqexplore.charts.sequences import LabelledSequence
 from seqexplore.charts.toolkit.chart import Chart
+from seqexplore.core.parameters import Parameter
 from seqexplore.data.datasets import DATASETS
 from seqexplore.engine.results import Results
 from seqexplore.engine.spec import Spec
 from seqexplore.engine.trial import Trial
-
-
-class Control(NamedTuple):
-    title: str
-    options: Mapping[Any, str]  # each value with its label
-    default: Any
-    help: str = ""
 
 
 class Finding(NamedTuple):
@@ -34,7 +28,7 @@ class Finding(NamedTuple):
 class Lesson:
     question: str
     setting: str  # Markdown: all that a student needs to make the prediction
-    controls: Mapping[str, Control]
+    controls: Mapping[str, Parameter]
     prompt: str
     choices: Mapping[str, str]
     spec: Callable[..., Spec]  # takes each control's value by keyword
@@ -43,13 +37,17 @@ class Lesson:
     page: str  # where to go deeper
 
 
-def data_control(*names: str) -> Control:
-    return Control("Data", {name: DATASETS[name].about.title for name in names}, names[0])
+def data_control(*names: str) -> Parameter:
+    return Parameter.among("Data", {name: DATASETS[name].about.title for name in names}, names[0])
 
 
-def size_control(*sizes: int, default: int) -> Control:
+def number_control(title: str, *numbers: int, default: int, help: str = "") -> Parameter:
+    return Parameter.among(title, {number: str(number) for number in numbers}, default, help)
+
+
+def size_control(*sizes: int, default: int) -> Parameter:
     help = "Some are held out as validation data, on which settings are chosen."
-    return Control("Training sequences", {size: str(size) for size in sizes}, default, help)
+    return number_control("Training sequences", *sizes, default=default, help=help)
 
 
 def chosen_trial(results: Results, learner: str, **params: Any) -> Trial:

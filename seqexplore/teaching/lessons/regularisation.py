@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 from seqexplore.charts.sweeps import loss_curve_chart
+from seqexplore.core.parameters import Parameter
 from seqexplore.data.splits import Protocol
 from seqexplore.engine.results import Results
 from seqexplore.engine.spec import Spec
-from seqexplore.teaching.lessons.lesson import Control, Finding, Lesson, chosen_trial, place_in, size_control
+from seqexplore.teaching.lessons.lesson import Finding, Lesson, chosen_trial, place_in, size_control
 
 _GRIDS = {
     "crf": {"sigma": [0.03, 0.1, 0.3, 1, 3, 10, 30, 100]},
@@ -51,7 +52,9 @@ LESSON = Lesson(
     "fitting counts. We try a wide range on noisy synthetic sequences, and choose by **validation data**: "
     "sequences held out from training.",
     {
-        "learner": Control("Learner", {"crf": "CRF: sigma", "structured-svm": "Structured SVM: C"}, "crf"),
+        "learner": Parameter.among(
+            "Learner", {"crf": "CRF: sigma", "structured-svm": "Structured SVM: C"}, "crf"
+        ),
         "size": size_control(60, 150, 400, default=60),
     },
     "Which value does best on the validation data?",

@@ -3,7 +3,14 @@
 from seqexplore.engine.results import Results
 from seqexplore.engine.spec import Spec
 from seqexplore.teaching.lessons.figures import contest_chart, telling_example
-from seqexplore.teaching.lessons.lesson import Control, Finding, Lesson, chosen_trial, contest, data_control
+from seqexplore.teaching.lessons.lesson import (
+    Finding,
+    Lesson,
+    chosen_trial,
+    contest,
+    data_control,
+    number_control,
+)
 
 _WHY = {
     1: "Some items are ambiguous alone, and the labels around them settle the matter. ",
@@ -39,7 +46,7 @@ LESSON = Lesson(
     "same CRF with its transitions switched on and off.",
     {
         "data": data_control("sample-tagging", "sample-sounds", "digits", "four-cases"),
-        "context": Control("Neighbours seen on each side", {0: "0", 1: "1", 2: "2"}, 0),
+        "context": number_control("Neighbours seen on each side", 0, 1, 2, default=0),
     },
     "Which makes fewer mistakes on new sequences?",
     {"alone": "Labelling alone", "together": "Labelling together", "neither": "Too close to call"},

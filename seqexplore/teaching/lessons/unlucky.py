@@ -6,7 +6,7 @@ from seqexplore.engine.results import Results
 from seqexplore.engine.source import Source
 from seqexplore.engine.spec import Spec
 from seqexplore.experiments.bias_variance import setting
-from seqexplore.teaching.lessons.lesson import Control, Finding, Lesson, size_control
+from seqexplore.teaching.lessons.lesson import Finding, Lesson, number_control, size_control
 
 _REPLICATES = 50
 _TREE = "window-c45"
@@ -40,7 +40,7 @@ LESSON = Lesson(
     "On each test item, the answer that the trees give most often is the **majority**. Sometimes the "
     "majority is wrong, and a tree that disagrees with it has a chance to be right.",
     {
-        "labels": Control("Labels", {2: "2", 3: "3", 5: "5", 9: "9"}, 5),
+        "labels": number_control("Labels", 2, 3, 5, 9, default=5),
         "size": size_control(30, 100, 300, default=100),
     },
     "When a tree leaves a wrong majority, how often is it still wrong?",

@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 from seqexplore.charts.sweeps import loss_curve_chart
+from seqexplore.core.parameters import Parameter
 from seqexplore.data.splits import Protocol
 from seqexplore.engine.results import Results
 from seqexplore.engine.spec import Spec
-from seqexplore.teaching.lessons.lesson import Control, Finding, Lesson, chosen_trial, place_in, size_control
+from seqexplore.teaching.lessons.lesson import Finding, Lesson, chosen_trial, place_in, size_control
 
 _CONTEXTS = [0, 1, 2, 3, 4, 5, 6, 7]
 _CLASSIFIERS = {
@@ -50,7 +51,7 @@ LESSON = Lesson(
     "side. Their number is the **input context** (IC). A wider window holds all that a narrower one does, "
     "and more. We choose by **validation data**: words held out from training.",
     {
-        "classifier": Control("Classifier", _CLASSIFIERS, "window-naive-bayes"),
+        "classifier": Parameter.among("Classifier", _CLASSIFIERS, "window-naive-bayes"),
         "size": size_control(100, 250, 450, default=450),
     },
     "Which window does best on the validation data?",

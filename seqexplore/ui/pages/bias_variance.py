@@ -9,8 +9,6 @@ from seqexplore.analysis.decomposition import Unit, extreme_sequences
 from seqexplore.charts import bias_variance as charts
 from seqexplore.charts.cases import MOST_ITEMS, case_tree_chart, vote_chart
 from seqexplore.charts.propagation import PROPAGATION_CHARTS, propagation_chart
-from seqexplore.charts.toolkit.theme import learner_style
-from seqexplore.data.datasets import DATASETS
 from seqexplore.engine.results import Results
 from seqexplore.engine.trial import format_value
 from seqexplore.experiments.bias_variance import (
@@ -25,10 +23,12 @@ from seqexplore.experiments.bias_variance import (
     settings,
 )
 from seqexplore.experiments.context.propagation import explain_beam, explain_propagation, recurrent_learners
+from seqexplore.learners.registry import FAMILIES
 from seqexplore.ui.session.running import experiment_page
 from seqexplore.ui.widgets import controls
 from seqexplore.ui.widgets.bias_variance_setup import axis_spec, committee_spec, propagation_spec
 from seqexplore.ui.widgets.show import plain, show_chart, show_table
+from seqexplore.ui.widgets.sidebar import sounds_data
 
 _VIEWS = {
     "curves": "Along an axis",
@@ -65,13 +65,12 @@ def render() -> None:
         "share are **bias**, and those that come and go with the sample are **variance**."
     )
     view = controls.view(_VIEWS)
-    data = "nettalk" if DATASETS["nettalk"].is_local() else "sample-sounds"
     if view == "propagation":
         st.write(_QUESTION)
-        experiment_page(propagation_spec, _propagation, data)
+        experiment_page(propagation_spec, _propagation, sounds_data())
     else:
         setup = committee_spec if view == "committees" else axis_spec
-        experiment_page(setup, partial(_draw, view), data)
+        experiment_page(setup, partial(_draw, view), sounds_data())
 
 
 def _draw(view: str, results: Results) -> None:
@@ -118,7 +117,7 @@ def _committees(results: Results) -> None:
     for each in found[1:]:
         pair = f"From the {charts.named(found[0].learner, {})} to the {charts.named(each.learner, {})}"
         st.write(plain(f"{pair}, {describe_change(found[0], each, unit)}"))
-    if any("boosted" in each.learner for each in found):
+    if any(each.learner in FAMILIES and FAMILIES[each.learner].has("boosting") for each in found):
         st.caption(
             "Bagging lets models trained on bootstraps vote. Boosting trains each model on what the earlier "
             "ones got wrong; over whole sequences that is a heuristic, without AdaBoost's guarantee."
@@ -154,13 +153,13 @@ def _choose_label(chosen: Replicates) -> str | None:
 def _examples(results: Results) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         (chosen, fixed), unit = _choose_setting(results), _unit()
-        kind = controls.segments("Sequences", _KINDS, "extreme", "unstable", format_func=_KINDS.get)
+        kind = controls.segments("Sequences", _KINDS, "extreme", "unstable")
     ranked = extreme_sequences(chosen.tally(unit), kind)
     if ranked.empty:
         st.info(f"No test sequence is {kind} at this setting.")
         return
     names = {number: sequence_name(results, chosen, number) for number in ranked["sequence"].tolist()}
-    number = controls.select("Example", names, "example.sequence", format_func=names.get)
+    number = controls.select("Example", names, "example.sequence")
     starts = int(chosen.truth.lengths[number]) - MOST_ITEMS + 1
     first = controls.slider("First item shown", "example.first", 1, 1, starts) if starts > 1 else 1
     show_chart(vote_chart(results, chosen.learner, number, first, **fixed), "votes")
@@ -196,12 +195,12 @@ def _propagation(results: Results) -> None:
 
 def _unit() -> Unit:
     help = "A whole sequence counts as one answer, which is right only if all its labels are."
-    return controls.segments("Unit", _UNITS, "unit", format_func=_UNITS.get, help=help)
+    return controls.segments("Unit", _UNITS, "unit", help=help)
 
 
 def _bands() -> str:
     help = "More replicates narrow the first kind of uncertainty. Only more test data narrows the second."
-    return controls.segments("Uncertainty from", _BANDS, "bands", format_func=_BANDS.get, help=help)
+    return controls.segments("Uncertainty from", _BANDS, "bands", help=help)
 
 
 def _fix(results: Results, but: list[str] | None = None) -> dict[str, Any]:
@@ -221,16 +220,12 @@ def _fix(results: Results, but: list[str] | None = None) -> dict[str, Any]:
 
 
 def _choose_learner(learners: list[str]) -> str:
-    if len(learners) == 1:
-        return learners[0]
-    return controls.select(
-        "Learner", learners, "learner", format_func=lambda name: learner_style(name).title, width=240
-    )
+    return controls.learner(learners, width=240) if len(learners) > 1 else learners[0]
 
 
 def _choose_setting(results: Results) -> tuple[Replicates, dict[str, Any]]:
     learner = _choose_learner(list(dict.fromkeys(each.learner for each in settings(results))))
     own = results.only(learner)
-    # While the chosen value waits for its first trial, another stands in, under its own name.
+    # If the chosen setting has no finished trial yet, show one that has. The chart's title says which.
     chosen = (settings(own, **_fix(own)) or settings(own))[0]
     return chosen, {axis: chosen.at(axis) for axis in axes(own)}

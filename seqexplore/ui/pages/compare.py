@@ -9,7 +9,7 @@ from seqexplore.analysis.significance import verdict
 from seqexplore.charts import comparison as charts
 from seqexplore.charts.comparison import title_of
 from seqexplore.data.datasets import DATASETS
-from seqexplore.data.splits import METHODS, Protocol, most_training
+from seqexplore.data.splits import PROTOCOLS, Protocol, most_training
 from seqexplore.engine.plan import draw_samples
 from seqexplore.engine.results import Results
 from seqexplore.engine.spec import Spec
@@ -27,8 +27,8 @@ from seqexplore.ui.widgets.samples import (
     follow_click,
     has_models,
 )
-from seqexplore.ui.widgets.show import plain, show, show_chart, show_table
-from seqexplore.ui.widgets.sidebar import Data, choose_measure
+from seqexplore.ui.widgets.show import plain, show, show_chart, show_charts, show_table, titled
+from seqexplore.ui.widgets.sidebar import Data, choose_view_and_measure
 
 _VIEWS = {
     "ranking": "Ranking",
@@ -77,7 +77,7 @@ def _setup(data: Data) -> Spec:
         protocol = _choose_protocol(data)
         protocol = replace(protocol, train_sizes=_choose_sizes(data, protocol) or protocol.train_sizes)
     spec = Spec(data.source, protocol, grids)
-    if protocol.method != "standard" or protocol.group_equal:  # otherwise the sidebar says it
+    if protocol.group_equal or not PROTOCOLS[protocol.method].own_split:  # else the sidebar has the counts
         split = draw_samples(spec)[-1].split
         noun = plain(data.corpus.about.sequence_noun)
         st.caption(
@@ -90,17 +90,16 @@ def _setup(data: Data) -> Spec:
 def _choose_protocol(data: Data) -> Protocol:
     method = controls.select(
         "Protocol",
-        METHODS,
+        {name: each.title for name, each in PROTOCOLS.items()},
         "protocol",
-        format_func=METHODS.get,
         help="How the data is split. Hold-out sets a random fifth aside for testing. k-fold cuts the data "
         "into k parts and tests on each in turn. Nguyen and Guo do the reverse on the handwritten words, "
         "and train on one part of ten.",
         width=255,
     )
     own = None if data.corpus.folds is None else int(data.corpus.folds.max()) + 1
-    if method in ("standard", "holdout"):
-        most = own - data.protocol.fold if own and method == "standard" else _MOST_FOLDS
+    if PROTOCOLS[method].count == "repeats":
+        most = own - data.protocol.fold if own and PROTOCOLS[method].own_split else _MOST_FOLDS
         hint = "Each repeat trains on another sample, which shows how much is luck."
         counts = {
             "repeats": controls.number("Repeats", "repeats", min(3, most), 1, most, help=hint, width=120)
@@ -137,9 +136,7 @@ def _choose_sizes(data: Data, protocol: Protocol) -> tuple[int, ...]:
 def _draw(results: Results) -> None:
     if not has_models(results):
         return
-    with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
-        view = controls.view(_VIEWS)
-        measure = choose_measure(results)
+    view, measure = choose_view_and_measure(_VIEWS, results)
     with st.spinner("Selecting SLE on each fold"):
         by_fold(results, measure)
     views = {"ranking": _ranking, "differences": _differences, "size": _sizes, "time": _times}
@@ -218,18 +215,11 @@ def _times(results: Results, measure: str) -> None:
     if by_fold(results, measure)["size"].nunique() < 2:
         st.info(f"{_SEVERAL_SIZES} to see how the time grows.")
         return
-    for column, relative in zip(st.columns(2, gap="medium"), (False, True), strict=True):
-        with column:
-            show_chart(charts.time_chart(results, relative), "increment" if relative else "seconds")
+    show_charts({"seconds": charts.time_chart(results), "increment": charts.time_chart(results, True)})
 
 
 def _table(frame: pd.DataFrame, title: str, key: str, caption: str = "") -> None:
-    shown = frame[[name for name in _COLUMNS if name in frame]]
-    shown = shown.assign(**{name: shown[name].map(title_of) for name in ("learner", *PAIR) if name in shown})
-    chances = {
-        _COLUMNS[name]: st.column_config.NumberColumn(format="%.2g")
-        for name in shown
-        if name.startswith("p_")
-    }
-    percent = [_COLUMNS[name] for name in _PERCENT if name in shown]
-    show_table(shown.rename(columns=_COLUMNS), title, key, percent, caption, column_config=chances)
+    chance = st.column_config.NumberColumn(format="%.2g")
+    chances = {heading: chance for name, heading in _COLUMNS.items() if name.startswith("p_")}
+    percent = [_COLUMNS[name] for name in _PERCENT]
+    show_table(titled(frame, _COLUMNS), title, key, percent, caption, column_config=chances)

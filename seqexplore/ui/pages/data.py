@@ -36,9 +36,7 @@ def render() -> None:
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         view = controls.view(_VIEWS)
         if view != "counts":
-            scope = controls.segments(
-                "Sequences shown", _SCOPES, "scope", format_func=_SCOPES.get, label_visibility="collapsed"
-            )
+            scope = controls.segments("Sequences shown", _SCOPES, "scope", label_visibility="collapsed")
     if view == "counts":
         _counts(data)
     else:

@@ -14,13 +14,13 @@ from seqexplore.charts.comparison import title_of
 from seqexplore.engine.results import Results
 from seqexplore.experiments.sle import ablation, ballots
 from seqexplore.experiments.sle.ensemble import Ensemble, ensemble, with_method
-from seqexplore.learners.ensembles.sle import SLE
+from seqexplore.learners.registry import ENSEMBLE
 from seqexplore.reports.result_tables import decisions_table
 from seqexplore.ui.session.running import experiment_page
 from seqexplore.ui.widgets import controls
 from seqexplore.ui.widgets.grids import sweep_spec
 from seqexplore.ui.widgets.samples import choose_fold, choose_size, has_models, show_labelled
-from seqexplore.ui.widgets.show import plain, show, show_chart, show_table
+from seqexplore.ui.widgets.show import plain, show, show_chart, show_charts, show_table, titled
 from seqexplore.ui.widgets.sidebar import choose_measure
 
 _VIEWS = {
@@ -67,21 +67,17 @@ def _draw(results: Results) -> None:
 
 
 def _choose_variant() -> Variant:
-    helps = {name: each.help for name, each in SLE.parameters().items()}
+    helps = {name: each.help for name, each in ENSEMBLE.parameters.items()}
     with st.popover("Variant", icon=":material/tune:"):
         return Variant(
-            controls.radio(
-                "Combine by", METHODS, "sle.method", format_func=METHODS.get, help=helps["method"]
-            ),
+            controls.radio("Combine by", METHODS, "sle.method", help=helps["method"]),
             controls.radio(
                 "Start",
                 (0, 5),
                 "sle.start",
                 format_func=lambda count: f"with the {count} best models" if count else "empty",
             ),
-            controls.radio(
-                "Weights", WEIGHTINGS, "sle.weighting", format_func=WEIGHTINGS.get, help=helps["weighting"]
-            ),
+            controls.radio("Weights", WEIGHTINGS, "sle.weighting", help=helps["weighting"]),
             controls.toggle("Add ensembles back", "sle.add_back", help=helps["add_back"]),
         )
 
@@ -99,13 +95,9 @@ def _result(chosen: Ensemble) -> None:
     st.markdown(f"#### {plain(sentence[0].upper() + sentence[1:])}")
     st.caption(
         f"These are percentage points of test loss, and the range is a 95% interval. {_described(chosen)} "
-        f"{SLE.parameters()['method'].help}"
+        f"{ENSEMBLE.parameters['method'].help}"
     )
-    left, right = st.columns(2, gap="medium")
-    with left:
-        show_chart(charts.single_chart(chosen), "single")
-    with right:
-        show_chart(charts.shares_chart(chosen), "shares")
+    show_charts({"single": charts.single_chart(chosen), "shares": charts.shares_chart(chosen)})
     _members(chosen, chosen.selection.best_step)
 
 
@@ -118,9 +110,8 @@ def _described(chosen: Ensemble) -> str:
 
 
 def _members(chosen: Ensemble, step: int) -> None:
-    members = chosen.members(step).round({"votes": 2})
     show_table(
-        members.assign(learner=members["learner"].map(title_of)).rename(columns=_COLUMNS),
+        titled(chosen.members(step).round({"votes": 2}), _COLUMNS),
         f"The models selected by step {step}",
         "members",
         percent=["Share", *_LOSSES],
@@ -145,11 +136,7 @@ def _steps(chosen: Ensemble) -> None:
         + f"The ensemble then loses **{row['validation_loss']:.2%}** on validation data and "
         f"**{row['test_loss']:.2%}** on test data."
     )
-    left, right = st.columns(2, gap="medium")
-    with left:
-        show_chart(charts.steps_chart(chosen, step), "steps")
-    with right:
-        show_chart(charts.gap_chart(chosen, step), "gap")
+    show_charts({"steps": charts.steps_chart(chosen, step), "gap": charts.gap_chart(chosen, step)})
     _members(chosen, step)
 
 
@@ -219,11 +206,7 @@ def _variants(chosen: Ensemble) -> None:
             f"Four two-way decisions make 16 variants. Validation chooses **{choices}**.", width="stretch"
         )
         st.button("Use this variant", on_click=_use, args=(best,), disabled=best == chosen.selection.variant)
-    left, right = st.columns(2, gap="medium")
-    with left:
-        show_chart(charts.decisions_chart(chosen), "decisions")
-    with right:
-        show_chart(charts.variants_chart(chosen), "variants")
+    show_charts({"decisions": charts.decisions_chart(chosen), "variants": charts.variants_chart(chosen)})
     if len(results.samples) == 1 or st.toggle("Average over every fold, at every size", key="sle-every"):
         with _progress("Selecting on every sample") as progress:
             show(decisions_table(ablation.decision_means(results, measure, progress)), "means")
@@ -241,9 +224,8 @@ def _without(chosen: Ensemble) -> None:
         return
     show_chart(charts.leave_one_out_chart(chosen), "without")
     names = {**_COLUMNS, "learner": "Without", "difference": "Rise", "distinguishable": "Distinguishable"}
-    shown = without.assign(learner=without["learner"].map(title_of)).drop(columns=["low", "high", "p_holm"])
     show_table(
-        shown.rename(columns=names),
+        titled(without, names),
         "SLE without each learner",
         "without-table",
         percent=[*_LOSSES, "Rise"],

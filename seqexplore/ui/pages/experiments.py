@@ -7,17 +7,17 @@ from urllib.parse import parse_qsl
 
 import streamlit as st
 
-from seqexplore.charts.toolkit.theme import learner_style
 from seqexplore.core.errors import InputError
 from seqexplore.engine.plan import plan
 from seqexplore.engine.results import Results
 from seqexplore.engine.spec import Spec, spec_text
 from seqexplore.engine.store import LOCAL_OWNER, Experiment
+from seqexplore.learners.registry import FAMILIES
 from seqexplore.reports.study import STUDY_SUFFIX, load_study
 from seqexplore.ui.session.running import app_queue, close_results, errors_shown, open_results, run_panel
 from seqexplore.ui.session.visitor import serving_others, visitor_id
 from seqexplore.ui.shell import SECTIONS, page
-from seqexplore.ui.widgets.show import plain, show_table
+from seqexplore.ui.widgets.show import plain, show_table, titled
 
 _SPEC = "experiments-spec"
 _AT_A_TIME = 15
@@ -69,11 +69,8 @@ def _run_spec(spec: Spec, title: str) -> None:
             **losses,
         }
         if not spec.replicates:  # replicates have no validation data to choose by
-            best = results.best()[list(names)]
-            best["learner"] = [learner_style(name).title for name in best["learner"]]
-            show_table(
-                best.rename(columns=names), "Each learner at its best setting", "best", list(losses.values())
-            )
+            best = titled(results.best(), names)
+            show_table(best, "Each learner at its best setting", "best", list(losses.values()))
         if st.button("See the charts", type="primary", icon=":material/show_chart:"):
             _browse(results, title)
 
@@ -134,7 +131,7 @@ def _linked(experiment: Experiment) -> tuple[str, dict[str, str]]:
 
 
 def _reopen(experiment: Experiment, owner: str) -> None:
-    """With its controls, where they would still ask for these very trials; else as saved results."""
+    """Open its page with the controls as they were, if those give the same trials; else browse its results."""
     results = app_queue().store.open(experiment.id, owner)
     name, query = _linked(experiment)
     with suppress(InputError):
@@ -164,9 +161,8 @@ def _browse(results: Results, title: str) -> None:
     open_results(results, title)
     if results.spec.replicates:
         st.switch_page(page("bias_variance"))
-    st.switch_page(
-        page("windows" if all(name.startswith("window-") for name in results.spec.grids) else "sweep")
-    )
+    only_windows = all(name in FAMILIES and FAMILIES[name].has("window") for name in results.spec.grids)
+    st.switch_page(page("windows" if only_windows else "sweep"))
 
 
 def _keys(results: Results) -> list[str]:

@@ -6,7 +6,6 @@ import pandas as pd
 import streamlit as st
 
 from seqexplore.charts.four_cases import context_chart
-from seqexplore.charts.toolkit.theme import learner_style
 from seqexplore.data.datasets import DATASETS, best_error, load
 from seqexplore.engine.results import Results
 from seqexplore.experiments.context.four_cases import NAME, case_of, case_spec, helpful_contexts
@@ -15,7 +14,7 @@ from seqexplore.ui import shell
 from seqexplore.ui.session.running import run_panel, run_panels
 from seqexplore.ui.widgets import controls
 from seqexplore.ui.widgets.sequences import show_sequence
-from seqexplore.ui.widgets.show import plain, show_chart, show_table
+from seqexplore.ui.widgets.show import plain, show_chart, show_table, titled
 
 _DATASET = DATASETS[NAME]
 _DEPENDENCES = ("label_dependence", "input_dependence")
@@ -58,21 +57,16 @@ def render() -> None:
 
 
 def _sliders(*names: str) -> dict[str, Any]:
-    options = {name: _DATASET.options[name] for name in names}
-    return {
-        name: controls.slider(each.title, name, each.default, each.low, each.high, help=each.help)
-        for name, each in options.items()
-    }
+    return {name: controls.parameter(_DATASET.options[name], name) for name in names}
 
 
 def _training() -> tuple[str, int]:
     with st.expander("Training"):
         classifier = controls.select(
             "The window's classifier",
-            [name for name, each in FAMILIES.items() if each.group == "window"],
+            {name: each.short_title for name, each in FAMILIES.items() if each.group == "window"},
             "window",
             "window-c45",
-            format_func=lambda name: FAMILIES[name].short_title,
         )
         size = controls.number(
             "Training sequences",
@@ -123,9 +117,8 @@ def _draw_all(cases: list[Results]) -> None:
 def _table(found: pd.DataFrame, title: str) -> None:
     if found.empty:
         return
-    shown = found.assign(learner=[learner_style(name).title for name in found["learner"]])
     show_table(
-        shown.rename(columns=_COLUMNS),
+        titled(found, _COLUMNS),
         title,
         "helped",
         percent=list(_COLUMNS.values())[-3:],

@@ -13,7 +13,7 @@ from seqexplore.engine.trial import Trial
 from seqexplore.experiments import inspection_trials as chosen
 from seqexplore.experiments.inspection import Inspection
 from seqexplore.learners.base import Learner
-from seqexplore.learners.scorer import Scorer
+from seqexplore.learners.registry import FAMILIES
 from seqexplore.reports.study import measured_by
 from seqexplore.ui.session.running import experiment_page
 from seqexplore.ui.widgets import controls, inspect_views
@@ -39,11 +39,13 @@ def _draw(results: Results) -> None:
     if not trials:
         st.info("The first learner to finish will appear here.")
         return
-    able = [name for name, trial in trials.items() if chosen.is_kind(trial, Scorer)]
+    able = [name for name in trials if name in FAMILIES and FAMILIES[name].has("scores")]
     picker, labelled = st.container(horizontal=True, vertical_alignment="bottom"), st.container()
     row = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
     with row:
-        trial = trials[_choose_learner(able)] if able else next(iter(trials.values()))
+        trial = trials[
+            controls.learner(able, "crf", "Look inside", width=240) if able else next(iter(trials))
+        ]
     with picker:
         number, text = _choose_sequence(results, trial)
     _start_afresh(trial.learner, number, text)
@@ -74,12 +76,6 @@ def _look_inside(inspection: Inspection, results: Results) -> None:
         inspect_views.VIEWS[view](inspection)
 
 
-def _choose_learner(able: list[str]) -> str:
-    return controls.select(
-        "Look inside", able, "learner", "crf", format_func=lambda name: learner_style(name).title, width=240
-    )
-
-
 def _choose_sequence(results: Results, trial: Trial) -> tuple[int, str]:
     lengths, about = results.samples[trial.sample].truth["test"].lengths, results.corpus.about
     handy = int(np.argmax((lengths >= 5) & (lengths <= 12))) + 1
@@ -101,7 +97,7 @@ def _choose_sequence(results: Results, trial: Trial) -> tuple[int, str]:
 
 
 def _start_afresh(learner: str, number: int, text: str) -> None:
-    """A position belongs to its sequence. A link's own values stand."""
+    """Forget the chosen position and rival label when the sequence changes, unless a link set them."""
     subjects: dict[str, Any] = {"inspect.rival": (learner, number, text)}
     subjects |= dict.fromkeys(["inspect.step", "inspect.position"], (number, text))
     before = st.session_state.get("inspect-subjects", subjects)

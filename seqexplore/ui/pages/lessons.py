@@ -6,8 +6,7 @@ from typing import Any
 import streamlit as st
 
 from seqexplore.engine.results import Results
-from seqexplore.learners.ensembles.sle import SLE
-from seqexplore.learners.registry import FAMILIES
+from seqexplore.learners.registry import ENSEMBLE, FAMILIES
 from seqexplore.teaching.glossary import GLOSSARY
 from seqexplore.teaching.lessons.catalogue import LESSONS
 from seqexplore.teaching.lessons.lesson import Lesson
@@ -25,7 +24,7 @@ _GROUPS = {"chain": "Chain learners", "window": "Sliding windows", "ensemble": "
 
 def render() -> None:
     with st.sidebar:
-        name = controls.radio("Lessons", _CONTENTS, "lesson", format_func=_CONTENTS.get, horizontal=False)
+        name = controls.radio("Lessons", _CONTENTS, "lesson", horizontal=False)
         st.caption("To send a lesson with its settings, copy the address from the browser.")
     controls.choose("lesson", name)  # so that even the first lesson's link names it
     if name == "notes":
@@ -43,8 +42,9 @@ def _lesson(name: str, lesson: Lesson) -> None:
         "**Error** is the share of wrong labels. **Loss** (average loss) is that share in each sequence, "
         "averaged. **Test data** only measures."
     )
-    settings = _settings(name, lesson)
-    # A classmate's run may be stored already, so the answer waits for this student's own click.
+    with st.container(horizontal=True, gap="medium"):
+        settings = {key: controls.parameter(each, f"{name}.{key}") for key, each in lesson.controls.items()}
+    # The results may be stored already, from a classmate's run. Hide them until this student has predicted.
     if name not in _guesses():
         _ask(name, lesson, settings)
         return
@@ -76,18 +76,6 @@ def _ask(name: str, lesson: Lesson, settings: dict[str, Any]) -> None:
             key=f"guess-{name}",
         )
         st.button("Run the experiment", type="primary", icon=":material/play_arrow:", on_click=commit)
-
-
-def _settings(name: str, lesson: Lesson) -> dict[str, Any]:
-    settings = {}
-    with st.container(horizontal=True, gap="medium"):
-        for key, (title, options, default, help) in lesson.controls.items():
-            wordy = sum(map(len, options.values())) > 45
-            draw = partial(controls.select, width=280) if wordy else controls.segments
-            settings[key] = draw(
-                title, options, f"{name}.{key}", default, format_func=options.get, help=help or None
-            )
-    return settings
 
 
 def _draw(lesson: Lesson, guess: str | None, results: Results) -> None:
@@ -129,8 +117,8 @@ def _notes() -> None:
         "sequence, $\\phi$ the features, $w$ their weights and $\\Delta$ the count of wrong labels."
     )
     group = controls.view(_GROUPS)
-    notes = [(each.title, each.note) for each in FAMILIES.values() if each.group == group]
-    for place, (title, note) in enumerate([(SLE.title, SLE.note), *notes] if group == "ensemble" else notes):
+    notes = {each.title: each.note for each in (ENSEMBLE, *FAMILIES.values()) if each.group == group}
+    for place, (title, note) in enumerate(notes.items()):
         with st.expander(plain(title), expanded=not place):
             st.markdown(plain(note.idea))
             st.latex(note.formula)

@@ -37,7 +37,7 @@ def render() -> None:
     )
     titles = {name: build().title for name, build in REPRODUCTIONS.items()}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = controls.segments("Experiment", titles, "paper", format_func=titles.get)
+        name = controls.segments("Experiment", titles, "paper")
         kernel = _choose_kernel() if name == "ocr" else "linear"
     (chosen,) = reproductions(name, kernel)
     flag = "" if kernel == "linear" else f" --kernel {kernel}"

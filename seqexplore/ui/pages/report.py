@@ -47,7 +47,7 @@ def _downloads(board: Pinboard) -> None:
             on_change=lambda: board.rename(st.session_state["report-title"].strip() or "Report"),
         )
         stem = file_stem(board.title)
-        # Read at the click, since typing a caption and clicking here are one gesture.
+        # Built at the click, so that it has a caption which was typed just before, without Enter.
         st.download_button(
             "Download the report",
             lambda: board.report().to_html(),

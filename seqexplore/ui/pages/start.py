@@ -9,7 +9,7 @@ from seqexplore.ui import shell
 from seqexplore.ui.session.running import run_panel
 from seqexplore.ui.widgets.show import show_chart
 
-# One setting each, the quickest to compile first. On a first start this also compiles them.
+# Each runs at its default setting. The first start compiles them, so the quickest to compile come first.
 _LEARNERS = ("hmm", "perceptron", "crf", "multiclass-svm", "searn", "structured-svm", "m3n")
 _ROUTES = {
     "lessons": ("New to this? Take a lesson", "Short experiments, each with a question to answer first."),

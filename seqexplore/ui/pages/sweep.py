@@ -1,13 +1,13 @@
 """The Sweep page: each learner's loss against its parameters."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
 from seqexplore.charts import sweeps as charts
 from seqexplore.charts.contours import surface_chart
 from seqexplore.charts.toolkit.chart import Chart
-from seqexplore.charts.toolkit.theme import learner_style
 from seqexplore.data.splits import PARTS
 from seqexplore.engine.results import Results
 from seqexplore.experiments.derived import remembered
@@ -19,8 +19,8 @@ from seqexplore.ui.session.running import experiment_page
 from seqexplore.ui.widgets import controls
 from seqexplore.ui.widgets.grids import sweep_spec
 from seqexplore.ui.widgets.samples import has_models
-from seqexplore.ui.widgets.show import plain, show, show_chart, show_table
-from seqexplore.ui.widgets.sidebar import choose_measure
+from seqexplore.ui.widgets.show import plain, show, show_charts, show_table, titled
+from seqexplore.ui.widgets.sidebar import choose_view_and_measure
 
 _VIEWS = {
     "curves": "Loss curves",
@@ -43,16 +43,13 @@ def render() -> None:
 def _draw(results: Results) -> None:
     if not has_models(results):
         return
-    with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
-        view = controls.view(_VIEWS)
-        measure = choose_measure(results)
-    {"curves": _curves, "leaderboard": _leaderboard, "pairs": _pairs, "fit": _one_fit, "trials": _trials}[
-        view
-    ](results, measure)
+    view, measure = choose_view_and_measure(_VIEWS, results)
+    views = {"curves": _curves, "leaderboard": _leaderboard, "pairs": _pairs}
+    (views | {"fit": _one_fit, "trials": _trials})[view](results, measure)
 
 
 def _built(build: Callable[..., Chart | Table], results: Results, *arguments: str) -> Chart | Table:
-    """Building takes most of a redraw, and a class asks for the same charts."""
+    """Cached, since building a chart is slow, and the students of a class all ask for the same ones."""
     key = (build, results.key, results.spec.data.title, len(results.failures), *arguments)
     return remembered(key, lambda: build(results, *arguments))
 
@@ -93,7 +90,7 @@ def _pairs(results: Results, measure: str) -> None:
         )
         return
     with st.container(horizontal=True):
-        learner = _choose_learner(learners)
+        learner = controls.learner(learners)
 
         def title(name: str) -> str:
             return declaration(learner, name).title
@@ -101,20 +98,15 @@ def _pairs(results: Results, measure: str) -> None:
         x = controls.select("Across", varied[learner], f"{learner}.x", format_func=title)
         y = controls.select("Up", [n for n in varied[learner] if n != x], f"{learner}.y", format_func=title)
         part = controls.select("Data", PARTS, "part", "validation", format_func=str.capitalize)
-    for column, exact in zip(st.columns(2, gap="medium"), (False, True), strict=True):
-        with column:
-            show(surface_chart(results, learner, x, y, measure, part=part, exact=exact), f"surface-{exact}")
-
-
-def _choose_learner(learners: Iterable[str]) -> str:
-    return controls.select("Learner", learners, "learner", format_func=lambda name: learner_style(name).title)
+    surface = partial(surface_chart, results, learner, x, y, measure, part=part)
+    show_charts({"surface": surface(exact=False), "exact-surface": surface(exact=True)})
 
 
 def _one_fit(results: Results, measure: str) -> None:
     best = results.best(measure).drop_duplicates("learner")
     chosen = {learner: results.trials[place] for place, learner in best["learner"].items()}
     with st.container(horizontal=True):
-        learner = _choose_learner(chosen)
+        learner = controls.learner(chosen)
         sample = chosen[learner].sample
         trials = {results.setting(t): t for t in results.trials if (t.learner, t.sample) == (learner, sample)}
         trial = trials[
@@ -125,17 +117,13 @@ def _one_fit(results: Results, measure: str) -> None:
     drawn = {"by-pass": charts.loss_by_pass_chart(trial), "objective": charts.objective_chart(trial)}
     if not any(drawn.values()):
         st.info("This learner trains in one step, so it has no passes to show.")
-    for column, (key, chart) in zip(st.columns(2, gap="medium"), drawn.items(), strict=True):
-        if chart:
-            with column:
-                show_chart(chart, key)
+    show_charts(drawn)
     st.caption(
         f"A pass visits every training sequence once. Training took {trial.outcome.seconds:.2f} s of CPU."
     )
 
 
 def _trials(results: Results, measure: str) -> None:
-    table = results.table(measure)
     losses = {"train_loss": "Training", "validation_loss": "Validation", "test_loss": "Test"}
     names = {
         "learner": "Learner",
@@ -146,9 +134,5 @@ def _trials(results: Results, measure: str) -> None:
     }
     if len(results.samples) > 1:
         names |= {"size": "Training size", "fold": "Fold"}
-    table = table.assign(learner=[learner_style(name).title for name in table["learner"]]).round(
-        {"seconds": 2}
-    )
-    show_table(
-        table[list(names)].rename(columns=names), "Every trial", "trials", percent=list(losses.values())
-    )
+    table = titled(results.table(measure).round({"seconds": 2}), names)
+    show_table(table, "Every trial", "trials", percent=list(losses.values()))

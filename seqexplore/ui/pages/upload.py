@@ -14,8 +14,7 @@ from seqexplore.features.example import features_of_an_item
 from seqexplore.features.template import Template
 from seqexplore.ui import shell
 from seqexplore.ui.session.running import close_results, errors_shown
-from seqexplore.ui.session.uploaded import titles_of
-from seqexplore.ui.session.uploads import File, Upload, add_upload, uploads_of
+from seqexplore.ui.session.uploads import File, Upload, add_upload, titles_of, uploads_of
 from seqexplore.ui.session.visitor import visitor_id
 from seqexplore.ui.widgets import controls, labelling_view, upload_controls
 from seqexplore.ui.widgets.show import plain, show_table
@@ -23,9 +22,7 @@ from seqexplore.ui.widgets.show import plain, show_table
 _VIEWS = {"read": "Upload labelled data", "label": "Label new data"}
 _MOST_FEATURES = 60
 _EXAMPLE = "sentence,token,label\n1,Rain,NOUN\n1,fell,VERB\n2,Roads,NOUN\n2,closed,VERB"
-_attempts: BoundedCache[Attempt] = BoundedCache(
-    10_000_000, lambda found: 100_000 + (found.reading.corpus.X.n_items if found.reading else 0)
-)
+_attempts: BoundedCache[Attempt] = BoundedCache()
 
 
 def render() -> None:
@@ -71,7 +68,7 @@ def _explain() -> None:
 def _choose(uploads: dict[str, Upload]) -> Upload:
     titles = titles_of(uploads)
     with st.sidebar:
-        upload = uploads[controls.select("Your uploads", titles, "upload", format_func=titles.get)]
+        upload = uploads[controls.select("Your uploads", titles, "upload")]
         with st.popover("Delete", icon=":material/delete:", type="tertiary", key=f"{upload.name}-delete"):
             st.button(plain(f"Delete {titles[upload.name]} for good"), on_click=_delete, args=(upload,))
     return upload
@@ -87,7 +84,7 @@ def _show(upload: Upload) -> None:
     with st.spinner(plain(f"Reading {upload.title}")):
         key = json.dumps(source.to_dict(), sort_keys=True)
         found = _attempts.get(key, lambda: attempt(source.file, source.options))
-    # Fixed places, so that the controls below stay open when a message comes or goes.
+    # Streamlit closes an expander that moves. These containers keep its place as messages come and go.
     with st.container():
         _verdict(upload, found)
     with st.container():

@@ -7,20 +7,21 @@ import streamlit as st
 
 from seqexplore.charts import windows as charts
 from seqexplore.core.errors import InputError
-from seqexplore.data.datasets import DATASETS
 from seqexplore.engine.results import Results
 from seqexplore.engine.spec import Spec
 from seqexplore.experiments.context import windows
 from seqexplore.learners.registry import FAMILIES, family
 from seqexplore.ui.session.running import experiment_page
 from seqexplore.ui.widgets import controls, window_cell
-from seqexplore.ui.widgets.grids import values_input
-from seqexplore.ui.widgets.show import plain, show_chart, show_table
-from seqexplore.ui.widgets.sidebar import Data
+from seqexplore.ui.widgets.grids import markov_order, values_input
+from seqexplore.ui.widgets.samples import follow_click
+from seqexplore.ui.widgets.show import plain, show_chart, show_charts, show_table
+from seqexplore.ui.widgets.sidebar import Data, sounds_data
 
 _VIEWS = {"contours": "Contours", "curves": "Curves", "best": "Best windows", "moving": "The moving window"}
 _UNITS = {"item": "Items", "sequence": "Whole sequences"}
-_PAPER_CONFIDENCES = (0.1, 0.25, 0.5, 0.75)
+_PAPER_VALUES = {"confidence": [0.1, 0.25, 0.5, 0.75]}
+_CELL = {"learner": "classifier", "input_context": "cell.ic", "side": "cell.oc"}  # columns to controls
 _WIDE = 16  # numbers in an item, beyond which the paper's grid would take very long
 _USUAL_REACH = 15
 _PAPER_EXAMPLE = windows.Place(3, -2)  # the window of its Table 2
@@ -33,14 +34,12 @@ def render() -> None:
         "each side (the **input context**, IC) and the labels that it has just given (the **output "
         "context**, OC). How much of each is best depends on the classifier, so try them all."
     )
-    experiment_page(_setup, _draw, "nettalk" if DATASETS["nettalk"].is_local() else "sample-sounds")
+    experiment_page(_setup, _draw, sounds_data())
 
 
 def _setup(data: Data) -> Spec:
     offered = [name for name, each in FAMILIES.items() if each.group == "window"]
-    offered += [
-        name for name, each in FAMILIES.items() if each.group == "chain" and "order" in each.parameters
-    ]
+    offered += [name for name, each in FAMILIES.items() if each.group == "chain" and markov_order(each)]
     learners = controls.multiselect(
         "Classifiers",
         offered,
@@ -96,13 +95,8 @@ def _contexts(data: Data) -> tuple[range, range, list[str]]:
 def _knobs(name: str) -> dict[str, list[Any]]:
     """The learner's main parameter besides the window, and the values that it starts with."""
     learner = family(name)
-    if learner.staged == "confidence":
-        return {"confidence": list(_PAPER_CONFIDENCES)}
-    if learner.group == "window":
-        knobs = [each for each in ("n_trees", "C") if each in learner.parameters]
-    else:
-        knobs = list(learner.parameters)[:1]
-    return {knob: [learner.parameters[knob].default] for knob in knobs}
+    knob = learner.staged or learner.name_of("regulariser")
+    return {knob: _PAPER_VALUES.get(knob, [learner.parameters[knob].default])} if knob else {}
 
 
 def _search_and_choice() -> tuple[list[int], dict[str, Any]]:
@@ -117,7 +111,6 @@ def _search_and_choice() -> tuple[list[int], dict[str, Any]]:
             "Choose windows on",
             choices,
             "choice",
-            format_func=choices.get,
             help="Cross-validation holds out each of k parts in turn: steadier, for k times the work.",
         )
     if method == "validation":
@@ -137,7 +130,6 @@ def _draw(results: Results) -> None:
                 "Count as right",
                 _UNITS,
                 "unit",
-                format_func=_UNITS.get,
                 help="A whole sequence is right only if every label in it is. Switching trains nothing.",
             )
             part = "test"
@@ -154,9 +146,8 @@ def _draw(results: Results) -> None:
     elif view == "contours":
         _contours(results, unit, part)
     elif view == "curves":
-        for column, along in zip(st.columns(2, gap="medium"), windows.Place._fields, strict=True):
-            with column:
-                show_chart(charts.curve_chart(results, along, unit, part), f"by-{along}")
+        axes = windows.Place._fields
+        show_charts({f"by-{along}": charts.curve_chart(results, along, unit, part) for along in axes})
     elif view == "best":
         _best(results, unit)
     else:
@@ -164,15 +155,14 @@ def _draw(results: Results) -> None:
 
 
 def _contours(results: Results, unit: str, part: str) -> None:
-    show_chart(charts.contour_chart(results, unit, part), "contours", window_cell.on_click("contours"))
+    show_chart(charts.contour_chart(results, unit, part), "contours", follow_click("contours", _CELL))
     st.subheader("One window", anchor=False)
     st.write("Click a dot above or a cell below to look into that window.")
     cell = window_cell.choose_cell(results, unit)
     # A key of its own for each cell, so that the outline of an earlier click does not linger.
     key = f"cells-{cell.learner}-{cell.place.input_context}-{cell.place.side}"
-    show_chart(
-        charts.heatmap_chart(results, cell.learner, unit, part, cell.place), key, window_cell.on_click(key)
-    )
+    heatmap = charts.heatmap_chart(results, cell.learner, unit, part, cell.place)
+    show_chart(heatmap, key, follow_click(key, _CELL))
     if results.pending and controls.chosen("classifier") is None:
         return  # the best window still moves, and its details would only flicker
     window_cell.details(results, cell)

@@ -17,7 +17,7 @@ from seqexplore.ui.session.visitor import visitor_id
 
 Origin = Results | Corpus
 
-_boards: BoundedCache[Pinboard] = BoundedCache(200)
+_boards: BoundedCache[Pinboard] = BoundedCache(keep=200)
 
 
 def pinboard() -> Pinboard:

@@ -74,20 +74,15 @@ def close_results() -> None:
 
 
 def run_panel(
-    spec: Spec,
-    draw: Callable[[Results], None],
-    key: str = "run",
-    autorun: bool = False,
-    shareable: bool = True,
+    spec: Spec, draw: Callable[[Results], None], autorun: bool = False, shareable: bool = True
 ) -> None:
     """Counts, Run, progress and Cancel, then `draw` with the trials so far, once there is one."""
-    run_panels([spec], lambda results: draw(results[0]), key, autorun, shareable)
+    run_panels([spec], lambda results: draw(results[0]), autorun, shareable)
 
 
 def run_panels(
     specs: Sequence[Spec],
     draw: Callable[[list[Results]], None],
-    key: str = "run",
     autorun: bool = False,
     shareable: bool = True,
 ) -> None:
@@ -115,14 +110,14 @@ def run_panels(
     @st.fragment(run_every=timer)
     def panel() -> None:
         if pace() != timer:
-            st.rerun()  # only a full run sets the timer
+            st.rerun()  # a fragment cannot change its own timer, so run the whole page
         running = timer is not None
         results = [queue.results(each, owner) for each in plans]
-        with st.container(horizontal=True, vertical_alignment="center", key=f"{key}-status"):
+        with st.container(horizontal=True, vertical_alignment="center", key="run-status"):
             if running:
-                _progress(jobs(), key)
+                _progress(jobs(), "run")
             else:
-                _offer(plans, results, start, key, quiet=autorun)
+                _offer(plans, results, start, quiet=autorun)
         with st.container():
             _problems(queue, results)
         pins.about_to_draw(results)
@@ -130,16 +125,16 @@ def run_panels(
             if any(each.trials for each in results):
                 draw(results)
         if shareable and not running:
-            sharing.repeat_and_share(results, key)
+            sharing.repeat_and_share(results)
         controls.write_url()
 
     panel()
 
 
 def redraw_seconds(watchers: int) -> float:
-    """Redraws share the interpreter with the fits, and a class's would starve them.
+    """The pause between redraws. It grows with the audience, whose redraws take time from the fits.
 
-    It doubles in steps, since each change costs every watcher a full run of the page.
+    It doubles at 6, 12, 24... watchers and is steady between, since each change reruns everyone's page.
     """
     return 1.5 * 2 ** ((watchers // 6).bit_length())
 
@@ -163,9 +158,7 @@ def other_jobs() -> None:
             panel()
 
 
-def _offer(
-    plans: list[Plan], results: list[Results], start: Callable[[], None], key: str, quiet: bool
-) -> None:
+def _offer(plans: list[Plan], results: list[Results], start: Callable[[], None], quiet: bool) -> None:
     fits = sum(len(each.fits) for each in plans)
     stored = sum(
         all(stage in found.outcomes for stage in fit.stages)
@@ -174,7 +167,7 @@ def _offer(
     )
     trials = sum(len(each.slots) for each in results)
     if stored < fits:
-        st.button("Run", type="primary", icon=":material/play_arrow:", on_click=start, key=f"{key}-start")
+        st.button("Run", type="primary", icon=":material/play_arrow:", on_click=start, key="run-start")
         summary = (
             f"This needs {_count(fits, 'fit')} for {_count(trials, 'trial')}; {stored:,} already stored."
         )

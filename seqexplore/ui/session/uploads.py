@@ -106,6 +106,16 @@ def uploads_of(visitor: str) -> dict[str, Upload]:
     return {upload.name: upload for upload in sorted(found, key=lambda upload: -upload.created)}
 
 
+def titles_of(uploads: dict[str, Upload]) -> dict[str, str]:
+    """A later upload of the same file name gets a number."""
+    seen: list[str] = []
+    titles = {}
+    for name, upload in reversed(uploads.items()):
+        seen.append(upload.title)
+        titles[name] = upload.title + (f" ({count})" if (count := seen.count(upload.title)) > 1 else "")
+    return dict(reversed(titles.items()))
+
+
 def unlabelled_of(visitor: str) -> Upload | None:
     return _opened(_shelf(visitor) / UNLABELLED)
 

@@ -6,20 +6,20 @@ from typing import Any
 import streamlit as st
 
 from seqexplore.core.errors import InputError
+from seqexplore.core.parameters import Parameter
 from seqexplore.engine.grids import format_values, parse_values
 from seqexplore.engine.spec import Grids, Spec
 from seqexplore.experiments.bias_variance import BEAM, OUTPUT_CONTEXT, SIZE, parameter_for
 from seqexplore.features.windows import RIGHT_TO_LEFT
 from seqexplore.learners.family import Family
-from seqexplore.learners.parameters import Parameter
-from seqexplore.learners.registry import FAMILIES, family
-from seqexplore.learners.windows.sliding_window import SlidingWindow
+from seqexplore.learners.registry import FAMILIES, committees_of, family
 from seqexplore.ui.widgets import controls
-from seqexplore.ui.widgets.grids import choose_learners
+from seqexplore.ui.widgets.grids import choose_learners, markov_order
 from seqexplore.ui.widgets.show import plain
 from seqexplore.ui.widgets.sidebar import Data
 
 _TREE = "window-c45"
+_WINDOWS = [each for each in FAMILIES.values() if each.group == "window"]
 _CONTEXTS = {"input_context": "input context (IC)", OUTPUT_CONTEXT: "output context (OC)"}
 _SIZES = Parameter(2, "training size", "How many sequences to train on.", low=2, integer=True)
 _AXIS_HELP = (
@@ -35,7 +35,7 @@ def axis_spec(data: Data) -> Spec:
         learners = [family(name) for name in choose_learners("decomposed", [_TREE])]
     titles = _axis_titles(learners)
     with what:
-        axis = controls.select("Axis", titles, "axis", format_func=titles.get, help=_AXIS_HELP)
+        axis = controls.select("Axis", titles, "axis", help=_AXIS_HELP)
     with where:
         values = _sizes(data) if axis == SIZE else _axis_values(learners, axis, data)
     with how_many:
@@ -54,7 +54,7 @@ def propagation_spec(data: Data) -> Spec:
     """One window classifier along its output context, decoded greedily and with beams."""
     who, contexts, beams = st.columns([5, 4, 4])
     with who:
-        windows = [name for name, each in FAMILIES.items() if BEAM in each.parameters]
+        windows = [name for name, each in FAMILIES.items() if each.name_of("beam")]
         learner = family(controls.select("Classifier", windows, "recurrent", _TREE, format_func=_title))
     with contexts:
         varied = {OUTPUT_CONTEXT: _axis_values([learner], OUTPUT_CONTEXT, data, "Output contexts (OC)")}
@@ -67,7 +67,7 @@ def committee_spec(data: Data) -> Spec:
     """One learner beside its bagged and its boosted form."""
     who, members, how_many = st.columns([7, 3, 3])
     with who:
-        bases = [_TREE, *(name for name in FAMILIES if f"bagged-{name}" in FAMILIES)]
+        bases = dict.fromkeys([_TREE, *(name for name in FAMILIES if len(committees_of(name)) == 2)])
         base = controls.select("Learner", bases, "member", format_func=_title)
     with members:
         size = controls.number("Members", "members", 10, 1, 100, help="How many models vote together.")
@@ -75,8 +75,7 @@ def committee_spec(data: Data) -> Spec:
         replicates = _replicates()
     alone = _other_settings([family(base)], data, [])[base]
     grids = {base: alone}
-    for kind in ("bagged", "boosted"):
-        whole = family(f"window-{kind}-c45" if base == _TREE else f"{kind}-{base}")
+    for whole in committees_of(base):
         shared = {name: values for name, values in alone.items() if name in whole.parameters}
         grids[whole.name] = shared | {str(whole.staged): [size]}
     return data.spec(grids, replicates)
@@ -105,7 +104,7 @@ def _axis_titles(learners: Sequence[Family]) -> dict[str, str]:
         if (one.numeric or one.choices) and name not in titles:
             titles[name] = _CONTEXTS.get(name, one.title)
     if OUTPUT_CONTEXT in titles:
-        titles.pop("order", None)
+        titles = {name: title for name, title in titles.items() if name not in map(markov_order, learners)}
     return titles | {SIZE: _SIZES.title}
 
 
@@ -150,7 +149,7 @@ def _other_settings(learners: Sequence[Family], data: Data, varied: Sequence[str
             grids[each.name] = {}
             with st.container(horizontal=True, vertical_alignment="bottom"):
                 for name, default in _fixed_defaults(each, data, varied).items():
-                    shared = each.group == "window" and name in SlidingWindow.parameters()
+                    shared = each in _WINDOWS and all(name in window.parameters for window in _WINDOWS)
                     key = f"{'window' if shared else each.name}.fixed-{name}"
                     label = f"{'Window' if shared else each.title}: {each.parameters[name].title}"
                     drawn[key] = drawn.get(key) or _typed(label, each, name, key, [default])
@@ -167,7 +166,7 @@ def _fixed_defaults(learner: Family, data: Data, varied: Sequence[str]) -> dict[
     if "direction" in defaults and data.corpus.X.kind == "symbols":
         defaults["direction"] = RIGHT_TO_LEFT  # as in the paper: a letter's sound hangs on what follows
     if OUTPUT_CONTEXT in defaults and {"direction", BEAM} & on_axis:
-        defaults[OUTPUT_CONTEXT] = 2  # without any, neither does anything
+        defaults[OUTPUT_CONTEXT] = 2  # with no labels fed back, the direction and the beam change nothing
     defaults |= {name: value for name, value in data.template.items() if name in free}
     also = controls.multiselect(
         plain(f"{learner.title}: also set"),

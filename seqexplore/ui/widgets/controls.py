@@ -5,35 +5,58 @@ These write the option itself. A key is a URL parameter, and is promised for goo
 the same key share the value.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 import streamlit as st
 
+from seqexplore.charts.toolkit.theme import learner_style
+from seqexplore.core.parameters import Parameter
 from seqexplore.engine.trial import format_value
 from seqexplore.ui.widgets.show import plain
 
 T = TypeVar("T")
 
+_ROW_OF_BUTTONS = 45  # the most characters that fit in one
+
 
 def select(label: str, options: Iterable[T], key: str, default: T | None = None, **widget: Any) -> T:
-    """A select box. `widget` goes to Streamlit: `format_func`, `help` and so on."""
-    return _one_of(st.selectbox, label, list(options), key, default, widget)
+    """A select box. `options` may be a dict from each option to its title.
+
+    `widget` goes to Streamlit: `format_func`, `help` and so on.
+    """
+    return _one_of(st.selectbox, label, options, key, default, widget)
 
 
 def radio(label: str, options: Iterable[T], key: str, default: T | None = None, **widget: Any) -> T:
-    return _one_of(st.radio, label, list(options), key, default, {"horizontal": True, **widget})
+    return _one_of(st.radio, label, options, key, default, {"horizontal": True, **widget})
 
 
 def segments(label: str, options: Iterable[T], key: str, default: T | None = None, **widget: Any) -> T:
-    return _one_of(st.segmented_control, label, list(options), key, default, {"required": True, **widget})
+    return _one_of(st.segmented_control, label, options, key, default, {"required": True, **widget})
+
+
+def learner(names: Iterable[str], default: str | None = None, label: str = "Learner", **widget: Any) -> str:
+    return select(label, {name: learner_style(name).title for name in names}, "learner", default, **widget)
+
+
+def parameter(declared: Parameter, key: str) -> Any:
+    """The widget that suits a declaration: a slider for a range, buttons for short choices, else a list."""
+    title, default, help = declared.title, declared.default, declared.help or None
+    if declared.numeric:
+        kind: Any = int if declared.integer else float
+        return slider(title, key, kind(default), kind(declared.low), kind(declared.high), help=help)
+    options = declared.options or {choice: format_value(choice) for choice in declared.choices}
+    if sum(map(len, options.values())) > _ROW_OF_BUTTONS:
+        return select(title, options, key, default, help=help, width=280)
+    return segments(title, options, key, default, help=help)
 
 
 def view(titles: dict[str, str], key: str = "view") -> str:
     """Tabs of which only the open one is computed. Each page has its own."""
     _page_keys().add(key)
-    return segments("View", titles, key, format_func=titles.get, label_visibility="collapsed")
+    return segments("View", titles, key, label_visibility="collapsed")
 
 
 def multiselect(label: str, options: Iterable[T], key: str, default: Sequence[T], **widget: Any) -> list[T]:
@@ -113,7 +136,7 @@ def start_page(page: str) -> None:
     link = st.query_params.to_dict()
     followed = bool(link) and link != state.get("controls-written")
     if followed:
-        # A link says all that differs from the defaults, so nothing else may linger.
+        # A link that names its data holds a whole setup, so it replaces the visitor's earlier choices.
         state["controls-chosen"] = dict(link) if "data" in link else _chosen() | link
     state["controls-linked"] = set(link) if followed else set()
     state.update({"controls-page": page, "controls-written": link, "controls-drawn": []})
@@ -143,8 +166,11 @@ def _shown() -> dict[str, str]:
 
 
 def _one_of(
-    draw: Any, label: str, options: list[T], key: str, default: T | None, widget: dict[str, Any]
+    draw: Any, label: str, given: Iterable[T], key: str, default: T | None, widget: dict[str, Any]
 ) -> T:
+    if isinstance(given, Mapping) and all(isinstance(title, str) for title in given.values()):
+        widget.setdefault("format_func", given.get)
+    options = list(given)
     by_text = {format_value(option): option for option in options}
     first = default if default in options or not options else options[0]
     value = _value(key, first, by_text.__getitem__)
@@ -168,7 +194,8 @@ def _between(kind: type, low: Any, high: Any) -> Callable[[str], Any]:
 def _value(key: str, default: Any, parse: Callable[[str], Any]) -> Any:
     """A control's value, also put in its widget's state.
 
-    The widget must get it as its default too: the browser misses the state of an interrupted run.
+    Pass it to the widget as its default too. Streamlit tells the browser of a new state only once, and
+    that message is lost if a click interrupts the run.
     """
     value = default
     if key in _chosen():

@@ -1,6 +1,6 @@
 """Editors for learners and their grids, made from what the learners declare."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import streamlit as st
@@ -20,12 +20,10 @@ def sweep_spec(data: Data) -> Spec:
     return data.spec(choose_grids(data))
 
 
-def choose_learners(
-    key: str = "learners", default: Sequence[str] = PAPER_LEARNERS, among: Iterable[str] | None = None
-) -> list[str]:
+def choose_learners(key: str = "learners", default: Sequence[str] = PAPER_LEARNERS) -> list[str]:
     learners = controls.multiselect(
         "Learners",
-        among or FAMILIES,
+        FAMILIES,
         key,
         default,
         format_func=lambda name: family(name).title,
@@ -37,9 +35,9 @@ def choose_learners(
     return learners
 
 
-def choose_grids(data: Data, key: str = "learners", default: Sequence[str] = PAPER_LEARNERS) -> Grids:
+def choose_grids(data: Data) -> Grids:
     """The learners, and their grids folded away."""
-    learners = choose_learners(key, default)
+    learners = choose_learners()
     grids: Grids = {}
     problems = []
     with st.expander("Values to try", icon=":material/tune:"):
@@ -52,6 +50,12 @@ def choose_grids(data: Data, key: str = "learners", default: Sequence[str] = PAP
     if problems:
         raise InputError(" ".join([*problems, "Mend it under “Values to try”."]))
     return grids
+
+
+def markov_order(learner: Family) -> str | None:
+    """The parameter that stands in for an output context in a learner that is fed no labels."""
+    name = learner.name_of("output_context")
+    return None if name == "output_context" else name
 
 
 def values_input(learner: Family, name: str, default: Sequence[Any], key: str | None = None) -> list[Any]:

@@ -10,7 +10,6 @@ from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.experiments.inspection import Inspection
 from seqexplore.experiments.inspection_trials import decoded_by
 from seqexplore.features.encoder import KERNEL_FEATURE
-from seqexplore.learners.generative.hmm import HMM
 from seqexplore.learners.scorer import Probabilistic
 from seqexplore.ui.widgets import controls
 from seqexplore.ui.widgets.sequences import show_items
@@ -77,7 +76,7 @@ def _why(inspection: Inspection) -> None:
 
 
 def _marginals(inspection: Inspection) -> None:
-    if not isinstance(inspection.model, Probabilistic):
+    if not inspection.model.has("probabilities"):
         st.info(plain(f"{inspection.model.title} {_NO_PROBABILITIES}"))
         return
     st.write(
@@ -99,7 +98,7 @@ def _transitions(inspection: Inspection) -> None:
         return
     st.write(
         "The HMM's transition scores are the logarithms of counted probabilities, so none is above zero."
-        if isinstance(inspection.model, HMM)
+        if inspection.model.has("emissions")
         else "Transitions are what the model has learnt about the order of labels, whatever the items are."
     )
     show_chart(chart, "transitions")
@@ -107,7 +106,7 @@ def _transitions(inspection: Inspection) -> None:
 
 def _features(inspection: Inspection) -> None:
     model = inspection.model
-    counted = isinstance(model, HMM)
+    counted = model.has("emissions")
     if chart := charts.weights_chart(inspection):
         show_chart(chart, "weights")
     elif any(name.startswith(KERNEL_FEATURE) for name in model.feature_weights()[0][:1]):

@@ -23,10 +23,8 @@ from seqexplore.ui.widgets.grids import sweep_spec
 from seqexplore.ui.widgets.show import plain
 
 _SHOWN_ROWS = 200
-_labelled: BoundedCache[tuple[pd.DataFrame, list[str]]] = BoundedCache(
-    20_000_000, lambda found: found[0].size
-)
-_columns: BoundedCache[Any] = BoundedCache(100)
+_labelled: BoundedCache[tuple[pd.DataFrame, list[str]]] = BoundedCache()
+_columns: BoundedCache[Any] = BoundedCache()
 
 
 def render() -> None:
@@ -89,13 +87,12 @@ def _label(results: Results, upload: Upload) -> None:
             "Model",
             titles,
             "model",
-            format_func=titles.get,
             help="Each learner has the setting that validation chose, and the best of them comes first.",
         )
 
     def compute() -> tuple[pd.DataFrame, list[str]]:
         new = read_unlabelled(upload.source.file, results.corpus.X, **upload.options)
-        model = ensemble(results) if name == "sle" else results.model(trials[name])
+        model = results.model(trials[name]) if name in trials else ensemble(results)
         return new.with_labels(model.predict(new.inputs)), new.report.notes
 
     with st.spinner("Labelling. Models that are no longer in memory are trained again first"):

@@ -30,7 +30,7 @@ def _measures(results: Results, measure: str) -> None:
     size = choose_size(results)
     show(measures_table(results, size, measure), "measures")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        score = controls.segments("Label by label", charts.SCORES, "score", format_func=charts.SCORES.get)
+        score = controls.segments("Label by label", charts.SCORES, "score")
         sample = choose_fold(results, size)
     show_chart(charts.label_chart(results, score, sample, measure), "labels")
 
@@ -40,7 +40,7 @@ def _mistakes(results: Results, measure: str) -> None:
         sample = choose_fold(results, choose_size(results))
         answers = comparison.finished_answers(results, sample, measure)
         order, truth = list(answers), results.samples[sample].truth["test"]
-        learner = controls.select("Learner", order, "learner", format_func=title_of, width=230)
+        learner = controls.learner(order, width=230)
         cells = mistakes.confusion_cells(truth, answers[learner])
         worst = cells.iloc[int((cells["true"] != cells["predicted"]).argmax())]
         true, found = (

@@ -1,13 +1,14 @@
 """Every chart and table reaches the page through here, with its export control."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, Literal
 
 import pandas as pd
 import streamlit as st
 
+from seqexplore.charts.comparison import title_of
 from seqexplore.charts.toolkit import layout
 from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.core.cells import with_index
@@ -36,14 +37,13 @@ _SIZE_HELP = "Column: 3.4 inches wide. Page: 7 inches. Slide: 13.3 inches, with 
 
 def plain(text: object) -> str:
     """Text for any place that Streamlit reads as Markdown: labels, captions, alerts, options."""
-    # Streamlit turns -- and -> into signs after parsing, unless an invisible joiner parts them.
+    # Streamlit turns -- into a dash and -> into an arrow, even when escaped. An invisible character
+    # between the two stops it.
     return escape_markdown(_TYPOGRAPHY.sub("\\g<0>\u2060", str(text)))
 
 
-def show_chart(
-    chart: Chart, key: str, on_select: Literal["ignore", "rerun"] | Callable[[], None] = "ignore"
-) -> list[dict[str, Any]]:
-    """Draw a chart under its title. With `on_select`, return the selected points' fields."""
+def show_chart(chart: Chart, key: str, on_select: Literal["ignore"] | Callable[[], None] = "ignore") -> None:
+    """Draw a chart under its title. `on_select` is called when a point is clicked."""
     with st.container(gap="xsmall", key=f"chart-{key}"):
         _heading(chart, key)
         single = layout.is_single(chart.spec)
@@ -52,8 +52,8 @@ def show_chart(
         spec["usermeta"] = {"embedOptions": {"renderer": "svg"}}
         if not single:
             st.html(_SHRINK)
-        # Streamlit then swaps new rows into the drawn chart, with no flicker, while the rest is unchanged.
-        state = st.vega_lite_chart(
+        # While only a chart's rows change, Streamlit swaps them into the drawn chart with no flicker.
+        st.vega_lite_chart(
             spec=spec,
             width="stretch" if single else "content",
             key=key,
@@ -62,8 +62,21 @@ def show_chart(
         )
         if chart.caption:
             st.caption(plain(chart.caption))
-    selections = state["selection"].values() if isinstance(state, dict) else []
-    return [dict(point) for points in selections if isinstance(points, list) for point in points]
+
+
+def show_charts(charts: Mapping[str, Chart | None]) -> None:
+    """Draw charts side by side, each under its key. None leaves a gap."""
+    for column, (key, chart) in zip(st.columns(len(charts), gap="medium"), charts.items(), strict=True):
+        if chart:
+            with column:
+                show_chart(chart, key)
+
+
+def titled(frame: pd.DataFrame, headings: Mapping[str, str]) -> pd.DataFrame:
+    """The columns that have a heading, under those headings, with titles in place of learners' names."""
+    shown = frame[[name for name in headings if name in frame]]
+    learners = [name for name in ("learner", "first", "second") if name in shown]
+    return shown.assign(**{name: shown[name].map(title_of) for name in learners}).rename(columns=headings)
 
 
 def show_table(

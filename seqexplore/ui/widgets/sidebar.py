@@ -15,7 +15,8 @@ from seqexplore.engine.sample import Sample
 from seqexplore.engine.source import Source
 from seqexplore.engine.spec import Spec
 from seqexplore.ui.session import pins
-from seqexplore.ui.session.uploaded import template_of, uploaded_sources
+from seqexplore.ui.session.uploads import titles_of, uploads_of
+from seqexplore.ui.session.visitor import visitor_id
 from seqexplore.ui.widgets import controls
 from seqexplore.ui.widgets.show import plain
 
@@ -41,26 +42,35 @@ class Data:
 
 def choose_data(default: str = DEFAULT_DATA) -> Data:
     """Draw the data controls in the sidebar, and load what they choose."""
-    uploads = uploaded_sources()
-    titles = {name: dataset.about.title for name, dataset in DATASETS.items()}
-    titles |= {name: title for name, (title, _) in uploads.items()}
+    uploads = uploads_of(visitor_id())
+    titles = {name: dataset.about.title for name, dataset in DATASETS.items()} | titles_of(uploads)
     if controls.chosen("data") is None:
         controls.choose("data", default)  # so that every link names its data
     with st.sidebar:
-        name = controls.select("Dataset", titles, "data", default, format_func=titles.get)
+        name = controls.select("Dataset", titles, "data", default)
         _forget_on_change(name)
-        source = uploads[name][1] if name in uploads else Source(name, options=_generator_options(name))
+        source = uploads[name].source if name in uploads else Source(name, options=_generator_options(name))
     corpus = _load(source)
     pins.about_to_draw(corpus)
     with st.sidebar:
         protocol = _protocol(source, corpus)
-        data = Data(name, source, corpus, protocol, template_of(name) if name in uploads else {})
+        data = Data(name, source, corpus, protocol, uploads[name].template if name in uploads else {})
         split = data.sample.split
         st.caption(
             f"{len(split.train):,} train, {len(split.validation):,} choose settings (validation) "
             f"and {len(split.test):,} test."
         )
     return data
+
+
+def sounds_data() -> str:
+    """The data that the pages on context start with: the paper's own, if that needs no download."""
+    return "nettalk" if DATASETS["nettalk"].is_local() else "sample-sounds"
+
+
+def choose_view_and_measure(views: dict[str, str], results: Results) -> tuple[str, str]:
+    with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
+        return controls.view(views), choose_measure(results)
 
 
 def choose_measure(results: Results) -> str:
@@ -90,17 +100,7 @@ def _generator_options(name: str) -> dict[str, Any]:
     if not options:
         return {}
     with st.expander("How it is generated"):
-        return {
-            key: controls.slider(
-                each.title,
-                f"data.{key}",
-                each.default,
-                type(each.default)(each.low),
-                type(each.default)(each.high),
-                help=each.help,
-            )
-            for key, each in options.items()
-        }
+        return {key: controls.parameter(each, f"data.{key}") for key, each in options.items()}
 
 
 def _load(source: Source) -> Corpus:

@@ -1,13 +1,11 @@
 """One cell of the Windows page: its numbers, its mistakes, its tree and its moving window."""
 
-from collections.abc import Callable
-from typing import cast
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from seqexplore.charts import windows as charts
-from seqexplore.charts.toolkit.builders import PICK
 from seqexplore.core.errors import InputError
 from seqexplore.data.conversion import as_inputs
 from seqexplore.data.inputs import Inputs
@@ -16,27 +14,14 @@ from seqexplore.experiments import mistakes
 from seqexplore.experiments.context import windows
 from seqexplore.experiments.context.window_models import tree_outline, window_steps
 from seqexplore.experiments.context.windows import Cell, Place
-from seqexplore.learners.windows.sliding_window import SlidingWindow
+from seqexplore.learners.registry import FAMILIES
 from seqexplore.ui.widgets import controls
 from seqexplore.ui.widgets.sequences import show_items, show_sequence
 from seqexplore.ui.widgets.show import plain, show_chart, show_table
 
-_SINGLE_TREES = ("window-c45", "window-tree")
 _MOST_STEPS = 24
 _MOST_EXAMPLES = 3
 _SHORT = 10  # items in a sequence, for examples to fit beside their table
-
-
-def on_click(chart_key: str) -> Callable[[], None]:
-    """A callback that opens the cell which was clicked on a chart."""
-
-    def open_cell() -> None:
-        for point in st.session_state[chart_key]["selection"].get(PICK) or []:
-            controls.choose("classifier", point["learner"])
-            controls.choose("cell.ic", int(point["input_context"]))
-            controls.choose("cell.oc", int(point["side"]))
-
-    return open_cell
 
 
 def choose_cell(results: Results, unit: str, start: Place | None = None) -> Cell:
@@ -71,12 +56,13 @@ def details(results: Results, cell: Cell) -> None:
     trial = cell.trials[0]
     if len(cell.trials) > 1:
         st.caption(f"Those are means over {len(cell.trials)} samples. What follows is of the first.")
-    if cell.learner == "window-boosted-c45":
+    can = FAMILIES[cell.learner].capabilities if cell.learner in FAMILIES else set()
+    if {"window", "boosting"} <= can:
         st.caption(f"Boosting really used {len(trial.outcome.history)} of its trees.")
     _mistakes(results, cell)
-    if cell.learner in _SINGLE_TREES and (model := _model(results, cell)):
+    if "single tree" in can and (model := _model(results, cell)):
         st.markdown("**The top of the tree**")
-        depth = controls.number("Levels", "levels", 2 if cell.learner == "window-c45" else 3, 1, 4, width=160)
+        depth = controls.number("Levels", "levels", 3 if "binary tests" in can else 2, 1, 4, width=160)
         st.code(tree_outline(model, depth), language=None)
         st.caption(
             "In brackets is the place in the window: 0 is the item itself and +1 the next one. Each line "
@@ -84,13 +70,13 @@ def details(results: Results, cell: Cell) -> None:
         )
 
 
-def _model(results: Results, cell: Cell) -> SlidingWindow | None:
+def _model(results: Results, cell: Cell) -> Any:
     """The cell's model; or None, once the visitor has been told why there is none."""
-    if "order" in cell.trials[0].params:
+    if cell.learner in FAMILIES and not FAMILIES[cell.learner].has("window"):
         st.info("A chain learner labels the whole sequence at once. Pick a window classifier instead.")
         return None
     try:
-        return cast(SlidingWindow, results.model(cell.trials[0]))
+        return results.model(cell.trials[0])
     except InputError as error:  # a study may be opened without its data
         st.info(plain(f"The model cannot be shown. {error}"))
         return None
