@@ -1,7 +1,9 @@
 """`seqexplore app`: the app, from any folder."""
 
 import os
+import runpy
 import socket
+import sys
 from typing import Annotated
 
 import typer
@@ -23,8 +25,6 @@ def app(
     scheduler: Scheduler = None,
 ) -> None:
     """Start the app in a browser, or serve it to a class."""
-    from streamlit.web import cli as streamlit
-
     _check_address(host, port)
     flags = [f"--server.address={host}", *([f"--server.port={port}"] if port else [])]
     if not browser:
@@ -37,7 +37,8 @@ def app(
 
         shared_queue(scheduler)  # a wrong address fails now, not on a page
         os.environ["SEQEXPLORE_SCHEDULER"] = scheduler
-    streamlit.main(["run", str(app_folder() / "app.py"), *flags], prog_name="streamlit")
+    sys.argv = ["streamlit", "run", str(app_folder() / "app.py"), *flags]
+    runpy.run_module("streamlit", run_name="__main__")  # as `python -m streamlit` does
 
 
 def _check_address(host: str, port: int | None) -> None:

@@ -2,7 +2,6 @@
 
 import streamlit as st
 from starlette.middleware import Middleware
-from streamlit.navigation.page import Page
 
 from seqexplore.core.folders import app_folder
 from seqexplore.ui.session.visitor import VisitorCookie
@@ -37,7 +36,7 @@ _STYLE = """<style>
 </style>"""
 
 
-def page(name: str) -> Page:
+def page(name: str) -> st.Page:
     """For `st.page_link` and `st.switch_page`, by its file's name or its URL."""
     name = name.replace("-", "_") or "start"
     title, icon = next(entry[1:] for entries in SECTIONS.values() for entry in entries if entry[0] == name)

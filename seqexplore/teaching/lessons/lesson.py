@@ -15,9 +15,23 @@ from seqexplore.engine.trial import Trial
 
 
 class Finding(NamedTuple):
-    """What the experiment showed. The texts are Markdown, and every number in them is measured."""
+    """What a lesson's experiment showed. The texts are Markdown, and every number in them is measured.
 
-    answer: str  # one of the lesson's `choices`
+    Parameters
+    ----------
+    answer : str
+        The key of the lesson's choice that came true.
+    measured : str
+        The figures behind the answer.
+    why : str
+        The explanation.
+    chart : Chart
+        The figures as a chart.
+    example : LabelledSequence or None
+        Where two models are compared, the test sequence on which they differ most.
+    """
+
+    answer: str
     measured: str
     why: str
     chart: Chart
@@ -26,15 +40,51 @@ class Finding(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
+    """A question, the small experiment that answers it, and an explanation written from the results.
+
+    `sx.LESSONS` holds the lessons by name, in teaching order. None needs a download.
+
+    Parameters
+    ----------
+    question : str
+        The lesson's title.
+    setting : str
+        In Markdown, all that a student needs to make a prediction.
+    controls : dict
+        What a student may change, by name. Each has a `title`, its `options` and a `default`.
+    prompt : str
+        What the student is to predict.
+    choices : dict
+        The possible predictions, each a key with its words.
+    spec : callable
+        Takes a value for each control by keyword, and returns the `Spec` to run.
+    explain : callable
+        Takes that spec's finished results, and returns a finding with `answer`, `measured`, `why`,
+        `chart` and `example`.
+    try_next : str
+        A change of the controls that is worth trying.
+    page : str
+        The page of the app that goes deeper.
+
+    Examples
+    --------
+    >>> lesson = sx.LESSONS["label-bias"]
+    >>> {name: control.default for name, control in lesson.controls.items()}
+    {'rare': 0.3, 'context': 3}
+    >>> finding = lesson.explain(sx.run(lesson.spec(rare=0.3, context=3), progress=False))
+    >>> print(lesson.prompt, lesson.choices[finding.answer])
+    Which makes fewer mistakes? The CRF
+    """
+
     question: str
-    setting: str  # Markdown: all that a student needs to make the prediction
+    setting: str
     controls: Mapping[str, Parameter]
     prompt: str
     choices: Mapping[str, str]
-    spec: Callable[..., Spec]  # takes each control's value by keyword
-    explain: Callable[[Results], Finding]  # takes the finished results
+    spec: Callable[..., Spec]
+    explain: Callable[[Results], Finding]
     try_next: str
-    page: str  # where to go deeper
+    page: str
 
 
 def data_control(*names: str) -> Parameter:

@@ -72,7 +72,7 @@ def ocr(kernel: str = "linear") -> Reproduction:
 
 def pos() -> Reproduction:
     full = default_grids("words")
-    # The ends of the full grids cost the most. Figure 1 shows them, at one size.
+    # The extreme values of the full grids are the slowest to train, so only Figure 1 has them, at one size.
     narrow: Grids = {
         "multiclass-svm": {"C": [0.1, 0.3, 1.0]},
         "structured-svm": {"C": [0.03, 0.1, 0.3]},

@@ -30,7 +30,42 @@ def reproduce(
 ) -> pd.DataFrame:
     """Run the papers' experiments at full size, and return a row per claim with its verdict.
 
-    `name` is one that `seqexplore reproduce` takes. With `out`, that folder gets the figures and a report.
+    This takes minutes, and downloads the data if it is missing. Finished trials are stored, so an
+    interrupted run resumes.
+
+    Parameters
+    ----------
+    name : str
+        "ocr", "pos", "nettalk", "protein" or "bias-variance"; "all" for those five; or "beyond", for
+        what the papers left open.
+    out : str or path, optional
+        A folder for the claims, the specs, each figure with its numbers, and a report.
+    kernel : str
+        For "ocr": "linear", as in the paper, "rbf" or "poly".
+    executor : int or str, optional
+        A number of threads, or a Dask scheduler's address. By default, a thread for each core.
+    progress : bool
+        Whether to show a progress bar.
+
+    Returns
+    -------
+    DataFrame
+        A row for each claim: `experiment`, `claim`, `source` (the place in the paper), `published`,
+        `measured` and `verdict`. A verdict is "holds", "does not hold", "not distinguishable", or
+        "not run" where a trial failed.
+
+    Examples
+    --------
+    >>> claims = sx.reproduce("protein", out="results")  # doctest: +SKIP
+    >>> claims[["claim", "verdict"]]  # doctest: +SKIP
+
+    A mistaken request is refused before anything is trained:
+
+    >>> try:
+    ...     sx.reproduce("protein", kernel="rbf")
+    ... except sx.InputError as error:
+    ...     print(error)
+    A kernel applies to ocr alone. Leave it out for protein.
     """
     return _claims(dict(reproduced(name, None if out is None else Path(out), kernel, executor, progress)))
 

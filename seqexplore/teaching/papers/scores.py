@@ -41,7 +41,10 @@ class Score:
 
 
 def loss_of(results: Results, sample: int, predicted: Array, measure: str | None = None) -> Estimate:
-    """Its shifts are laid out by the corpus's sequences, so that overlapping test sets add up rightly."""
+    """The test loss, with each sequence's influence on it (its shift) kept at its place in the corpus.
+
+    A sequence that is tested in several folds then counts once when the folds are averaged.
+    """
     drawn = results.samples[sample]
     wrong, total = measures.tally(measure or results.spec.measure, drawn.truth["test"], predicted)
     found = Estimate.ratio(wrong[:, 0], total[:, 0])

@@ -131,7 +131,7 @@ def _linked(experiment: Experiment) -> tuple[str, dict[str, str]]:
 
 
 def _reopen(experiment: Experiment, owner: str) -> None:
-    """Open its page with the controls as they were, if those give the same trials; else browse its results."""
+    """Open its page with the old controls if those still give the same trials; else browse its results."""
     results = app_queue().store.open(experiment.id, owner)
     name, query = _linked(experiment)
     with suppress(InputError):

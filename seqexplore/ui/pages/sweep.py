@@ -99,7 +99,7 @@ def _pairs(results: Results, measure: str) -> None:
         y = controls.select("Up", [n for n in varied[learner] if n != x], f"{learner}.y", format_func=title)
         part = controls.select("Data", PARTS, "part", "validation", format_func=str.capitalize)
     surface = partial(surface_chart, results, learner, x, y, measure, part=part)
-    show_charts({"surface": surface(exact=False), "exact-surface": surface(exact=True)})
+    show_charts({f"surface-{exact}": surface(exact=exact) for exact in (False, True)})
 
 
 def _one_fit(results: Results, measure: str) -> None:

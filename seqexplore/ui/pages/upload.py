@@ -124,7 +124,7 @@ def _verdict(upload: Upload, found: Attempt) -> None:
     if found.reading is None:
         st.error(plain(found.error), icon=":material/error:")
         return
-    if st.session_state.get("upload-new") == upload.name:  # the other pages take it once it can be read
+    if st.session_state.get("upload-new") == upload.name:  # now readable, so make it every page's data
         controls.choose("data", st.session_state.pop("upload-new"))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{plain(upload.title)}**: {counts_of(found.reading.corpus)}.", width="stretch")

@@ -22,7 +22,7 @@ _VIEWS = {"contours": "Contours", "curves": "Curves", "best": "Best windows", "m
 _UNITS = {"item": "Items", "sequence": "Whole sequences"}
 _PAPER_VALUES = {"confidence": [0.1, 0.25, 0.5, 0.75]}
 _CELL = {"learner": "classifier", "input_context": "cell.ic", "side": "cell.oc"}  # columns to controls
-_WIDE = 16  # numbers in an item, beyond which the paper's grid would take very long
+_WIDE = 16  # with more numbers than this in an item, the paper's grid would take very long
 _USUAL_REACH = 15
 _PAPER_EXAMPLE = windows.Place(3, -2)  # the window of its Table 2
 

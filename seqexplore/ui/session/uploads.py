@@ -21,7 +21,7 @@ UNLABELLED = "unlabelled"  # the name of a visitor's one file to label
 
 File = tuple[str, bytes]
 
-_PARTS = ("train", "test", "validation")  # in the order in which files with no telling name fill them
+_PARTS = ("train", "test", "validation")  # files whose names say nothing fill these in turn
 _ROLES = ("label", "token", "sequence", "split", "features")
 _RESHAPING = ("format", "separator", "header", "skip", "sheet")
 _RECORD = "upload.json"
@@ -57,7 +57,7 @@ class Upload:
     def with_option(self, name: str, value: Any) -> "Upload":
         """None has it detected again. A column leaves the role that it had."""
         options = dict(self.options)
-        if name in _RESHAPING:  # the columns may be others now
+        if name in _RESHAPING:  # the file may now have other columns, so their roles are detected again
             options = {
                 key: each for key, each in options.items() if key not in (*_ROLES, "numeric", "nominal")
             }

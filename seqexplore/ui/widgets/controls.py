@@ -202,7 +202,7 @@ def _value(key: str, default: Any, parse: Callable[[str], Any]) -> Any:
         try:
             value = parse(_chosen()[key])
         except (KeyError, ValueError):
-            # The choice is kept: its option may yet appear, as trials finish.
+            # Show the default but remember the choice, which may become available as trials finish.
             if came_by_link(key) and key not in _drawn():
                 st.toast(plain(f"The link's {key}={_chosen()[key][:60]} is not available here."))
     if st.session_state.get(f"control-{key}", ...) != value:

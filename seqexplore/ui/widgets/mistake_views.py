@@ -66,7 +66,7 @@ def _mistakes(results: Results, measure: str) -> None:
         if others:
             st.caption(plain(f"The others: {', '.join(others)}."))
         shown = [learner, *(name for name in order if name not in (learner, BASELINE))]
-        room = 5 if max(map(len, truth.names)) > 2 else 9  # what fits in this column
+        room = 5 if max(map(len, truth.names)) > 2 else 9  # how many items fit in this column
         _sequences(results, sample, marked[learner], {name: answers[name] for name in shown}, room)
 
 

@@ -13,11 +13,11 @@ Rows = Mapping[str, Sequence[Any]]  # a row's title to its label for each item
 
 def show_sequence(corpus: Corpus, number: int, predictions: Rows | None = None) -> None:
     """A sequence of the corpus over its true labels and any predictions, mistakes marked."""
-    st.html(LabelledSequence.of(corpus, number, predictions)._repr_html_())
+    st.html(LabelledSequence.of(corpus, number, predictions))
 
 
 def show_items(
     items: Sequence[Any], truth: Sequence[Any] | None = None, predictions: Rows | None = None
 ) -> None:
     """The same for loose items, such as typed tokens. Without `truth`, nothing is marked."""
-    st.html(LabelledSequence(items, truth, predictions or {})._repr_html_())
+    st.html(LabelledSequence(items, truth, predictions or {}))

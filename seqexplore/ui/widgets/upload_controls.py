@@ -89,7 +89,7 @@ def role_controls(
         changing = replace(upload, options=fixed | upload.options) if name == "features" else upload
         return _option(changing, name, known if several else next(iter(known), None))
 
-    # With the other roles fixed, a column that is dropped from the features is not guessed into one.
+    # Saved with any change of features, so that a dropped feature is not then detected as the tokens or id.
     fixed = {} if roles is None else {"token": roles.token or "", "sequence": list(roles.sequence)}
 
     cells = iter(st.columns(4 if labelled else 2))
@@ -118,7 +118,7 @@ def role_controls(
 def kind_controls(upload: Upload, columns: dict[str, str], roles: Roles) -> None:
     def set_numeric(numeric: list[str]) -> None:
         nominal = [name for name in roles.features if name not in numeric]
-        # Named as features too, or a column would keep its old role when it is given a new one.
+        # List the features too: `with_option` can then take a column out of them when it gets another role.
         upload.changed(
             options=upload.options
             | {"numeric": numeric, "nominal": nominal, "features": list(roles.features)}
