@@ -23,7 +23,7 @@ from seqexplore.experiments.bias_variance import (
     settings,
 )
 from seqexplore.experiments.context.propagation import explain_beam, explain_propagation, recurrent_learners
-from seqexplore.learners.registry import FAMILIES
+from seqexplore.experiments.inspection_trials import can
 from seqexplore.ui.session.running import experiment_page
 from seqexplore.ui.widgets import controls
 from seqexplore.ui.widgets.bias_variance_setup import axis_spec, committee_spec, propagation_spec
@@ -117,7 +117,7 @@ def _committees(results: Results) -> None:
     for each in found[1:]:
         pair = f"From the {charts.named(found[0].learner, {})} to the {charts.named(each.learner, {})}"
         st.write(plain(f"{pair}, {describe_change(found[0], each, unit)}"))
-    if any(each.learner in FAMILIES and FAMILIES[each.learner].has("boosting") for each in found):
+    if any(can(each.trials[0], "boosting") for each in found):
         st.caption(
             "Bagging lets models trained on bootstraps vote. Boosting trains each model on what the earlier "
             "ones got wrong; over whole sequences that is a heuristic, without AdaBoost's guarantee."

@@ -13,7 +13,6 @@ from seqexplore.engine.trial import Trial
 from seqexplore.experiments import inspection_trials as chosen
 from seqexplore.experiments.inspection import Inspection
 from seqexplore.learners.base import Learner
-from seqexplore.learners.registry import FAMILIES
 from seqexplore.reports.study import measured_by
 from seqexplore.ui.session.running import experiment_page
 from seqexplore.ui.widgets import controls, inspect_views
@@ -39,7 +38,7 @@ def _draw(results: Results) -> None:
     if not trials:
         st.info("The first learner to finish will appear here.")
         return
-    able = [name for name in trials if name in FAMILIES and FAMILIES[name].has("scores")]
+    able = [name for name, trial in trials.items() if chosen.can(trial, "scores")]
     picker, labelled = st.container(horizontal=True, vertical_alignment="bottom"), st.container()
     row = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
     with row:

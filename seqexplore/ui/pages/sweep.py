@@ -10,8 +10,9 @@ from seqexplore.charts.contours import surface_chart
 from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.data.splits import PARTS
 from seqexplore.engine.results import Results
+from seqexplore.experiments.declared import declaration
 from seqexplore.experiments.derived import remembered
-from seqexplore.experiments.sweeps import cautions, declaration, not_converged, varied_parameters
+from seqexplore.experiments.sweeps import cautions, not_converged, varied_parameters
 from seqexplore.reports.result_tables import leaderboard_table
 from seqexplore.reports.tables import Table
 from seqexplore.ui import shell

@@ -10,10 +10,11 @@ from seqexplore.core.errors import InputError
 from seqexplore.engine.results import Results
 from seqexplore.engine.spec import Spec
 from seqexplore.experiments.context import windows
+from seqexplore.experiments.declared import markov_order
 from seqexplore.learners.registry import FAMILIES, family
 from seqexplore.ui.session.running import experiment_page
 from seqexplore.ui.widgets import controls, window_cell
-from seqexplore.ui.widgets.grids import markov_order, values_input
+from seqexplore.ui.widgets.grids import values_input
 from seqexplore.ui.widgets.samples import follow_click
 from seqexplore.ui.widgets.show import plain, show_chart, show_charts, show_table
 from seqexplore.ui.widgets.sidebar import Data, sounds_data
@@ -39,7 +40,8 @@ def render() -> None:
 
 def _setup(data: Data) -> Spec:
     offered = [name for name, each in FAMILIES.items() if each.group == "window"]
-    offered += [name for name, each in FAMILIES.items() if each.group == "chain" and markov_order(each)]
+    chains = [each for each in FAMILIES.values() if each.group == "chain"]
+    offered += [each.name for each in chains if markov_order(each.name, each.parameters)]
     learners = controls.multiselect(
         "Classifiers",
         offered,

@@ -10,11 +10,12 @@ from seqexplore.core.parameters import Parameter
 from seqexplore.engine.grids import format_values, parse_values
 from seqexplore.engine.spec import Grids, Spec
 from seqexplore.experiments.bias_variance import BEAM, OUTPUT_CONTEXT, SIZE, parameter_for
+from seqexplore.experiments.declared import markov_order
 from seqexplore.features.windows import RIGHT_TO_LEFT
 from seqexplore.learners.family import Family
 from seqexplore.learners.registry import FAMILIES, committees_of, family
 from seqexplore.ui.widgets import controls
-from seqexplore.ui.widgets.grids import choose_learners, markov_order
+from seqexplore.ui.widgets.grids import choose_learners
 from seqexplore.ui.widgets.show import plain
 from seqexplore.ui.widgets.sidebar import Data
 
@@ -104,7 +105,8 @@ def _axis_titles(learners: Sequence[Family]) -> dict[str, str]:
         if (one.numeric or one.choices) and name not in titles:
             titles[name] = _CONTEXTS.get(name, one.title)
     if OUTPUT_CONTEXT in titles:
-        titles = {name: title for name, title in titles.items() if name not in map(markov_order, learners)}
+        for each in learners:
+            titles.pop(markov_order(each.name, each.parameters) or "", None)
     return titles | {SIZE: _SIZES.title}
 
 

@@ -52,12 +52,6 @@ def choose_grids(data: Data) -> Grids:
     return grids
 
 
-def markov_order(learner: Family) -> str | None:
-    """The parameter that stands in for an output context in a learner that is fed no labels."""
-    name = learner.name_of("output_context")
-    return None if name == "output_context" else name
-
-
 def values_input(learner: Family, name: str, default: Sequence[Any], key: str | None = None) -> list[Any]:
     """A text box for one parameter's values. Raises `InputError` where they are not allowed."""
     return parse_values(learner, name, _text_box(learner, name, default, key))

@@ -14,7 +14,8 @@ from seqexplore.experiments import mistakes
 from seqexplore.experiments.context import windows
 from seqexplore.experiments.context.window_models import tree_outline, window_steps
 from seqexplore.experiments.context.windows import Cell, Place
-from seqexplore.learners.registry import FAMILIES
+from seqexplore.experiments.declared import markov_order
+from seqexplore.experiments.inspection_trials import can
 from seqexplore.ui.widgets import controls
 from seqexplore.ui.widgets.sequences import show_items, show_sequence
 from seqexplore.ui.widgets.show import plain, show_chart, show_table
@@ -56,13 +57,12 @@ def details(results: Results, cell: Cell) -> None:
     trial = cell.trials[0]
     if len(cell.trials) > 1:
         st.caption(f"Those are means over {len(cell.trials)} samples. What follows is of the first.")
-    can = FAMILIES[cell.learner].capabilities if cell.learner in FAMILIES else set()
-    if {"window", "boosting"} <= can:
+    if can(trial, "window") and can(trial, "boosting"):
         st.caption(f"Boosting really used {len(trial.outcome.history)} of its trees.")
     _mistakes(results, cell)
-    if "single tree" in can and (model := _model(results, cell)):
+    if can(trial, "single tree") and (model := _model(results, cell)):
         st.markdown("**The top of the tree**")
-        depth = controls.number("Levels", "levels", 3 if "binary tests" in can else 2, 1, 4, width=160)
+        depth = controls.number("Levels", "levels", 3 if can(trial, "binary tests") else 2, 1, 4, width=160)
         st.code(tree_outline(model, depth), language=None)
         st.caption(
             "In brackets is the place in the window: 0 is the item itself and +1 the next one. Each line "
@@ -72,7 +72,7 @@ def details(results: Results, cell: Cell) -> None:
 
 def _model(results: Results, cell: Cell) -> Any:
     """The cell's model; or None, once the visitor has been told why there is none."""
-    if cell.learner in FAMILIES and not FAMILIES[cell.learner].has("window"):
+    if markov_order(cell.learner, cell.trials[0].params):
         st.info("A chain learner labels the whole sequence at once. Pick a window classifier instead.")
         return None
     try:
