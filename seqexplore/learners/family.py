@@ -47,11 +47,6 @@ class Family:
         """What this learner calls the parameter with a role, if it has one."""
         return next((name for name, each in self.parameters.items() if each.role == role), None)
 
-    def value_of(self, role: Role, params: Mapping[str, Any]) -> Any:
-        """That parameter's value in `params`, or else its default. None if there is no such parameter."""
-        name = self.name_of(role)
-        return None if name is None else params.get(name, self.parameters[name].default)
-
     @property
     def short_title(self) -> str:
         """The title without "Window: " before it."""

@@ -73,7 +73,7 @@ def test_a_learner_is_one_file_and_one_line(toy, tmp_path):
     assert [each.name for each in committees_of("toy")] == ["bagged-toy", "boosted-toy"]
     assert learner_style("bagged-toy").marker == "hollow-left"
     assert (toy.name_of("input_context"), toy.name_of("output_context")) == ("reach", "memory")
-    assert toy.value_of("input_context", {}) == 1 and toy.value_of("regulariser", {}) is None
+    assert toy.name_of("regulariser") is None
     described = "memory : a whole number from 0 to 1, default 0\n    Labels fed back.\n\nExamples\n"
     assert described in inspect.getdoc(toy.build)
 
