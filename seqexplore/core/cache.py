@@ -89,7 +89,7 @@ class BoundedCache(Generic[V]):
     With `keep`, it holds that many values outside the budget: for state that cannot be computed again.
     """
 
-    def __init__(self, *_unused: Any, keep: int | None = None) -> None:
+    def __init__(self, *, keep: int | None = None) -> None:
         self._budget = SHARED if keep is None else Budget(keep, lambda value: {id(value): 1})
         self._computing: set[Hashable] = set()
 

@@ -20,7 +20,6 @@ PROTOCOLS: dict[str, Method] = {
     "one-fold-trains": folded.OneFoldTrains(),
     "cross-validation": folded.CrossValidation(),
 }
-METHODS = {name: method.title for name, method in PROTOCOLS.items()}
 MAX_FOLDS = 100
 
 
