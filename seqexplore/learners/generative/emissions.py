@@ -1,6 +1,5 @@
 """An HMM's emission models. Each gives log P(its share of the item | label), as (items, K)."""
 
-import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from seqexplore.core.arrays import Array, State, nest, unnest
 from seqexplore.core.cancellation import checkpoint
 from seqexplore.data.column import Column
 from seqexplore.features.linear import LinearEncoder
+from seqexplore.features.schema import FeatureName
 from seqexplore.features.template import at_distance
 
 _NUMBERS_AT_ONCE = 2**18  # few enough to stay in the processor's cache
@@ -134,7 +134,8 @@ def _attributes(encoder: LinearEncoder) -> Column:
     """The attribute of each feature after the numbers. "word=a" and "word=the" have the same one."""
     names = [at_distance("outside", distance) for distance in encoder.flagged]
     names += [name for name, values in encoder.vocabularies.items() for _ in values]
-    keys = [re.sub("([:=]).*", r"\1", name, flags=re.DOTALL) for name in encoder.schema.sparse_names or ()]
+    parts = map(FeatureName.of, encoder.schema.sparse_names or ())
+    keys = [each.position or each.key + each.separator for each in parts]
     names += [at_distance(key, distance) for distance in encoder.distances for key in keys]
     return Column.of("attribute", names)
 
