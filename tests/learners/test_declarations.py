@@ -62,8 +62,8 @@ def toy(tmp_path, monkeypatch):
     monkeypatch.setattr(seqexplore.learners, "__path__", [*seqexplore.learners.__path__, str(tmp_path)])
     table, edited = "_CHAIN_LEARNERS = {\n", {"__package__": registry.__package__}
     exec(Path(registry.__file__).read_text("utf-8").replace(table, table + THE_LINE), edited)
-    for name in edited["FAMILIES"].keys() - FAMILIES.keys():
-        monkeypatch.setitem(FAMILIES, name, edited["FAMILIES"][name])
+    for name, family in edited["FAMILIES"].items():
+        monkeypatch.setitem(FAMILIES, name, FAMILIES.get(name, family))
     yield FAMILIES["toy"]
     del OWN_CLASSES["Toy"], sys.modules["seqexplore.learners.toy"], seqexplore.learners.toy
 
