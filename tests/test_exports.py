@@ -2,6 +2,8 @@
 
 import ast
 import inspect
+import pydoc
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -38,3 +40,9 @@ def test_importing_and_listing_the_names_loads_no_library():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert "seqexplore.plot" in loaded.split()
     assert not {"numpy", "pandas", "numba", "altair", "sklearn"} & set(loaded.split())
+
+
+def test_help_on_a_chart_shows_its_public_name_arguments_and_text():
+    shown = pydoc.render_doc(sx.plot.loss_curve, renderer=pydoc.plaintext)
+    assert re.search(r"^loss_curve\(\s*results: .*parameter: str", shown, re.MULTILINE | re.DOTALL)
+    assert ">>> sx.plot.loss_curve(" in shown
