@@ -10,6 +10,7 @@ from seqexplore.analysis.measures import measure_named
 from seqexplore.charts.toolkit import theme
 from seqexplore.charts.toolkit.builders import Field, bars, heatmap, panels, tooltips
 from seqexplore.charts.toolkit.chart import Chart, records
+from seqexplore.charts.toolkit.signed import images_chart, minus_signs, signed_fill
 from seqexplore.engine.results import Results
 from seqexplore.experiments.inspection import (
     END,
@@ -28,7 +29,6 @@ MOST_POSITIONS = 14
 _MOST_LABELS = 10  # rows of a trellis, besides those on a path
 _MOST_LINKED = 50  # rows of a transition matrix
 _MOST_TERMS = 8
-_IMAGES_ACROSS = 13
 _TRELLIS = (
     "the Viterbi trellis",
     "A dot's number is the score of the best path that ends there, and a grey line shows where it came from.",
@@ -232,8 +232,8 @@ def transitions_chart(model: Scorer) -> Chart | None:
         tooltip=tooltips(shown, x, y),
     )
     figure = alt.layer(
-        base.mark_rect().encode(fill=_signed("score", "Score", shown)),
-        _minus_signs(base, "score", shown),
+        base.mark_rect().encode(fill=signed_fill("score", "Score", shown)),
+        minus_signs(base, "score", shown),
         data=records(shown),
         height={"step": 30 if len(labels) < 13 else 15},
     )
@@ -269,37 +269,6 @@ def features_chart(model: Scorer, label: str, most: int = 15) -> Chart:
     table = table[table["label"] == label]
     figure = bars(table, Field("weight", "Weight", format=".2f"), _LongNames("feature"))
     return Chart(f"{model.title}: the features that speak most for {label}", table, figure)
-
-
-def images_chart(images: pd.DataFrame, title: str, caption: str = "") -> Chart:
-    """A picture for each label, from `weight_images` or `Inspection.pixel_evidence`."""
-    value = str(images.columns[-1])
-    labels = list(images["label"].unique())
-    labels = sorted(labels) if len(labels) > 2 else labels
-    rows, columns = images["row"].max() + 1, images["column"].max() + 1
-    across, gap = min(len(labels), _IMAGES_ACROSS if rows > columns else 5), 1.5
-    place = images["label"].map({label: number for number, label in enumerate(labels)})
-    # One view with computed corners, since wrapped panels would not keep the pixels square.
-    cells = images.assign(
-        _x=place % across * (columns + gap) + images["column"],
-        _y=place // across * (rows + 3 * gap) + images["row"] + 2 * gap,
-    )
-    size = min(12, 760 // (across * (columns + gap)))
-    width, height = cells["_x"].max() + 1, cells["_y"].max() + 1
-    x = alt.X("_x:Q", axis=None, scale={"domain": [0, width], "nice": False})
-    y = alt.Y("_y:Q", axis=None, scale={"domain": [height, 0], "nice": False})
-    pixels = alt.Chart().mark_rect().transform_calculate(_x2="datum._x + 1", _y2="datum._y + 1")
-    pixels = pixels.encode(
-        x=x, y=y, x2="_x2:Q", y2="_y2:Q", fill=_signed(value, value.title(), images), tooltip=tooltips(cells)
-    )
-    names = alt.Chart().mark_text(align="left", baseline="bottom", dy=-2, fontWeight="bold")
-    names = names.encode(x=x, y=y, text="label:N").transform_filter("datum.row == 0 && datum.column == 0")
-    centres = alt.Chart().transform_calculate(_x="datum._x + 0.5", _y="datum._y + 0.5").encode(x=x, y=y)
-    signs = _minus_signs(centres, value, images, fontSize=size)
-    figure = alt.layer(
-        pixels, signs, names, data=records(cells), width=int(width * size), height=int(height * size)
-    )
-    return Chart(title, images, figure, caption)
 
 
 def weights_chart(inspection: Inspection) -> Chart | None:
@@ -404,15 +373,3 @@ def _extent(labels: Sequence[str], first: int, last: int, inspection: Inspection
 
 def _angle(names: Sequence[str]) -> int:
     return -60 if max(map(len, names)) * len(names) > 110 else 0
-
-
-def _minus_signs(cells: alt.Chart, column: str, frame: pd.DataFrame, **text: Any) -> alt.Chart:
-    """Red and blue are the same grey in print, so clearly negative cells say so."""
-    clearly = -float(frame[column].abs().max()) / 4
-    return cells.mark_text(text="−", color="black", **text).transform_filter(f"datum.{column} < {clearly}")
-
-
-def _signed(column: str, title: str, frame: pd.DataFrame) -> alt.Fill:
-    reach = float(frame[column].abs().max()) or 1.0
-    scale = {"domain": [-reach, 0, reach], "range": ["#b2182b", "#f4f4f4", "#0b5aa5"], "interpolate": "lab"}
-    return alt.Fill(field=column, type="quantitative", scale=scale, legend={"title": title})
