@@ -170,7 +170,3 @@ def compare_decodings(results: Results, trials: Mapping[str, Trial]) -> pd.DataF
     able = [trial for trial in trials.values() if can(trial, "probabilities")]
     rows = [row for trial in able for row in remembered((trial.key, "decodings"), partial(losses, trial))]
     return pd.DataFrame(rows, columns=["learner", "decoding", "measure", "loss"])
-
-
-def is_kind(trial: Trial, kind: type) -> bool:
-    return trial.learner in FAMILIES and isinstance(FAMILIES[trial.learner].build(**trial.params), kind)

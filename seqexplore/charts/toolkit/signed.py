@@ -41,14 +41,8 @@ def images_chart(images: pd.DataFrame, title: str, caption: str = "") -> Chart:
     x = alt.X("_x:Q", axis=None, scale={"domain": [0, width], "nice": False})
     y = alt.Y("_y:Q", axis=None, scale={"domain": [height, 0], "nice": False})
     pixels = alt.Chart().mark_rect().transform_calculate(_x2="datum._x + 1", _y2="datum._y + 1")
-    pixels = pixels.encode(
-        x=x,
-        y=y,
-        x2="_x2:Q",
-        y2="_y2:Q",
-        fill=signed_fill(value, value.title(), images),
-        tooltip=tooltips(cells),
-    )
+    fill = signed_fill(value, value.title(), images)
+    pixels = pixels.encode(x=x, y=y, x2="_x2:Q", y2="_y2:Q", fill=fill, tooltip=tooltips(cells))
     names = alt.Chart().mark_text(align="left", baseline="bottom", dy=-2, fontWeight="bold")
     names = names.encode(x=x, y=y, text="label:N").transform_filter("datum.row == 0 && datum.column == 0")
     centres = alt.Chart().transform_calculate(_x="datum._x + 0.5", _y="datum._y + 0.5").encode(x=x, y=y)
