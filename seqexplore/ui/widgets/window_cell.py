@@ -1,6 +1,6 @@
 """One cell of the Windows page: its numbers, its mistakes, its tree and its moving window."""
 
-from typing import Any
+from typing import cast
 
 import pandas as pd
 import streamlit as st
@@ -16,6 +16,7 @@ from seqexplore.experiments.context.window_models import tree_outline, window_st
 from seqexplore.experiments.context.windows import Cell, Place
 from seqexplore.experiments.declared import markov_order
 from seqexplore.experiments.inspection_trials import can
+from seqexplore.learners.windows.sliding_window import SlidingWindow
 from seqexplore.ui.widgets import controls
 from seqexplore.ui.widgets.sequences import show_items, show_sequence
 from seqexplore.ui.widgets.show import plain, show_chart, show_table
@@ -70,13 +71,13 @@ def details(results: Results, cell: Cell) -> None:
         )
 
 
-def _model(results: Results, cell: Cell) -> Any:
+def _model(results: Results, cell: Cell) -> SlidingWindow | None:
     """The cell's model; or None, once the visitor has been told why there is none."""
     if markov_order(cell.learner, cell.trials[0].params):
         st.info("A chain learner labels the whole sequence at once. Pick a window classifier instead.")
         return None
     try:
-        return results.model(cell.trials[0])
+        return cast(SlidingWindow, results.model(cell.trials[0]))
     except InputError as error:  # a study may be opened without its data
         st.info(plain(f"The model cannot be shown. {error}"))
         return None
