@@ -1,7 +1,8 @@
 """A window classifier's errors along its output context."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
@@ -72,7 +73,8 @@ def _beams(table: pd.DataFrame, name: str) -> Chart:
     return Chart(f"Item error with a beam: {name}", frame, figure.properties(height=250), caption)
 
 
-class _Curves(NamedTuple):
+@dataclass(frozen=True)
+class _Curves:
     """A chart of some columns of the table, for the greedy decoder."""
 
     title: str
