@@ -40,14 +40,6 @@ def propagation(truth: Truth, predicted: Array, given_history: Array) -> Propaga
     )
 
 
-def first_mistakes(truth: Truth, predicted: Array, right_to_left: bool = False) -> Array:
-    """How many items of each sequence are decoded before the first wrong one; its length if none is."""
-    lengths = np.repeat(truth.lengths, truth.lengths)
-    positions = np.arange(len(lengths)) - np.repeat(truth.offsets[:-1], truth.lengths)
-    steps = lengths - 1 - positions if right_to_left else positions
-    return np.minimum.reduceat(np.where(predicted != truth.labels, steps, lengths), truth.offsets[:-1])
-
-
 def errors_per_sequence(truth: Truth, predicted: Array) -> Array:
     """(replicates, sequences) counts of wrong items."""
     wrong = np.atleast_2d(predicted) != truth.labels

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seqexplore.analysis.decomposition import decompose
-from seqexplore.analysis.propagation import first_mistakes, propagation
+from seqexplore.analysis.propagation import propagation
 from seqexplore.analysis.truth import Truth
 from seqexplore.charts.bias_variance import overlay_chart, terms_chart, waterfall_chart
 from seqexplore.charts.cases import case_tree_chart, vote_chart
@@ -23,6 +23,7 @@ from seqexplore.experiments.context.propagation import explain_beam, explain_pro
 from seqexplore.learners.windows.c45 import C45
 from seqexplore.learners.windows.naive_bayes import NaiveBayes
 from seqexplore.learners.windows.sliding_window import SlidingWindow
+from tests.analysis.mistakes import first_mistakes
 
 TREE = "window-c45"
 BACKWARDS = {"direction": "right-to-left"}

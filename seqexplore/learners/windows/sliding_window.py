@@ -43,7 +43,7 @@ class SlidingWindow(Learner):
     A "c" is soft before an "e", which a window of one letter on each side can see.
 
     >>> X, y = [list("ce"), list("ca")] * 10, [["s", "e"], ["k", "a"]] * 10
-    >>> sx.SlidingWindow(sx.C45(), input_context=1).fit(X, y).predict([list("ca")])
+    >>> sx.SlidingWindow(sx.NaiveBayes(), input_context=1).fit(X, y).predict([list("ca")])
     [['k', 'a']]
     """
 
