@@ -18,6 +18,7 @@ class Truth:
     offsets: Array  # (sequences + 1,) int64; no sequence is empty
     names: tuple[str, ...]
     unseen: Array | None = None  # (items,) whether training lacked the token; None without text
+    groups: Array | None = None  # (sequences,) equal numbers for sequences of one group; they may have gaps
 
     @property
     def lengths(self) -> Array:

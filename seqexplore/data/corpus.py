@@ -6,12 +6,17 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from seqexplore.core.arrays import Array, digest, item_indices, unflatten
+from seqexplore.core.errors import InputError
 from seqexplore.core.released import extended
 from seqexplore.data.column import Column
 from seqexplore.data.conversion import as_inputs, as_labels
+from seqexplore.data.groups import as_groups
 from seqexplore.data.inputs import Inputs
+
+PARTS = ("train", "validation", "test")
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,9 @@ class Corpus:
         The labels of each sequence.
     tokens : list of lists of str, or None
         The words or letters of each sequence, where the inputs have text.
+    groups : array, or None
+        Each sequence's group, such as its speaker. Splits and bootstraps keep a group whole. `X` carries
+        them, so `SLE` and `Bagged` do so too.
     fingerprint : str
         A hash of the inputs and the labels.
 
@@ -71,7 +79,9 @@ class Corpus:
     folds: Array | None = None
 
     @classmethod
-    def from_lists(cls, X: Any, y: Any, title: str = "data") -> "Corpus":
+    def from_lists(
+        cls, X: Any, y: Any, title: str = "data", *, groups: Any = None, parts: Any = None
+    ) -> "Corpus":
         """Make a corpus of sequences that are in memory.
 
         Parameters
@@ -83,14 +93,26 @@ class Corpus:
             A label for each item of each sequence.
         title : str
             What charts and reports call it.
+        groups : list, optional
+            A name or number for each sequence: its subject, speaker or document. No split divides a group.
+        parts : list or dict, optional
+            The data's own split: "train", "validation" or "test" for each sequence, or sequence numbers
+            under those names.
 
         Returns
         -------
         Corpus
-            With no split or folds of its own.
+            Ready for `sx.sweep`.
         """
         inputs = as_inputs(X)
-        return cls(inputs, as_labels(y, inputs.offsets), About(title))
+        if groups is not None:
+            inputs = replace(inputs, groups=as_groups(groups, len(inputs)))
+        own = {} if parts is None else _as_parts(parts, len(inputs))
+        return cls(inputs, as_labels(y, inputs.offsets), About(title), own)
+
+    @cached_property
+    def groups(self) -> Array | None:
+        return None if self.X.groups is None else pd.Series(self.X.groups.tolist()).to_numpy()
 
     @cached_property
     def y(self) -> list[list[Any]]:
@@ -116,7 +138,7 @@ class Corpus:
         Returns
         -------
         Corpus
-            Those sequences. They keep their folds, but not the source's own split.
+            Those sequences. They keep their folds and groups, but not the source's own split.
         """
         chosen = np.arange(len(self))[sequences]
         items, _ = item_indices(self.X.offsets, chosen)
@@ -129,3 +151,30 @@ class Corpus:
     def __repr__(self) -> str:
         n_labels = len(np.unique(self.labels.codes))
         return f"<{self.about.title}: {len(self):,} sequences, {self.X.n_items:,} items, {n_labels} labels>"
+
+
+def _as_parts(given: Any, n_sequences: int) -> dict[str, Array]:
+    """Check a caller's split. Sequences that a dict leaves out train, unless it lists those that do."""
+    if not isinstance(given, Mapping):
+        names = list(given) if np.iterable(given) and not isinstance(given, str) else [given]
+        if len(names) != n_sequences:
+            raise InputError(
+                f"X has {n_sequences:,} sequences and parts has {len(names):,}. Give one part for each."
+            )
+        given = {name: [at for at, each in enumerate(names) if each == name] for name in set(map(str, names))}
+    for name in given:
+        if name not in PARTS:
+            raise InputError(f"parts has {name!r}. Use 'train', 'validation' or 'test'.")
+    parts = {name: np.array(list(given[name]) if np.iterable(given[name]) else [None]) for name in given}
+    parts = {name: part for name, part in parts.items() if len(part)}
+    for name, part in parts.items():
+        if part.ndim != 1 or part.dtype.kind not in "iu" or part.min() < 0 or part.max() >= n_sequences:
+            raise InputError(f"parts[{name!r}] must list sequence numbers from 0 to {n_sequences - 1}.")
+    if not parts:
+        return {}
+    uses = np.bincount(np.concatenate(list(parts.values())), minlength=n_sequences)
+    if uses.max() > 1:
+        raise InputError(f"parts lists sequence {uses.argmax()} twice. Put each sequence in one part.")
+    if not len(parts.setdefault("train", np.flatnonzero(uses == 0))):
+        raise InputError("parts leaves nothing to train on. Put some sequences under 'train'.")
+    return {name: np.sort(parts[name]).astype(np.int64) for name in PARTS if name in parts}

@@ -30,6 +30,8 @@ class Inputs(Sequence[Any]):
     number_names: tuple[str, ...] | None = None
     sparse: scipy.sparse.csr_array | None = None  # (items, features); never beside columns or numbers
     sparse_names: tuple[str, ...] = ()
+    # One for each sequence, and no feature. They are kept here so that a learner that resamples has them.
+    groups: Column | None = None
 
     @property
     def n_items(self) -> int:
@@ -57,7 +59,7 @@ class Inputs(Sequence[Any]):
 
     @cached_property
     def fingerprint(self) -> str:
-        """A hash of the content."""
+        """A hash of the items, whatever their groups."""
         parts: list[Any] = [self.offsets, self.numbers, self.number_names]
         for column in map(Column.compact, self.columns):
             parts += [column.name, column.kind, column.codes, column.values]
@@ -66,13 +68,15 @@ class Inputs(Sequence[Any]):
         return digest(*parts)
 
     def take(self, sequences: Sequence[int] | Array) -> "Inputs":
-        items, offsets = item_indices(self.offsets, np.arange(len(self))[sequences])
+        chosen = np.arange(len(self))[sequences]
+        items, offsets = item_indices(self.offsets, chosen)
         return replace(
             self,
             offsets=offsets,
             columns=tuple(column.take(items) for column in self.columns),
             numbers=None if self.numbers is None else self.numbers[items],
             sparse=None if self.sparse is None else self.sparse[items],
+            groups=self.groups and self.groups.take(chosen),
         )
 
     def without_empty(self) -> "Inputs":

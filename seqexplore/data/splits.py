@@ -8,11 +8,11 @@ import numpy as np
 
 from seqexplore.core.arrays import Array, digest
 from seqexplore.core.errors import InputError
+from seqexplore.data.corpus import PARTS as PARTS
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.protocols import folded, held_out
 from seqexplore.data.protocols.method import Cutter, Method
 
-PARTS = ("train", "validation", "test")
 PROTOCOLS: dict[str, Method] = {
     "standard": held_out.Standard(),
     "holdout": held_out.Holdout(),

@@ -74,8 +74,15 @@ def draw_samples(spec: Spec) -> list[Sample]:
 
 
 def _identity(corpus: Corpus) -> str:
-    """The fingerprint leaves out the corpus's own split."""
-    return digest(corpus.fingerprint, corpus.folds, list(corpus.parts), *corpus.parts.values())
+    """The fingerprint leaves out the corpus's own split and its groups."""
+    return _with_groups(
+        digest(corpus.fingerprint, corpus.folds, list(corpus.parts), *corpus.parts.values()), corpus
+    )
+
+
+def _with_groups(key: str, corpus: Corpus) -> str:
+    """Groups change what a bootstrap draws, even from the same split."""
+    return key if corpus.X.groups is None else digest(key, corpus.X.groups.codes)
 
 
 def _lay_out(key: str, spec: Spec, corpus: Corpus) -> Plan:
@@ -84,7 +91,7 @@ def _lay_out(key: str, spec: Spec, corpus: Corpus) -> Plan:
     slots: list[Slot] = []
     memory: dict[Fit, int] = {}
     for number, sample in enumerate(samples):
-        sample_key = digest(TRIAL_REVISION, corpus.fingerprint, sample.split.key)
+        sample_key = _with_groups(digest(TRIAL_REVISION, corpus.fingerprint, sample.split.key), corpus)
         sample_key = extended(extended(sample_key, spec, "Spec"), spec.protocol, "Protocol")
         needs = _memory_needs(corpus, sample, settings)
         for replicate in range(spec.replicates) if spec.replicates else [None]:

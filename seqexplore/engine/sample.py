@@ -23,10 +23,17 @@ class Sample:
         names, labels = tuple(map(str, order)), corpus.labels.codes_in(order)
         text = corpus.X.text
         unseen = None if text is None else ~np.isin(text.codes, text.codes[located["train"][0]])
+        groups = corpus.X.groups
         return cls(
             split,
             {
-                part: Truth(labels[items], offsets, names, None if unseen is None else unseen[items])
+                part: Truth(
+                    labels[items],
+                    offsets,
+                    names,
+                    None if unseen is None else unseen[items],
+                    None if groups is None else groups.codes[getattr(split, part)],
+                )
                 for part, (items, offsets) in located.items()
             },
         )
@@ -58,6 +65,8 @@ class Sample:
             }
             if truth.unseen is not None:
                 state[f"{part}/unseen"] = truth.unseen
+            if truth.groups is not None:
+                state[f"{part}/groups"] = truth.groups
         return state
 
     @classmethod
@@ -70,6 +79,7 @@ class Sample:
                 offsets_of(state[f"{part}/lengths"]),
                 tuple(about["names"]),
                 state.get(f"{part}/unseen"),
+                state.get(f"{part}/groups"),
             )
             for part in PARTS
         }
