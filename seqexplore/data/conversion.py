@@ -15,19 +15,26 @@ from seqexplore.core.errors import InputError
 from seqexplore.data.column import Column
 from seqexplore.data.inputs import Inputs
 
-_FORMS = "a list of strings, a 2-D numeric array, a DataFrame or a list of feature dicts"
+_FORMS = "a list of strings, a 2-D numeric array, a DataFrame, or a list of feature dicts or feature lists"
+_FROM_TABLE = (
+    "Split it into a table for each sequence, as in X = [rows.drop(columns=['sentence', 'tag']) for _, rows "
+    "in table.groupby('sentence')], or let data = sx.read(table) do it, and use data.X and data.y."
+)
 
 
 def as_inputs(X: Any) -> Inputs:
     """Flatten a list of input sequences. Empty sequences are kept."""
     if isinstance(X, Inputs):
         return X
+    _refuse_flat_table(X)
     sequences = _sequences_of(X, "X", _FORMS)
     offsets = offsets_of(map(len, sequences))
     limits.check_size("X", int(offsets[-1]), max(map(len, sequences), default=0))
     forms = {number: _form(sequence) for number, sequence in enumerate(sequences) if len(sequence)}
     if not forms:
         return Inputs(offsets, (Column.of("token", [], "text"),))
+    if "dicts" in forms.values():  # the name "nan" or "2024" alone looks like a number
+        forms |= {n: "dicts" for n, form in forms.items() if form == "numbers" and _holds_text(sequences[n])}
     first = next(iter(forms))
     for number, form in forms.items():
         if form != forms[first]:
@@ -66,6 +73,17 @@ def as_labels(y: Any, offsets: Array) -> Column:
     return column
 
 
+def _refuse_flat_table(X: Any) -> None:
+    """What scikit-learn's classifiers take: a row for each item, and nothing to say where sequences end."""
+    if isinstance(X, pd.DataFrame):
+        raise InputError(f"X is one DataFrame, but must be a list of sequences. {_FROM_TABLE}")
+    if isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind in "fiub" and X.size:
+        raise InputError(
+            f"X has shape {X.shape}, a row for each item, but must be a list of sequences. Split it where "
+            "they end, as in np.split(X, np.cumsum(lengths)[:-1]), and y too. For one sequence, pass [X]."
+        )
+
+
 def _sequences_of(values: Any, name: str, form: str) -> list[Any]:
     if isinstance(values, str | Mapping | pd.DataFrame) or not hasattr(values, "__iter__"):
         raise InputError(f"{name} must be a list of sequences, each {form}; it is a {type(values).__name__}.")
@@ -94,7 +112,23 @@ def _form(sequence: Any) -> str:
     if isinstance(sequence, pd.DataFrame):
         return "a DataFrame"
     item = next(iter(sequence))
+    if isinstance(item, list | tuple | set | frozenset):
+        values = next(filter(None, (each for each in sequence if isinstance(each, type(item)))), ())
+        return "dicts" if not values or any(map(_is_name, values)) else "numbers"
     return "strings" if isinstance(item, str) else "dicts" if isinstance(item, Mapping) else "numbers"
+
+
+def _holds_text(sequence: Any) -> bool:
+    return all(isinstance(item, list | tuple) and all(isinstance(x, str) for x in item) for item in sequence)
+
+
+def _is_name(value: Any) -> bool:
+    """A feature's name, as CRFsuite takes them. Numbers that were left as text, such as "0.5", are not."""
+    try:
+        float(value)
+    except (TypeError, ValueError):
+        return isinstance(value, str)
+    return False
 
 
 def _strings(sequences: dict[int, Any], offsets: Array) -> Inputs:
@@ -177,6 +211,17 @@ def _weighted(features: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[s
             raise TypeError(f"feature {name!r} is {value!r}")
 
 
+def _features_of(item: Any) -> Iterator[tuple[str, float]]:
+    if not isinstance(item, list | tuple | set | frozenset):
+        yield from _weighted(item)
+        return
+    # A set is sorted, since its order changes from one process to the next.
+    for name in item if isinstance(item, list | tuple) else sorted(item):
+        if not isinstance(name, str):
+            raise TypeError(f"{name!r} is not a string")
+        yield name, 1.0
+
+
 def _dicts(sequences: dict[int, Any], offsets: Array) -> Inputs:
     numbers: dict[str, int] = {}
     indices: list[int] = []
@@ -184,12 +229,13 @@ def _dicts(sequences: dict[int, Any], offsets: Array) -> Inputs:
     ends = [0]
     for item, features in enumerate(chain.from_iterable(sequences.values())):
         try:
-            for name, weight in _weighted(features):
+            for name, weight in _features_of(features):
                 indices.append(numbers.setdefault(name, len(numbers)))
                 weights.append(weight)
         except (TypeError, AttributeError) as error:
             raise InputError(
-                f"{_place('X', offsets, item)} must be a dict of strings and numbers ({error})."
+                f"{_place('X', offsets, item)} must be a dict of strings and numbers, "
+                f"or a list of strings ({error})."
             ) from error
         ends.append(len(indices))
     matrix = scipy.sparse.csr_array(
