@@ -1,6 +1,6 @@
 """The input side of many sequences, flat."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -32,6 +32,8 @@ class Inputs(Sequence[Any]):
     sparse_names: tuple[str, ...] = ()
     # One for each sequence, and no feature. They are kept here so that a learner that resamples has them.
     groups: Column | None = None
+    # How a file was read, in JSON values. It is kept here so that a model trained on these has it too.
+    reading: Mapping[str, Any] | None = None
 
     @property
     def n_items(self) -> int:

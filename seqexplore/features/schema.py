@@ -47,7 +47,7 @@ class Schema:
     @classmethod
     def fit(cls, inputs: Inputs, columns: str = "") -> "Schema":
         """`columns` names the columns to use, with commas between; empty means all."""
-        inputs = _chosen(inputs, columns)
+        inputs = chosen_columns(inputs, columns)
         means, scales = _means_and_scales(inputs)
         sparse_names = None
         if inputs.sparse is not None:
@@ -130,7 +130,7 @@ def _described(inputs: Inputs) -> str:
     return describe(columns, inputs.number_names, n_numbers, inputs.sparse is not None)
 
 
-def _chosen(inputs: Inputs, columns: str) -> Inputs:
+def chosen_columns(inputs: Inputs, columns: str) -> Inputs:
     names = [column.name for column in inputs.columns] + list(inputs.number_names or ())
     wanted = [columns] if columns in names else [name.strip() for name in columns.split(",") if name.strip()]
     if not columns or not wanted:

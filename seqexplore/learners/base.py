@@ -13,7 +13,10 @@ from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.errors import InputError
 from seqexplore.data.column import Column
 from seqexplore.data.conversion import as_inputs, as_labels
+from seqexplore.data.form import Form
 from seqexplore.data.inputs import Inputs
+from seqexplore.features.schema import chosen_columns
+from seqexplore.learners.model_selection import SequenceScorer, for_caller
 from seqexplore.learners.parameters import Configurable
 
 # Called after each pass with its number, from 1, and a function that gives the model as it stands.
@@ -43,6 +46,7 @@ class Learner(Configurable):
     revision = 1
 
     if TYPE_CHECKING:  # at run time an annotation would become a constructor's argument
+        form_: Form | None = field(init=False)  # None in a model file that is older than forms
         classes_: list[Any] = field(init=False)
         _watch: Watcher | None = field(init=False)
 
@@ -52,8 +56,8 @@ class Learner(Configurable):
         Parameters
         ----------
         X : list of sequences
-            Each is a list of strings or of feature dicts, or a 2-D array or a DataFrame with a row
-            for each item. A corpus's `X` will do.
+            Each is a list of strings, of feature dicts or of lists of features' names, or a 2-D array or
+            a DataFrame with a row for each item. A corpus's `X` will do.
         y : list of lists
             A label for each item of each sequence.
         watch : callable, optional
@@ -137,7 +141,7 @@ class Learner(Configurable):
         [['NOUN', 'VERB']]
         """
         inputs = as_inputs(X)
-        return self._named(self.predict_codes(inputs), inputs)
+        return for_caller(self._named(self.predict_codes(inputs), inputs))
 
     def predict_codes(self, inputs: Inputs) -> Array:
         """Label new sequences with numbers, which is quicker than `predict` on a large corpus.
@@ -200,6 +204,30 @@ class Learner(Configurable):
         inputs = inputs.without_empty()
         return float(np.mean(np.add.reduceat(right, inputs.offsets[:-1], dtype=np.int64) / inputs.lengths))
 
+    @staticmethod
+    def scorer(name: str) -> Callable[[Any, Any, Any], float]:
+        """A score of sequences, for `scoring=` in `GridSearchCV` and `cross_val_score`.
+
+        Parameters
+        ----------
+        name : str
+            One of scikit-learn's scores of labels, such as "accuracy" or "f1_macro", which is then taken
+            over all items. Or "span_f1", for entities. Or a measure of loss such as "sequence_error",
+            which gives one minus that loss.
+
+        Returns
+        -------
+        callable
+            Called as `scorer(model, X, y)`, with any learner. Higher is better.
+
+        Examples
+        --------
+        >>> model = sx.HMM().fit([["dogs", "run"]], [["NOUN", "VERB"]])
+        >>> sx.HMM.scorer("accuracy")(model, [["dogs", "run"]], [["NOUN", "NOUN"]])
+        0.5
+        """
+        return SequenceScorer(name)
+
     def memory_needed(self, inputs: Inputs, n_labels: int) -> int:
         """Estimate quickly, before any work, the memory that a fit would take.
 
@@ -245,6 +273,7 @@ class Learner(Configurable):
         summary = unpack_json(state["summary"])
         self.__dict__.update({name: summary[name] for name in _SUMMARY if name in summary})
         self.classes_ = [tuple(label) if isinstance(label, list) else label for label in self.classes_]
+        self.form_ = None
         self._restore(state)
         return self
 
@@ -287,6 +316,7 @@ class Learner(Configurable):
             raise InputError("X has no items. Give at least one labelled sequence to train on.")
         inputs = inputs.without_empty()
         limits.check_memory(f"Fitting {type(self).__name__}", self.memory_needed(inputs, len(labels.values)))
+        self.form_ = Form.of(chosen_columns(inputs, getattr(self, "columns", "")), labels.values)
         self.classes_ = list(labels.values)
         self.history_: list[dict[str, float]] = []
         self.objective_: float | None = None

@@ -8,6 +8,7 @@ import numpy as np
 import seqexplore.learners.registry  # noqa: F401 (it imports every class that a file may name)
 from seqexplore.core.bundle import Bundle, Place, name_of
 from seqexplore.core.errors import InputError
+from seqexplore.data.form import Form
 from seqexplore.learners.base import Learner
 from seqexplore.learners.parameters import OWN_CLASSES
 
@@ -15,13 +16,14 @@ MODEL_SUFFIX = ".seqmodel"
 _MODEL = Bundle("model", format=1)
 
 
-def save_model(model: Learner, path: Place) -> None:
+def save_model(model: Any, path: Place) -> None:
     """Write a trained learner to a file of arrays and settings, which holds no code.
 
     Parameters
     ----------
-    model : Learner
-        One of seqexplore's own. A window around a scikit-learn classifier cannot be saved.
+    model : Learner or Ensemble
+        One of seqexplore's own learners, or what `ensemble` returned. A window around a scikit-learn
+        classifier cannot be saved. The file also says how the training data was read, for `label`.
     path : str, Path or binary stream
         By custom it ends in .seqmodel. A failure leaves any earlier file as it was.
 
@@ -32,9 +34,13 @@ def save_model(model: Learner, path: Place) -> None:
     >>> sx.load_model("tagger.seqmodel").predict([["dogs", "run"]])
     [['NOUN', 'VERB']]
     """
+    model = as_learner(model)
     if not isinstance(model, Learner):
-        raise InputError(f"save_model takes a trained learner and then a path, but got {model!r} first.")
-    _MODEL.write(path, {"model": recipe(model)}, model.get_state())
+        raise InputError(
+            f"save_model takes a trained learner or an ensemble and then a path, but got {model!r} first."
+        )
+    described, state = recipe(model), model.get_state()
+    _MODEL.write(path, {"model": described, "form": model.form_ and vars(model.form_)}, state)
 
 
 def load_model(path: Place) -> Learner:
@@ -48,7 +54,7 @@ def load_model(path: Place) -> Learner:
     Returns
     -------
     Learner
-        It predicts exactly as it did when it was saved.
+        It predicts exactly as it did when it was saved. An ensemble comes back as an `SLE`.
 
     Examples
     --------
@@ -58,7 +64,14 @@ def load_model(path: Place) -> Learner:
     [['NOUN', 'VERB']]
     """
     with _MODEL.reading(path) as (header, state):
-        return _built(header["model"], name_of(path)).set_state(state)
+        model = _built(header["model"], name_of(path)).set_state(state)
+        model.form_ = Form(**header["form"]) if header.get("form") else None
+        return model
+
+
+def as_learner(model: Any) -> Any:
+    """An ensemble that was selected from an experiment, as one learner. Anything else is left as it is."""
+    return model.to_learner() if hasattr(model, "to_learner") else model
 
 
 def recipe(value: Any) -> Any:

@@ -1,0 +1,35 @@
+"""What a model remembers of its training data, so that new files are read as that was."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from seqexplore.data.inputs import InputKind, Inputs
+
+
+@dataclass(frozen=True)
+class Form:
+    """Every field is a JSON value, as a model file holds it."""
+
+    kind: InputKind
+    columns: list[str]  # those of strings, in order
+    text: str | None  # the one of them that holds the tokens
+    n_numbers: int
+    number_names: list[str] | None
+    whole_words: list[str]  # the tokens with punctuation in them, such as "U.S.", which are not to be split
+    labels: list[str]
+    reading: dict[str, Any] = field(default_factory=dict)  # empty unless the data came from a file or table
+
+    @classmethod
+    def of(cls, inputs: Inputs, labels: tuple[Any, ...] | list[Any]) -> "Form":
+        text = inputs.text
+        words = text.compact().values if text is not None and inputs.kind == "words" else ()
+        return cls(
+            inputs.kind,
+            [column.name for column in inputs.columns],
+            None if text is None else text.name,
+            0 if inputs.numbers is None else inputs.numbers.shape[1],
+            None if inputs.number_names is None else list(inputs.number_names),
+            [word for word in words if len(word) > 1 and not word.isalnum()],
+            list(map(str, labels)),
+            dict(inputs.reading or {}),
+        )
