@@ -1,16 +1,15 @@
 """Forward-backward: the partition function and the probability of each label at each position.
 
 The arrays are those of `viterbi`. The quick way multiplies rescaled exponentials in single
-precision; a sequence for which that could lose probability is done again with logarithms.
+precision; a sequence for which that could lose probability is done again by `logarithms.py`.
+A score or a link of −∞ rules out the paths that use it.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import logsumexp
 
 from seqexplore.core.arrays import Array
-from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.jit.decorator import compiled
 from seqexplore.core.jit.lanes import (
     LANES,
@@ -25,18 +24,23 @@ from seqexplore.core.jit.lanes import (
     store,
     total,
 )
+from seqexplore.inference.logarithms import with_logarithms
 
-# No exponential may fall below e^_FLOOR, or single precision would lose it. Raising it adds at most
-# e^_FLOOR × Σβ / c to a probability (see `_forward` and `_backward` for c and β). That is negligible while
-# Σβ / c stays under _TRUSTED; otherwise the sequence is done again with logarithms.
+# No exponential may fall below e^_FLOOR, or single precision would lose it. Raising it adds a little
+# probability, which `_backward` measures. Past _NEGLIGIBLE, the sequence is done again with logarithms.
 _FLOOR = -55.0
-_TRUSTED = 1e16
+_NEGLIGIBLE = 1e-7
+# Many processors are a hundred times slower on denormal numbers, those below 1.2e-38. So every sum starts
+# from _TINY, and whatever is stored for later products is at least _LEAST.
+_TINY = 2e-38
+_LEAST = 1e-30
 
 
 class Posterior(NamedTuple):
     log_partition: float  # summed over the sequences
     marginals: Array  # float32 (items, P); zero in the padding
     transitions: Array  # float64 (K, K): the expected number of times that j follows i
+    redone: int  # how many sequences needed logarithms
 
 
 def forward_backward(scores: Array, links: Array, offsets: Array) -> Posterior:
@@ -52,13 +56,10 @@ def forward_backward(scores: Array, links: Array, offsets: Array) -> Posterior:
     log_partitions = _scaled_each(scores, both_ways, offsets, scratch, marginals, pairs)
     log_partitions += shift * (lengths + 1)
     transitions = pairs[:, :n_labels] * factors[:n_labels]
-    for sequence in np.flatnonzero(np.isnan(log_partitions)):
-        items = slice(offsets[sequence], offsets[sequence + 1])
-        redone = _with_logarithms(scores[items, :n_labels].astype(np.float64), exact)
-        log_partitions[sequence] = redone.log_partition
-        marginals[items] = pad_labels(redone.marginals)
-        transitions += redone.transitions
-    return Posterior(float(log_partitions.sum()), marginals, transitions)
+    lost = np.flatnonzero(np.isnan(log_partitions))
+    if len(lost):
+        log_partitions[lost] = with_logarithms(scores, exact, offsets, lost, marginals, transitions)
+    return Posterior(float(log_partitions.sum()), marginals, transitions, len(lost))
 
 
 def softmax(scores: Array, n_labels: int) -> tuple[float, Array]:
@@ -89,8 +90,8 @@ def _exponentiate(scores: Array, n_labels: int, result: Array) -> float:
 @compiled(inline=True)
 def _times(vectors: Array, row: int, matrix: Array, n_labels: int, lane: int) -> Any:
     """Sixteen columns of `vectors[row] @ matrix`. The processor adds the even and odd terms side by side."""
-    even = splat(0.0)
-    odd = splat(vectors[row, n_labels - 1] * (n_labels % 2)) * load(matrix, n_labels - 1, lane)
+    even = splat(_TINY)
+    odd = even + splat(vectors[row, n_labels - 1] * (n_labels % 2)) * load(matrix, n_labels - 1, lane)
     for pair in range(n_labels // 2):
         even += splat(vectors[row, 2 * pair]) * load(matrix, 2 * pair, lane)
         odd += splat(vectors[row, 2 * pair + 1]) * load(matrix, 2 * pair + 1, lane)
@@ -98,11 +99,11 @@ def _times(vectors: Array, row: int, matrix: Array, n_labels: int, lane: int) ->
 
 
 @compiled
-def _forward(emitted: Array, factors: Array, alpha: Array) -> float:
+def _forward(emitted: Array, factors: Array, alpha: Array, carried: Array) -> float:
     """αₜ = (αₜ₋₁ @ factors) eₜ / cₜ, with cₜ such that αₜ sums to 1. Returns Σ log cₜ.
 
     `factors` is exp(links), and `emitted` holds eₜ = exp(scores[t]), which is left as eₜ / cₜ.
-    The last cₜ also includes the factors for ending the sequence.
+    The last cₜ also includes the factors for ending the sequence. `carried[t]` is left as αₜ₋₁ @ factors.
     """
     n_labels, width, last = len(factors) - 2, factors.shape[1], len(emitted) - 1
     logarithm, product = 0.0, 1.0
@@ -110,13 +111,14 @@ def _forward(emitted: Array, factors: Array, alpha: Array) -> float:
         sums = splat(0.0)
         for lane in range(0, width, LANES):
             arriving = _times(alpha, t - 1, factors, n_labels, lane) if t else load(factors, n_labels, lane)
+            store(carried, t, lane, arriving)
             arriving *= load(emitted, t, lane)
             store(alpha, t, lane, arriving)
             sums += arriving if t < last else arriving * load(factors, n_labels + 1, lane)
         scale = total(sums)
         inverse = splat(np.float32(1) / scale)
         for lane in range(0, width, LANES):
-            store(alpha, t, lane, load(alpha, t, lane) * inverse)
+            store(alpha, t, lane, maximum(load(alpha, t, lane) * inverse, splat(_LEAST)))
             store(emitted, t, lane, load(emitted, t, lane) * inverse)
         product *= np.float64(scale)
         if not 1e-200 < product < 1e200:  # logarithms are slow, so take one only before an overflow
@@ -129,20 +131,34 @@ def _backward(emitted: Array, reverse: Array, alpha: Array, carried: Array) -> b
     """βₜ₋₁ = factors @ (βₜ eₜ / cₜ), from the end factors. Returns whether the result can be trusted.
 
     `carried[t]` is left as βₜ eₜ / cₜ, and `emitted` as the marginals αₜ βₜ.
+
+    Raising a number by δ adds δ times the weight of the paths through it. So at an item, at most this
+    much probability comes from raising or rounding:
+
+        the emissions   e^_FLOOR Σ (αₜ₋₁ @ factors) βₜ / cₜ
+        the links       e^_FLOOR Σ βₜ eₜ / cₜ, and e^_FLOOR Σ αₜ at the end
+        αₜ              (_LEAST + _TINY / cₜ) Σ βₜ
     """
     n_labels, width, last = len(reverse) - 1, reverse.shape[1], len(emitted) - 1
-    trusted = True
+    trusted, floor, least = True, np.exp(_FLOOR), splat(_LEAST)
     for t in range(last, -1, -1):
-        betas, inverse_scale = splat(0.0), splat(0.0)
+        betas, by_emissions, by_links, inverse_scales = splat(0.0), splat(0.0), splat(0.0), splat(0.0)
         for lane in range(0, width, LANES):
             beta = (
                 _times(carried, t + 1, reverse, n_labels, lane) if t < last else load(reverse, n_labels, lane)
             )
+            beta = keep(beta, n_labels - lane, splat(0.0))
+            onward = maximum(beta * load(emitted, t, lane), least)
             betas += beta
-            inverse_scale = maximum(load(emitted, t, lane), inverse_scale)
-            store(carried, t, lane, beta * load(emitted, t, lane))
-            store(emitted, t, lane, beta * load(alpha, t, lane))
-        trusted &= (1 + total(betas)) * largest(inverse_scale) < _TRUSTED
+            by_emissions += beta * load(carried, t, lane)
+            by_links += onward if t < last else onward + load(alpha, t, lane)
+            inverse_scales = maximum(load(emitted, t, lane), inverse_scales)
+            store(carried, t, lane, onward)
+            marginal = maximum(beta * load(alpha, t, lane), least)
+            store(emitted, t, lane, keep(marginal, n_labels - lane, splat(0.0)))
+        inverse_scale = largest(inverse_scales)  # the largest of eₜ is 1
+        added = floor * total(by_emissions * splat(inverse_scale) + by_links)
+        trusted &= added + (_LEAST + _TINY * np.float64(inverse_scale)) * total(betas) < _NEGLIGIBLE
     return trusted
 
 
@@ -165,7 +181,7 @@ def _scaled_each(
         start, end = offsets[sequence], offsets[sequence + 1]
         emitted = marginals[start:end]
         log_partition = _exponentiate(scores[start:end], len(pairs), emitted)
-        log_partition += _forward(emitted, factors, alpha)
+        log_partition += _forward(emitted, factors, alpha, carried)
         if not (_backward(emitted, reverse, alpha, carried) and np.isfinite(log_partition)):
             log_partitions[sequence] = np.nan
             continue
@@ -180,21 +196,3 @@ def _scaled_each(
                 store(pairs, label, left, low)
                 store(pairs, label, right, high)
     return log_partitions
-
-
-def _with_logarithms(scores: Array, links: Array) -> Posterior:
-    """One sequence, unpadded and in double precision."""
-    transitions, start, end = links[:-2], links[-2], links[-1]
-    alpha = scores.copy()
-    alpha[0] += start
-    for t in range(1, len(scores)):
-        checkpoint()
-        alpha[t] += np.logaddexp.reduce(alpha[t - 1, :, None] + transitions, axis=0)
-    log_partition = float(logsumexp(alpha[-1] + end))
-    beta, pairs = np.tile(end, (len(scores), 1)), np.zeros_like(transitions)
-    for t in range(len(scores) - 2, -1, -1):
-        checkpoint()
-        onward = transitions + scores[t + 1] + beta[t + 1]
-        beta[t] = np.logaddexp.reduce(onward, axis=1)
-        pairs += np.exp(alpha[t, :, None] + onward - log_partition)
-    return Posterior(log_partition, np.exp(alpha + beta - log_partition), pairs)

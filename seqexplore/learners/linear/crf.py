@@ -11,7 +11,8 @@ class GlobalLikelihood(Likelihood):
     """Normalised over all the label sequences at once."""
 
     def expect(self, scores: Array, links: Array, batch: Batch) -> Expected:
-        return Expected(*forward_backward(scores, links, batch.offsets))
+        posterior = forward_backward(scores, links, batch.offsets)
+        return Expected(posterior.log_partition, posterior.marginals, posterior.transitions)
 
 
 class CRF(LikelihoodLearner):
