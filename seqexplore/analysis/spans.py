@@ -10,6 +10,10 @@ from seqexplore.core.arrays import Array
 
 # Begin, Inside (or Middle), End (or Last), Single (or Unit), with or without a type; or Outside.
 _LABEL = re.compile(r"O|[BIMELSU](-.+)?", re.DOTALL)
+# Other alphabets use these letters too. So without types, labels need the first letters of one of these
+# pairs, and no others than the second.
+_UNTYPED = (("BI", "BIOES"), ("IOE", "IOE"), ("BI", "BILOU"), ("BLU", "BILOU"), ("BME", "BMOES"))
+_SLIPS = 0.1  # the share of the spans that may break a rule which is still taken to hold
 
 
 class Spans(NamedTuple):
@@ -26,10 +30,11 @@ class _Scheme(NamedTuple):
 
 
 def is_bio(names: tuple[str, ...]) -> bool:
-    """Whether labels mark spans. Bare letters must include B and I, as other alphabets use them too."""
+    """Whether labels mark spans, in any scheme: BIO, IOB1, IOE, BIOES, BILOU or BMES, typed or not."""
     if not all(_LABEL.fullmatch(name) for name in names):
         return False
-    return any("-" in name for name in names) or {"B", "I"} <= set(names) <= set("BIOES")
+    is_typed = any("-" in name for name in names)
+    return is_typed or any(set(needed) <= set(names) <= set(allowed) for needed, allowed in _UNTYPED)
 
 
 def find_spans(labels: Array, offsets: Array, names: tuple[str, ...]) -> Spans:
@@ -49,6 +54,47 @@ def matched(true: Spans, found: Spans) -> Spans:
     _, ours, theirs = np.intersect1d(true.first, found.first, assume_unique=True, return_indices=True)
     same = ours[(true.last[ours] == found.last[theirs]) & (true.kind[ours] == found.kind[theirs])]
     return Spans(true.first[same], true.last[same], true.kind[same])
+
+
+def legal_transitions(labels: Array, offsets: Array, names: tuple[str, ...]) -> Array:
+    """Which label may follow which, in the scheme that these labelled sequences keep to.
+
+    The result is (K + 2, K) booleans: row i has the labels that may follow label i, row K those that may
+    start a sequence, and row K + 1 those that may end it. Labels that mark no spans allow everything.
+
+    A legal path has every length. Choosing legal labels one at a time, from either end, never gets stuck.
+    """
+    if not is_bio(names):
+        return np.ones((len(names) + 2, len(names)), bool)
+    scheme, spans = _scheme(names), find_spans(labels, offsets, names)
+    alike = np.outer(scheme.inside, scheme.inside) & (scheme.kind[:, None] == scheme.kind)
+    joined = alike & np.outer(scheme.joins_next, scheme.joins_previous)
+    touching = np.zeros(len(labels) + 1, bool)  # whether an item has the type of the one before it
+    touching[1:-1] = alike[labels[:-1], labels[1:]]
+    touching[offsets] = False
+
+    begins, ends = scheme.joins_next & ~scheme.joins_previous, scheme.joins_previous & ~scheme.joins_next
+    opens = _edges(begins, scheme.joins_previous, labels[spans.first], touching[spans.first])
+    closes = _edges(ends, scheme.joins_next, labels[spans.last], touching[spans.last + 1])
+    # Where the labels lack the B or the E that a rule asks for, a span has to do without it.
+    opens |= ~(opens @ joined) & ~(begins & (opens @ alike))
+    closes |= ~(joined @ closes) & ~(ends & (alike @ closes))
+    if not (opens & closes).any():
+        closes[:] = True
+    apart = (closes[:, None] | (alike & ends[:, None])) & (opens | (alike & begins))
+    return np.vstack([joined | apart, opens, closes])
+
+
+def _edges(marks: Array, continues: Array, found: Array, touching: Array) -> Array:
+    """The labels that may open a span wherever it stands, or, read backwards, close one.
+
+    `marks` are the B labels and `continues` those that can carry a span on. The spans open with the labels
+    `found`, and some are `touching` one of their own type. BIO marks every span, and IOB1 only those.
+    """
+    unmarked, needless = continues[found].sum(), (marks[found] & ~touching).sum()
+    if not marks.any() or min(unmarked, needless) > _SLIPS * len(found):
+        return np.ones_like(marks)
+    return ~continues if unmarked <= needless else ~marks
 
 
 @lru_cache(maxsize=16)
