@@ -77,6 +77,13 @@ class FeatureLearner(Scorer):
         choices=("auto", "text", "symbols"),
     )
     columns: str = columns_parameter()
+    scale: bool | str = parameter(
+        "auto",
+        "standardise numbers",
+        "Gives each numeric feature a mean of 0 and a standard deviation of 1 on the training data. auto "
+        "does so for the columns of a table or a file, and leaves arrays as they are.",
+        choices=("auto", True, False),
+    )
     affixes: int = parameter(
         4, "longest affix", "Words get prefixes and suffixes up to this length.", low=0, high=10
     )
