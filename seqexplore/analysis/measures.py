@@ -33,6 +33,15 @@ def _unseen_error(truth: Truth, predicted: Array) -> Tally:
     return one_ratio(wrong, count_by_sequence(truth, unseen))
 
 
+def _balanced_error(truth: Truth, predicted: Array) -> Tally:
+    def by_label(counts: Array) -> scipy.sparse.csr_array:
+        # Copies, since SciPy may sort a matrix's own arrays in place.
+        entries = (counts.astype(np.float64), truth.labels.astype(np.int32), truth.offsets.copy())
+        return scipy.sparse.csr_array(entries, shape=(len(truth), len(truth.names)))
+
+    return Tally(by_label(predicted != truth.labels), by_label(np.ones(len(predicted))))
+
+
 # For both F1 measures: 1 - F1 = (missed + spurious) / (true + predicted).
 def _macro_f1_loss(truth: Truth, predicted: Array) -> Tally:
     labels = np.column_stack([truth.labels, predicted]).astype(np.int32).ravel()
@@ -83,6 +92,14 @@ MEASURES: dict[str, Measure] = {
             _unseen_error,
             _has_unseen,
             needs="words that the training data lacks",
+        ),
+        Measure(
+            "balanced_error",
+            "Balanced error",
+            "The share of each true label's items that are wrong, averaged so that every label counts "
+            "alike. A learner cannot do well by ignoring the rare ones.",
+            _balanced_error,
+            additive=False,
         ),
         Measure(
             "macro_f1_loss",

@@ -32,7 +32,7 @@ class Measure:
     tally: Callable[[Truth, Array], Tally]
     applies: Callable[[Truth], bool] = lambda _: True
     needs: str = ""  # what `applies` asks of the data
-    additive: bool = True  # the totals do not depend on the predictions, so a t-test can be used
+    additive: bool = True  # one ratio whose total the predictions do not change, so a t-test can be used
 
 
 def ratio(wrong: Array, total: Array) -> Array:

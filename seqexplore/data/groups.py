@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy.sparse
+from scipy.sparse.csgraph import connected_components
 
 from seqexplore.core.arrays import Array
 from seqexplore.core.errors import InputError
@@ -44,6 +46,37 @@ def groups_of_pieces(recordings: Column) -> Column:
     stretches = place * np.minimum(pieces, _STRETCHES) // pieces + 1
     names = zip(recordings.tolist(), stretches.tolist(), strict=True)
     return Column.of(STRETCH, (f"{recording}, stretch {stretch}" for recording, stretch in names))
+
+
+def shuffled_by_group(groups: Array, random: np.random.Generator) -> tuple[Array, Array]:
+    """An order of the sequences with their groups at random, and the places in it where one group ends."""
+    distinct, group_of = np.unique(groups, return_inverse=True)
+    ranks = random.permutation(len(distinct))[group_of]
+    order = np.argsort(ranks, kind="stable")
+    return order, np.flatnonzero(np.diff(ranks[order])) + 1
+
+
+def nearest(places: Array, wanted: int) -> int:
+    return int(places[np.argmin(np.abs(places - wanted))])
+
+
+def joined(first: Array, second: Array) -> Array:
+    """The smallest groups that divide no group of either kind."""
+    second = second + first.max() + 1
+    links = scipy.sparse.coo_array((np.ones(len(first)), (first, second)), shape=(second.max() + 1,) * 2)
+    return connected_components(links, directed=False)[1][first]
+
+
+def divided(groups: Array, sides: Array) -> Array:
+    """The groups that have sequences on more than one side."""
+    found, counts = np.unique(np.unique(np.column_stack([groups, sides]), axis=0)[:, 0], return_counts=True)
+    return found[counts > 1]
+
+
+def described(groups: Column) -> str:
+    """Such as "15 groups (by subject)"."""
+    count = len(np.unique(groups.codes))
+    return f"{count:,} group{'s' * (count != 1)}" + (f" (by {groups.name})" if groups.name != "group" else "")
 
 
 def bootstrap(n_sequences: int, groups: Column | None, random: np.random.Generator) -> Array:

@@ -81,6 +81,11 @@ class Inputs(Sequence[Any]):
             groups=self.groups and self.groups.take(chosen),
         )
 
+    def part(self, items: slice) -> "Inputs":
+        """Some neighbouring items, as one sequence."""
+        cut = np.array([0, *items.indices(self.n_items)[:2], self.n_items])
+        return replace(self, offsets=cut, groups=None).take([1])
+
     def without_empty(self) -> "Inputs":
         return self if self.lengths.all() else self.take(np.flatnonzero(self.lengths))
 

@@ -1,4 +1,4 @@
-"""Which sequences train, validate and test. The unit is always a whole sequence."""
+"""Which sequences train, validate and test. The unit is a whole sequence, or a whole group of them."""
 
 from dataclasses import dataclass
 from numbers import Integral
@@ -11,6 +11,7 @@ from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import PARTS as PARTS
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.protocols import folded, held_out
+from seqexplore.data.protocols.folded import MAX_FOLDS
 from seqexplore.data.protocols.method import Cutter, Method
 
 PROTOCOLS: dict[str, Method] = {
@@ -19,15 +20,16 @@ PROTOCOLS: dict[str, Method] = {
     "k-fold": folded.KFold(),
     "one-fold-trains": folded.OneFoldTrains(),
     "cross-validation": folded.CrossValidation(),
+    "leave-one-group-out": folded.LeaveOneGroupOut(),
 }
-MAX_FOLDS = 100
 
 
 @dataclass(frozen=True)
 class Protocol:
     """How to split a corpus into training, validation and test sequences.
 
-    Each split is called a sample. There is one for every training size and fold.
+    Each split is called a sample. There is one for every training size and fold. Where the corpus has
+    groups, each stays on one side of every cut that is made here.
 
     Parameters
     ----------
@@ -35,7 +37,7 @@ class Protocol:
         "standard" follows the data's own folds or test set, and otherwise acts as "holdout", which draws
         a test set at random. "k-fold" tests on each of k folds in turn, and "one-fold-trains" trains on
         each in turn. "cross-validation" keeps one test set, and chooses settings by their mean loss over
-        k folds of the rest.
+        k folds of the rest. "leave-one-group-out" tests on each of the corpus's groups in turn.
     train_sizes : list of int, optional
         Numbers of training sequences, counting those that are held out of them for validation. By
         default, the dataset's usual size.
@@ -45,7 +47,7 @@ class Protocol:
     repeats : int
         How many samples "standard" and "holdout" draw at each size.
     k : int
-        The number of folds, for the other methods.
+        The number of folds, for the other methods. "leave-one-group-out" sets it to the number of groups.
     group_equal : bool
         Whether sequences with equal labels stay on one side of every cut.
     seed : int
@@ -113,8 +115,14 @@ class Split(NamedTuple):
         return digest(self.train, self.validation, self.test)
 
 
+def settled(corpus: Corpus, protocol: Protocol) -> Protocol:
+    """The protocol with its number of folds, where the corpus decides that."""
+    return PROTOCOLS[protocol.method].settled(protocol, corpus)
+
+
 def split(corpus: Corpus, protocol: Protocol, sizes: Sizes) -> list[Split]:
     """A split for each training size and fold. Within a fold, smaller samples lie inside larger ones."""
+    protocol = settled(corpus, protocol)
     method, cutter = PROTOCOLS[protocol.method], Cutter(corpus, protocol, sizes)
     pools = {fold: method.pools(cutter, fold) for fold in protocol.folds}
     available = max(len(pool.train) for pool in pools.values())
@@ -135,5 +143,6 @@ def split(corpus: Corpus, protocol: Protocol, sizes: Sizes) -> list[Split]:
 
 def most_training(corpus: Corpus, protocol: Protocol, sizes: Sizes) -> int:
     """The largest training size that `split` accepts."""
+    protocol = settled(corpus, protocol)
     method, cutter = PROTOCOLS[protocol.method], Cutter(corpus, protocol, sizes)
     return max(len(method.pools(cutter, fold).train) for fold in protocol.folds)

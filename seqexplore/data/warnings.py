@@ -12,10 +12,12 @@ import scipy.sparse
 from seqexplore.core.arrays import Array, item_indices
 from seqexplore.data.column import Column
 from seqexplore.data.corpus import Corpus
+from seqexplore.data.groups import LEAST_GROUPS, STRETCH, described, divided
 from seqexplore.data.inputs import Inputs
 from seqexplore.data.reading.notes import counted, listed, shown
 
 FEW_SEQUENCES = 30
+FEW_GROUPS = 10  # a fifth of fewer is a single group
 
 _LEAST_ITEMS = 20  # with fewer, a column can match the labels by chance
 _MOST_ITEMS = 200_000  # enough to see a leak
@@ -24,7 +26,16 @@ _LEAK_REMEDY = "Every learner will look perfect. Leave it out, unless it is know
 
 def warnings_about(corpus: Corpus) -> list[str]:
     """Each is plain text that says what is wrong and what to do."""
-    checks = (_about_labels, _about_sizes, _leaks, _numbers_as_names, _repeats, _unseen_labels)
+    checks = (
+        _about_labels,
+        _about_sizes,
+        _about_groups,
+        _divided_groups,
+        _leaks,
+        _numbers_as_names,
+        _repeats,
+        _unseen_labels,
+    )
     return [warning for check in checks for warning in check(corpus)]
 
 
@@ -64,6 +75,45 @@ def _about_sizes(corpus: Corpus) -> Iterator[str]:
         )
     if corpus.X.lengths.max() == 1 < len(corpus):
         yield "Every sequence has one item, so context cannot help. Check what divides the sequences."
+
+
+def _about_groups(corpus: Corpus) -> Iterator[str]:
+    if (groups := corpus.X.groups) is None:
+        return
+    count = len(np.unique(groups.codes))
+    if groups.name == STRETCH:
+        yield (
+            "There are too few recordings to test on one that training has not seen, so unbroken stretches "
+            "of time are held out instead. The results hold for more of the same recordings, and flatter "
+            f"learners on a new person or device. For that, bring at least {LEAST_GROUPS} recordings."
+        )
+    elif count < LEAST_GROUPS and not corpus.parts:
+        yield (
+            f"With only {described(groups)}, training, validation and test cannot each have their own. "
+            f"Add groups, to have at least {LEAST_GROUPS}, or read the data with none."
+        )
+    elif count < FEW_GROUPS and not corpus.parts:
+        yield (
+            f"With only {described(groups)}, one split tests on too few of them to tell learners apart. "
+            "Use the protocol that leaves one group out, which tests on each in turn."
+        )
+
+
+def _divided_groups(corpus: Corpus) -> Iterator[str]:
+    """The standard protocol follows the source's own split, whatever it does to the groups."""
+    if (groups := corpus.X.groups) is None or (corpus.folds is None and not corpus.parts):
+        return
+    if corpus.folds is not None:
+        side, shared = "fold", divided(groups.codes, corpus.folds)
+    else:
+        sides = np.repeat(np.arange(len(corpus.parts)), [len(part) for part in corpus.parts.values()])
+        side, shared = "part", divided(groups.codes[np.concatenate(list(corpus.parts.values()))], sides)
+    if len(shared):
+        yield (
+            f"The data's own split puts {len(shared):,} of its {described(groups)} in more than one {side}: "
+            f"{listed(str(groups.values[code]) for code in shared)}. That flatters learners on new groups. "
+            "The standard protocol follows that split; choose hold-out or k-fold to keep each group whole."
+        )
 
 
 def _leaks(corpus: Corpus) -> Iterator[str]:

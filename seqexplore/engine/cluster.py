@@ -13,6 +13,7 @@ from distributed import Client, WorkerPlugin, get_worker
 from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import Corpus
 from seqexplore.engine.fitting import Fit, run_fit
+from seqexplore.engine.sample import content_key
 from seqexplore.engine.trial import Outcome
 from seqexplore.engine.workers import Workers
 
@@ -25,7 +26,7 @@ class _HeldCorpus(WorkerPlugin):
     idempotent = True
 
     def __init__(self, corpus: Corpus) -> None:
-        self.name = f"seqexplore-{corpus.fingerprint}"
+        self.name = f"seqexplore-{content_key(corpus)}"
         self.corpus = corpus
 
 

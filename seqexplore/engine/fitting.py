@@ -21,8 +21,9 @@ from seqexplore.core.cancellation import cancellable, checkpoint
 from seqexplore.core.jit.decorator import compile_seconds
 from seqexplore.data.column import Column
 from seqexplore.data.corpus import Corpus
+from seqexplore.data.groups import bootstrap
 from seqexplore.data.splits import PARTS, Split
-from seqexplore.engine.sample import compact_codes, label_order
+from seqexplore.engine.sample import compact_codes, content_key, label_order
 from seqexplore.engine.trial import Outcome
 from seqexplore.learners.base import Learner
 from seqexplore.learners.family import Family
@@ -61,7 +62,7 @@ _taken: BoundedCache[_Parts] = BoundedCache()
 
 def _parts(corpus: Corpus, split: Split) -> _Parts:
     return _taken.get(
-        (corpus.fingerprint, split.key),
+        (content_key(corpus), split.key),
         lambda: _Parts(
             {part: corpus.take(getattr(split, part)) for part in PARTS}, label_order(corpus, split)
         ),
@@ -73,7 +74,7 @@ def training_data(corpus: Corpus, split: Split, replicate: int | None, seed: int
     train = _parts(corpus, split).corpora["train"]
     if replicate is None:
         return train
-    return train.take(np.random.default_rng([seed, 3, replicate]).integers(len(train), size=len(train)))
+    return train.take(bootstrap(len(train), train.X.groups, np.random.default_rng([seed, 3, replicate])))
 
 
 def run_fit(corpus: Corpus, fit: Fit, is_cancelled: Callable[[], bool] = lambda: False) -> dict[str, Outcome]:

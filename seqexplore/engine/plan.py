@@ -10,10 +10,10 @@ from seqexplore.core.arrays import digest
 from seqexplore.core.cache import BoundedCache
 from seqexplore.core.released import extended, keyed_parameters
 from seqexplore.data.corpus import Corpus
-from seqexplore.data.splits import split
+from seqexplore.data.splits import settled, split
 from seqexplore.engine.fitting import Fit
 from seqexplore.engine.results import Results
-from seqexplore.engine.sample import Sample
+from seqexplore.engine.sample import Sample, content_key
 from seqexplore.engine.spec import Grids, Spec
 from seqexplore.engine.trial import Slot
 from seqexplore.learners.family import Family
@@ -52,8 +52,8 @@ def plan(spec: Spec) -> Plan:
     """Check the spec and lay out its work. Nothing is trained."""
     spec = spec.checked()
     corpus = spec.data.load()
-    if not spec.grids:
-        spec = replace(spec, grids=default_grids(corpus)).checked()
+    grids = spec.grids or default_grids(corpus)
+    spec = replace(spec, protocol=settled(corpus, spec.protocol), grids=grids).checked()
     revisions = [family(name).revision for name in spec.grids]
     # The order of a grid's parameters is that of its trials, which settles ties.
     orders = [list(grid) for grid in spec.grids.values()]
@@ -74,15 +74,8 @@ def draw_samples(spec: Spec) -> list[Sample]:
 
 
 def _identity(corpus: Corpus) -> str:
-    """The fingerprint leaves out the corpus's own split and its groups."""
-    return _with_groups(
-        digest(corpus.fingerprint, corpus.folds, list(corpus.parts), *corpus.parts.values()), corpus
-    )
-
-
-def _with_groups(key: str, corpus: Corpus) -> str:
-    """Groups change what a bootstrap draws, even from the same split."""
-    return key if corpus.X.groups is None else digest(key, corpus.X.groups.codes)
+    """The content and the corpus's own split."""
+    return digest(content_key(corpus), corpus.folds, list(corpus.parts), *corpus.parts.values())
 
 
 def _lay_out(key: str, spec: Spec, corpus: Corpus) -> Plan:
@@ -91,7 +84,7 @@ def _lay_out(key: str, spec: Spec, corpus: Corpus) -> Plan:
     slots: list[Slot] = []
     memory: dict[Fit, int] = {}
     for number, sample in enumerate(samples):
-        sample_key = _with_groups(digest(TRIAL_REVISION, corpus.fingerprint, sample.split.key), corpus)
+        sample_key = digest(TRIAL_REVISION, content_key(corpus), sample.split.key)
         sample_key = extended(extended(sample_key, spec, "Spec"), spec.protocol, "Protocol")
         needs = _memory_needs(corpus, sample, settings)
         for replicate in range(spec.replicates) if spec.replicates else [None]:

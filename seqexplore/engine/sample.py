@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from seqexplore.analysis.truth import Truth
-from seqexplore.core.arrays import Array, State, item_indices, offsets_of, pack_json, unpack_json
+from seqexplore.core.arrays import Array, State, digest, item_indices, offsets_of, pack_json, unpack_json
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.splits import PARTS, Split
 
@@ -84,6 +84,12 @@ class Sample:
             for part in PARTS
         }
         return cls(Split(about["size"], about["fold"], *sequences), truth)
+
+
+def content_key(corpus: Corpus) -> str:
+    """The fingerprint and the groups, which change what a bootstrap draws even from the same split."""
+    groups = corpus.X.groups
+    return corpus.fingerprint if groups is None else digest(corpus.fingerprint, groups.codes)
 
 
 def label_order(corpus: Corpus, split: Split) -> tuple[object, ...]:

@@ -49,7 +49,7 @@ def sweep(
         seven of Nguyen and Guo and any that were registered.
     measure : str
         What settings are chosen by: "average_loss", "item_error", "sequence_error", "unseen_error",
-        "macro_f1_loss" or "span_f1_loss".
+        "balanced_error", "macro_f1_loss" or "span_f1_loss".
     executor : int, Executor, Dask client or str, optional
         A number of threads, a `concurrent.futures.Executor`, or a Dask client or scheduler's address. By
         default, a thread for each core. Results do not depend on it.

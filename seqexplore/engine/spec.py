@@ -47,11 +47,11 @@ class Spec:
         `{learner: {parameter: values}}`. A parameter that is left out keeps its default. With no grids,
         the seven learners of Nguyen and Guo sweep their default grids.
     replicates : int
-        If above 0, each setting is trained on that many bootstraps of the training sequences, for
-        `sx.bias_variance`.
+        If above 0, each setting is trained on that many bootstraps of the training sequences (of whole
+        groups, where the data has them), for `sx.bias_variance`.
     measure : str
         What settings are chosen by: "average_loss", "item_error", "sequence_error", "unseen_error",
-        "macro_f1_loss" or "span_f1_loss". It changes no trial.
+        "balanced_error", "macro_f1_loss" or "span_f1_loss". It changes no trial.
 
     Examples
     --------
@@ -278,7 +278,7 @@ def protocol_of(entries: Any, place: str) -> Protocol:
 def _check_counts(protocol: Protocol) -> None:
     """A count that the method does not use would silently give another experiment than was meant."""
     count = PROTOCOLS[protocol.method].count
-    if count != "k" and protocol.k != Protocol.k:
+    if count == "repeats" and protocol.k != Protocol.k:
         raise InputError(
             f"The protocol's k is {protocol.k}, but its method, {protocol.method}, does not cut k folds. "
             "Use the method k-fold, or give repeats instead."
@@ -286,7 +286,8 @@ def _check_counts(protocol: Protocol) -> None:
     if count != "repeats" and protocol.repeats != Protocol.repeats:
         raise InputError(
             f"The protocol's repeats is {protocol.repeats}, but its method, {protocol.method}, "
-            "makes k samples. Give k instead, or use the method holdout."
+            + ("makes k samples. Give k instead" if count == "k" else "makes a sample a group. Leave it out")
+            + ", or use the method holdout."
         )
 
 

@@ -19,7 +19,7 @@ def counts(drawn):
     return len(drawn.train), len(drawn.validation), len(drawn.test)
 
 
-@pytest.mark.parametrize("method", PROTOCOLS)
+@pytest.mark.parametrize("method", [name for name, each in PROTOCOLS.items() if each.count != "groups"])
 @pytest.mark.parametrize("group_equal", [False, True])
 def test_parts_never_share_a_sequence_nor_a_group(method, group_equal):
     corpus = corpus_of(300, distinct=30)

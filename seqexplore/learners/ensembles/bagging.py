@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from seqexplore.core.arrays import Array
+from seqexplore.data.groups import bootstrap
 from seqexplore.data.inputs import Inputs
 from seqexplore.learners.ensembles.committee import Committee, Member
 from seqexplore.learners.parameters import Note
@@ -13,6 +14,8 @@ from seqexplore.learners.parameters import Note
 
 class Bagged(Committee):
     """Bagging: copies of a learner, each trained on a bootstrap of whole sequences, vote together.
+
+    Given the `X` of a corpus that has groups, it draws whole groups.
 
     Parameters
     ----------
@@ -52,6 +55,6 @@ class Bagged(Committee):
 
     def _recruit(self, inputs: Inputs, labels: Array, randoms: Iterator[Any]) -> Iterator[Member]:
         for random in randoms:
-            drawn = random.integers(len(inputs), size=len(inputs))
+            drawn = bootstrap(len(inputs), inputs.groups, random)
             seen = len(np.unique(drawn)) / len(inputs)
             yield Member(self._trained(inputs, labels, drawn, random), 1.0, {"sequences_seen": seen})

@@ -12,6 +12,7 @@ from seqexplore.analysis.truth import Truth
 from seqexplore.core.arrays import Array, State, item_indices, nest, unnest
 from seqexplore.core.errors import InputError
 from seqexplore.data.column import Column
+from seqexplore.data.groups import described, nearest, shuffled_by_group
 from seqexplore.data.inputs import Inputs
 from seqexplore.learners.base import Learner
 from seqexplore.learners.ensembles.committee import codes_from
@@ -22,6 +23,7 @@ class SLE(Learner):
     """Nguyen and Guo's Structured Learning Ensemble, as a learner like any other.
 
     It trains copies of `learners` on most of the data, and selects an ensemble of them on the rest.
+    Given the `X` of a corpus that has groups, it holds out whole groups.
     To select among the models of a finished sweep, use `ensemble`.
 
     Parameters
@@ -110,7 +112,7 @@ class SLE(Learner):
         return max(clone(learner).memory_needed(inputs, n_labels) for learner in self.learners)
 
     def _fit(self, inputs: Inputs, labels: Array) -> None:
-        train, validation = self._hold_out(len(inputs))
+        train, validation = self._hold_out(len(inputs), inputs.groups)
         known, _ = item_indices(inputs.offsets, train)
         held, offsets = item_indices(inputs.offsets, validation)
         text = inputs.text
@@ -150,12 +152,22 @@ class SLE(Learner):
     def _variant(self) -> Variant:
         return Variant(self.method, self.start, self.weighting, self.add_back)
 
-    def _hold_out(self, n_sequences: int) -> tuple[Array, Array]:
+    def _hold_out(self, n_sequences: int, groups: Column | None) -> tuple[Array, Array]:
         if n_sequences < 2:
             raise InputError(
                 "SLE needs at least two sequences, to train on and to select on. "
                 "Add sequences, or cut a long recording into pieces."
             )
         held = min(max(round(self.validation_share * n_sequences), 1), n_sequences - 1)
-        order = np.random.default_rng(self.random_state).permutation(n_sequences)
+        random = np.random.default_rng(self.random_state)
+        if groups is None:
+            order = random.permutation(n_sequences)
+        else:
+            order, ends = shuffled_by_group(groups.codes, random)
+            if not len(ends):
+                raise InputError(
+                    f"SLE needs two groups, to train on and to select on, and X has {described(groups)}. "
+                    "Add groups, or pass list(X), which has none."
+                )
+            held = nearest(ends, held)
         return np.sort(order[held:]), np.sort(order[:held])
