@@ -1,6 +1,7 @@
-"""Intervals and paired tests for fitted models on one test set. The unit is the whole sequence."""
+"""Intervals and paired tests for fitted models. The unit is the whole sequence, or else its whole group."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import math
+from collections.abc import Mapping
 from itertools import combinations
 from typing import Any
 
@@ -9,107 +10,99 @@ import pandas as pd
 import scipy.sparse
 import scipy.special
 
+from seqexplore.analysis.estimates import ALPHA, ROUNDING, Estimate, holm, in_points, together
 from seqexplore.analysis.measures import measure_named, tally
 from seqexplore.analysis.scoring import Measure, Tally, count_by_sequence, ratio
 from seqexplore.analysis.truth import Truth
 from seqexplore.core.arrays import Array
-from seqexplore.core.cancellation import checkpoint
 
-ALPHA = 0.05
-ROUNDS = 2_000
-_BATCH = 500_000  # random weights drawn at once
-_ROUNDING = 1e-12
-_COLUMNS = ["first", "second", "difference", "low", "high", "p_value", "p_t", "p_mcnemar"]
+_BATCH = 500_000  # cells of a tally that are dense at once
+_LEAST_P = float(np.finfo(np.float64).tiny)
+
+
+def estimate(measure: str | Measure, truth: Truth, predicted: Array) -> Estimate:
+    """A model's loss. Its units are the sequences, or the groups in the order of their numbers."""
+    counts = tally(measure, truth, predicted)
+    wrong, total = map(scipy.sparse.csr_array, _by_unit(counts, truth))
+    all_wrong, all_total = wrong.sum(axis=0), total.sum(axis=0)
+    value, weights = counts.loss(), _shares(total.sum(axis=1))
+    # How far the loss moves without each unit. This also sees that a rare label's F1 rests on one unit.
+    step = max(1, _BATCH // wrong.shape[1])
+    without = [
+        ratio(all_wrong - wrong[at : at + step].toarray(), all_total - total[at : at + step].toarray())
+        for at in range(0, len(weights), step)
+    ]
+    shifts = np.nan_to_num(value - np.concatenate(without)) * (1 - weights)
+    return Estimate(value, shifts - shifts.sum() * weights, weights, _unit(truth))
+
+
+def difference(measure: str | Measure, truth: Truth, first: Array, second: Array) -> Estimate:
+    """One model's loss minus another's, shared out among the units on which their tallies differ.
+
+    For an additive measure this is one `estimate` minus the other. F1 needs the rule for a quotient,
+    a/b - c/d = (a - c) (1/b + 1/d) / 2 - (b - d) (a + c) / 2bd, for each label and for their mean.
+    """
+    ours, theirs = (_by_unit(tally(measure, truth, each), truth) for each in (first, second))
+    wrong, total = (np.array([part.sum(axis=0) for part in both]) for both in zip(ours, theirs, strict=True))
+    weights, n_ratios = _shares((ours.total + theirs.total).sum(axis=1)), (total > 0).sum(axis=1)
+    if not n_ratios.all():
+        return Estimate(np.nan, 0 * weights, weights, _unit(truth))
+    inverse, shared = (total > 0) / np.where(total > 0, total, 1), (total > 0).all(axis=0)
+    more_wrong, more_total = ours.wrong - theirs.wrong, ours.total - theirs.total
+    in_sum = more_wrong @ (inverse.sum(axis=0) / (1 + shared))
+    in_sum -= more_total @ (wrong.mean(axis=0) * inverse.prod(axis=0))
+    in_count = more_total @ (inverse.sum(axis=0) * ~shared)  # a label that only one model's mean includes
+    terms = in_sum * np.mean(1 / n_ratios) - in_count * (wrong * inverse).sum() / 2 / n_ratios.prod()
+    value = ours.loss() - theirs.loss()
+    return Estimate(value, terms - value * weights, weights, _unit(truth))
 
 
 def intervals(measure: str | Measure, truth: Truth, predictions: Mapping[Any, Array]) -> pd.DataFrame:
-    """Each model's loss with its 95% percentile bootstrap interval: name, loss, low, high."""
-    tallies = [tally(measure, truth, predicted) for predicted in predictions.values()]
-    rows = [
-        (name, each.loss(), *interval(resampled))
-        for name, each, resampled in zip(predictions, tallies, bootstrap(tallies), strict=True)
-    ]
+    """Each model's loss with its 95% interval: name, loss, low, high."""
+    losses = {name: estimate(measure, truth, each) for name, each in predictions.items()}
+    rows = [(name, each.value, *np.clip(each.interval, 0, 1)) for name, each in losses.items()]
     return pd.DataFrame(rows, columns=["name", "loss", "low", "high"])
 
 
 def compare(
     measure: str | Measure, truth: Truth, predictions: Mapping[Any, Array], against: Any = None
 ) -> pd.DataFrame:
-    """A row for every pair of models, or for each against one, which is then `second`.
+    """`pair_table` on one test set: every pair of models, or each against one, which is then `second`.
 
-    `difference` is first minus second, between `low` and `high` by the paired bootstrap. `p_value`
-    is the sign-flip test's and `p_holm` its correction over the rows, which decides
-    `distinguishable`. `p_t` (paired t-test) and `p_mcnemar` (whole sequences) are not corrected.
+    Two more tests decide nothing. `p_t` is the paired t-test's p-value and `p_mcnemar` McNemar's, on
+    whole sequences. Neither is corrected. McNemar's test cannot allow for groups, so with groups it is NaN.
     """
     names = list(predictions)
-    if against is None:
-        pairs = list(combinations(range(len(names)), 2))
-    else:
-        pairs = [(place, names.index(against)) for place, name in enumerate(names) if name != against]
-    tallies = [tally(measure, truth, predictions[name]) for name in names]
-    spoilt = [count_by_sequence(truth, predictions[name] != truth.labels) > 0 for name in names]
-    resampled, additive = bootstrap(tallies), measure_named(measure).additive
-    rows = [
-        (
-            names[a],
-            names[b],
-            tallies[a].loss() - tallies[b].loss(),
-            *interval(resampled[a] - resampled[b]),
-            p_value,
-            paired_t((tallies[a].wrong - tallies[b].wrong)[tallies[a].total > 0]) if additive else np.nan,
-            mcnemar(spoilt[a], spoilt[b]),
-        )
-        for (a, b), p_value in zip(pairs, sign_flip(tallies, pairs), strict=True)
-    ]
-    frame = pd.DataFrame(rows, columns=_COLUMNS)
-    frame.insert(6, "p_holm", holm(frame["p_value"].to_numpy(np.float64)))
-    frame.insert(7, "distinguishable", frame["p_holm"] <= ALPHA)
+    pairs = list(combinations(names, 2)) if against is None else [(n, against) for n in names if n != against]
+    frame = pair_table({(a, b): difference(measure, truth, predictions[a], predictions[b]) for a, b in pairs})
+    tallies = {name: _by_unit(tally(measure, truth, each), truth) for name, each in predictions.items()}
+    spoilt = {name: count_by_sequence(truth, each != truth.labels) > 0 for name, each in predictions.items()}
+
+    def t_test(first: Tally, second: Tally) -> float:
+        return paired_t((first.wrong - second.wrong)[first.total > 0])
+
+    additive, alone = measure_named(measure).additive, truth.groups is None
+    frame.insert(8, "p_t", [t_test(tallies[a], tallies[b]) if additive else np.nan for a, b in pairs])
+    frame.insert(9, "p_mcnemar", [mcnemar(spoilt[a], spoilt[b]) if alone else np.nan for a, b in pairs])
     return frame
 
 
-def bootstrap(tallies: Sequence[Tally], rounds: int = ROUNDS, seed: int = 0) -> Array:
-    """The losses on resampled test sets, (models, rounds). Every model sees the same resamples."""
-    if not tallies:
-        return np.empty((0, rounds))
-    random, n = np.random.default_rng(seed), tallies[0].wrong.shape[0]
-    stacked, losses = _stack(tallies), []
-    for size in _sizes(rounds, max(stacked.shape)):
-        drawn = random.integers(n, size=(size, n)) + n * np.arange(size)[:, None]
-        times = np.bincount(drawn.ravel(), minlength=size * n).reshape(size, n)
-        losses.append(_losses((times.astype(np.float64) @ stacked).reshape(size, len(tallies), 2, -1)))
-    return np.concatenate(losses).T
+def pair_table(differences: Mapping[tuple[Any, Any], Estimate]) -> pd.DataFrame:
+    """A row for each pair of models, `first` and `second`.
 
-
-def interval(values: Array) -> tuple[float, float]:
-    """The middle 95% of resampled values."""
-    defined = values[~np.isnan(values)]
-    low, high = np.quantile(defined, [ALPHA / 2, 1 - ALPHA / 2]) if len(defined) else (np.nan, np.nan)
-    return float(low), float(high)
-
-
-def sign_flip(tallies: Sequence[Tally], pairs: Sequence[tuple[int, int]], seed: int = 0) -> Array:
-    """Two-sided p-values, from swapping a pair's answers on random sequences; exact for few sequences."""
-    if not pairs:
-        return np.empty(0)
-    # Enough rounds for the least p-value to stay well under ALPHA after Holm's correction.
-    rounds, n = max(ROUNDS, 100 * len(pairs)), tallies[0].wrong.shape[0]
-    exact = n < 32 and 2**n <= rounds
-    stacked, (first, second) = _stack(tallies), np.transpose(pairs)
-    sums = stacked.sum(axis=0).reshape(len(tallies), 2, -1)
-    observed = np.abs(_losses(sums[first]) - _losses(sums[second]))
-    random, extreme, done = np.random.default_rng(seed), np.zeros(len(pairs)), 0
-    for size in _sizes(2**n if exact else rounds, max(n, sums[first].size)):
-        swapped: Array
-        if exact:
-            swapped = np.arange(done, done + size)[:, None] >> np.arange(n) & 1
-        else:
-            swapped = random.integers(2, size=(size, n), dtype=bool)
-        given = (swapped.astype(np.float64) @ stacked).reshape(size, *sums.shape)
-        moved = given[:, second] - given[:, first]
-        differences = np.abs(_losses(sums[first] + moved) - _losses(sums[second] - moved))
-        extreme += (~(differences < observed - _ROUNDING)).sum(axis=0)
-        done += size
-    return extreme / done if exact else (extreme + 1) / (done + 1)
+    `difference` is first minus second. `p_value` is the sign-flip test's and `p_holm` its correction over
+    the rows, which decides `distinguishable`. The interval from `low` to `high` leaves out zero just then:
+    its `confidence` is 95%, or more as the correction demands. It is NaN where the `units` (a count of
+    sequences or groups, as `unit` says) are too few.
+    """
+    tested = together(differences.values())
+    corrected = holm(np.array([each.p_value for each in tested]))
+    rows = [
+        (*pair, d.value, *d.interval, d.p_value, p_holm, d.sign != 0, d.confidence, d.n_units, d.unit)
+        for pair, d, p_holm in zip(differences, tested, corrected, strict=True)
+    ]
+    columns = ["difference", "low", "high", "p_value", "p_holm", "distinguishable"]
+    return pd.DataFrame(rows, columns=["first", "second", *columns, "confidence", "units", "unit"])
 
 
 def mcnemar(first_wrong: Array, second_wrong: Array) -> float:
@@ -117,62 +110,63 @@ def mcnemar(first_wrong: Array, second_wrong: Array) -> float:
     only_first, only_second = np.sum(first_wrong & ~second_wrong), np.sum(second_wrong & ~first_wrong)
     if only_first == only_second:
         return 1.0
-    return min(
-        1.0, 2 * float(scipy.special.bdtr(min(only_first, only_second), only_first + only_second, 0.5))
-    )
+    tail = scipy.special.bdtr(min(only_first, only_second), only_first + only_second, 0.5)
+    return float(np.clip(2 * tail, _LEAST_P, 1))
 
 
 def paired_t(differences: Array) -> float:
-    """The two-sided p-value that the mean difference is zero."""
-    if len(differences) < 2:
-        return np.nan
-    if not differences.any():
+    """The two-sided p-value that the mean difference is zero; NaN where the differences have no spread."""
+    if len(differences) > 1 and not differences.any():
         return 1.0
-    with np.errstate(divide="ignore"):
-        t = np.abs(differences.mean()) / (differences.std(ddof=1) / np.sqrt(len(differences)))
-    return 2 * float(scipy.special.stdtr(len(differences) - 1, -t))
+    if len(differences) < 2 or np.ptp(differences) < ROUNDING:
+        return np.nan
+    t = np.abs(differences.mean()) / (differences.std(ddof=1) / np.sqrt(len(differences)))
+    return max(2 * float(scipy.special.stdtr(len(differences) - 1, -t)), _LEAST_P)
 
 
-def holm(p_values: Array) -> Array:
-    """Holm's step-down correction: the chance of any false claim among them all stays under ALPHA."""
-    given = np.asarray(p_values, np.float64)
-    order = np.argsort(given, kind="stable")
-    corrected = np.empty(len(given))
-    corrected[order] = np.minimum(1, np.maximum.accumulate(given[order] * np.arange(len(given), 0, -1)))
-    return corrected
+def p_text(p_value: float) -> str:
+    """A p-value for reading. It is rounded up, so that it never shows as 0, nor as 0.050 when above that."""
+    if np.isnan(p_value):
+        return ""
+    return "< 0.001" if p_value < 0.001 else f"{math.ceil(1000 * p_value - 1e-9) / 1000:.3f}"
 
 
-def verdict(pair: Mapping[str, Any]) -> str:
-    """A row of `compare` as one plain sentence."""
+def verdict(pair: Mapping[str, Any], where: str = "on this test set") -> str:
+    """A row of `pair_table` as one plain sentence."""
     better, worse = pair["first"], pair["second"]
-    gain, low, high = -100 * pair["difference"], -100 * pair["high"], -100 * pair["low"]
+    gain, low, high = -pair["difference"], -pair["high"], -pair["low"]
+    if np.isnan(gain):
+        return f"{better} and {worse} cannot be compared {where}: the measure has nothing to count."
+    if abs(gain) < ROUNDING:
+        return f"{better} and {worse} tie {where}: their losses are the same."
     if gain < 0:
         better, worse, gain, low, high = worse, better, -gain, -high, -low
-    digits = 2 if _ROUNDING < gain < 1 else 1
-    size = f"{gain:z.{digits}f} points, {low:z.{digits}f} to {high:z.{digits}f}".replace("-", "−")
+    lead, least, most = in_points(gain, low, high)
+    units = f"{pair['units']:,} {pair['unit']}{'' if pair['units'] == 1 else 's'}"
+    corrected = bool(pair["confidence"] > 1 - ALPHA + ROUNDING)
+    if np.isnan(low):
+        few = f"{units} {'is' if pair['units'] == 1 else 'are'} too few"
+        task = "to test so many pairs" if corrected and 2 / 2 ** min(pair["units"], 9) <= ALPHA else "to test"
+        return f"{better} leads {worse} by {lead} points {where}, but {few} {task}."
+    notes = [f"over {units}"] * (pair["unit"] == "group") + ["allowing for the pairs tested"] * corrected
+    size = f"{lead} points, {least} to {most}" + (f" ({', '.join(notes)})" if notes else "")
     if pair["distinguishable"]:
         return f"{better} is better than {worse} by {size}."
-    # Otherwise an interval that leaves out zero would seem to contradict the sentence.
-    corrected = ", given how many pairs were tested" if pair["p_value"] <= ALPHA else ""
-    lead = f"{better} leads by" if gain > _ROUNDING else "the difference is"
-    return f"{better} and {worse} are not distinguishable on this test set{corrected}: {lead} {size}."
+    return f"{better} and {worse} are not distinguishable {where}: {better} leads by {size}."
 
 
-def _stack(tallies: Sequence[Tally]) -> Any:
-    parts = [part for each in tallies for part in each]
-    if not scipy.sparse.issparse(parts[0]):
-        return np.hstack(parts)
-    stacked = scipy.sparse.hstack(parts, format="csr")
-    # A dense product is the quicker until the matrix is nearly empty.
-    return stacked.toarray() if np.prod(stacked.shape) < 10 * stacked.nnz else stacked
+def _unit(truth: Truth) -> str:
+    return "sequence" if truth.groups is None else "group"
 
 
-def _losses(sums: Array) -> Array:
-    return ratio(sums[..., 0, :], sums[..., 1, :])
+def _shares(sizes: Array) -> Array:
+    return sizes / (sizes.sum() or 1)
 
 
-def _sizes(rounds: int, width: int) -> Iterator[int]:
-    most = max(1, _BATCH // width)
-    for done in range(0, rounds, most):
-        checkpoint()
-        yield min(most, rounds - done)
+def _by_unit(counts: Tally, truth: Truth) -> Tally:
+    """A tally with a row for each unit."""
+    if truth.groups is None:
+        return counts
+    _, units = np.unique(truth.groups, return_inverse=True)
+    members = scipy.sparse.csr_array((np.ones(len(truth)), (units, np.arange(len(truth)))))
+    return Tally(*(members @ part for part in counts))

@@ -18,6 +18,7 @@ from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.splits import PARTS, PROTOCOLS
 from seqexplore.engine.fitting import one_blas_thread, training_data
+from seqexplore.engine.provisional import progress_note
 from seqexplore.engine.sample import Sample
 from seqexplore.engine.spec import Spec, learner_names
 from seqexplore.engine.trial import Outcome, Slot, Trial, describe
@@ -42,6 +43,8 @@ class Results:
         The splits of the data, by training size and then by fold.
     complete : bool
         Whether every trial has finished.
+    provisional : str
+        Such as "provisional, 16 of 39 trials", or "" when complete. Charts and tables carry it.
     failures, tracebacks : dict of str
         Why and where each failed trial went wrong, by its key.
     corpus : Corpus
@@ -63,6 +66,10 @@ class Results:
     @property
     def complete(self) -> bool:
         return len(self.trials) == len(self.slots)
+
+    @property
+    def provisional(self) -> str:
+        return progress_note(self)
 
     @property
     def pending(self) -> list[Slot]:

@@ -294,7 +294,5 @@ def _tested(
     predictions = {name: found[name] for name in names or found}
     truth = results.samples[sample].truth["test"]
     # The key is the labels themselves, so the test is not run again when another sample's trial finishes.
-    content = digest(
-        truth.labels, truth.offsets, truth.unseen, truth.names, list(predictions), *predictions.values()
-    )
+    content = digest(*vars(truth).values(), list(predictions), *predictions.values())
     return remembered((test.__name__, chosen, content), lambda: test(chosen, truth, predictions))

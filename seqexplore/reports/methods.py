@@ -114,7 +114,7 @@ def _training(results: Results, families: dict[str, Family]) -> Iterator[str]:
             f"{measure.help[0].lower()}{measure.help[1:]}"
         )
     if not results.complete:
-        yield f"Only {len(results.trials):,} of the {len(results.slots):,} trials had finished."
+        yield f"These results are {results.provisional}: the choices and rankings may change."
     if unconverged := sum(not trial.outcome.converged for trial in results.trials):
         yield f"Of the trials, {unconverged:,} stopped before converging."
     seeds = {

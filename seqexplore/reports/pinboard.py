@@ -112,12 +112,13 @@ class Pinboard:
 def _packed(item: Chart | Table) -> dict[str, Any]:
     frame = with_index(item.data)
     rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
-    own = {"spec": item.spec} if isinstance(item, Chart) else {"percent": list(item.percent)}
+    own: dict[str, Any] = {"spec": item.spec} if isinstance(item, Chart) else {"percent": list(item.percent)}
+    own |= {"provisional": item.provisional} if item.provisional else {}
     return {"title": item.title, "caption": item.caption, "columns": list(frame.columns), "rows": rows, **own}
 
 
 def _unpacked(entry: dict[str, Any]) -> Chart | Table:
     frame = pd.DataFrame(entry["rows"], columns=entry["columns"])
     if "spec" in entry:
-        return Chart(entry["title"], frame, entry["spec"], entry["caption"])
-    return Table(entry["title"], frame, entry["percent"], entry["caption"])
+        return Chart(entry["title"], frame, entry["spec"], entry["caption"], entry.get("provisional", ""))
+    return Table(entry["title"], frame, entry["percent"], entry["caption"], entry.get("provisional", ""))

@@ -104,7 +104,7 @@ class Report:
         with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr("report.html", self.to_html())
             archive.writestr("methods.txt", "".join(f"{each}\n\n" for each in self.paragraphs))
-            captions = (f"{label}. {item.title}. {item.caption}".strip() for label, item in self.numbered())
+            captions = (f"{label}. {item.heading}. {item.caption}".strip() for label, item in self.numbered())
             archive.writestr("captions.txt", "".join(f"{each}\n\n" for each in captions))
             for label, item in self.numbered():
                 stem = file_stem(f"{label} {item.title}")

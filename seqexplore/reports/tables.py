@@ -15,6 +15,7 @@ import pandas as pd
 from seqexplore.core.cells import is_missing, to_csv, with_index
 from seqexplore.core.errors import InputError
 from seqexplore.core.files import write_file
+from seqexplore.engine.provisional import noted, with_note
 
 FORMATS = ("csv", "md", "tex")
 
@@ -42,6 +43,10 @@ def escape_markdown(text: object) -> str:
     return _MARKUP.sub(r"\\\g<0>", str(text))
 
 
+def escape_cell(text: str) -> str:
+    return _TABLE_MARKUP.sub(r"\\\g<0>", text)
+
+
 def escape_latex(text: str) -> str:
     return re.sub(r"-(?=-)|'(?=')", r"\g<0>{}", "".join(_LATEX.get(sign, sign) for sign in text))
 
@@ -60,6 +65,8 @@ class Table:
         The columns that hold fractions. CSV keeps them so, and the other formats show percentages.
     caption : str, optional
         A sentence or two to go with the title, as plain text.
+    provisional : str, optional
+        The `provisional` of unfinished results, which every export then shows.
 
     Examples
     --------
@@ -75,6 +82,7 @@ class Table:
     data: pd.DataFrame
     percent: Sequence[str] = ()
     caption: str = ""
+    provisional: str = ""
 
     def __post_init__(self) -> None:
         if not isinstance(self.data, pd.DataFrame):
@@ -85,6 +93,10 @@ class Table:
             raise InputError(
                 f"The table has no column {unknown[0]!r} to show in per cent. It has: {columns}."
             )
+
+    @property
+    def heading(self) -> str:
+        return noted(self.title, self.provisional)
 
     def export(self, format: str) -> bytes:
         """The table as the content of a file.
@@ -102,7 +114,7 @@ class Table:
         if format not in FORMATS:
             raise InputError(f"A table cannot be saved as {format!r}. Use one of: {', '.join(FORMATS)}.")
         if format == "csv":
-            return to_csv(self.data)
+            return to_csv(with_note(self.data, self.provisional))
         return (self.to_markdown() if format == "md" else self.to_latex()).encode()
 
     def save(self, path: str | os.PathLike[str]) -> Path:
@@ -128,9 +140,10 @@ class Table:
         str
             The rows, without the title.
         """
-        header, *body = self._cells(lambda text: _TABLE_MARKUP.sub(r"\\\g<0>", text))
+        header, *body = self._cells(escape_cell)
         rule = ["---:" if numeric else ":---" for numeric in self._numeric()]
-        return "".join(f"| {' | '.join(row)} |\n" for row in [header, rule, *body])
+        rows = "".join(f"| {' | '.join(row)} |\n" for row in [header, rule, *body])
+        return f"{rows}\n({escape_cell(self.provisional)})\n" if self.provisional else rows
 
     def to_latex(self) -> str:
         """The table in LaTeX, for the package booktabs.
@@ -145,7 +158,7 @@ class Table:
             r"% Needs \usepackage{booktabs}",
             r"\begin{table}",
             r"\centering",
-            rf"\caption{{{escape_latex(' '.join(f'{self.title}. {self.caption}'.split()))}}}",
+            rf"\caption{{{escape_latex(' '.join(f'{self.heading}. {self.caption}'.split()))}}}",
             rf"\begin{{tabular}}{{{''.join('r' if numeric else 'l' for numeric in self._numeric())}}}",
             *[r"\toprule", header, r"\midrule", *body, r"\bottomrule"],
             r"\end{tabular}",
@@ -169,7 +182,8 @@ class Table:
 
         header, *body = self._cells(html.escape)
         rows = "".join(f"<tr>{line(row, 'td')}</tr>\n" for row in body)
-        return f"<table>\n<thead><tr>{line(header, 'th')}</tr></thead>\n<tbody>\n{rows}</tbody></table>"
+        note = f"<caption>{html.escape(self.provisional)}</caption>" if self.provisional else ""
+        return f"<table>{note}\n<thead><tr>{line(header, 'th')}</tr></thead>\n<tbody>\n{rows}</tbody></table>"
 
     _repr_html_ = to_html
 

@@ -1,10 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
 from sklearn.metrics import f1_score
 
-from seqexplore.analysis.measures import MEASURES, loss, tally
-from seqexplore.analysis.significance import compare, holm, intervals, sign_flip, verdict
+from seqexplore.analysis.estimates import holm
+from seqexplore.analysis.measures import MEASURES, loss
+from seqexplore.analysis.significance import compare, difference, estimate, intervals, p_text, verdict
 from seqexplore.analysis.truth import Truth
 from seqexplore.core.arrays import offsets_of
 
@@ -59,19 +62,49 @@ def test_the_intervals_agree_with_scipy():
         assert [row["low"], row["high"]] == pytest.approx(list(expected), abs=0.004)
 
 
-def test_the_sign_flip_test_of_f1_equals_swapping_and_rescoring():
-    truth, predictions = models(4, 5, [0.2, 0.6])
+def test_the_test_of_f1_is_close_to_swapping_and_rescoring():
+    truth, predictions = models(4, 7, [0.2, 0.6])
     a, b = predictions.values()
     gaps = []
-    for bits in range(32):
-        swapped = np.repeat(bits >> np.arange(5) & 1, truth.lengths)
+    for bits in range(64):
+        swapped = np.repeat(bits >> np.arange(7) & 1, truth.lengths)
         first, second = (
             f1_score(truth.labels, np.where(swapped, *pair), average="macro") for pair in [(a, b), (b, a)]
         )
         gaps.append(abs(first - second))
     row = compare("macro_f1_loss", truth, predictions).iloc[0]
-    assert row["p_value"] == np.mean(np.array(gaps) >= gaps[0] - 1e-12) < 1
+    assert row["p_value"] == pytest.approx(np.mean(np.array(gaps) >= gaps[0] - 1e-12), abs=0.04)
     assert np.isnan(row["p_t"])
+
+
+@pytest.mark.parametrize("measure", MEASURES)
+def test_a_difference_is_shared_out_among_the_sequences_that_differ(measure):
+    truth, predictions = models(2, 30, [0.2])
+    truth, first = replace(truth, names=(*truth.names, "B-Y")), predictions["a"]
+    second = np.concatenate([np.full(truth.offsets[3], 3), first[truth.offsets[3] :]])
+    found = difference(measure, truth, first, second)
+    terms = found.shifts + found.value * found.weights
+    assert terms[:3].sum() == pytest.approx(loss(measure, truth, first) - loss(measure, truth, second))
+    assert terms[3:] == pytest.approx(0)
+
+
+def test_one_item_of_a_rare_label_proves_nothing():
+    labels = np.append(np.arange(200) % 2, 2)
+    truth = Truth(labels, np.arange(202), ("a", "b", "rare"))
+    row = compare("macro_f1_loss", truth, {"right": labels, "wrong": labels % 2}).iloc[0]
+    assert row["difference"] < -0.3 and not row["distinguishable"]
+
+
+def test_groups_are_the_unit_and_too_few_are_said_to_be():
+    truth, predictions = models(0, 240, [0.1, 0.4])
+    rows = {
+        n: compare("item_error", replace(truth, groups=np.arange(240) % n * 3), predictions).iloc[0]
+        for n in (1, 5, 8)
+    }
+    assert [row["p_value"] for row in rows.values()] == [1, 2 / 2**5, 2 / 2**8]
+    assert verdict(rows[1]).endswith("but 1 group is too few to test.")
+    assert verdict(rows[5]).endswith("but 5 groups are too few to test.")
+    assert verdict(rows[8]).startswith("a is better") and verdict(rows[8]).endswith("(over 8 groups).")
 
 
 def test_with_no_real_difference_about_one_test_in_twenty_rejects():
@@ -83,12 +116,12 @@ def test_with_no_real_difference_about_one_test_in_twenty_rejects():
 
 
 def test_holm_keeps_false_claims_among_many_pairs_rare():
-    pairs = [(a, b) for a in range(6) for b in range(a)]
     found = []
     for seed in range(200):
-        truth, predictions = models(seed, 40, [0.3] * 6)
-        found.append(sign_flip([tally("item_error", truth, each) for each in predictions.values()], pairs))
-    assert np.mean([p.min() <= 0.05 for p in found]) > 0.25
+        truth, predictions = models(seed, 40, [0.3] * 4)
+        losses = [estimate("item_error", truth, each) for each in predictions.values()]
+        found.append(np.array([(losses[a] - losses[b]).p_value for a in range(4) for b in range(a)]))
+    assert np.mean([p.min() <= 0.05 for p in found]) > 0.15
     assert np.mean([holm(p).min() <= 0.05 for p in found]) <= 0.075
     assert holm([0.01, 0.04, 0.03, 0.005, 0.9]) == pytest.approx([0.04, 0.09, 0.09, 0.025, 0.9])
 
@@ -112,18 +145,19 @@ def test_one_model_has_nothing_to_be_compared_with():
 @pytest.mark.parametrize(
     ("figures", "sentence"),
     [
-        ((0.029, 0.024, 0.034, 0.001, True), "SLE is better than CRF by 2.9 points, 2.4 to 3.4."),
-        ((-0.002, -0.005, 0.001, 0.2, False), "on this test set: CRF leads by 0.20 points, −0.10 to 0.50."),
-        (
-            (0.02, 0.001, 0.04, 0.04, False),
-            "how many pairs were tested: SLE leads by 2.0 points, 0.1 to 4.0.",
-        ),
-        (
-            (0, 0, 0, 1, False),
-            "not distinguishable on this test set: the difference is 0.0 points, 0.0 to 0.0.",
-        ),
+        ((0.029, 0.024, 0.034, 0.95, True), "SLE is better than CRF by 2.9 points, 2.4 to 3.4."),
+        ((0.029, 0.0002, 0.054, 0.95, True), "SLE is better than CRF by 2.90 points, 0.02 to 5.40."),
+        ((-0.002, -0.005, 0.001, 0.95, False), "on this test set: CRF leads by 0.20 points, −0.10 to 0.50."),
+        ((0.02, -0.001, 0.04, 0.99, False), "2.0 points, −0.1 to 4.0 (allowing for the pairs tested)."),
+        ((0, 0, 0, 0.95, False), "CRF and SLE tie on this test set: their losses are the same."),
     ],
 )
 def test_the_verdict_is_a_plain_sentence(figures, sentence):
-    pair = dict(zip(["difference", "low", "high", "p_value", "distinguishable"], figures, strict=True))
-    assert verdict({"first": "CRF", "second": "SLE", **pair}).endswith(sentence)
+    pair = dict(zip(["difference", "low", "high", "confidence", "distinguishable"], figures, strict=True))
+    assert verdict({"first": "CRF", "second": "SLE", "units": 99, "unit": "sequence", **pair}).endswith(
+        sentence
+    )
+
+
+def test_a_p_value_never_prints_as_zero_nor_on_the_wrong_side_of_the_level():
+    assert list(map(p_text, [1e-40, 0.05, 0.0502, 1, np.nan])) == ["< 0.001", "0.050", "0.051", "1.000", ""]

@@ -15,6 +15,7 @@ from seqexplore.charts.toolkit.layout import VegaLite
 from seqexplore.core.cells import plain_value, to_csv
 from seqexplore.core.errors import InputError
 from seqexplore.core.files import write_file
+from seqexplore.engine.provisional import noted, with_note
 
 FORMATS = ("svg", "pdf", "png", "html", "csv")
 
@@ -43,12 +44,21 @@ class Chart:
         The numbers that are drawn.
     figure : Altair chart
         The drawing, before the theme and the size are applied.
+    provisional : str
+        Such as "provisional, 16 of 39 trials" if its results were unfinished. Every export shows it.
+    heading : str
+        The title, with that mark.
     """
 
     title: str
     data: pd.DataFrame
     figure: Any
     caption: str = ""
+    provisional: str = ""
+
+    @property
+    def heading(self) -> str:
+        return noted(self.title, self.provisional)
 
     @cached_property
     def spec(self) -> VegaLite:
@@ -81,10 +91,10 @@ class Chart:
         if format not in FORMATS:
             raise InputError(f"A chart cannot be saved as {format!r}. Use one of: {', '.join(FORMATS)}.")
         if format == "csv":
-            return to_csv(self.data)
+            return to_csv(with_note(self.data, self.provisional))
         if format == "html":
-            return export.to_html(self.spec, self.title, self.caption, size).encode()
-        return export.to_picture(self.spec, self.title if titled else "", size, format)
+            return export.to_html(self.spec, self.heading, self.caption, size).encode()
+        return export.to_picture(self.spec, self.heading if titled else self.provisional, size, format)
 
     def save(self, path: str | os.PathLike[str], size: str = "page", *, titled: bool = True) -> Path:
         """Write the chart to a file.
@@ -109,4 +119,4 @@ class Chart:
         return self.export("svg").decode()
 
     def __repr__(self) -> str:
-        return f"<Chart: {self.title}>"
+        return f"<Chart: {self.heading}>"

@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from seqexplore.analysis import measures, significance
-from seqexplore.analysis.measures import Tally
+from seqexplore.analysis import measures
+from seqexplore.analysis.estimates import Estimate, together
 from seqexplore.core.errors import InputError
 from seqexplore.engine.results import Results, require_sweep
 from seqexplore.engine.spec import Grids, learner_names, listed
@@ -24,6 +24,7 @@ from seqexplore.engine.trial import Slot, Trial, describe
 from seqexplore.experiments.declared import markov_order, roles
 from seqexplore.experiments.derived import remembered
 from seqexplore.experiments.leaderboard import BASELINE, baseline
+from seqexplore.experiments.uncertainty import mean_loss
 from seqexplore.features.windows import LEFT_TO_RIGHT, RIGHT_TO_LEFT
 from seqexplore.learners.registry import family
 
@@ -249,16 +250,9 @@ def context_curve(results: Results, along: str, unit: str = "item") -> pd.DataFr
     return table[table[held] == table["learner"].map(best)].reset_index(drop=True)
 
 
-def _pooled(results: Results, cell: Cell, part: str, unit: str) -> Tally:
-    """A cell's mistakes by sequence. One that is in several samples has its mistakes added up in one row."""
-    samples = [results.samples[trial.sample] for trial in cell.trials]
-    _, sequences = np.unique(np.concatenate([each.sequences(part) for each in samples]), return_inverse=True)
-    tallies = [
-        measures.tally(UNITS[unit], sample.truth[part], trial.predictions[part])
-        for sample, trial in zip(samples, cell.trials, strict=True)
-    ]
-    sums = (np.bincount(sequences, np.concatenate(counts)[:, 0]) for counts in zip(*tallies, strict=True))
-    return Tally(*(each[:, None] for each in sums))
+def _loss(results: Results, cell: Cell, part: str, unit: str) -> Estimate:
+    predictions = {trial.sample: trial.predictions[part] for trial in cell.trials}
+    return mean_loss(results, predictions, UNITS[unit], part)
 
 
 def rivals(results: Results, learner: str, unit: str = "item") -> frozenset[Place]:
@@ -271,11 +265,9 @@ def rivals(results: Results, learner: str, unit: str = "item") -> frozenset[Plac
     others = {cell.trials[0].key: cell for cell in measured.values() if cell.trials is not best.trials}
 
     def test() -> frozenset[Place]:
-        tallies = [_pooled(results, cell, "validation", unit) for cell in [best, *others.values()]]
-        p_values = significance.holm(
-            significance.sign_flip(tallies, [(n, 0) for n in range(1, len(tallies))])
-        )
-        worse = {key for key, p in zip(others, p_values, strict=True) if p <= significance.ALPHA}
+        least = _loss(results, best, "validation", unit)
+        gaps = together(_loss(results, cell, "validation", unit) - least for cell in others.values())
+        worse = {key for key, gap in zip(others, gaps, strict=True) if gap.sign}
         return frozenset(
             p for p, cell in measured.items() if cell is not best and cell.trials[0].key not in worse
         )
@@ -308,7 +300,6 @@ def best_windows(results: Results, unit: str = "item") -> pd.DataFrame:
     'baseline'
     """
     chosen = [best_cell(measured) for measured in cells(results, unit).values()]
-    resampled = significance.bootstrap([_pooled(results, cell, "test", unit) for cell in chosen])
     rows = [
         (
             cell.learner,
@@ -316,9 +307,9 @@ def best_windows(results: Results, unit: str = "item") -> pd.DataFrame:
             cell.setting,
             cell.validation,
             cell.test,
-            *significance.interval(1 - losses),
+            *np.clip((1 - _loss(results, cell, "test", unit)).interval, 0, 1),
         )
-        for cell, losses in zip(chosen, resampled, strict=True)
+        for cell in chosen
     ]
     rows.sort(key=lambda row: -row[4])
     if chosen:
@@ -353,8 +344,8 @@ def transfer_costs(results: Results, unit: str = "item") -> pd.DataFrame:
     -------
     DataFrame
         A row for each `learner` and `lender`: the lender's `window`, and its `cost` in test accuracy,
-        with a paired 95% interval from `low` to `high`. `distinguishable` allows for the number of pairs,
-        by Holm's correction.
+        with a paired interval from `low` to `high`, which leaves out zero where the cost is
+        `distinguishable`. Both allow for the number of pairs, by Holm's correction.
 
     Examples
     --------
@@ -371,22 +362,17 @@ def transfer_costs(results: Results, unit: str = "item") -> pd.DataFrame:
         for lender, lent in best.items()
         if lent.place in measured[learner]
     ]
-    tallies = [_pooled(results, cell, "test", unit) for _, *both in pairs for cell in both]
-    resampled = significance.bootstrap(tallies)
-    differing = [n for n, (_, borrowed, own) in enumerate(pairs) if borrowed.trials is not own.trials]
-    p_values = np.ones(len(pairs))
-    p_values[differing] = significance.holm(
-        significance.sign_flip(tallies, [(2 * n, 2 * n + 1) for n in differing])
-    )
+    costs = {
+        n: _loss(results, borrowed, "test", unit) - _loss(results, own, "test", unit)
+        for n, (_, borrowed, own) in enumerate(pairs)
+        if borrowed.trials is not own.trials
+    }
+    tested = {
+        n: (cost.value, *cost.interval, cost.sign != 0)
+        for n, cost in zip(costs, together(costs.values()), strict=True)
+    }
     rows = [
-        (
-            own.learner,
-            lender,
-            borrowed.window,
-            own.test - borrowed.test,
-            *significance.interval(resampled[2 * n] - resampled[2 * n + 1]),
-            bool(p_values[n] <= significance.ALPHA),
-        )
+        (own.learner, lender, borrowed.window, *tested.get(n, (0.0, 0.0, 0.0, False)))
         for n, (lender, borrowed, own) in enumerate(pairs)
     ]
     return pd.DataFrame(

@@ -1,11 +1,13 @@
 """What each part of SLE is worth: its four design decisions, and each learner in its pool."""
 
 from collections.abc import Callable
+from itertools import compress
+from statistics import fmean
 
 import pandas as pd
 
 from seqexplore.analysis import significance
-from seqexplore.analysis.measures import tally
+from seqexplore.analysis.estimates import Estimate
 from seqexplore.analysis.selection import VARIANTS
 from seqexplore.core.errors import InputError
 from seqexplore.engine.results import Results
@@ -95,21 +97,24 @@ def decision_means(
 
 
 def decision_effects(results: Results, sample: int = 0, measure: str | None = None) -> pd.DataFrame:
-    """How each departure from the default moves the mean test loss, with a paired bootstrap interval."""
+    """How each departure from the default moves the mean test loss, with a paired 95% interval."""
     ensembles = [ensemble(results, sample, measure, variant) for variant in VARIANTS]
 
     def compute() -> pd.DataFrame:
         truth = results.samples[sample].truth["test"]
-        tallies = [tally(each.measure, truth, each.predictions()) for each in ensembles]
-        losses, resampled = pd.Series([each.loss() for each in tallies]), significance.bootstrap(tallies)
         choices = pd.DataFrame([variant.described() for variant in VARIANTS])
         rows = []
         for decision in DECISIONS:
             default, other = choices[decision].unique()
-            departs = (choices[decision] == other).to_numpy()
-            low, high = significance.interval(resampled[departs].mean(0) - resampled[~departs].mean(0))
-            before, after = losses[~departs].mean(), losses[departs].mean()
-            rows.append((decision, default, other, before, after, after - before, low, high))
+            kept, changed = (
+                list(compress(ensembles, choices[decision] == each)) for each in (default, other)
+            )
+            change = Estimate.mean(
+                significance.difference(new.measure, truth, new.predictions(), old.predictions())
+                for old, new in zip(kept, changed, strict=True)
+            )
+            before, after = (fmean(each.loss() for each in eight) for eight in (kept, changed))
+            rows.append((decision, default, other, before, after, change.value, *change.interval))
         names = ["decision", "default", "other", "default_loss", "other_loss", "difference", "low", "high"]
         return pd.DataFrame(rows, columns=names)
 
