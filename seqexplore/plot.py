@@ -21,6 +21,8 @@ _SUBJECTS = {
 @cache
 def _checked(name: str, draw: Callable[..., Any]) -> Callable[..., Any]:
     """Charts are drawn from six kinds of thing, which are easy to mix up."""
+    from seqexplore.engine.provisional import mark  # here, since it imports pandas
+
     first = next(iter(signature(draw).parameters.values()))
 
     @wraps(draw)
@@ -29,7 +31,7 @@ def _checked(name: str, draw: Callable[..., Any]) -> Callable[..., Any]:
         if not isinstance(given, first.annotation):
             wanted = _SUBJECTS[first.annotation.__name__]
             raise InputError(f"plot.{name} got {type(given).__name__} as its first argument. Give {wanted}.")
-        return draw(*arguments, **keywords)
+        return mark(draw(*arguments, **keywords), given)
 
     checked.__name__ = name  # for the heading of help()
     return checked
