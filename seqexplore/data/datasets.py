@@ -7,7 +7,7 @@ from seqexplore.core.cache import BoundedCache
 from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.download import Progress, fetch
-from seqexplore.data.named import digits, four_cases, label_bias, nettalk, ocr, pos, protein, samples
+from seqexplore.data.named import digits, four_cases, label_bias, nettalk, ocr, pos, protein, samples, wnut
 from seqexplore.data.named.dataset import Dataset
 
 DATASETS: dict[str, Dataset] = {
@@ -16,6 +16,7 @@ DATASETS: dict[str, Dataset] = {
     "pos": pos.DATASET,
     "nettalk": nettalk.DATASET,
     "protein": protein.DATASET,
+    "wnut": wnut.DATASET,
     "sample-tagging": samples.TAGGING,
     "sample-sounds": samples.SOUNDS,
     "four-cases": four_cases.DATASET,
@@ -42,8 +43,8 @@ def load(name: str, progress: Progress | None = None, **options: Any) -> Corpus:
     Parameters
     ----------
     name : str
-        "digits", "ocr", "pos", "nettalk", "protein", "sample-tagging", "sample-sounds", or one of the
-        generators "four-cases" and "label-bias".
+        "digits", "ocr", "pos", "nettalk", "protein", "wnut", "sample-tagging", "sample-sounds", or one
+        of the generators "four-cases" and "label-bias".
     progress : callable, optional
         Called with a file's name, the bytes received and the bytes expected, in place of a download's
         text bar.

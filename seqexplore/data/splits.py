@@ -1,5 +1,6 @@
 """Which sequences train, validate and test. The unit is a whole sequence, or a whole group of them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -10,6 +11,7 @@ from seqexplore.core.arrays import Array, digest
 from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import PARTS as PARTS
 from seqexplore.data.corpus import Corpus
+from seqexplore.data.groups import STRETCH, described
 from seqexplore.data.protocols import folded, held_out
 from seqexplore.data.protocols.folded import MAX_FOLDS
 from seqexplore.data.protocols.method import Cutter, Method
@@ -146,3 +148,19 @@ def most_training(corpus: Corpus, protocol: Protocol, sizes: Sizes) -> int:
     protocol = settled(corpus, protocol)
     method, cutter = PROTOCOLS[protocol.method], Cutter(corpus, protocol, sizes)
     return max(len(method.pools(cutter, fold).train) for fold in protocol.folds)
+
+
+def groups_sentence(corpus: Corpus, splits: Sequence[Split]) -> str:
+    """What became of the corpus's groups in these splits; empty if it has none."""
+    if (groups := corpus.X.groups) is None:
+        return ""
+    if groups.name == STRETCH:
+        return "There are too few recordings to hold one out, so unbroken stretches of time are held out."
+    sides = [[set(groups.codes[getattr(each, part)].tolist()) for part in PARTS] for each in splits]
+    if any(sum(map(len, each)) > len(set().union(*each)) for each in sides):
+        return f"The data's own split puts some of its {described(groups)} on two sides."
+    whole = f"Each of the {described(groups)} stays on one side"
+    if len(splits) != 1:
+        return f"{whole} of every split."
+    train, validation, test = map(len, sides[0])
+    return f"{whole}: {train:,} for training, {validation:,} for validation and {test:,} for test."

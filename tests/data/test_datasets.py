@@ -8,6 +8,8 @@ from sklearn.datasets import load_digits
 from seqexplore.core.errors import InputError
 from seqexplore.data.datasets import DATASETS, load
 from seqexplore.data.named import nettalk
+from seqexplore.engine.plan import draw_samples
+from seqexplore.engine.spec import Spec
 
 
 def counts(corpus):
@@ -31,8 +33,19 @@ def test_pos(real_data):
         "validation": 2_001,
         "test": 2_077,
     }
-    assert corpus.X.kind == "words"
+    assert corpus.X.kind == "words" and corpus.groups is None
     assert len(corpus.labels.values) == 49 and "PRP$" in corpus.labels.values
+
+
+def test_wnut_follows_its_own_three_files(real_data):
+    corpus, [sample] = load("wnut"), draw_samples(Spec("wnut"))
+    assert [len(part) for part in corpus.parts.values()] == [3_394, 1_009, 1_287]
+    assert all(np.array_equal(sample.sequences(name), part) for name, part in corpus.parts.items())
+    assert (corpus.X.kind, len(corpus.labels.values), corpus.groups) == ("words", 13, None)
+    lines = (real_data / "wnut" / "emerging.test.annotated").read_text("utf-8").split("\n")
+    test = corpus.take(corpus.parts["test"])
+    read = zip(test.X.text.tolist(), test.labels.tolist(), strict=True)
+    assert list(map("\t".join, read)) == [line for line in lines if line.strip()]
 
 
 def test_nettalk_agrees_with_the_reference_split(real_data):

@@ -8,7 +8,7 @@ import seqexplore as sx
 from seqexplore.core.errors import InputError
 from seqexplore.data.column import Column
 from seqexplore.data.groups import groups_of_pieces
-from seqexplore.data.splits import PROTOCOLS, Protocol, Sizes, most_training, split
+from seqexplore.data.splits import PROTOCOLS, Protocol, Sizes, groups_sentence, most_training, split
 from seqexplore.data.warnings import warnings_about
 from seqexplore.engine.plan import plan
 
@@ -122,6 +122,16 @@ def test_a_source_s_own_parts_that_share_a_group_are_warned_of():
         "more than one part: 'b'" in each for each in warnings_about(grouped([*"aabbbc"], parts=parts))
     )
     assert not any("group" in each for each in warnings_about(grouped([*"aabbcc"], parts=parts)))
+
+
+def test_the_sentence_on_groups_says_what_the_split_did():
+    def said(corpus, method="standard"):
+        return groups_sentence(corpus, split(corpus, Protocol(method), Sizes()))
+
+    assert said(grouped(np.arange(30) // 3)).endswith("7 for training, 1 for validation and 2 for test.")
+    divided = grouped([*"abcdefaa"], parts={"test": [6, 7]})
+    assert "on two sides" in said(divided)
+    assert "one side of every split" in said(divided, "k-fold")
 
 
 def assert_whole_groups(groups, drawn):
