@@ -8,6 +8,7 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
+from seqexplore.analysis.estimates import Estimate
 from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.cli.reproduce import reproduce
 from seqexplore.core.errors import InputError
@@ -17,10 +18,12 @@ from seqexplore.engine import queue
 from seqexplore.engine.plan import plan
 from seqexplore.engine.source import Source
 from seqexplore.engine.trial import Outcome
+from seqexplore.experiments.sle.ablation import decision_means
 from seqexplore.teaching.papers import learner_checks
 from seqexplore.teaching.papers.catalogue import REPRODUCTIONS, reproductions
-from seqexplore.teaching.papers.exhibits import exhibits
-from seqexplore.teaching.papers.scores import tuned
+from seqexplore.teaching.papers.claims import Judgement
+from seqexplore.teaching.papers.exhibits import claims_table, exhibits
+from seqexplore.teaching.papers.scores import Score, standing, tuned
 
 HOLDS, FAILS, UNCLEAR = "holds", "does not hold", "not distinguishable"
 CONTEXTS = {"input_context": [0, 3, 7], "output_context": [0, 2, 7]}
@@ -89,7 +92,7 @@ def test_the_claims_on_windows_follow_the_results():
     like_the_paper = {"naive-bayes": (0.3, 3, 0), "c45": (0.2, 3, 0), "bagged-c45": (0.1, 3, 2)}
     found = verdicts(nettalk, planted(nettalk, 1, windows_world(like_the_paper | {"boosted-c45": (0, 3, 7)})))
     # Naive Bayes and the single tree have no favourite side, and one measure's best is the other's.
-    assert found == [HOLDS] * 5 + [UNCLEAR, HOLDS, FAILS, FAILS, UNCLEAR]
+    assert found == [HOLDS] * 5 + [UNCLEAR, HOLDS, *[FAILS] * 4, UNCLEAR]
     unlike = {
         "naive-bayes": (0, 3, 7),
         "c45": (0.1, 7, -7),
@@ -97,7 +100,57 @@ def test_the_claims_on_windows_follow_the_results():
         "boosted-c45": (0.3, 0, 7),
     }
     found = verdicts(nettalk, planted(nettalk, 2, windows_world(unlike)))
-    assert found == [FAILS, FAILS, HOLDS, UNCLEAR, UNCLEAR, FAILS, FAILS, FAILS, FAILS, UNCLEAR]
+    assert found == [FAILS, FAILS, HOLDS, UNCLEAR, UNCLEAR, *[FAILS] * 6, UNCLEAR]
+
+
+def findings(reproduction, runs, words):
+    table = reproduction.table(runs)
+    return table[table["claim"].str.contains(words)]
+
+
+def test_the_claims_on_windows_quote_the_curves_that_their_figures_draw():
+    nettalk = shrunk(REPRODUCTIONS["nettalk"](), "digits", **CONTEXTS, confidence=[0.25], n_trees=[10])
+
+    def chances(learner, params, size):
+        wide, fed = params["input_context"], params["output_context"]
+        if not wide:  # output context makes up for some of what is missing, off Figure 5's curves
+            return 0.6 - 0.03 * fed, 0
+        return 0.2 + 0.1 * (fed == 2 and params["direction"] == "left-to-right"), 0
+
+    runs = planted(nettalk, 11, chances)
+    drawn = exhibits(nettalk, runs)
+    by_input, by_side = (
+        100 * drawn[figure]().data.query("learner == 'window-c45'").set_index(along)["test"]
+        for figure, along in [("Figure 5", "input_context"), ("Figure 10", "side")]
+    )
+    (needed,) = findings(nettalk, runs, "than at IC 0")["measured"]
+    assert by_input[3] - by_input[0] > 35 and f"; C4.5 {by_input[3] - by_input[0]:.1f} points" in needed
+    right, left = findings(nettalk, runs, "under 2 points").itertuples()
+    assert (right.verdict, left.verdict) == (HOLDS, FAILS)
+    assert f": C4.5 −{by_side[0] - by_side[-2]:.2f} to 0.00 points" in left.measured
+
+
+def test_an_undecided_claim_says_what_became_of_its_tests():
+    def difference(value):
+        return Estimate.ratio(value + np.tile([-0.2, 0.2], 200), np.ones(400))  # a standard error of 1 point
+
+    clear, unclear, against = difference(0.05), difference(0.01), difference(-0.021)
+    assert Judgement.of("so", [clear, clear]) == ("So", HOLDS)
+    assert Judgement.of("so", [clear, unclear]).measured.endswith("passes 1, and the rest are undecided")
+    excused = Judgement.of("so", [against, unclear, unclear])
+    assert excused.verdict == UNCLEAR and "passes none and fails 1, which among" in excused.measured
+    assert standing([Score([difference(1e-6)])]) == "level"
+    assert standing([Score([clear, clear, against])]).endswith("but in only 2 of 3 folds")
+
+
+def test_a_decision_of_sle_is_judged_at_each_size_of_table_2():
+    pos = shrunk(REPRODUCTIONS["pos"](), "digits", Protocol(train_sizes=(30, 60)))
+    main = planted(pos, 12, lambda learner, params, size: (0.05, 0.3))["main"]
+    table = decision_means(main).query("decision == 'added back'")
+    losses = table.pivot(index="size", columns="choice", values="test_loss")
+    least, most = sorted(100 * (losses["yes"] - losses["no"]))
+    quoted = f"added back {least:z.2f} to {most:z.2f} points".replace("-", "−")
+    assert least < most and quoted in learner_checks.other_decisions_are_idle(0.002, main).measured
 
 
 @pytest.mark.parametrize(
@@ -172,6 +225,14 @@ def test_a_claim_is_not_judged_on_unfinished_results():
     runs = {name: plan(spec).empty for name, spec in ocr.specs.items()}
     assert set(ocr.table(runs)["verdict"]) == {"not run"}
     assert not exhibits(ocr, runs)
+    runs = planted(ocr, 13, lambda *_: (0.1, 0))
+    waiting = runs["ten-passes"]
+    runs["ten-passes"] = replace(waiting, outcomes={waiting.slots[0].key: waiting.trials[0].outcome})
+    (stopped,) = (claim for claim in ocr.claims if "ten-passes" in claim.needs)
+    assert stopped.finding(runs) is None and ocr.claims[0].finding(runs)
+    total = sum(len(each.slots) for each in runs.values())
+    table = claims_table(replace(ocr, claims=[stopped]), runs)
+    assert f"provisional, {total - 1} of {total} trials" in table.to_markdown()
 
 
 def test_the_full_experiments_have_the_papers_sizes(real_data):

@@ -16,11 +16,14 @@ Runs = Mapping[str, Results]  # by the names of `Reproduction.specs`
 
 NOT_RUN = "not run"
 HOW_VERDICTS_ARE_REACHED = (
-    "A claim holds when every difference that it asserts is significant at the 5% level, by a paired t-test "
-    "over the test sequences. It does not hold when one of them is significantly the other way, after Holm's "
-    "correction. Otherwise it is not distinguishable. Over several folds, each test sequence counts once, "
-    "and a difference must also keep its sign in four folds of five. Where a paper says only that two things "
-    "are close, the claim states the tolerance used here. Brackets hold 95% intervals."
+    "A claim holds when every difference that it asserts is significant at the 5% level, by the paired "
+    "sign-flip test over the test sequences that Compare uses. It does not hold when one of them is "
+    "significantly the other way, after Holm's correction. Otherwise it is not distinguishable. Over several "
+    "folds, each test sequence counts once, and a lead must also keep its sign in four folds of five. Where "
+    "a paper says only that two things are close, the claim states the tolerance used here, and each "
+    "difference is tested against it. Claims about votes, times and counts are read off with no test; to be "
+    "selected most often, a learner must be so in four ensembles of five. Brackets hold 95% intervals, each "
+    "for its difference alone."
 )
 
 
@@ -31,7 +34,10 @@ class Judgement(NamedTuple):
     @classmethod
     def of(cls, measured: str, positive: Iterable[Estimate]) -> "Judgement":
         """For a claim that some differences are all above zero."""
-        return cls(measured[0].upper() + measured[1:], all_positive(positive))
+        given = list(positive)
+        verdict = all_positive(given)
+        doubt = _doubt(given) if verdict == "not distinguishable" else ""
+        return cls(measured[0].upper() + measured[1:] + doubt, verdict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +82,21 @@ def span(estimates: Iterable[Estimate]) -> str:
     if len(given) == 1:
         return given[0].points()
     return f"{100 * given[0].value:z.2f} to {100 * given[-1].value:z.2f} points".replace("-", "−")
+
+
+def spans(differences: Mapping[str, Iterable[Estimate]]) -> str:
+    return "; ".join(f"{name} {span(each)}" for name, each in differences.items())
+
+
+def _doubt(positive: Sequence[Estimate]) -> str:
+    """Why several differences settle nothing, though some of them may look clear."""
+    if len(positive) < 2:
+        return ""
+    signs = [each.sign for each in positive]
+    tested = f". Of the {len(signs)} tests that the claim needs, it passes {signs.count(1) or 'none'}"
+    if -1 not in signs:
+        return f"{tested}, and the rest are undecided"
+    return f"{tested} and fails {signs.count(-1)}, which among so many tests could be chance"
 
 
 def name_of(learner: str) -> str:

@@ -10,6 +10,7 @@ import pandas as pd
 from seqexplore.charts import bias_variance, comparison, sweeps, windows
 from seqexplore.charts.toolkit.builders import Field, lines, panels
 from seqexplore.charts.toolkit.chart import Chart
+from seqexplore.engine.provisional import mark
 from seqexplore.engine.results import Results
 from seqexplore.experiments.bias_variance import OUTPUT_CONTEXT, axes
 from seqexplore.experiments.sle.ablation import decision_means
@@ -35,9 +36,8 @@ def exhibits(reproduction: Reproduction, runs: Runs) -> dict[str, Exhibit]:
 
 def claims_table(reproduction: Reproduction, runs: Runs) -> Table:
     frame = reproduction.table(runs).rename(columns=str.capitalize)
-    return Table(
-        f"{reproduction.title}: claims and verdicts", frame, caption=" ".join(reproduction.differences)
-    )
+    title, caption = f"{reproduction.title}: claims and verdicts", " ".join(reproduction.differences)
+    return mark(Table(title, frame, caption=caption), *runs.values())
 
 
 def _labelled(label: str, draw: Callable[[Results], Any], results: Results) -> Chart | Table:
@@ -127,6 +127,7 @@ def _nettalk(runs: Runs) -> _Contents:
         "Figure 10": _window_curve("side"),
         "Figure 12": _window_curve("side", "sequence"),
         "Best windows": ("main", windows.ranking_chart),
+        "Best windows for words": ("main", partial(windows.ranking_chart, unit="sequence")),
         "Borrowed windows": ("main", windows.transfer_chart),
     }
 
@@ -148,6 +149,7 @@ def _bias_variance(runs: Runs) -> _Contents:
             f"Figure {number}": ("by-input", partial(bias_variance.overlay_chart, output_context=context))
             for number, context in enumerate(contexts, 17)
         },
+        "Against an unpruned tree": ("unpruned", bias_variance.overlay_chart),
     }
 
 

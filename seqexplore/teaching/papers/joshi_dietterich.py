@@ -8,7 +8,7 @@ from seqexplore.experiments.context.windows import PAPER_CONTEXTS, window_grids
 from seqexplore.features.windows import RIGHT_TO_LEFT
 from seqexplore.teaching.papers import variance_checks, window_checks
 from seqexplore.teaching.papers.claims import Claim, Judgement, Reproduction
-from seqexplore.teaching.papers.window_checks import BAGGED, BAYES, BOOSTED, TREE
+from seqexplore.teaching.papers.window_checks import BAGGED, BAYES, BOOSTED, LEFT, RIGHT, TREE
 
 PAPER = "Joshi and Dietterich 2003, Calibrating Recurrent Sliding Window Classifiers"
 
@@ -27,32 +27,32 @@ def nettalk() -> Reproduction:
             partial(window_checks.ranked, (BOOSTED, BAGGED, TREE, BAYES)),
         ),
         Claim(
-            "The best window grows from a single tree to bagging to boosting.",
+            "On letters, the best window grows from a single tree to bagging to boosting.",
             "Figures 5, 8 and 9",
             "IC 1, OC R1; IC 2 or 3, OC R2; IC 4, OC R6",
             window_checks.windows_grow,
         ),
         Claim(
-            "Naive Bayes's best window is a poor one for boosted trees.",
+            "On letters, boosted trees do worse with naive Bayes's best window than with their own.",
             "Section 5",
             "IC 2, OC 0 against IC 4, OC R6",
             window_checks.borrowing_costs,
         ),
         Claim(
-            "Every classifier needs input context.",
+            "On letters, every classifier does better at its best input context than at IC 0.",
             "Figure 5",
             "Very poor at IC 0",
-            window_checks.input_context_is_needed,
+            partial(window_checks.best_input_context_beats, 0),
         ),
         Claim(
-            "Every classifier overfits when the input context is too wide.",
+            "On letters, every classifier does better at its best input context than at IC 7.",
             "Figure 5",
             "All fall towards IC 7",
-            window_checks.wide_windows_overfit,
+            partial(window_checks.best_input_context_beats, 7),
         ),
         Claim(
-            "Output context on the right beats that on the left.",
-            "Section 3.2",
+            "On letters, every classifier's best output context on the right beats its best on the left.",
+            "Section 3.2, Figure 10",
             "For all four",
             window_checks.right_beats_left,
         ),
@@ -63,6 +63,7 @@ def nettalk() -> Reproduction:
         "Windows, pruning and numbers of trees are chosen on 1,000 further words. The paper reports the best "
         "on its test data, which flatters.",
         _PLOTS_ONLY,
+        "Its text does not say which side's output context Figures 10 and 12 show, so each side is judged.",
     ]
     return Reproduction("nettalk", "Letters to sounds", PAPER, _calibration("nettalk"), claims, differences)
 
@@ -82,13 +83,16 @@ def protein() -> Reproduction:
             partial(window_checks.ranked, (BAGGED, BOOSTED, TREE)),
         ),
         Claim(
-            "Every classifier does best with no output context.",
-            "Figures 6 and 11",
+            "At its best input context, every classifier does best with no output context.",
+            "Figure 11",
             "OC 0 for all four",
             window_checks.no_output_context_is_best,
         ),
         Claim(
-            "No whole protein is ever right.", "Section 3.1", "Never seen", window_checks.no_sequence_is_right
+            "No model gets a whole test protein right.",
+            "Section 3.1",
+            "Never seen",
+            window_checks.no_sequence_is_right,
         ),
     ]
     differences = [
@@ -108,30 +112,38 @@ def bias_variance() -> Reproduction:
     }
     claims = [
         Claim(
-            "At IC 0, bias falls as the output context grows.",
+            "At IC 0, bias is lower at OC 7 than at OC 0.",
             "Figures 15 and 16",
             "It falls",
             partial(variance_checks.along_output_context, "bias", -1),
         ),
         Claim(
-            "At IC 0, net variance rises as the output context grows.",
+            "At IC 0, net variance is higher at OC 7 than at OC 0.",
             "Figures 15 and 16",
             "It rises",
             partial(variance_checks.along_output_context, "net_variance", 1),
         ),
     ]
     along_input: list[tuple[str, str, Callable[..., Judgement]]] = [
-        ("Bias falls up to IC 3.", "It falls steadily", variance_checks.bias_falls_at_first),
+        ("Bias is lower at IC 3 than at IC 0.", "It falls steadily", variance_checks.bias_falls_at_first),
         (
-            "From IC 3 to 7, bias stays within 2 points.",
+            "Bias at IC 7 is within 2 points of that at IC 3.",
             "More or less constant",
             partial(variance_checks.bias_levels_off, 0.02),
         ),
-        ("Net variance rises with the input context.", "It rises", variance_checks.variance_rises),
-        ("Bagging removes net variance.", "A huge gap", variance_checks.bagging_removes_variance),
-        ("That gap widens with the window.", "It widens", variance_checks.variance_gap_widens),
+        ("Net variance is higher at IC 7 than at IC 0.", "It rises", variance_checks.variance_rises),
         (
-            "Bagging leaves bias within 1 point.",
+            "Averaged over IC, bagging lowers net variance.",
+            "A huge gap",
+            variance_checks.bagging_removes_variance,
+        ),
+        (
+            "Bagging lowers net variance by more at IC 7 than at IC 0.",
+            "It widens",
+            variance_checks.variance_gap_widens,
+        ),
+        (
+            "Averaged over IC, bagging moves bias by under 1 point.",
             "The curves almost overlap",
             partial(variance_checks.bagging_leaves_bias, 0.01),
         ),
@@ -145,11 +157,17 @@ def bias_variance() -> Reproduction:
         Claim(text, "Figures 17 to 19", seen, judge, ("by-input",)) for text, seen, judge in along_input
     ]
     like_for_like: dict[str, Callable[..., Judgement]] = {
-        "bagging removes net variance": variance_checks.bagging_removes_variance,
-        "bagging leaves bias within 1 point": partial(variance_checks.bagging_leaves_bias, 0.01),
+        "bagging lowers net variance": variance_checks.bagging_removes_variance,
+        "bagging moves bias by under 1 point": partial(variance_checks.bagging_leaves_bias, 0.01),
     }
     claims += [
-        Claim(f"Against an unpruned tree, {text}.", "Figure 17", "Not measured", judge, ("unpruned",))
+        Claim(
+            f"Against an unpruned tree and averaged over IC, {text}.",
+            "Section 4",
+            "Not measured",
+            judge,
+            ("unpruned",),
+        )
         for text, judge in like_for_like.items()
     ]
     differences = [
@@ -157,35 +175,42 @@ def bias_variance() -> Reproduction:
         "As in the paper, the single tree is pruned at confidence 0.25 and the 50 bagged trees are not. That "
         "mixes the effects of pruning and bagging, so the last two claims use an unpruned tree, at OC 0.",
         "Its text gives Figure 18 an output context of 4, and its caption 5. This follows the caption, and "
-        "decodes right to left. A range covers the output contexts 0, 5 and 7.",
+        "decodes right to left. A claim on Figures 17 to 19 must hold in all three, and a range covers them.",
         "The intervals also cover the chance in drawing 200 replicates.",
     ]
     return Reproduction("bias-variance", "Bias and variance", PAPER, specs, claims, differences)
 
 
 def _output_context_claims() -> list[Claim]:
+    sides = {"right": RIGHT, "left": LEFT}
     return [
         Claim(
-            "Output context hurts naive Bayes.",
+            "Naive Bayes does worse at OC 7, on either side, than at OC 0.",
             "Figures 10 and 12",
             "A rapid fall",
-            window_checks.output_context_hurts_bayes,
+            window_checks.most_output_context_hurts_bayes,
         ),
-        Claim(
-            "For trees, output context moves the accuracy on letters by under 2 points.",
-            "Figure 10",
-            "Nearly flat",
-            partial(window_checks.output_context_is_idle, 0.02),
+        *(
+            Claim(
+                f"For trees, any output context on the {name} moves letter accuracy by under 2 points.",
+                "Figure 10",
+                "Nearly flat",
+                partial(window_checks.output_context_is_idle, side, 0.02),
+            )
+            for name, side in sides.items()
         ),
-        Claim(
-            "For trees, output context raises the accuracy on whole words.",
-            "Figure 12",
-            "Substantially; less so for bagging",
-            window_checks.output_context_helps_sequences,
+        *(
+            Claim(
+                f"For trees, any output context on the {name} raises the accuracy on whole words.",
+                "Figure 12",
+                "Substantially; less so for bagging",
+                partial(window_checks.output_context_helps_sequences, side),
+            )
+            for name, side in sides.items()
         ),
         Claim(
             "A single tree wants more output context for words than for letters.",
-            "Figures 5 and 7",
+            "Figures 10 and 12",
             "OC 7 against OC 1",
             window_checks.sequences_want_more_output_context,
         ),

@@ -1,6 +1,7 @@
 """Judges of what Nguyen and Guo claim about learners and their ensemble. Each covers every training size."""
 
 from functools import partial
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -11,8 +12,9 @@ from seqexplore.core.arrays import Array
 from seqexplore.engine.results import Results
 from seqexplore.experiments.comparison import running_times
 from seqexplore.experiments.leaderboard import SLE
+from seqexplore.experiments.sle.ablation import DECISIONS
 from seqexplore.experiments.sle.ensemble import ensemble, pool_of
-from seqexplore.teaching.papers.claims import Judgement, name_of, span, within
+from seqexplore.teaching.papers.claims import Judgement, name_of, span, spans, within
 from seqexplore.teaching.papers.scores import (
     AGREEMENT,
     Score,
@@ -72,7 +74,7 @@ def matches(learner: str, tolerance: float, results: Results) -> Judgement:
 def more_data_helps(results: Results) -> Judgement:
     smallest, *_, largest = standings(results)
     gains = [(smallest[name] - largest[name]).steady for name in smallest]
-    return Judgement.of(f"From the smallest size to the largest, losses fall by {span(gains)}", gains)
+    return Judgement.of(f"The fall is {span(gains)}", gains)
 
 
 def validation_guides(tolerance: float, results: Results) -> Judgement:
@@ -92,13 +94,13 @@ def validation_guides(tolerance: float, results: Results) -> Judgement:
 
 def transition_beats_vote(results: Results) -> Judgement:
     gains = _departures(results)["combination"]
-    return Judgement.of(f"Weighted transition is {standing([gains])}", [gains.steady])
+    return Judgement.of(f"Weighted transition is {standing(gains)}", [each.steady for each in gains])
 
 
 def other_decisions_are_idle(tolerance: float, results: Results) -> Judgement:
-    moved = {name: score.mean for name, score in _departures(results).items() if name != "combination"}
-    measured = "; ".join(f"{name}: {each.points()}" for name, each in moved.items())
-    return Judgement.of(measured, within(tolerance, moved.values()))
+    departures = _departures(results).items()
+    moved = {name: [each.mean for each in scores] for name, scores in departures if name != "combination"}
+    return Judgement.of(spans(moved), within(tolerance, chain.from_iterable(moved.values())))
 
 
 def vote_shares(results: Results) -> pd.DataFrame:
@@ -148,15 +150,17 @@ def _against_structured_svm(learner: str, results: Results, own: Results) -> tup
     return f"{losses_text(ours)} against {losses_text(theirs)}: {standing(gaps(theirs, ours))}", behind
 
 
-def _departures(results: Results) -> dict[str, Score]:
-    """For each of SLE's decisions, how far the other choice raises the loss, over all variants and sizes."""
+def _departures(results: Results) -> dict[str, list[Score]]:
+    """For each of SLE's decisions and each size, how far the other choice raises the loss in Table 2."""
 
     def predict(variant: Variant, sample: int) -> Array:
         return ensemble(results, sample, variant=variant).predictions()
 
-    scores = {each: Score.average(by_size(results, partial(predict, each))) for each in VARIANTS}
-    return {
-        decision: Score.average(s for each, s in scores.items() if each.described()[decision] != default)
-        - Score.average(s for each, s in scores.items() if each.described()[decision] == default)
-        for decision, default in VARIANTS[0].described().items()
-    }
+    scores = {each: by_size(results, partial(predict, each)) for each in VARIANTS}
+
+    def means(decision: str, default: bool) -> list[Score]:
+        usual = VARIANTS[0].described()[decision]
+        chosen = [scores[each] for each in VARIANTS if (each.described()[decision] == usual) == default]
+        return [Score.average(same_size) for same_size in zip(*chosen, strict=True)]
+
+    return {each: gaps(means(each, default=False), means(each, default=True)) for each in DECISIONS}

@@ -61,7 +61,8 @@ def ocr(kernel: str = "linear") -> Reproduction:
         *_ensemble_claims("ocr", "20.60% against 20.78%", "At most 0.09 points"),
     ]
     differences = [
-        "The data and the ten folds are the paper's. Each fold's 100 validation words are drawn at random.",
+        "The data and the ten folds are the paper's. Each fold's 100 validation words are drawn at random. "
+        "Claims are about means over the folds.",
         _SAME_FEATURES,
         "The Gaussian HMM adds a tuned amount to the diagonal of each covariance, most being singular.",
         _M3N_CONVERGES,
@@ -100,7 +101,8 @@ def pos() -> Reproduction:
         f"{_SAME_FEATURES} The HMM sees only the word.",
         _M3N_CONVERGES,
         "Figure 1 sweeps full grids at 2,000 sentences. The tables tune over two or three values of C, "
-        "sigma and beta. A figure given as “a to b” runs from 500 to 8,000 sentences.",
+        "sigma and beta. A claim on Table 1 or 2 must hold at every size. Losses given as “a to b” run from "
+        "500 to 8,000 sentences, and differences from the least to the greatest.",
     ]
     return Reproduction("pos", "Parts of speech", PAPER, specs, claims, differences)
 
@@ -141,7 +143,7 @@ def _size_claims() -> list[Claim]:
         ),
         Claim("The HMM comes last.", "Table 1", "23.46% to 15.87%", partial(checks.comes_last, "hmm")),
         Claim(
-            "Every learner gains from more data.",
+            "Every learner has a lower loss with the most training data than with the least.",
             "Figure 2",
             "By 4.04 to 10.15 points",
             checks.more_data_helps,
@@ -171,7 +173,7 @@ def _solver_claims(ten_passes: str, swept: str) -> list[Claim]:
             partial(checks.matches, "m3n", 0.005),
         ),
         Claim(
-            "Validation picks a setting within 1 point of the best on the test data.",
+            "For each learner, validation picks a setting within 1 point of the best on the test data.",
             "Figure 1, section 4.2",
             "The two curves agree",
             partial(checks.validation_guides, 0.01),
@@ -190,7 +192,7 @@ def _ensemble_claims(dataset: str, combination: str, others: str) -> list[Claim]
             partial(checks.most_selected, STRUCTURED_SVM),
         ),
         Claim(
-            "SLE selects every learner.",
+            "Taking its ensembles together, SLE selects every learner.",
             "Table 3",
             f"The least is SEARN, with {shares['searn']:.2f}%",
             checks.all_are_selected,

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import pandas as pd
 from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.core.files import file_stem, make_folder, write_file
 from seqexplore.engine.plan import plan
+from seqexplore.engine.provisional import mark
 from seqexplore.engine.runner import run
 from seqexplore.experiments.context.windows import best_windows
 from seqexplore.reports.outputs import summary_file
@@ -99,7 +101,7 @@ def claims_markdown(reproduction: Reproduction, runs: Runs) -> str:
 def write_reproduction(reproduction: Reproduction, runs: Runs, folder: Path) -> Report:
     """Write the claims, the summary, the specs, each figure and table with its numbers, and the report."""
     claims = claims_table(reproduction, runs)
-    Table(claims.title, reproduction.table(runs)).save(folder / "claims.csv")
+    replace(claims, data=reproduction.table(runs)).save(folder / "claims.csv")
     write_file(folder / "claims.md", claims_markdown(reproduction, runs).encode())
     if all(results.complete for results in runs.values()):
         Table("Summary", _summary(reproduction, runs)).save(folder / "summary.csv")
@@ -118,11 +120,12 @@ def write_reproduction(reproduction: Reproduction, runs: Runs, folder: Path) -> 
 def write_overview(finished: Mapping[Reproduction, Runs], reports: list[Report], folder: Path) -> None:
     """The claims and the reports of several reproductions together."""
     claims = _claims(finished)
-    Table("Claims", claims).save(folder / "claims.csv")
+    results = [each for runs in finished.values() for each in runs.values()]
+    mark(Table("Claims", claims), *results).save(folder / "claims.csv")
     counts = pd.crosstab(
         claims["experiment"].to_numpy(), claims["verdict"].to_numpy(), rownames=["experiment"]
     )
-    Table("Summary", counts).save(folder / "summary.csv")
+    mark(Table("Summary", counts), *results).save(folder / "summary.csv")
     sections = [claims_markdown(each, runs) for each, runs in finished.items()]
     write_file(folder / "claims.md", "\n".join(sections).encode())
     items = [item for report in reports for item in report.items]

@@ -19,7 +19,8 @@ def along_output_context(term: str, direction: int, results: Results) -> Judgeme
     """From the least output context to the most, the term rises (1) or falls (-1) for both learners."""
     curves = {learner: _curve(results, learner, term, OUTPUT_CONTEXT) for learner in (TREE, BAGGED)}
     measured = "; ".join(
-        f"{name_of(learner)} {curve[min(curve)].value:.1%} to {curve[max(curve)].value:.1%}"
+        f"{name_of(learner)} {curve[min(curve)].value:.1%} to {curve[max(curve)].value:.1%}, a change "
+        f"of {_rise(curve).points()}"
         for learner, curve in curves.items()
     )
     return Judgement.of(measured, [_rise(curve) * direction for curve in curves.values()])
@@ -27,32 +28,32 @@ def along_output_context(term: str, direction: int, results: Results) -> Judgeme
 
 def bias_falls_at_first(results: Results) -> Judgement:
     falls = [_rise(_cut(curve, high=_LEVELS_OFF)) * -1 for curve in _all_curves(results, "bias")]
-    return Judgement.of(f"It falls by {span(falls)}", falls)
+    return Judgement.of(f"The fall is {span(falls)}", falls)
 
 
 def bias_levels_off(tolerance: float, results: Results) -> Judgement:
     rises = [_rise(_cut(curve, low=_LEVELS_OFF)) for curve in _all_curves(results, "bias")]
-    return Judgement.of(f"It moves by {span(rises)}", within(tolerance, rises))
+    return Judgement.of(f"The change is {span(rises)}", within(tolerance, rises))
 
 
 def variance_rises(results: Results) -> Judgement:
     rises = [_rise(curve) for curve in _all_curves(results, "net_variance")]
-    return Judgement.of(f"It rises by {span(rises)}", rises)
+    return Judgement.of(f"The rise is {span(rises)}", rises)
 
 
 def bagging_removes_variance(results: Results) -> Judgement:
     removed = [Estimate.mean(gap.values()) for gap in _removed(results, "net_variance")]
-    return Judgement.of(f"Averaged over IC, it removes {span(removed)}", removed)
+    return Judgement.of(f"It removes {span(removed)}", removed)
 
 
 def bagging_leaves_bias(tolerance: float, results: Results) -> Judgement:
     removed = [Estimate.mean(gap.values()) for gap in _removed(results, "bias")]
-    return Judgement.of(f"Averaged over IC, it removes {span(removed)}", within(tolerance, removed))
+    return Judgement.of(f"It removes {span(removed)}", within(tolerance, removed))
 
 
 def variance_gap_widens(results: Results) -> Judgement:
     growth = [_rise(gap) for gap in _removed(results, "net_variance")]
-    return Judgement.of(f"From the narrowest window to the widest it grows by {span(growth)}", growth)
+    return Judgement.of(f"The gap grows by {span(growth)}", growth)
 
 
 def bagging_affords_more_context(results: Results) -> Judgement:

@@ -1,56 +1,77 @@
-"""Judges of what Joshi and Dietterich claim about windows. Validation data chooses every window."""
+"""Judges of what Joshi and Dietterich claim about windows. Each reads the curves that its figure draws."""
 
-from collections.abc import Callable, Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, pairwise
 
 from seqexplore.analysis.estimates import Estimate
 from seqexplore.engine.results import Results
-from seqexplore.experiments.context.windows import PAPER_CLASSIFIERS, UNITS, Place, best_cell, cells
-from seqexplore.teaching.papers.claims import Judgement, name_of, within
-from seqexplore.teaching.papers.scores import loss_of
+from seqexplore.experiments.context.windows import (
+    PAPER_CLASSIFIERS,
+    UNITS,
+    Place,
+    best_cell,
+    cells,
+    context_curve,
+    side_name,
+)
+from seqexplore.experiments.uncertainty import mean_loss
+from seqexplore.teaching.papers.claims import Judgement, name_of, spans, within
 
 BAYES, TREE, BAGGED, BOOSTED = PAPER_CLASSIFIERS
 TREES = (TREE, BAGGED, BOOSTED)
+LEFT, RIGHT = -1, 1  # the signs of a cell's side
 
 
 class Plane:
     """One classifier's test accuracy over its windows, for items or for whole sequences."""
 
     def __init__(self, results: Results, learner: str, unit: str = "item") -> None:
-        self._results, self._unit = results, unit
+        self._results, self._learner, self._unit = results, learner, unit
         self._cells = cells(results, unit)[learner]
         self.name = name_of(learner)
-        self.best = self.best_where(lambda _: True)
+        self.best = best_cell(self._cells).place
         self.window = self._cells[self.best].window
-        self.largest = Place(*map(max, zip(*self._cells, strict=True)))
-
-    def best_where(self, wanted: Callable[[Place], bool]) -> Place:
-        return best_cell({place: cell for place, cell in self._cells.items() if wanted(place)}).place
 
     def __getitem__(self, place: Place) -> Estimate:
         (trial,) = self._cells[place].trials
-        return 1 - loss_of(self._results, trial.sample, trial.predictions["test"], UNITS[self._unit])
+        return 1 - mean_loss(self._results, {trial.sample: trial.predictions["test"]}, UNITS[self._unit])
+
+    def curve(self, along: str) -> dict[int, Estimate]:
+        """The points of its line in the figure along "input_context" or "side"."""
+        rows = context_curve(self._results, along, self._unit)
+        drawn = rows.loc[rows["learner"] == self._learner, list(Place._fields)]
+        return {getattr(place, along): self[place] for place in map(Place._make, drawn.to_numpy().tolist())}
+
+    def gains(self, side: int) -> dict[int, Estimate]:
+        """What each amount of output context on one side gains over none, along that line."""
+        curve = self.curve("side")
+        return {abs(at): each - curve[0] for at, each in curve.items() if at * side > 0}
+
+    def chosen_on(self, side: int) -> Place:
+        """Validation's choice among those amounts."""
+        places = [self.best._replace(side=amount * side) for amount in self.gains(side)]
+        return best_cell({place: self._cells[place] for place in places}).place
 
     def at_best(self) -> str:
         return f"{self.name} {self[self.best].value:.1%} ({self.window})"
 
 
 def ranked(order: Sequence[str], results: Results) -> Judgement:
-    planes = [Plane(results, learner) for learner in order]
+    planes = _planes(results, order)
     steps = [better[better.best] - worse[worse.best] for better, worse in pairwise(planes)]
-    return Judgement.of("; ".join(plane.at_best() for plane in planes), steps)
+    measured = "; ".join(plane.at_best() for plane in planes)
+    return Judgement.of(f"{measured}. Each leads the next by {', '.join(s.points() for s in steps)}", steps)
 
 
 def comes_first(learner: str, results: Results) -> Judgement:
     first = Plane(results, learner)
-    others = [Plane(results, name) for name in results.spec.grids if name != learner]
-    leads = {f"over {each.name}": first[first.best] - each[each.best] for each in others}
-    return _each("It leads", leads)
+    others = _planes(results, [name for name in results.spec.grids if name != learner])
+    return _each("Its lead", {f"over {p.name}": first[first.best] - p[p.best] for p in others})
 
 
 def windows_grow(results: Results) -> Judgement:
     """Each next classifier's window is larger, and serves it better than the one before's would."""
-    planes = [Plane(results, learner) for learner in TREES]
+    planes = _planes(results, TREES)
     evidence = [
         _evidence(after[after.best] - after[before.best], _size(after.best) - _size(before.best))
         for before, after in pairwise(planes)
@@ -64,53 +85,60 @@ def borrowing_costs(results: Results) -> Judgement:
     return Judgement.of(f"{lender.window} in place of {plane.window} costs {cost.points()}", [cost])
 
 
-def input_context_is_needed(results: Results) -> Judgement:
-    gains = {p.name: p[p.best] - p[p.best_where(lambda at: not at.input_context)] for p in _planes(results)}
-    return _each("The best window gains", gains)
-
-
-def wide_windows_overfit(results: Results) -> Judgement:
-    losses = {p.name: p[p.best] - p[Place(p.largest.input_context, p.best.side)] for p in _planes(results)}
-    return _each("The widest window loses", losses)
+def best_input_context_beats(context: int, results: Results) -> Judgement:
+    gains = {
+        plane.name: plane[plane.best] - plane.curve("input_context")[context] for plane in _planes(results)
+    }
+    return _each(f"The gain over IC {context}", gains)
 
 
 def right_beats_left(results: Results) -> Judgement:
-    gains = {
-        p.name: p[p.best_where(lambda at: at.side > 0)] - p[p.best_where(lambda at: at.side < 0)]
-        for p in _planes(results)
-    }
-    return _each("Right gains", gains)
+    gains = {}
+    for plane in _planes(results):
+        right, left = plane.chosen_on(RIGHT), plane.chosen_on(LEFT)
+        gains[f"{plane.name} ({side_name(right.side)} over {side_name(left.side)})"] = (
+            plane[right] - plane[left]
+        )
+    return _each("The gain", gains)
 
 
 def no_output_context_is_best(results: Results) -> Judgement:
-    gains = {
-        p.name: p[p.best_where(lambda at: not at.side)] - p[p.best_where(lambda at: at.side != 0)]
-        for p in _planes(results)
+    leads = {
+        plane.name: [gain * -1 for side in (LEFT, RIGHT) for gain in plane.gains(side).values()]
+        for plane in _planes(results)
     }
-    return _each("Doing without gains", gains)
+    return Judgement.of(
+        f"The lead of OC 0 over the others: {spans(leads)}", chain.from_iterable(leads.values())
+    )
 
 
-def output_context_hurts_bayes(results: Results) -> Judgement:
-    losses = {f"for {unit}s": _output_gain(Plane(results, BAYES, unit)) * -1 for unit in UNITS}
-    return _each("The most OC loses", losses)
+def most_output_context_hurts_bayes(results: Results) -> Judgement:
+    losses = {}
+    for unit, counted in zip(UNITS, ("letters", "words"), strict=True):
+        for side in (LEFT, RIGHT):
+            most, gain = max(Plane(results, BAYES, unit).gains(side).items())
+            losses[f"on {counted} at {side_name(most * side)}"] = gain * -1
+    return _each("The fall", losses)
 
 
-def output_context_is_idle(tolerance: float, results: Results) -> Judgement:
-    gains = {plane.name: _output_gain(plane) for plane in _planes(results, TREES)}
-    return Judgement.of(_each("The most OC gains", gains).measured, within(tolerance, gains.values()))
+def output_context_is_idle(side: int, tolerance: float, results: Results) -> Judgement:
+    measured, gains = _gains_of_trees(results, side, "item")
+    return Judgement.of(measured, within(tolerance, gains))
 
 
-def output_context_helps_sequences(results: Results) -> Judgement:
-    return _each("The most OC gains", {p.name: _output_gain(p) for p in _planes(results, TREES, "sequence")})
+def output_context_helps_sequences(side: int, results: Results) -> Judgement:
+    return Judgement.of(*_gains_of_trees(results, side, "sequence"))
 
 
 def sequences_want_more_output_context(results: Results) -> Judgement:
     items, sequences = Plane(results, TREE), Plane(results, TREE, "sequence")
-    gain = sequences[sequences.best] - sequences[items.best]
+    for_items, for_sequences, curve = items.best.side, sequences.best.side, sequences.curve("side")
+    gain = curve[for_sequences] - curve[for_items]
     measured = (
-        f"{items.window} for letters and {sequences.window} for words, which gains {gain.points()} of words"
+        f"OC {side_name(for_items)} for letters and OC {side_name(for_sequences)} for words, where it "
+        f"gains {gain.points()}"
     )
-    return Judgement.of(measured, [_evidence(gain, abs(sequences.best.side) - abs(items.best.side))])
+    return Judgement.of(measured, [_evidence(gain, abs(for_sequences) - abs(for_items))])
 
 
 def no_sequence_is_right(results: Results) -> Judgement:
@@ -124,9 +152,9 @@ def _planes(results: Results, learners: Iterable[str] = PAPER_CLASSIFIERS, unit:
     return [Plane(results, learner, unit) for learner in learners]
 
 
-def _output_gain(plane: Plane) -> Estimate:
-    """From no output context to the most on the right, at the best input context."""
-    return plane[plane.best._replace(side=plane.largest.side)] - plane[plane.best._replace(side=0)]
+def _gains_of_trees(results: Results, side: int, unit: str) -> tuple[str, Iterable[Estimate]]:
+    gains = {plane.name: list(plane.gains(side).values()) for plane in _planes(results, TREES, unit)}
+    return f"The change from OC 0: {spans(gains)}", chain.from_iterable(gains.values())
 
 
 def _size(place: Place) -> int:
@@ -138,6 +166,6 @@ def _evidence(gain: Estimate, growth: int) -> Estimate:
     return gain * ((growth > 0) - (growth < 0)) * (gain.value > 0)
 
 
-def _each(opening: str, differences: dict[str, Estimate]) -> Judgement:
-    listed = ", ".join(f"{name} {100 * each.value:z.1f}" for name, each in differences.items())
-    return Judgement.of(f"{opening}, in points: {listed.replace(' -', ' −')}", differences.values())
+def _each(opening: str, differences: Mapping[str, Estimate]) -> Judgement:
+    listed = spans({name: [each] for name, each in differences.items()})
+    return Judgement.of(f"{opening}: {listed}", differences.values())

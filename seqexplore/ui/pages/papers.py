@@ -6,9 +6,10 @@ import streamlit as st
 
 from seqexplore.data.datasets import DATASETS
 from seqexplore.engine.plan import plan
+from seqexplore.engine.provisional import progress_note
 from seqexplore.engine.results import Results
 from seqexplore.teaching.papers.catalogue import KERNELS, REPRODUCTIONS, reproductions
-from seqexplore.teaching.papers.claims import HOW_VERDICTS_ARE_REACHED, NOT_RUN, Judgement, Reproduction, Runs
+from seqexplore.teaching.papers.claims import HOW_VERDICTS_ARE_REACHED, Claim, Reproduction, Runs
 from seqexplore.teaching.papers.exhibits import claims_table, exhibits
 from seqexplore.ui.session.running import app_queue, run_panels
 from seqexplore.ui.session.visitor import visitor_id
@@ -20,10 +21,9 @@ _BADGES = {
     "holds": ":blue-badge[:material/check: Holds]",
     "does not hold": ":orange-badge[:material/close: Does not hold]",
     "not distinguishable": ":gray-badge[:material/question_mark: Not distinguishable]",
-    NOT_RUN: ":gray-badge[Not run yet]",
 }
 _TERMS = (
-    "Loss is the share of wrong labels in a sequence, averaged over sequences, and a point is one per cent. "
+    "Loss is the share of wrong labels in a sequence, averaged over sequences. Points are percentage points. "
     "SLE is the ensemble that selects from all the learners. IC is how many items a window sees on each "
     "side, and OC how many labels it is fed back, from the left (L) or the right (R)."
 )
@@ -97,7 +97,9 @@ def _claims(chosen: Reproduction, runs: Runs) -> None:
             published.markdown(f":gray[Published ({plain(claim.source)})]  \n{plain(claim.published)}")
             with measured, st.spinner("Judging"):
                 finding = claim.finding(runs) if runs else None
-            stated.markdown(f"**{plain(claim.text)}**  \n{_badge(finding)}")
+            stated.markdown(
+                f"**{plain(claim.text)}**  \n{_BADGES[finding.verdict] if finding else _waiting(claim, runs)}"
+            )
             if finding:
                 measured.markdown(f":gray[Measured]  \n{plain(finding.measured)}")
     st.subheader("Where this differs from the paper")
@@ -106,5 +108,8 @@ def _claims(chosen: Reproduction, runs: Runs) -> None:
     st.write(plain(HOW_VERDICTS_ARE_REACHED))
 
 
-def _badge(finding: Judgement | None) -> str:
-    return _BADGES[finding.verdict if finding else NOT_RUN]
+def _waiting(claim: Claim, runs: Runs) -> str:
+    needed = [runs[name] for name in claim.needs if name in runs]
+    if not any(each.trials or each.failures for each in needed):
+        return ":gray-badge[Not run yet]"
+    return f":gray-badge[No verdict yet: {progress_note(*needed)}]"
