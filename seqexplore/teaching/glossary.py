@@ -58,8 +58,10 @@ GLOSSARY: dict[str, dict[str, str]] = {
     "Experiments": {
         "Trial": "One learner with one setting on one training sample. It is never trained twice.",
         "Sweep": "A trial for every value of a parameter, to see what that parameter does.",
+        "Provisional": "Drawn before all of an experiment's trials have finished, so it may still change.",
         "Point": "A percentage point: from 12% to 10% is two points.",
-        "95% interval": "A range for a figure, given how few sequences it was measured on.",
+        "95% interval": "The values of a figure that the test data cannot rule out. Two models are "
+        "distinguishable just when the interval of their difference leaves out zero.",
         "Not distinguishable": "The data is too little to show which of two is better. It does not "
         "mean equal.",
     },

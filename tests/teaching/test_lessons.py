@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from itertools import product
 
@@ -83,6 +84,24 @@ def test_the_quoted_losses_are_the_measured_ones():
         f"**{crf:.1%}** on test data and the MEMM **{memm:.1%}**"
         in LESSONS["label-bias"].explain(results).measured
     )
+
+
+def test_the_crf_is_not_below_what_label_bias_calls_the_cost_of_misprints():
+    results = results_of("label-bias")
+    crf = results.best().set_index("learner")["test_loss"]["crf"]
+    assert f"test words {crf:.1%} are misprinted" in LESSONS["label-bias"].explain(results).measured
+
+
+def test_far_letters_are_not_blamed_where_the_test_data_favours_them():
+    results = results_of("window", classifier="window-c45", size=250)
+    assert results.loss(results.trials[-1], "test") < results.best()["test_loss"].item()
+    assert "cannot tell IC 7 from validation's choice" in LESSONS["window"].explain(results).why
+
+
+def test_an_interval_leaves_out_zero_just_when_the_verdict_names_a_winner():
+    finding = LESSONS["structure"].explain(results_of("structure", data="digits", context=1))
+    low, high = re.findall(r"(−?[\d.]+) to (−?[\d.]+)", finding.measured)[-1]
+    assert (float(low.replace("−", "-")) <= 0 <= float(high)) == (finding.answer == "neither")
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from seqexplore.data.splits import Protocol
 from seqexplore.engine.results import Results
 from seqexplore.engine.source import Source
 from seqexplore.engine.spec import Spec
-from seqexplore.experiments.bias_variance import change, setting
+from seqexplore.experiments.bias_variance import change, describe_change, setting
 from seqexplore.teaching.lessons.lesson import Finding, Lesson, data_control, number_control
 
 _NARROW, _WIDE = 1, 7
@@ -38,13 +38,13 @@ def _explain(results: Results) -> Finding:
         {1: "tree", 0: "neither", -1: "bag"}[excess.sign],
         f"The tree's error goes from {tree_narrow.error:.1%} to **{tree_wide.error:.1%}**, and the bag's "
         f"from {bag_narrow.error:.1%} to **{bag_wide.error:.1%}**. The tree's change minus the bag's, with "
-        f"its 95% interval, is {excess.points()}. At IC {_WIDE}, net variance is "
-        f"{tree_wide.net_variance:.1%} for the tree and {bag_wide.net_variance:.1%} for the bag.",
+        f"its 95% interval, is {excess.points()}.",
         f"Each learner was trained on {_REPLICATES} resamples of the data. **Bias** is the share of items "
         "on which their most frequent answer is wrong. **Net variance** is the error that their "
         "disagreement adds to it. A wide window offers a tree many useless neighbours, and which one it "
         "splits on is an accident of the sample. Trees of a bag have different accidents, so a vote can "
-        "cancel them. It cannot cancel a mistake that they share.",
+        "cancel them. It cannot cancel a mistake that they share, and few trees cancel little. Here, from "
+        f"the tree to the bag at IC {_WIDE}, {describe_change(tree[1], bag[1])}",
         overlay_chart(results),
     )
 
@@ -58,10 +58,10 @@ LESSON = Lesson(
         "data": data_control("four-cases", "sample-sounds"),
         "trees": number_control("Trees in the bag", 3, 10, 30, default=30),
     },
-    f"Which suffers more when the window widens from IC {_NARROW} to IC {_WIDE}?",
+    f"Which fares worse when the window widens from IC {_NARROW} to IC {_WIDE}?",
     {"tree": "The single tree", "bag": "The bag", "neither": "Too close to call"},
     _spec,
     _explain,
-    "Put only 3 trees in the bag. Then try the letters and sounds: does the bag help as much there?",
+    "Compare a bag of 3 trees with one of 30. Does the bag help as much on both kinds of data?",
     "bias-variance",
 )

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from seqexplore.analysis.estimates import ROUNDING
 from seqexplore.core.parameters import Parameter
 from seqexplore.data.splits import Protocol
 from seqexplore.engine.results import Results
@@ -21,6 +22,11 @@ _POOLS: dict[str, dict[str, dict[str, Any]]] = {
     },
     "crf": {"crf": {"sigma": [1, 1.5, 2, 3, 5]}},
 }
+_WHY = {
+    "ensemble": "In most draws the vote mended more than it spoilt.",
+    "single": "Here the ensemble did not beat its best member: in most draws it spoilt more than it mended.",
+    "neither": "Here the ensemble did not beat its best member in most draws.",
+}
 
 
 def _spec(pool: str, data: str) -> Spec:
@@ -30,13 +36,22 @@ def _spec(pool: str, data: str) -> Spec:
 def _explain(results: Results) -> Finding:
     chart = ensemble_gain_chart(results)
     draws, mean = chart.data, chart.data.mean()
-    wins, defeats = (draws["ensemble"] < draws["single"]).sum(), (draws["ensemble"] > draws["single"]).sum()
+    gains = draws["single"] - draws["ensemble"]
+    wins, defeats = (gains > ROUNDING).sum(), (gains < -ROUNDING).sum()
+    answer = "ensemble" if wins > _DRAWS / 2 else "single" if defeats > _DRAWS / 2 else "neither"
+    measured = (
+        f"SLE has the lower test loss in **{wins} of {_DRAWS}** draws, the higher in {defeats} and the same "
+        f"in {_DRAWS - wins - defeats}. On average it loses **{mean['ensemble']:.1%}**, and the best single "
+        f"model **{mean['single']:.1%}**."
+    )
+    if draws["mendable"].notna().any():
+        measured += (
+            f" For {mean['mendable']:.0%} of that model's mistakes, some other model has the right label."
+        )
     return Finding(
-        "ensemble" if wins > _DRAWS / 2 else "single" if defeats > _DRAWS / 2 else "neither",
-        f"SLE has the lower test loss in **{wins} of {_DRAWS}** draws, and the higher in {defeats}. On "
-        f"average it loses **{mean['ensemble']:.1%}**, and the best single model **{mean['single']:.1%}**. "
-        f"Of the items that this model gets wrong, some other model of the pool gets {mean['mendable']:.0%} "
-        "right.",
+        answer,
+        measured,
+        f"{_WHY[answer]} "
         "A vote can only mend a mistake that other members avoid. So it needs members that are good and "
         "that err in different places, and a weaker learner of another kind can add more than a near copy "
         "of the best. Winning is not guaranteed: the others can also outvote a right answer, and selection "
@@ -59,6 +74,6 @@ LESSON = Lesson(
     {"ensemble": "The ensemble", "single": "The best single model", "neither": "Neither"},
     _spec,
     _explain,
-    "Fill the pool with CRFs only. How many of the best model's mistakes can the others still mend?",
+    "Compare the two pools. How many of the best model's mistakes could the others mend in each?",
     "ensemble",
 )

@@ -25,7 +25,10 @@ def contest_chart(results: Results, trials: Mapping[str, Trial], title: str) -> 
         for name, each in trials.items()
     }
     figure = bars(frame, loss_field(results, None, interval=("low", "high")), Field("name", styles=styles))
-    caption = "Shorter is better. Lines are 95% intervals."
+    caption = (
+        "Shorter is better. Lines are 95% intervals of each loss. The verdict compares the two on the same "
+        "sequences, so it can tell them apart even where the lines overlap."
+    )
     return Chart(
         f"{title}: {results.spec.data.title}", frame, figure.properties(height={"step": 40}), caption
     )

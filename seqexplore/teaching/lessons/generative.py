@@ -54,6 +54,7 @@ LESSON = Lesson(
     {"hmm": "The HMM", "crf": "The CRF", "neither": "They are within one point"},
     _spec,
     _explain,
-    "Switch to the tagged sentences, then let the CRF use its usual features. Which change matters more?",
+    "On the tagged sentences, try the CRF with each set of features. Which matters more: the kind of model, "
+    "or what it sees?",
     "compare",
 )

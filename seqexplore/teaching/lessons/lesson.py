@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 from seqexplore.analysis import significance
+from seqexplore.analysis.estimates import ROUNDING
 from seqexplore.charts.sequences import LabelledSequence
 from seqexplore.charts.toolkit.chart import Chart
+from seqexplore.core.errors import InputError
 from seqexplore.core.parameters import Parameter
 from seqexplore.data.datasets import DATASETS
-from seqexplore.engine.results import Results
+from seqexplore.engine.results import Results, require_results
 from seqexplore.engine.spec import Spec
 from seqexplore.engine.trial import Trial
 
@@ -86,6 +89,18 @@ class Lesson:
     try_next: str
     page: str
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "explain", partial(_once_finished, self.explain))
+
+
+def _once_finished(explain: Callable[[Results], Finding], results: Results) -> Finding:
+    require_results(results)
+    if results.provisional:
+        raise InputError(
+            f"These results are {results.provisional}. Run the lesson's experiment to its end for an answer."
+        )
+    return explain(results)
+
 
 def data_control(*names: str) -> Parameter:
     return Parameter.among("Data", {name: DATASETS[name].about.title for name in names}, names[0])
@@ -115,8 +130,5 @@ def contest(results: Results, trials: Mapping[str, Trial]) -> tuple[int, str]:
     pair = significance.compare(results.spec.measure, results.samples[0].truth["test"], predictions).iloc[0]
     sign = (1 if pair["difference"] < 0 else -1) if pair["distinguishable"] else 0
     sentence = significance.verdict(pair).removesuffix(".")
-    return sign, f"{sentence[0].upper()}{sentence[1:]} (a 95% interval)."
-
-
-def place_in(values: list[Any], value: Any) -> str:
-    return {0: "first", len(values) - 1: "last"}.get(values.index(value), "between")
+    ending = " (a 95% interval)." if abs(pair["difference"]) >= ROUNDING else "."  # a tie has none
+    return sign, f"{sentence[0].upper()}{sentence[1:]}{ending}"

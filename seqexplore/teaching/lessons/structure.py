@@ -52,6 +52,6 @@ LESSON = Lesson(
     {"alone": "Labelling alone", "together": "Labelling together", "neither": "Too close to call"},
     _spec,
     _explain,
-    "Let each item see two neighbours. Does the gap grow or shrink?",
+    "Compare 0 neighbours with 2. Do transitions gain more with neighbours, or less?",
     "sweep",
 )

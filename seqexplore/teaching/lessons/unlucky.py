@@ -22,7 +22,7 @@ def _explain(results: Results) -> Finding:
     share = terms.unlucky_variance / terms.biased_variance if terms.biased_variance else 0.0
     return Finding(
         "none" if not share else "some" if share <= 0.5 else "most",
-        f"With {labels} labels, **{share:.0%}** of the answers that leave a wrong majority are still wrong. "
+        f"With {labels} labels, **{share:.1%}** of the answers that leave a wrong majority are still wrong. "
         f"Of all answers, {terms.biased_variance:.1%} leave a wrong majority (**biased variance**), and "
         f"{terms.unlucky_variance:.1%} do so in vain (**unlucky variance**). The error is {terms.error:.1%}; "
         f"without the unlucky term, the others add up to {terms.error - terms.unlucky_variance:.1%}.",

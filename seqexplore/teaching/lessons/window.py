@@ -1,24 +1,17 @@
 """How wide a window? Training and test loss against the input context."""
 
-from dataclasses import replace
-
-from seqexplore.charts.sweeps import loss_curve_chart
 from seqexplore.core.parameters import Parameter
 from seqexplore.data.splits import Protocol
 from seqexplore.engine.results import Results
 from seqexplore.engine.spec import Spec
-from seqexplore.teaching.lessons.lesson import Finding, Lesson, chosen_trial, place_in, size_control
+from seqexplore.teaching.lessons.lesson import Finding, Lesson, size_control
+from seqexplore.teaching.lessons.tuning import tuning_finding
 
 _CONTEXTS = [0, 1, 2, 3, 4, 5, 6, 7]
 _CLASSIFIERS = {
     "window-naive-bayes": "Naive Bayes",
     "window-c45": "Decision tree",
     "window-bagged-c45": "Bagged trees",
-}
-_WHY = {
-    "first": "Here no neighbour earned its place. ",
-    "between": "Here the nearest letters earned their place, and the farthest did not. ",
-    "last": "Here the widest window did best on validation data. ",
 }
 
 
@@ -27,21 +20,13 @@ def _spec(classifier: str, size: int) -> Spec:
 
 
 def _explain(results: Results) -> Finding:
-    (learner,) = results.spec.grids
-    best, narrow, wide = chosen_trial(results, learner), results.trials[0], results.trials[-1]
-    context = best.params["input_context"]
-    answer = place_in(_CONTEXTS, context)
-    chart = loss_curve_chart(results, learner, "input_context")
-    return Finding(
-        answer,
-        f"Validation chose **IC {context}**, where the test loss is **{results.loss(best, 'test'):.1%}**. "
-        f"It is {results.loss(narrow, 'test'):.1%} at IC 0 and {results.loss(wide, 'test'):.1%} at "
-        f"IC {_CONTEXTS[-1]}.",
-        f"{_WHY[answer]}A window that is too narrow cannot tell the *c* of *cat* from that of *city*. Each "
-        "added letter tells less than the last, and brings more ways to fit accidents. Naive Bayes must "
-        "count every letter as separate evidence, while a tree can ignore one. So the best width belongs "
-        "to the classifier as much as to the data, and has to be chosen on held-out sequences.",
-        replace(chart, caption="The ring is validation's choice."),
+    return tuning_finding(
+        results,
+        lambda _, context: f"IC {context}",
+        "A window that is too narrow cannot tell the *c* of *cat* from that of *city*. Far letters tend to "
+        "tell less than near ones, and bring more ways to fit accidents. Naive Bayes must count every letter "
+        "as separate evidence, so far ones can drown the near, while a tree can ignore them. So the best "
+        "width depends on the classifier as well as the data, and has to be chosen on held-out sequences.",
     )
 
 

@@ -127,5 +127,6 @@ def _table(found: pd.DataFrame, title: str) -> None:
         "shares of test items. One context can stand in for the other: a neighbour's input hints at its "
         "label, and its label at its input. So the HMM, which has no input context, can gain from OC in case "
         "01, and a window, which decides before it reaches the next label, from IC in case 10. "
-        "A window also trains on true labels but is fed its own, so OC can fail it.",
+        "A window also trains on true labels but is fed its own, so OC can fail it. The best achievable "
+        "error is an average over all test sets, so a lucky one can fall a little below it.",
     )

@@ -40,7 +40,7 @@ def _lesson(name: str, lesson: Lesson) -> None:
     st.markdown(lesson.setting)
     st.caption(
         "**Error** is the share of wrong labels. **Loss** (average loss) is that share in each sequence, "
-        "averaged. **Test data** only measures."
+        "averaged. **Test data** only measures. Figures are rounded, so they may not add up exactly."
     )
     with st.container(horizontal=True, gap="medium"):
         settings = {key: controls.parameter(each, f"{name}.{key}") for key, each in lesson.controls.items()}
