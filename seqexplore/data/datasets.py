@@ -19,6 +19,7 @@ DATASETS: dict[str, Dataset] = {
     "wnut": wnut.DATASET,
     "sample-tagging": samples.TAGGING,
     "sample-sounds": samples.SOUNDS,
+    "sample-entities": samples.ENTITIES,
     "four-cases": four_cases.DATASET,
     "label-bias": label_bias.DATASET,
 }
@@ -43,8 +44,8 @@ def load(name: str, progress: Progress | None = None, **options: Any) -> Corpus:
     Parameters
     ----------
     name : str
-        "digits", "ocr", "pos", "nettalk", "protein", "wnut", "sample-tagging", "sample-sounds", or one
-        of the generators "four-cases" and "label-bias".
+        "digits", "ocr", "pos", "nettalk", "protein", "wnut", "sample-tagging", "sample-sounds",
+        "sample-entities", or one of the generators "four-cases" and "label-bias".
     progress : callable, optional
         Called with a file's name, the bytes received and the bytes expected, in place of a download's
         text bar.

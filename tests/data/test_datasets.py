@@ -1,5 +1,6 @@
 from collections import Counter
 from datetime import datetime
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -78,13 +79,21 @@ def test_digits_are_dates_and_no_image_is_used_twice():
 
 
 @pytest.mark.parametrize(
-    ("name", "size", "kind"), [("sample-tagging", 300, "words"), ("sample-sounds", 600, "symbols")]
+    ("name", "size", "kind"),
+    [("sample-tagging", 300, "words"), ("sample-sounds", 600, "symbols"), ("sample-entities", 300, "words")],
 )
 def test_samples_are_read_with_no_options(name, size, kind):
     corpus = load(name)
     assert len(set(map(tuple, corpus.tokens))) == len(corpus) == size
     assert corpus.X.kind == kind
     assert "model-labelled" in corpus.about.credit
+
+
+def test_the_entity_sample_is_legal_bio_and_most_test_names_are_new():
+    for labels in load("sample-entities").y:
+        assert all(label[0] != "I" or before[1:] == label[1:] for before, label in pairwise(["O", *labels]))
+    test = draw_samples(Spec("sample-entities"))[0].truth["test"]
+    assert test.unseen[test.labels != test.names.index("O")].mean() > 0.5
 
 
 @pytest.mark.parametrize("name", [name for name, dataset in DATASETS.items() if not dataset.files])

@@ -1,4 +1,4 @@
-"""The two small files of `sample_data/`, read as a user's own would be."""
+"""The small files of `sample_data/`, read as a user's own would be."""
 
 from dataclasses import replace
 from functools import partial
@@ -29,6 +29,16 @@ _SOUNDS = About(
     sequence_noun="word",
     item_noun="letter",
 )
+_ENTITIES = About(
+    "Sample: named entities",
+    "Each item is a word of a short English sentence. Its label says whether it begins (B-) or continues "
+    "(I-) the name of a person (PER), place (LOC), organisation (ORG) or work of art (WORK), or is outside "
+    "any (O). Most names occur once, so a learner must go by their look and their context.",
+    _CREDIT,
+    _TERMS,
+    sequence_noun="sentence",
+    item_noun="word",
+)
 
 
 def _read(name: str, about: About) -> Corpus:
@@ -40,4 +50,7 @@ TAGGING: Dataset = Dataset(
 )
 SOUNDS: Dataset = Dataset(
     _SOUNDS, partial(_read, "sounds.csv", _SOUNDS), train_sizes=(50, 100, 200, 300, 450), test_size=150
+)
+ENTITIES: Dataset = Dataset(
+    _ENTITIES, partial(_read, "entities.conll", _ENTITIES), train_sizes=(25, 50, 100, 150, 220), test_size=80
 )
