@@ -1,5 +1,6 @@
 """The feature map that the chain learners share, computed once for a whole sweep."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -16,6 +17,8 @@ from seqexplore.features.linear import CONSTANT, LinearEncoder, constant_feature
 from seqexplore.features.template import Template
 
 KERNEL_FEATURE = "kernel feature"
+_FAR_APART = 100  # the ratio of two columns' ranges at which a penalty all but ignores the narrower
+_FAR_FROM_ONE = 1000
 
 _CACHE: BoundedCache[tuple[Any, Items]] = BoundedCache()
 
@@ -68,6 +71,31 @@ class Encoder:
 
 def encode(inputs: Inputs, template: Template) -> tuple[Encoder, Items]:
     """Fit an encoder to training inputs, and give it with their item matrix."""
+    if template.scale == "auto" and inputs.numbers is not None and inputs.number_names is None:
+        _warn_of_scales(inputs.numbers)
+    return _encoded(inputs, template)
+
+
+def _warn_of_scales(numbers: Array) -> None:
+    highs, lows = np.fmax.reduce(numbers, axis=0), np.fmin.reduce(numbers, axis=0)
+    varied = highs > lows
+    if not varied.any():
+        return
+    ranges, largest = (highs - lows)[varied], np.maximum(highs, -lows)[varied].max()
+    if ranges.max() > _FAR_APART * ranges.min():
+        problem = f"are on scales far apart, with ranges from {ranges.min():.3g} to {ranges.max():.3g}"
+    elif largest > _FAR_FROM_ONE:
+        problem = f"reach {largest:.3g}, a scale far from that of the other features"
+    else:
+        return
+    warnings.warn(
+        f"The columns of X {problem}. Arrays are used as given, so the model may learn poorly. "
+        "Pass scale=True to standardise them, or scale=False to keep them and silence this.",
+        stacklevel=2,
+    )
+
+
+def _encoded(inputs: Inputs, template: Template) -> tuple[Encoder, Items]:
     if template.kernel == "linear":
         template = template.linear()
     elif template.random_state is None:
@@ -79,7 +107,7 @@ def encode(inputs: Inputs, template: Template) -> tuple[Encoder, Items]:
             linear, items = LinearEncoder.fit(inputs, template)
             _CACHE.get((key, inputs.fingerprint), lambda: (None, items))
             return Encoder(key, linear, None, template.bias), items
-        plain, items = encode(inputs, replace(template.linear(), bias=False))
+        plain, items = _encoded(inputs, replace(template.linear(), bias=False))
         numeric = bool(plain.linear.schema.means) and not plain.linear.schema.columns
         mapped = Encoder(plain.key, plain.linear, KernelMap.fit(items, template, numeric), template.bias)
         return mapped, mapped.transform(inputs)

@@ -40,7 +40,7 @@ class LinearEncoder:
 
     @classmethod
     def fit(cls, inputs: Inputs, template: Template) -> tuple["LinearEncoder", Items]:
-        schema = Schema.fit(inputs, template.columns)
+        schema = Schema.fit(inputs, template.columns, template.scale)
         columns = schema.strings(inputs)
         words, context = plan(columns, template)
         encoder = cls(template, schema, context, words, {})

@@ -43,12 +43,20 @@ class Schema:
     means: list[float]
     scales: list[float] | None  # None where even named numbers are used as given
     sparse_names: list[str] | None  # None unless the items are feature dicts
+    scale: bool | str = "auto"  # whether numbers are standardised: "auto" for those with names
 
     @classmethod
-    def fit(cls, inputs: Inputs, columns: str = "") -> "Schema":
+    def fit(
+        cls, inputs: Inputs, columns: str = "", scale: bool | str = "auto", for_windows: bool = False
+    ) -> "Schema":
         """`columns` names the columns to use, with commas between; empty means all."""
         inputs = chosen_columns(inputs, columns)
-        means, scales = _means_and_scales(inputs)
+        means = scales = np.empty(0)
+        if inputs.numbers is not None:
+            moments = _window_moments if for_windows else _chain_moments
+            means, spreads = moments(inputs.numbers, _is_scaled(scale, inputs.number_names))
+            # A constant column has only rounding error for a spread.
+            scales = np.where(spreads > 1e-12 * np.abs(means), spreads, 1.0)
         sparse_names = None
         if inputs.sparse is not None:
             used = np.flatnonzero(np.bincount(inputs.sparse.indices[inputs.sparse.data != 0]))
@@ -60,6 +68,7 @@ class Schema:
             means.tolist(),
             scales.tolist(),
             sparse_names,
+            scale,
         )
 
     def strings(self, inputs: Inputs) -> list[Column]:
@@ -84,11 +93,12 @@ class Schema:
         raise self.mismatch(inputs)
 
     def scaled(self, numbers: Array) -> Array:
-        """Fill each gap with the training mean, and standardise the numbers if they have names."""
+        """Fill each gap with the training mean, and standardise the numbers as `scale` says."""
         gaps = np.isnan(numbers)
         if gaps.any():
             numbers = np.where(gaps, self.means, numbers)
-        return (numbers - self.means) / self.scales if self.number_names and self.scales else numbers
+        is_scaled = self.scales and _is_scaled(self.scale, self.number_names)
+        return (numbers - self.means) / self.scales if is_scaled else numbers
 
     def sparse(self, inputs: Inputs) -> scipy.sparse.csr_array:
         """(items, the features of the training dicts); any other feature is left out."""
@@ -148,17 +158,30 @@ def chosen_columns(inputs: Inputs, columns: str) -> Inputs:
     )
 
 
-def _means_and_scales(inputs: Inputs) -> tuple[Array, Array]:
-    """Each number's mean, and its standard deviation if it is to be standardised, or else 1."""
-    if inputs.numbers is None:
-        return np.empty(0), np.empty(0)
-    counts = np.maximum((~np.isnan(inputs.numbers)).sum(axis=0), 1)
+def _is_scaled(scale: bool | str, number_names: Sequence[str] | None) -> bool:
+    return number_names is not None if scale == "auto" else bool(scale)
+
+
+# The two functions below give each column's mean and, if asked, its standard deviation. They differ in the
+# last digit only. Stored trials depend on that digit, since SEARN seeds its draws from the features.
+
+
+def _chain_moments(numbers: Array, with_spreads: bool) -> tuple[Array, Array]:
+    known = ~np.isnan(numbers)
+    counts = np.maximum(known.sum(axis=0), 1)
+    means = (numbers / counts).sum(axis=0, where=known)
+    if not with_spreads:
+        return means, np.zeros_like(means)
+    # hypot, since the squares of very large measurements would overflow.
+    return means, np.hypot.reduce(np.where(known, numbers - means, 0) / np.sqrt(counts), axis=0, initial=0)
+
+
+def _window_moments(numbers: Array, with_spreads: bool) -> tuple[Array, Array]:
+    counts = np.maximum((~np.isnan(numbers)).sum(axis=0), 1)
     # Work in units of a power of two near the largest value: no digit changes, and no square overflows.
-    units = np.ldexp(0.5, np.frexp(np.fmax.reduce(np.abs(inputs.numbers), axis=0, initial=0))[1])
-    numbers = inputs.numbers / units
+    units = np.ldexp(0.5, np.frexp(np.fmax.reduce(np.abs(numbers), axis=0, initial=0))[1])
+    numbers = numbers / units
     means = np.nansum(numbers, axis=0) / counts
-    if inputs.number_names is None:
-        return means * units, np.ones_like(means)
-    spreads = np.sqrt(np.nansum((numbers - means) ** 2, axis=0) / counts)
-    # A constant column has only rounding error for a spread.
-    return means * units, np.where(spreads > 1e-12 * np.abs(means), spreads * units, 1.0)
+    if not with_spreads:
+        return means * units, np.zeros_like(means)
+    return means * units, np.sqrt(np.nansum((numbers - means) ** 2, axis=0) / counts) * units

@@ -21,6 +21,7 @@ class Template:
 
     features: str = "auto"
     columns: str = ""
+    scale: bool | str = "auto"
     input_context: int | str = "auto"
     affixes: int = 4
     word_shape: bool = True

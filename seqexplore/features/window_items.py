@@ -38,7 +38,7 @@ class ItemCoder:
         standardise = standardise and inputs.number_names is not None
         if from_dicts:
             inputs = _dicts_as_table(inputs, *_keys_and_loose_features(inputs))
-        schema = Schema.fit(inputs)
+        schema = Schema.fit(inputs, for_windows=True)
         return cls(
             from_dicts,
             {column.name: list(column.values) for column in schema.strings(inputs)},

@@ -114,9 +114,12 @@ class Configurable(BaseEstimator):
         """Raise `InputError` if a parameter has a value that it does not take. `fit` does this first."""
         for name, declared in self.parameters().items():
             given = getattr(self, name)
-            checked = declared.checked(given, f"{type(self).__name__}'s {name}")
+            checked = self._checked(name, declared)
             if type(checked) is not type(given):
                 setattr(self, name, checked)  # numba would compile again for each new type
+
+    def _checked(self, name: str, declared: Parameter) -> Any:
+        return declared.checked(getattr(self, name), f"{type(self).__name__}'s {name}")
 
 
 def _with_parameters(docstring: str, parameters: Mapping[str, Parameter]) -> str:

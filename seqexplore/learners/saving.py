@@ -82,6 +82,8 @@ def recipe(value: Any) -> Any:
         return value
     if isinstance(value, list | tuple):
         return [recipe(each) for each in value]
+    if isinstance(value, dict):  # as pairs, since JSON's keys can only be text
+        return {"pairs": [[recipe(key), recipe(each)] for key, each in value.items()]}
     name = type(value).__name__
     if OWN_CLASSES.get(name) is not type(value):
         raise InputError(
@@ -97,6 +99,8 @@ def _built(described: Any, file: str) -> Any:
         return [_built(each, file) for each in described]
     if not isinstance(described, dict):
         return described
+    if "pairs" in described:
+        return {tuple(key) if isinstance(key, list) else key: each for key, each in described["pairs"]}
     owner, arguments = OWN_CLASSES.get(described["class"]), described["arguments"]
     if owner is None or set(arguments) - set(inspect.signature(owner).parameters):
         raise InputError(

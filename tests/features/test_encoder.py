@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics.pairwise import polynomial_kernel, rbf_kernel
 
+import seqexplore as sx
 from seqexplore.core.errors import InputError
 from seqexplore.data.conversion import as_inputs
 from seqexplore.features.encoder import Encoder, encode, estimate_size
@@ -178,3 +179,36 @@ def test_chains_and_windows_standardise_alike_at_any_magnitude(unit):
 )
 def test_a_feature_name_is_split_at_its_first_separator_after_any_position(parts):
     assert FeatureName.of("".join(parts)) == parts
+
+
+def badly_scaled():
+    random = np.random.default_rng(0)
+    y = random.integers(2, size=(40, 6))
+    X = [np.column_stack([(row + random.normal(0, 0.2, 6)) / 1000, random.normal(size=6)]) for row in y]
+    return X, y.tolist()
+
+
+def test_scaled_arrays_learn_what_a_table_learns(tmp_path):
+    X, y = badly_scaled()
+    tables = [pd.DataFrame(each, columns=["a", "b"]) for each in X]
+    scaled = sx.CRF(scale=True).fit(X, y)
+    assert scaled.predict(X) == sx.CRF().fit(tables, y).predict(tables)
+    with pytest.warns(UserWarning, match="scales far apart.*scale=True"):
+        as_given = sx.CRF().fit(X, y)
+    assert as_given.predict(X) == sx.CRF(scale=False).fit(tables, y).predict(tables)
+    assert scaled.score(X, y) > 0.95 and as_given.score(X, y) < 0.7
+    sx.save_model(scaled, tmp_path / "scaled.seqmodel")
+    assert sx.load_model(tmp_path / "scaled.seqmodel").predict(X) == scaled.predict(X)
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_no_warning_of_scales_for_pixels_or_once_the_user_has_chosen():
+    digits = sx.load("digits").take(range(30))
+    sx.AveragedPerceptron(iterations=1).fit(digits.X, digits.y)
+    sx.AveragedPerceptron(iterations=1, scale=False).fit(*badly_scaled())
+
+
+def test_a_constant_column_keeps_the_mean_that_stored_trials_had():
+    table = pd.DataFrame({"a": np.arange(280.0), "c": 0.1})
+    model = sx.AveragedPerceptron(iterations=1).fit([table], [[0, 1] * 140])
+    assert model.encoder_.linear.schema.means[1] == sum([0.1 / 280] * 280)
