@@ -106,7 +106,7 @@ class VoteCounts:
         """A term with its uncertainty from the test sequences and, in the last shifts, the replicates."""
         column = list(TERMS).index(term)
         counted = np.add.reduceat(self.counts[:, column], offsets_of(self.sizes)[:-1])
-        found = Estimate.ratio(counted, self.sizes * self.n_replicates)
+        found = Estimate.ratio(counted, self.sizes * self.n_replicates, self.truth.groups)
         # Measured from the estimate, not from the resamples' mean: with few replicates the two differ,
         # and the interval should cover that gap too.
         shifts = (self.resampled[:, column] - found.value) * _small_sample_factor(self.n_replicates)
@@ -116,7 +116,8 @@ class VoteCounts:
         """A row per term: its value and the half-widths of two 95% intervals.
 
         `replicate_margin` is what more replicates could change on this test set. `margin` adds what
-        other test sequences could. Both are NaN where one replicate or sequence leaves them unknown.
+        other test sequences could, or other groups where there are any. Each is NaN where there are too
+        few replicates, sequences or groups to tell.
         """
         rows = []
         for term in TERMS:

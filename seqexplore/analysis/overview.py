@@ -31,6 +31,8 @@ def part_counts(corpus: Corpus, parts: Mapping[str, Array]) -> pd.DataFrame:
             "labels": len(np.unique(corpus.labels.codes[items])),
             "mean_length": items.sum() / len(sequences),
         }
+        if corpus.X.groups is not None:
+            row["groups"] = len(np.unique(corpus.X.groups.codes[sequences]))
         if text is not None:
             tokens = text.codes[items]
             known = np.unique(tokens) if known is None else known

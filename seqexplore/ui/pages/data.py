@@ -9,6 +9,7 @@ from seqexplore.analysis import overview
 from seqexplore.charts.overview import label_chart, length_chart, transition_chart
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.datasets import DATASETS, best_error
+from seqexplore.data.groups import described
 from seqexplore.data.splits import PARTS
 from seqexplore.ui import shell
 from seqexplore.ui.session import pins
@@ -55,6 +56,8 @@ def _introduce(data: Data) -> None:
     )
     st.markdown(f"**{plain(data.source.title)}**: {plain(counts)} {plain(about.description)}")
     notes = [about.credit, about.terms]
+    if corpus.X.groups is not None:
+        notes.append(f"The {about.sequence_noun}s come in {described(corpus.X.groups)}.")
     if data.name in DATASETS and DATASETS[data.name].best_error:
         best = best_error(data.name, **data.source.options)
         notes.append(f"No labeller can expect to get less than {best:.1%} of the {about.item_noun}s wrong.")
@@ -87,6 +90,8 @@ def _examples(corpus: Corpus) -> None:
         page = st.number_input(f"Page, of {pages:,}", 1, pages, width=160)
     # Sources are often sorted, and five neighbours would look alike.
     for number in np.random.default_rng(0).permutation(numbers)[(page - 1) * _PER_PAGE : page * _PER_PAGE]:
+        if (groups := corpus.X.groups) is not None:
+            st.caption(plain(f"{groups.name}: {groups.values[groups.codes[number]]}"))
         show_sequence(corpus, int(number))
 
 
@@ -101,6 +106,7 @@ def _counts(data: Data) -> None:
         "items": f"{about.item_noun.capitalize()}s",
         "labels": "Labels",
         "mean_length": "Mean length",
+        "groups": "Groups",
         "distinct_tokens": f"Distinct {about.item_noun}s",
         "unseen": unseen,
     }
