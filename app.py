@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from seqexplore.ui.session.owner import show_traceback, welcome
 from seqexplore.ui.shell import MIDDLEWARE, main
 
-app = st.App(main, middleware=MIDDLEWARE)
+app = st.App(main, middleware=MIDDLEWARE, lifespan=welcome, on_script_error=show_traceback)

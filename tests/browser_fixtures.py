@@ -120,6 +120,14 @@ class Visitor:
         assert not failed.all_inner_texts()
         return self.settle()
 
+    def go_to(self, title, section=""):
+        """Open a page from the menu, which keeps the session."""
+        if section:
+            self.page.get_by_test_id("stTopNavSection").get_by_text(section, exact=True).last.click()
+        links = self.page.get_by_test_id("stTopNavDropdownLink" if section else "stTopNavLink")
+        links.get_by_text(title, exact=True).locator("visible=true").first.click()
+        return self.settle()
+
     def view(self, title):
         """Open one of the page's views."""
         self.page.get_by_test_id("stButtonGroup").get_by_text(title, exact=True).first.click()
@@ -150,9 +158,14 @@ def browser():
 
 
 @pytest.fixture(scope="session")
-def app_url(tmp_path_factory):
+def app_home(tmp_path_factory):
+    return tmp_path_factory.mktemp("app")
+
+
+@pytest.fixture(scope="session")
+def app_url(app_home):
     """One server for the tests that need no cold one."""
-    with serve(tmp_path_factory.mktemp("app")) as url:
+    with serve(app_home) as url:
         yield url
 
 

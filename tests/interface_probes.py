@@ -252,7 +252,7 @@ def visit(page, link, run=True):
         def draw(label, *given, key="", **options):
             value = widget(label, *given, key=key or None, **options)
             if key.startswith("control-"):
-                key = key.removeprefix("control-")
+                key = key.removeprefix("control-").partition("~")[0]
                 words = given[0] if name in ("radio", "segmented_control") else []
                 drawn.update(dict.fromkeys([key, *(f"{key}/{word}" for word in words)]))
                 values.append(f"{key}={shown(value)}")

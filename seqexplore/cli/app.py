@@ -30,7 +30,6 @@ def app(
     if not browser:
         flags.append("--server.headless=true")
     if not is_loopback(host):
-        flags.append("--client.showErrorDetails=none")
         typer.echo("Anyone who can reach this address can use the app: there is no password or encryption.")
     if scheduler:
         from seqexplore.engine.runner import shared_queue

@@ -71,6 +71,12 @@ class Queue:
         with self._lock:
             return [job for job in self._running() if owner in (None, job.owner)]
 
+    def is_training(self, plan: Plan) -> bool:
+        """Whether anyone's job is still to train some of a plan's trials."""
+        keys = set(plan.keys)
+        with self._lock:
+            return any(not keys.isdisjoint(job.missing) for job in self._running())
+
     def results(self, plan: Plan, owner: str = LOCAL_OWNER) -> Results:
         """What is stored of a plan so far, with the failures of the owner's latest job."""
         results, job = self.store.fill(plan.empty), self.job(plan, owner)

@@ -133,7 +133,9 @@ class Source:
             return load(self.dataset, progress, **dataset_named(self.dataset).checked(self.options))
         file = self.file
         if file is None:
-            raise InputError(f"The data {self.name!r} was only in memory. Read it again, and pass that.")
+            raise InputError(
+                f"The data {self.name!r} was only in memory. Read it again, and run the experiment on that."
+            )
         ReadOptions.of({name: value for name, value in self.options.items() if name not in _FILE_OPTIONS})
         paths = [Path(file), *(Path(self.options[name]) for name in _FILE_OPTIONS if name in self.options)]
         stamps = [(path.stat().st_mtime_ns, path.stat().st_size) for path in paths if path.is_file()]

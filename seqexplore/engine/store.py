@@ -24,7 +24,7 @@ from seqexplore.engine.results import Results
 from seqexplore.engine.trial import Outcome
 
 STORE_FORMAT = 1
-LOCAL_OWNER = "local"  # the library, the command line, and whoever sits at the server
+LOCAL_OWNER = "local"  # the library and the command line; in the app, only its owner sees these
 
 _recent: BoundedCache[Outcome] = BoundedCache()
 _SCHEMA = f"""

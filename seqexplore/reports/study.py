@@ -10,6 +10,7 @@ from seqexplore.analysis.measures import MEASURES, applicable
 from seqexplore.core.arrays import State, digest, nest, unnest
 from seqexplore.core.bundle import Bundle, Place
 from seqexplore.core.errors import InputError
+from seqexplore.core.folders import without_folders
 from seqexplore.data.corpus import Corpus
 from seqexplore.engine.results import Results, require_results
 from seqexplore.engine.source import Source
@@ -35,7 +36,7 @@ class Study(Results):
                 raise
             raise InputError(
                 f"Examples and refits need the data itself, {self.spec.data.title}, and a study holds only "
-                "its labels. Run the experiment on that data, or put it beside the study and use load_study."
+                "its labels. Run the experiment on that data, or put it beside the study for load_study()."
             ) from error
 
 
@@ -75,7 +76,9 @@ def save_study(results: Results, path: Place) -> None:
     for trial in results.trials:
         arrays |= nest(f"trials/{trial.key}", trial.outcome.to_state())
     failures = {
-        slot.key: results.failures[slot.key] for slot in results.slots if slot.key in results.failures
+        slot.key: without_folders(results.failures[slot.key])
+        for slot in results.slots
+        if slot.key in results.failures
     }
     _STUDY.write(path, {"methods": methods_of(results), "failures": failures}, arrays)
 

@@ -4,9 +4,10 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from seqexplore.core.folders import app_folder
+from seqexplore.ui.session.owner import OwnerLink
 from seqexplore.ui.session.visitor import VisitorCookie
 
-MIDDLEWARE = [Middleware(VisitorCookie)]
+MIDDLEWARE = [Middleware(OwnerLink), Middleware(VisitorCookie)]
 
 # A page's file in `pages/`, its title and its icon. Its URL is the file's name, with hyphens.
 SECTIONS = {
@@ -34,6 +35,10 @@ _STYLE = """<style>
 [class*="st-key-chart-"] [data-testid="stElementToolbar"],
 [class*="st-key-table-"] [data-testid="stElementToolbar"] {right: 6rem}  /* clear of Export */
 </style>"""
+# Drawn here, since a browser would fetch one of Streamlit's icons from a font host.
+_TAB_ICON = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" fill="#2f86cc">
+<path d="M4 11h16v2H4z"/><circle cx="3.5" cy="12" r="3"/><circle cx="12" cy="12" r="3"/>
+<circle cx="20.5" cy="12" r="3"/></svg>"""
 
 
 def page(name: str) -> st.Page:
@@ -50,17 +55,17 @@ def page(name: str) -> st.Page:
 
 
 def main() -> None:
-    st.set_page_config(page_icon=":material/linear_scale:", layout="wide")
+    st.set_page_config(page_icon=_TAB_ICON, layout="wide")
     st.html(_STYLE)
     pages = {section: [page(entry[0]) for entry in entries] for section, entries in SECTIONS.items()}
     current = st.navigation(pages, position="top")
     with st.spinner("Starting"):  # the imports take seconds, so the frame is drawn first
-        from seqexplore.ui.session import running
+        from seqexplore.ui.session import pins, running
         from seqexplore.ui.widgets import controls
 
     controls.start_page(current.url_path)
-    st.session_state["plans-shown"] = set()
-    with running.errors_shown():
+    pins.about_to_draw([])
+    with running.page_of_runs(), running.errors_shown():
         current.run()
     with running.errors_shown():
         running.other_jobs()

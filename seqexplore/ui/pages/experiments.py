@@ -14,10 +14,11 @@ from seqexplore.engine.spec import Spec, spec_text
 from seqexplore.engine.store import LOCAL_OWNER, Experiment
 from seqexplore.learners.registry import FAMILIES
 from seqexplore.reports.study import STUDY_SUFFIX, load_study
+from seqexplore.ui.session.owner import is_owner
 from seqexplore.ui.session.running import app_queue, close_results, errors_shown, open_results, run_panel
-from seqexplore.ui.session.visitor import serving_others, visitor_id
+from seqexplore.ui.session.visitor import visitor_id
 from seqexplore.ui.shell import SECTIONS, page
-from seqexplore.ui.widgets.show import plain, show_table, titled
+from seqexplore.ui.widgets.show import plain, plain_problem, show_table, titled
 
 _SPEC = "experiments-spec"
 _AT_A_TIME = 15
@@ -34,6 +35,11 @@ def render() -> None:
     st.subheader("Past experiments")
     with errors_shown():
         _past_experiments()
+    if not is_owner():
+        st.caption(
+            "These are this browser's. If you started the app, open the owner's link that it printed to see "
+            "those from Python and the command line too."
+        )
 
 
 def _open_file() -> None:
@@ -79,10 +85,10 @@ def _run_spec(spec: Spec, title: str) -> None:
 
 def _past_experiments() -> None:
     store = app_queue().store
-    owners = [visitor_id()] if serving_others() else [visitor_id(), LOCAL_OWNER]
+    owners = [visitor_id(), LOCAL_OWNER] if is_owner() else [visitor_id()]
     past = [(each, owner) for owner in owners for each in store.experiments(owner)]
     if store.problem:
-        st.warning(plain(store.problem), icon=":material/warning:")
+        st.warning(plain_problem(store.problem), icon=":material/warning:")
     if not past:
         st.write("None yet.")
         st.page_link(page("sweep"), label="Run one on the Sweep page")

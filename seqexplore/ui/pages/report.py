@@ -7,16 +7,17 @@ import streamlit as st
 
 from seqexplore.core.files import file_stem
 from seqexplore.reports.pinboard import Pin, Pinboard
+from seqexplore.ui.session.downloads import accept_late_clicks
 from seqexplore.ui.session.pins import pinboard
 from seqexplore.ui.shell import page
-from seqexplore.ui.widgets.show import choose_size, plain, show
+from seqexplore.ui.widgets.show import choose_size, plain, plain_problem, show
 
 
 def render() -> None:
     st.title("Report")
     board = pinboard()
     if board.problem:
-        st.warning(plain(board.problem), icon=":material/warning:")
+        st.warning(plain_problem(board.problem), icon=":material/warning:")
     if not board.pins:
         st.write(
             "Nothing is pinned yet. Beside any chart or table, open **Export** and press **Pin to report**. "
@@ -47,12 +48,13 @@ def _downloads(board: Pinboard) -> None:
             on_change=lambda: board.rename(st.session_state["report-title"].strip() or "Report"),
         )
         stem = file_stem(board.title)
-        # Built at the click, so that it has a caption which was typed just before, without Enter.
+        accept_late_clicks()
         st.download_button(
             "Download the report",
             lambda: board.report().to_html(),
             f"{stem}.html",
             "text/html",
+            key="report-page",
             type="primary",
             icon=":material/download:",
             on_click="ignore",
@@ -66,6 +68,7 @@ def _downloads(board: Pinboard) -> None:
                 lambda: board.report().to_zip(size),
                 f"{stem}.zip",
                 "application/zip",
+                key="report-zip",
                 on_click="ignore",
             )
 

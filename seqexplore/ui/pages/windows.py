@@ -14,8 +14,8 @@ from seqexplore.experiments.declared import markov_order
 from seqexplore.learners.registry import FAMILIES, family
 from seqexplore.ui.session.running import experiment_page
 from seqexplore.ui.widgets import controls, window_cell
+from seqexplore.ui.widgets.clicks import show_clickable
 from seqexplore.ui.widgets.grids import values_input
-from seqexplore.ui.widgets.samples import follow_click
 from seqexplore.ui.widgets.show import plain, show_chart, show_charts, show_table
 from seqexplore.ui.widgets.sidebar import Data, sounds_data
 
@@ -157,14 +157,11 @@ def _draw(results: Results) -> None:
 
 
 def _contours(results: Results, unit: str, part: str) -> None:
-    show_chart(charts.contour_chart(results, unit, part), "contours", follow_click("contours", _CELL))
+    show_clickable(charts.contour_chart(results, unit, part), "contours", _CELL)
     st.subheader("One window", anchor=False)
     st.write("Click a dot above or a cell below to look into that window.")
     cell = window_cell.choose_cell(results, unit)
-    # A key of its own for each cell, so that the outline of an earlier click does not linger.
-    key = f"cells-{cell.learner}-{cell.place.input_context}-{cell.place.side}"
-    heatmap = charts.heatmap_chart(results, cell.learner, unit, part, cell.place)
-    show_chart(heatmap, key, follow_click(key, _CELL))
+    show_clickable(charts.heatmap_chart(results, cell.learner, unit, part, cell.place), "cells", _CELL)
     if results.pending and controls.chosen("classifier") is None:
         return  # the best window still moves, and its details would only flicker
     window_cell.details(results, cell)

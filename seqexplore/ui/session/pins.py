@@ -28,12 +28,11 @@ def pinboard() -> Pinboard:
 def about_to_draw(origin: Origin | Sequence[Origin]) -> None:
     """Say what this page's next charts come from, for the methods paragraph of their pins."""
     origins = [origin] if isinstance(origin, Results | Corpus) else list(origin)
-    st.session_state["pins-origins"] = (st.context.url, origins)
+    st.session_state["pins-origins"] = origins
 
 
 def current_origins() -> list[Origin]:
-    page, origins = st.session_state.get("pins-origins", (None, []))
-    return origins if page == st.context.url else []
+    return st.session_state.get("pins-origins", [])
 
 
 def pin(item: Chart | Table, origins: Sequence[Origin]) -> Pinboard:

@@ -11,6 +11,7 @@ from seqexplore.core.jit.decorator import is_compiling
 from seqexplore.engine.fitting import silence_convergence_warnings
 from seqexplore.engine.job import Job
 from seqexplore.engine.plan import Plan, plan
+from seqexplore.engine.provisional import progress_note
 from seqexplore.engine.queue import Queue
 from seqexplore.engine.results import Results
 from seqexplore.engine.runner import failure_report, shared_queue
@@ -18,10 +19,11 @@ from seqexplore.engine.spec import Spec
 from seqexplore.ui.session import pins
 from seqexplore.ui.session.visitor import visitor_id
 from seqexplore.ui.widgets import controls, sharing
-from seqexplore.ui.widgets.show import plain
-from seqexplore.ui.widgets.sidebar import DEFAULT_DATA, Data, choose_data
+from seqexplore.ui.widgets.show import plain, plain_problem
+from seqexplore.ui.widgets.sidebar import DEFAULT_DATA, Data, choose_data, state_split
 
 _MOST_OPENED = 100
+_ASKED = "run-asked"  # the page on which Run was clicked, until that page has been set up afresh
 
 silence_convergence_warnings()
 
@@ -41,6 +43,14 @@ def errors_shown() -> Iterator[None]:
         st.error(plain(error), icon=":material/error:")
 
 
+@contextmanager
+def page_of_runs() -> Iterator[None]:
+    """The shell puts this around a page."""
+    st.session_state["plans-shown"] = set()
+    yield
+    st.session_state.pop(_ASKED, None)  # the setup had a fault, and mending it should start nothing
+
+
 def experiment_page(
     setup: Callable[[Data], Spec], draw: Callable[[Results], None], default_data: str = DEFAULT_DATA
 ) -> None:
@@ -49,8 +59,14 @@ def experiment_page(
     While a study is open, `draw` gets that instead, so it must rely on its argument alone.
     """
     opened = _opened.get(visitor_id())
+    if opened is not None and controls.came_by_link("data"):
+        st.toast(plain(f"{opened[1]} was closed, to show this link's setup."), duration="long")
+        close_results()
+        opened = None
     if opened is None:
-        run_panel(setup(choose_data(default_data)), draw)
+        spec = setup(choose_data(default_data))
+        state_split(spec)
+        run_panel(spec, draw)
         return
     results, title = opened
     with st.container(horizontal=True, vertical_alignment="center", border=True):
@@ -58,6 +74,7 @@ def experiment_page(
         st.button("Close it", on_click=close_results)
     pins.about_to_draw(results)
     with errors_shown():
+        _say_if_provisional(results)
         draw(results)
     sharing.repeat_and_share(results)
 
@@ -89,40 +106,46 @@ def run_panels(
     """`run_panel` for several experiments at once; some of those that `draw` gets may be empty."""
     queue, owner = app_queue(), visitor_id()
     plans = [plan(spec) for spec in specs]
-    link = f"{st.session_state.get('controls-page', '')}?{controls.query()}"
-
-    def start() -> None:
-        for each in plans:
-            queue.submit(each, owner, link=link)
+    page = st.session_state.get("controls-page", "")
 
     def jobs() -> list[Job]:
         return [job for each in plans if (job := queue.job(each, owner))]
 
     def pace() -> float | None:
-        running = any(job.running for job in jobs())
-        return redraw_seconds(len({job.owner for job in queue.running()})) if running else None
+        live = any(job.running for job in jobs()) or any(map(queue.is_training, plans))
+        return redraw_seconds(len({job.owner for job in queue.running()})) if live else None
 
-    if autorun and len(jobs()) < len(plans) and not all(queue.results(each).complete for each in plans):
-        start()
+    def ask() -> None:
+        """These plans may predate something typed without Enter, so the page's next run starts its own."""
+        st.session_state[_ASKED] = page
+
+    if st.session_state.get(_ASKED) == page or (
+        autorun and len(jobs()) < len(plans) and not all(queue.results(each).complete for each in plans)
+    ):
+        link = f"{page}?{controls.query()}"
+        for each in plans:
+            queue.submit(each, owner, link=link)
+    st.session_state.pop(_ASKED, None)
     timer = pace()
     st.session_state.setdefault("plans-shown", set()).update(each.key for each in plans)
 
     @st.fragment(run_every=timer)
     def panel() -> None:
-        if pace() != timer:
-            st.rerun()  # a fragment cannot change its own timer, so run the whole page
-        running = timer is not None
+        if pace() != timer or _ASKED in st.session_state:
+            st.rerun()  # a fragment can neither change its own timer nor see the setup, so run the whole page
+        running = any(job.running for job in jobs())
         results = [queue.results(each, owner) for each in plans]
         with st.container(horizontal=True, vertical_alignment="center", key="run-status"):
             if running:
                 _progress(jobs(), "run")
             else:
-                _offer(plans, results, start, quiet=autorun)
+                _offer(plans, results, ask, quiet=autorun)
         with st.container():
             _problems(queue, results)
         pins.about_to_draw(results)
         with st.container(), errors_shown():
             if any(each.trials for each in results):
+                _say_if_provisional(*results)
                 draw(results)
         if shareable and not running:
             sharing.repeat_and_share(results)
@@ -171,6 +194,8 @@ def _offer(plans: list[Plan], results: list[Results], start: Callable[[], None],
         summary = (
             f"This needs {_count(fits, 'fit')} for {_count(trials, 'trial')}; {stored:,} already stored."
         )
+        if any(map(app_queue().is_training, plans)):
+            summary += " More are being trained by another run, and appear here as they finish."
     elif quiet:
         return
     else:
@@ -202,11 +227,17 @@ def _progress(jobs: list[Job], key: str, brief: bool = False) -> None:
     st.button("Cancel", on_click=cancel, key=f"{key}-cancel", type="tertiary" if brief else "secondary")
 
 
+def _say_if_provisional(*results: Results) -> None:
+    with st.container():  # always there, so that the charts below keep their place
+        if note := progress_note(*results):
+            st.caption(f"These results are {note}.")
+
+
 def _problems(queue: Queue, results: list[Results]) -> None:
     if queue.store.problem:
-        st.warning(plain(queue.store.problem), icon=":material/warning:")
+        st.warning(plain_problem(queue.store.problem), icon=":material/warning:")
     for failure in [line for each in results for line in failure_report(each)][:5]:
-        st.error(plain(failure), icon=":material/error:")
+        st.error(plain_problem(failure), icon=":material/error:")
 
 
 def _count(number: int, noun: str) -> str:

@@ -8,12 +8,11 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from seqexplore.core.addresses import is_loopback
 from seqexplore.core.arrays import digest
 
 COOKIE = "seqexplore_visitor"
+TOKEN = re.compile(r"[0-9a-f]{32}")
 
-_TOKEN = re.compile(r"[0-9a-f]{32}")
 _YEAR = 365 * 24 * 3600
 
 
@@ -27,9 +26,8 @@ class VisitorCookie:
         async def send_with_cookie(message: Message) -> None:
             if message["type"] == "http.response.start":
                 known = HTTPConnection(scope).cookies.get(COOKIE, "")
-                token = known if _TOKEN.fullmatch(known) else secrets.token_hex(16)
-                cookie = f"{COOKIE}={token}; Max-Age={_YEAR}; Path=/; HttpOnly; SameSite=Lax"
-                MutableHeaders(scope=message).append("set-cookie", cookie)
+                token = known if TOKEN.fullmatch(known) else secrets.token_hex(16)
+                MutableHeaders(scope=message).append("set-cookie", cookie_header(COOKIE, token))
             await send(message)
 
         is_page = scope["type"] == "http" and "text/html" in HTTPConnection(scope).headers.get("accept", "")
@@ -39,11 +37,10 @@ class VisitorCookie:
 def visitor_id() -> str:
     """Safe in a path or a table: it is a hash, so nobody can become the visitor by seeing it."""
     token = st.context.cookies.get(COOKIE)
-    if not isinstance(token, str) or not _TOKEN.fullmatch(token):
+    if not isinstance(token, str) or not TOKEN.fullmatch(token):
         token = st.session_state.setdefault("visitor-without-cookie", secrets.token_hex(16))
     return digest(token)
 
 
-def serving_others() -> bool:
-    """Whether the server listens beyond this machine."""
-    return not is_loopback(st.get_option("server.address") or "")
+def cookie_header(name: str, token: str) -> str:
+    return f"{name}={token}; Max-Age={_YEAR}; Path=/; HttpOnly; SameSite=Lax"

@@ -7,7 +7,7 @@ import streamlit as st
 
 from seqexplore.core.errors import InputError
 from seqexplore.core.parameters import Parameter
-from seqexplore.engine.grids import format_values, parse_values
+from seqexplore.engine.grids import refuse_unclear, split_values
 from seqexplore.engine.spec import Grids, Spec
 from seqexplore.experiments.bias_variance import BEAM, OUTPUT_CONTEXT, SIZE, parameter_for
 from seqexplore.experiments.declared import markov_order
@@ -15,7 +15,7 @@ from seqexplore.features.windows import RIGHT_TO_LEFT
 from seqexplore.learners.family import Family
 from seqexplore.learners.registry import FAMILIES, committees_of, family
 from seqexplore.ui.widgets import controls
-from seqexplore.ui.widgets.grids import choose_learners
+from seqexplore.ui.widgets.grids import choose_learners, typed_values, values_box
 from seqexplore.ui.widgets.show import plain
 from seqexplore.ui.widgets.sidebar import Data
 
@@ -129,8 +129,9 @@ def _usual_values(learner: Family, axis: str, kind: str) -> Sequence[Any]:
 
 def _sizes(data: Data) -> list[int]:
     usual = sorted({max(data.sample.size // part, 4) for part in (8, 4, 2)} | {data.sample.size})
-    text = controls.text("Values", "axis.size", format_values(usual), help=_SIZES.help)
-    words = text.replace(",", " ").split()
+    text = values_box("Values", "axis.size", usual, _SIZES.help)
+    refuse_unclear(text)
+    words = split_values(text)
     if not words or not all(word.isdecimal() and len(word) < 10 for word in words):
         raise InputError(f"The training sizes are {text!r}. Type whole numbers with commas between them.")
     return [int(word) for word in words]
@@ -139,7 +140,7 @@ def _sizes(data: Data) -> list[int]:
 def _typed(label: str, learner: Family, name: str, key: str, default: Sequence[Any]) -> list[Any]:
     declared = learner.parameters[name]
     help = plain(f"{declared.help} A value is {declared.allowed()}.")
-    return parse_values(learner, name, controls.text(plain(label), key, format_values(default), help=help))
+    return typed_values(learner, name, values_box(plain(label), key, default, help))
 
 
 def _other_settings(learners: Sequence[Family], data: Data, varied: Sequence[str]) -> Grids:

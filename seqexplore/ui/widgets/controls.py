@@ -5,20 +5,34 @@ These write the option itself. A key is a URL parameter, and is promised for goo
 the same key share the value.
 """
 
+import secrets
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlencode
 
 import streamlit as st
 
 from seqexplore.charts.toolkit.theme import learner_style
+from seqexplore.core.cache import BoundedCache
 from seqexplore.core.parameters import Parameter
 from seqexplore.engine.trial import format_value
+from seqexplore.ui.session.visitor import visitor_id
 from seqexplore.ui.widgets.show import plain
 
 T = TypeVar("T")
 
 _ROW_OF_BUTTONS = 45  # the most characters that fit in one
+
+# All of a visitor's choices, by an address that they were at. It holds only those that its page shows.
+_behind_address: BoundedCache[dict[str, str]] = BoundedCache(keep=20_000)
+
+
+class _Widget(NamedTuple):
+    """A control as it was last drawn."""
+
+    name: str  # its key in Streamlit
+    value: Any
+    chosen: str | None
 
 
 def select(label: str, options: Iterable[T], key: str, default: T | None = None, **widget: Any) -> T:
@@ -138,6 +152,9 @@ def start_page(page: str) -> None:
     if followed:
         # A link that names its data holds a whole setup, so it replaces the visitor's earlier choices.
         state["controls-chosen"] = dict(link) if "data" in link else _chosen() | link
+    if "controls-page" not in state:  # a new session, as after a reload
+        for earlier in _behind_address.find([_address(page, link)]).values():
+            state["controls-chosen"] = dict(earlier)
     state["controls-linked"] = set(link) if followed else set()
     state.update({"controls-page": page, "controls-written": link, "controls-drawn": []})
 
@@ -147,6 +164,11 @@ def write_url() -> None:
     if _shown() != st.query_params.to_dict():
         st.query_params.from_dict(_shown())
     st.session_state["controls-written"] = _shown()
+    _behind_address.put(_address(st.session_state.get("controls-page", ""), _shown()), dict(_chosen()))
+
+
+def _address(page: str, link: dict[str, str]) -> tuple[str, str, frozenset[tuple[str, str]]]:
+    return visitor_id(), page, frozenset(link.items())
 
 
 def _chosen() -> dict[str, str]:
@@ -159,6 +181,10 @@ def _drawn() -> list[str]:
 
 def _page_keys() -> set[str]:
     return st.session_state.setdefault("controls-page-keys", set())
+
+
+def _widgets() -> dict[str, _Widget]:
+    return st.session_state.setdefault("controls-widgets", {})
 
 
 def _shown() -> dict[str, str]:
@@ -197,6 +223,10 @@ def _value(key: str, default: Any, parse: Callable[[str], Any]) -> Any:
     Pass it to the widget as its default too. Streamlit tells the browser of a new state only once, and
     that message is lost if a click interrupts the run.
     """
+    last = _widgets().get(key, _Widget(f"control-{key}", None, None))
+    held = st.session_state.get(last.name)
+    if key in _widgets() and held not in (None, last.value) and chosen(key) == last.chosen:
+        choose(key, held)  # the visitor changed it, and their next click cut its callback short
     value = default
     if key in _chosen():
         try:
@@ -205,12 +235,17 @@ def _value(key: str, default: Any, parse: Callable[[str], Any]) -> Any:
             # Show the default but remember the choice, which may become available as trials finish.
             if came_by_link(key) and key not in _drawn():
                 st.toast(plain(f"The link's {key}={_chosen()[key][:60]} is not available here."))
-    if st.session_state.get(f"control-{key}", ...) != value:
-        st.session_state[f"control-{key}"] = value
+    # When the page itself moves a control, messages with the old value may still be on their way from the
+    # browser, and would pass for the visitor's choice. So a new widget takes the old one's place.
+    name = last.name if held in (None, value) else f"control-{key}~{secrets.token_hex(4)}"
+    if held != value:
+        st.session_state[name] = value
+    _widgets()[key] = _Widget(name, value, chosen(key))
     if key not in _drawn():
         _drawn().append(key)
     return value
 
 
 def _tied(key: str) -> dict[str, Any]:
-    return {"key": f"control-{key}", "on_change": lambda: choose(key, st.session_state[f"control-{key}"])}
+    name = _widgets()[key].name
+    return {"key": name, "on_change": lambda: choose(key, st.session_state[name])}

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from seqexplore.core.errors import InputError
-from seqexplore.engine.grids import format_values, parse_values
+from seqexplore.engine.grids import format_values, parse_values, refuse_unclear, spaced_out
 from seqexplore.engine.spec import Grids, Spec
 from seqexplore.learners.family import Family
 from seqexplore.learners.registry import FAMILIES, PAPER_LEARNERS, family
@@ -41,7 +41,7 @@ def choose_grids(data: Data) -> Grids:
     grids: Grids = {}
     problems = []
     with st.expander("Values to try", icon=":material/tune:"):
-        st.caption("Put commas between values. 0..7 stands for every whole number from 0 to 7.")
+        st.caption("Put a comma and a space between values. 0..7 stands for every whole number from 0 to 7.")
         for name in learners:
             try:
                 grids[name] = _grid(family(name), data)
@@ -54,16 +54,27 @@ def choose_grids(data: Data) -> Grids:
 
 def values_input(learner: Family, name: str, default: Sequence[Any], key: str | None = None) -> list[Any]:
     """A text box for one parameter's values. Raises `InputError` where they are not allowed."""
-    return parse_values(learner, name, _text_box(learner, name, default, key))
+    return typed_values(learner, name, _text_box(learner, name, default, key))
+
+
+def values_box(label: str, key: str, default: Sequence[Any], help: str) -> str:
+    if controls.came_by_link(key) and (linked := controls.chosen(key)):
+        controls.choose(key, spaced_out(linked))
+    return controls.text(label, key, format_values(default), help=help)
+
+
+def typed_values(learner: Family, name: str, text: str) -> list[Any]:
+    refuse_unclear(text)
+    return parse_values(learner, name, text)
 
 
 def _text_box(learner: Family, name: str, default: Sequence[Any], key: str | None = None) -> str:
     declared = learner.parameter(name)
-    return controls.text(
+    return values_box(
         f"{learner.title}: {declared.title}",
         key or f"{learner.name}.{name}",
-        format_values(default),
-        help=plain(f"{declared.help} Each value is {declared.allowed()}."),
+        default,
+        plain(f"{declared.help} Each value is {declared.allowed()}."),
     )
 
 
@@ -84,4 +95,4 @@ def _grid(learner: Family, data: Data) -> dict[str, list[Any]]:
     with boxes:
         defaults |= {name: [learner.parameters[name].default] for name in also}
         typed = {name: _text_box(learner, name, values) for name, values in defaults.items()}
-    return {name: parse_values(learner, name, text) for name, text in typed.items()}
+    return {name: typed_values(learner, name, text) for name, text in typed.items()}

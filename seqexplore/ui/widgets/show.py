@@ -14,9 +14,11 @@ from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.core.cells import with_index
 from seqexplore.core.errors import InputError
 from seqexplore.core.files import file_stem
+from seqexplore.engine.provisional import mark
 from seqexplore.reports.tables import Table, escape_markdown
 from seqexplore.ui.session import pins
 from seqexplore.ui.session.downloads import accept_late_clicks
+from seqexplore.ui.session.messages import for_the_page
 
 _CHART_FORMATS = {"svg": "SVG", "pdf": "PDF", "png": "PNG", "html": "HTML", "csv": "CSV"}
 _TABLE_FORMATS = {"csv": "CSV", "md": "Markdown", "tex": "LaTeX"}
@@ -37,13 +39,23 @@ _SIZE_HELP = "Column: 3.4 inches wide. Page: 7 inches. Slide: 13.3 inches, with 
 
 def plain(text: object) -> str:
     """Text for any place that Streamlit reads as Markdown: labels, captions, alerts, options."""
+    if isinstance(text, Exception):
+        return plain_problem(str(text))
     # Streamlit turns -- into a dash and -> into an arrow, even when escaped. An invisible character
     # between the two stops it.
     return escape_markdown(_TYPOGRAPHY.sub("\\g<0>\u2060", str(text)))
 
 
-def show_chart(chart: Chart, key: str, on_select: Literal["ignore"] | Callable[[], None] = "ignore") -> None:
-    """Draw a chart under its title. `on_select` is called when a point is clicked."""
+def plain_problem(message: str) -> str:
+    """`plain` for the text of an error, less what a person at a browser cannot use or should not see."""
+    return plain(for_the_page(message))
+
+
+def show_chart(
+    chart: Chart, key: str, on_select: Literal["ignore"] | Callable[[], None] = "ignore", widget: str = ""
+) -> None:
+    """Draw a chart under its title. A click calls `on_select`, and is kept under the key `widget`."""
+    chart = mark(chart, *pins.current_origins())
     with st.container(gap="xsmall", key=f"chart-{key}"):
         _heading(chart, key)
         single = layout.is_single(chart.spec)
@@ -56,7 +68,7 @@ def show_chart(chart: Chart, key: str, on_select: Literal["ignore"] | Callable[[
         st.vega_lite_chart(
             spec=spec,
             width="stretch" if single else "content",
-            key=key,
+            key=widget or key,
             on_select=on_select if "params" in spec else "ignore",
             alt=chart.title,
         )
@@ -80,13 +92,21 @@ def titled(frame: pd.DataFrame, headings: Mapping[str, str]) -> pd.DataFrame:
 
 
 def show_table(
-    frame: pd.DataFrame, title: str, key: str, percent: Sequence[str] = (), caption: str = "", **options: Any
+    frame: pd.DataFrame,
+    title: str,
+    key: str,
+    percent: Sequence[str] = (),
+    caption: str = "",
+    provisional: str = "",
+    **options: Any,
 ) -> Any:
     """Draw a table under its title. `percent` names columns of fractions; `options` go to `st.dataframe`."""
     with st.container(gap="xsmall", key=f"table-{key}"):
         shown = with_index(frame)
         percent = [name for name in percent if name in shown]
-        _heading(Table(title, frame, tuple(percent), caption), key)
+        _heading(
+            mark(Table(title, frame, tuple(percent), caption, provisional), *pins.current_origins()), key
+        )
         shown = shown.assign(**{name: 100 * shown[name].astype(float) for name in percent})
         columns = {name: st.column_config.NumberColumn(format="%.2f%%") for name in percent}
         columns |= options.pop("column_config", {})
@@ -103,7 +123,7 @@ def show(item: Chart | Table, key: str) -> None:
     if isinstance(item, Chart):
         show_chart(item, key)
     else:
-        show_table(item.data, item.title, key, item.percent, item.caption)
+        show_table(item.data, item.title, key, item.percent, item.caption, item.provisional)
 
 
 def choose_size(key: str) -> str:
@@ -116,7 +136,7 @@ def choose_size(key: str) -> str:
 def _heading(item: Chart | Table, key: str) -> None:
     accept_late_clicks()
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.markdown(f"**{plain(' '.join(item.title.split()))}**", width="stretch")
+        st.markdown(f"**{plain(' '.join(item.heading.split()))}**", width="stretch")
         with st.container(width="content"):
             _export_control(item, key, pins.current_origins())
 
@@ -146,6 +166,6 @@ def _export_buttons(item: Chart | Table, key: str, origins: list[pins.Origin]) -
     if not pinned_already and st.button("Pin to report", icon=":material/push_pin:", key=f"{key}-pin"):
         try:
             board = pins.pin(item, origins)
-            st.toast(plain(board.problem or f"Pinned. The Report page now has {len(board.pins)}."))
+            st.toast(plain_problem(board.problem or f"Pinned. The Report page now has {len(board.pins)}."))
         except InputError as error:
             st.toast(plain(error))

@@ -8,7 +8,7 @@ import streamlit as st
 from seqexplore.analysis.measures import MEASURES, applicable
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.datasets import DATASETS
-from seqexplore.data.splits import Protocol, most_training
+from seqexplore.data.splits import Protocol, groups_sentence, most_training
 from seqexplore.engine.plan import draw_samples
 from seqexplore.engine.results import Results
 from seqexplore.engine.sample import Sample
@@ -54,13 +54,23 @@ def choose_data(default: str = DEFAULT_DATA) -> Data:
     pins.about_to_draw(corpus)
     with st.sidebar:
         protocol = _protocol(source, corpus)
-        data = Data(name, source, corpus, protocol, uploads[name].template if name in uploads else {})
-        split = data.sample.split
-        st.caption(
-            f"{len(split.train):,} train, {len(split.validation):,} choose settings (validation) "
-            f"and {len(split.test):,} test."
-        )
-    return data
+    return Data(name, source, corpus, protocol, uploads[name].template if name in uploads else {})
+
+
+def state_split(spec: Spec) -> None:
+    """Under the data controls: the split of the experiment that the page runs, which may be its own."""
+    splits = [sample.split for sample in draw_samples(spec)]
+
+    def count(part: str) -> str:
+        counts = [len(getattr(split, part)) for split in splits]
+        return f"{min(counts):,}" + (f" to {max(counts):,}" if max(counts) > min(counts) else "")
+
+    each = f"In each of this page's {len(splits):,} splits, " if len(splits) > 1 else ""
+    validation = "are held out" if spec.replicates else "choose settings"
+    st.sidebar.caption(
+        f"{each}{count('train')} train, {count('validation')} {validation} (validation) "
+        f"and {count('test')} test. {plain(groups_sentence(spec.data.load(), splits))}"
+    )
 
 
 def sounds_data() -> str:

@@ -79,7 +79,7 @@ def _model(results: Results, cell: Cell) -> SlidingWindow | None:
     try:
         return cast(SlidingWindow, results.model(cell.trials[0]))
     except InputError as error:  # a study may be opened without its data
-        st.info(plain(f"The model cannot be shown. {error}"))
+        st.info(f"The model cannot be shown. {plain(error)}")
         return None
 
 
