@@ -5,6 +5,7 @@ import psutil
 from seqexplore.core.errors import LimitError
 
 MAX_FILE_BYTES = 500 * 2**20  # unpacked
+MAX_FILES = 2_000  # in one dataset
 MAX_ITEMS = 5_000_000
 MAX_SEQUENCE_LENGTH = 200_000
 MAX_LABELS = 2_000
@@ -29,6 +30,11 @@ def check_size(place: str, n_items: int, longest: int) -> None:
             f"{place} has a sequence of {longest:,} items, and the limit is {MAX_SEQUENCE_LENGTH:,}. "
             "Name the column that identifies sequences, or cut the recording into pieces."
         )
+
+
+def check_files(place: str, n_files: int) -> None:
+    if n_files > MAX_FILES:
+        raise LimitError(f"{place} is past the limit of {MAX_FILES:,} files. Use fewer, or join them.")
 
 
 def check_labels(place: str, n_labels: int) -> None:

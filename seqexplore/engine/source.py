@@ -14,6 +14,7 @@ from seqexplore.core.errors import InputError
 from seqexplore.core.released import added
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.datasets import DATASETS, dataset_named, load
+from seqexplore.data.reading.file_sets import files_in
 from seqexplore.data.reading.options import ReadOptions
 from seqexplore.data.reading.reader import read
 from seqexplore.data.splits import Sizes
@@ -33,7 +34,7 @@ class Source:
     dataset : str, optional
         A name that `sx.load` knows.
     file : path, optional
-        A file that `sx.read` can read.
+        A file, folder or zip archive that `sx.read` can read.
     options : dict, optional
         Keywords for `sx.load` or `sx.read`.
     corpus : Corpus, optional
@@ -92,7 +93,7 @@ class Source:
             return cls(dataset) if dataset else cls(corpus=data, name=data.about.title)
         if isinstance(data, str) and data in DATASETS:
             return cls(data)
-        if isinstance(data, str | os.PathLike) and os.path.isfile(data):
+        if isinstance(data, str | os.PathLike) and os.path.exists(data):
             return cls(file=str(Path(data).resolve()))
         shown = repr(str(data)) if isinstance(data, str | os.PathLike) else f"A {type(data).__name__}"
         raise InputError(
@@ -138,9 +139,22 @@ class Source:
             )
         ReadOptions.of({name: value for name, value in self.options.items() if name not in _FILE_OPTIONS})
         paths = [Path(file), *(Path(self.options[name]) for name in _FILE_OPTIONS if name in self.options)]
-        stamps = [(path.stat().st_mtime_ns, path.stat().st_size) for path in paths if path.is_file()]
+        paths = [each for path in paths for each in (files_in(path) if path.is_dir() else [path])]
+        stamps = [
+            (str(path), path.stat().st_mtime_ns, path.stat().st_size) for path in paths if path.is_file()
+        ]
         key = json.dumps([self.to_dict(), stamps], sort_keys=True)
         return _read_files.get(key, lambda: read(file, **self.options))
+
+    def without_groups(self) -> "Source":
+        """Have a file read with no groups, as it was for results that were computed without them.
+
+        Returns
+        -------
+        Source
+            Itself, unless it is a file.
+        """
+        return self if self.file is None else replace(self, options={**self.options, "group": False})
 
     def with_paths(self, change: Callable[[Path], Path | str]) -> "Source":
         """Rename the source's files.

@@ -1,5 +1,6 @@
 """A table and the roles of its columns, put together as sequences."""
 
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -10,11 +11,13 @@ from seqexplore.core.arrays import Array, offsets_of
 from seqexplore.data.column import Column
 from seqexplore.data.inputs import Inputs
 from seqexplore.data.reading import names
+from seqexplore.data.reading.evidence import counts_positions
 from seqexplore.data.reading.measurements import looks_numeric, read_numbers
-from seqexplore.data.reading.notes import CHOSEN, listed, shown
+from seqexplore.data.reading.notes import CHOSEN, ReadingNotes, listed, shown
 from seqexplore.data.reading.options import ReadOptions
 from seqexplore.data.reading.raw_table import RawTable, as_text
-from seqexplore.data.reading.roles import Roles, counts_positions
+from seqexplore.data.reading.refusals import check_aligned
+from seqexplore.data.reading.roles import Roles
 from seqexplore.data.splits import PARTS
 
 
@@ -30,8 +33,13 @@ def assemble(table: RawTable, roles: Roles, options: ReadOptions) -> Assembled:
         raise table.report.error(
             None, f"no column is left to learn from among {listed(table.names)}. Choose tokens or features."
         )
+    if roles.label and roles.token and not (roles.sequence or table.grouped or table.starts is not None):
+        check_aligned(table, roles.token, roles.label)
     labels = None if roles.label is None else _labels(table, roles.label)
     numbers = _sequence_numbers(table, roles)
+    owners = None if roles.group is None else _owners(table, roles)
+    if owners is not None and roles.group not in roles.sequence:
+        numbers = _within_groups(table, numbers, owners, is_marked=not roles.sequence and numbers.any())
     part_of_row = None if roles.split is None else _part_numbers(table, roles.split)
     if part_of_row is not None:  # ids may start again in each part
         numbers = pd.factorize(numbers * 3 + part_of_row)[0]
@@ -44,6 +52,10 @@ def assemble(table: RawTable, roles: Roles, options: ReadOptions) -> Assembled:
     limits.check_size(table.report.name, len(rows), int(np.diff(offsets).max()))
     parts = {} if part_of_row is None else _parts(part_of_row[rows[offsets[:-1]]])
     inputs = _inputs(table, roles, options, rows, offsets)
+    if owners is not None:
+        inputs = replace(inputs, groups=owners.take(rows[offsets[:-1]]))
+    elif options.cut and not options.unlabelled:
+        inputs = replace(inputs, groups=_recordings(table, roles, numbers).take(rows[offsets[:-1]]))
     return Assembled(inputs, labels and labels.take(rows).compact(), parts, rows)
 
 
@@ -94,6 +106,39 @@ def _sequence_numbers(table: RawTable, roles: Roles) -> Array:
             return np.cumsum(restarts) - 1
     report.decide("sequence", "one for the whole file", "no column or blank line divides it")
     return np.zeros(len(table.cells), np.int64)
+
+
+def _owners(table: RawTable, roles: Roles) -> Column:
+    name = str(roles.group)
+    # As an id it has been filled down, and counted, already.
+    quiet = replace(table, report=ReadingNotes(table.report.name)) if name in roles.sequence else table
+    codes, values = pd.factorize(_filled_down(quiet, name))
+    return Column.of(name, (value.removesuffix(".0") for value in values)).take(codes)
+
+
+def _within_groups(table: RawTable, numbers: Array, owners: Column, is_marked: bool) -> Array:
+    """Ids may start again in each group. A sequence that the file itself marks cannot be divided."""
+    changes = np.append(False, (np.diff(owners.codes) != 0) & (np.diff(numbers) == 0))
+    if is_marked and changes.any():
+        raise table.report.error(
+            table.line_of(changes),
+            f"{shown(owners.name)} changes within a sequence, which can be in one group only. "
+            "Choose another column as the group, or none.",
+        )
+    divided = pd.factorize(numbers * len(owners.values) + owners.codes)[0]
+    if divided.max() > numbers.max():
+        table.report.note(f"Rows that differ in {shown(owners.name)} are in different sequences.")
+    return divided
+
+
+def _recordings(table: RawTable, roles: Roles, numbers: Array) -> Column:
+    """The sequence that each row is in before it is cut, named by its id or else by its number."""
+    firsts = np.unique(numbers, return_index=True)[1]
+    ids = zip(*(as_text(table.cells[name].iloc[firsts]) for name in roles.sequence), strict=True)
+    titles = [" ".join(each) for each in ids]
+    if len(set(titles)) < len(firsts):
+        titles = [str(number + 1) for number in range(len(firsts))]
+    return Column("recording", numbers.astype(np.int32), tuple(titles))
 
 
 def _id_numbers(table: RawTable, name: str, token: str | None) -> Array:

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from seqexplore.core.errors import InputError
-from seqexplore.data.reading.formats.registry import read_table
+from seqexplore.data.reading.file_sets import files_of
 from seqexplore.data.reading.options import ReadOptions
-from seqexplore.data.reading.reader import Reading, examine
+from seqexplore.data.reading.reader import Reading, examine, tables_of
 from seqexplore.data.reading.roles import Roles, assign_roles
 from seqexplore.data.warnings import warnings_about
 
@@ -33,7 +33,7 @@ def columns_and_roles(source: Any, options: Mapping[str, Any]) -> tuple[dict[str
     columns: dict[str, str] = {}
     with contextlib.suppress(InputError):
         chosen = ReadOptions.of({name: options[name] for name in options.keys() - {"validation", "test"}})
-        table = read_table(source, chosen)
+        table = tables_of(files_of(source).members, chosen, most=1)[0]
         columns = table.examples()
         return columns, assign_roles(table, chosen)
     return columns, None

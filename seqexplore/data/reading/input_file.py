@@ -31,7 +31,6 @@ _MARKS = {
 _OTHER_FILES = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file. Save it as .xlsx or CSV",
     b"%PDF-": "a PDF document. Use the data file that it was made from",
-    b"PAR1\x15": "a Parquet file. Load it with pandas, then read the DataFrame or save it as CSV",
     b"\xfd7zXZ": "packed with xz. Unpack it first",
     b"7z\xbc\xaf": "a 7-Zip archive. Unpack it first",
     b"BZh91AY": "packed with bzip2. Unpack it first",
@@ -42,13 +41,21 @@ _OTHER_FILES = {
 }
 
 
+class Unpacked(io.BytesIO):
+    """A file of a folder or an archive, named by its path in there."""
+
+    def __init__(self, name: str, content: bytes) -> None:
+        super().__init__(content)
+        self.name = name
+
+
 class InputFile:
     """One file, what the user said about it, and what has been decided so far."""
 
     def __init__(self, file: Any, options: ReadOptions) -> None:
         self.options = options
-        self.report = ReadingNotes(_name_of(file))
-        self.data = _unpacked(self.report, _bytes_of(file, self.report))
+        self.report = ReadingNotes(name_of(file))
+        self.data = _unpacked(self.report, bytes_of(file, self.report))
         self.suffix = Path(self.report.name.lower().removesuffix(".gz")).suffix
 
     @cached_property
@@ -92,12 +99,14 @@ def check_bytes(name: str, size: int) -> None:
         raise LimitError(f"{name} is larger than the limit of {limit:,.0f} MB unpacked. Use a part of it.")
 
 
-def _name_of(file: Any) -> str:
+def name_of(file: Any) -> str:
+    if isinstance(file, Unpacked):
+        return file.name
     name = file if isinstance(file, str | os.PathLike) else getattr(file, "name", None)
     return (Path(name).name or str(name)) if isinstance(name, str | os.PathLike) else "The file"
 
 
-def _bytes_of(file: Any, report: ReadingNotes) -> bytes:
+def bytes_of(file: Any, report: ReadingNotes) -> bytes:
     if isinstance(file, str | os.PathLike):
         try:
             with open(os.path.expanduser(file), "rb") as stream:
@@ -108,6 +117,8 @@ def _bytes_of(file: Any, report: ReadingNotes) -> bytes:
                 raise
             cause = getattr(error, "strerror", None) or error
             raise InputError(f"{file} cannot be opened ({cause}). Give the path of a data file.") from error
+    if isinstance(file, Unpacked):
+        return file.getvalue()
     if not hasattr(file, "read"):
         raise InputError(f"A {type(file).__name__} cannot be read. Give a path, an open file or a DataFrame.")
     try:
@@ -161,6 +172,7 @@ def _decoded(data: bytes, chosen: str | None, report: ReadingNotes) -> str:
     except (LookupError, ValueError) as error:
         raise InputError(f"{shown(encoding)} is not a usable encoding. Try utf-8 or cp1252.") from error
     report.decide("encoding", encoding, why)
+    report.settings["encoding"] = encoding
     return text
 
 
@@ -194,6 +206,7 @@ def _western(data: bytes, report: ReadingNotes) -> str:
     first = next(re.finditer(r"[^\x00-\x7f]", text)).start()
     words = re.finditer(r"[A-Za-z]*[^\x00-\x7f]+\w*", text[max(first - 20, 0) : first + 20])
     report.decide("encoding", "cp1252", "it is not UTF-8, and looks like Western European text")
+    report.settings["encoding"] = "cp1252"
     report.note(
         f"The encoding is a guess. If {shown(next(words)[0])} on line {_line_at(data, first, 'cp1252')} "
         "looks wrong, set another."

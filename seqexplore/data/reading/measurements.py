@@ -16,6 +16,8 @@ _SPACES = " \u00a0\u202f'’"
 _UNITS = "%$€£"
 _AROUND = f" \t\u00a0\u202f{_UNITS}"
 _SAMPLE = 2000
+# How accounts write a negative number: (1.50), ($1.50), 1.50- or -$1.50.
+_NEGATIVE = rf"^(?:\([ {_UNITS}]*([0-9.][^()]*?)[ {_UNITS}]*\)|([0-9][0-9.,]*)-|-[{_UNITS}] ?([0-9].*))$"
 
 
 def _pattern(mark: str) -> str:
@@ -29,7 +31,13 @@ _EITHER = f"(?:{_NUMBER['.']})|(?:{_NUMBER[',']})"
 
 
 def _tidy(cells: pd.Series) -> pd.Series:
-    return cells.str.strip(_AROUND).str.replace("−", "-")
+    plain = cells.str.strip(_AROUND).str.replace("−", "-")
+    return plain.str.replace(_NEGATIVE, r"-\1\2\3", regex=True)
+
+
+def _is_number(cell: str) -> bool:
+    plain = cell.strip(_AROUND).replace("−", "-")
+    return bool(re.fullmatch(_EITHER, plain) or re.fullmatch(_EITHER, re.sub(_NEGATIVE, r"-\1\2\3", plain)))
 
 
 def _is_gap(cells: pd.Series) -> pd.Series:
@@ -45,9 +53,7 @@ def looks_numeric(cells: pd.Series) -> bool:
     present = {cell: count for cell, count in sample.items() if cell.strip().lower() not in _GAPS}
     if any(re.fullmatch("0[0-9]+", cell) for cell in present):  # 007 is a code
         return False
-    numbers = (
-        n for cell, n in present.items() if re.fullmatch(_EITHER, cell.strip(_AROUND).replace("−", "-"))
-    )
+    numbers = (n for cell, n in present.items() if _is_number(cell))
     return sum(numbers) > 0.6 * sum(present.values())
 
 
@@ -71,6 +77,7 @@ def read_numbers(table: RawTable, names: Sequence[str], decimal: str | None) -> 
             table.report.tally("Gaps among the numbers", table.line_of(gaps), int(gaps.sum()))
     if typed:
         used = sorted(shown_by_others or {str(mark) for mark in marks.values()})
+        table.report.settings["decimal"] = used[0] if len(used) == 1 else None
         reason = (
             CHOSEN if decimal else "the numbers show it" if shown_by_others else "no number shows another"
         )
@@ -122,6 +129,8 @@ def _parsed(table: RawTable, name: str, mark: str) -> Array:
             "Correct it, leave the cell empty, or read the column as nominal.",
         )
     _check_units(table, name, cells[~gaps])
+    if (bracketed := cells.str.contains("(", regex=False)).any():
+        table.report.tally("Numbers in brackets read as negative", table.line_of(bracketed), bracketed.sum())
     digits = tidy.mask(gaps, "nan").str.replace(f"[{',' if mark == '.' else '.'}{_SPACES}]", "", regex=True)
     return _floats(digits)
 

@@ -10,12 +10,14 @@ def _words(*lines: str) -> list[str]:
 
 
 LABEL = _words(
-    "label goldlabel truelabel gold target nertag ner netag ne biotag bio iobtag iob iob2 entity tag class y",
-    "state activity stage somelabel upos postag pos xpos chunktag chunk category annotation output",
-    "structure labelid",
+    "label goldlabel truelabel gold target nertag ner namedentity netag ne biotag bio iobtag iob iob2",
+    "entity tag class y state activity stage somelabel upos postag pos xpos chunktag chunk",
+    "category annotation output structure labelid",
 )
+PLAIN_LABEL = LABEL[:4]
 LETTER = _words("letter char character grapheme")
-TOKEN = [*_words("token word form wordform"), *LETTER, *_words("symbol residue aminoacid text")]
+TOKEN = [*_words("token word form wordform orth"), *LETTER, *_words("symbol residue aminoacid text")]
+_NUMBERED = ("id", "", "no", "nr", "num", "number", "idx", "index")
 # Every one of these that a table has is part of the key: sentence numbers often restart in each document.
 SEQUENCE = [
     f"{noun}{ending}"
@@ -23,7 +25,15 @@ SEQUENCE = [
         "sequence seq sentence sent utterance document doc recording session series trial episode",
         "trajectory protein subject participant patient",
     )
-    for ending in ("id", "", "no", "nr", "num", "number", "idx", "index")
+    for ending in _NUMBERED
+]
+# Whose a sequence is. Sequences with one owner are a group, which stays on one side of a split.
+OWNER = [
+    f"{noun}{ending}"
+    for noun in _words(
+        "subject subj participant patient volunteer person speaker writer author user document doc file group"
+    )
+    for ending in (*_NUMBERED, "name")
 ]
 GROUP = _words(
     "id sid qid wordid group groupid run runid user userid device machine station file filename chain"
@@ -33,7 +43,8 @@ ORDER = _words(
     "tokenidx tokenno wordindex wordno order offset start end no unnamed0",
 )
 SPLIT = _words("split set part partition subset")
-ANNOTATION = [*LABEL, *_words("lemma feat head deprel dep misc tagid pred predicted prediction")]
+BY_PRODUCT = _words("lemma feat head misc pred predicted prediction")
+ANNOTATION = [*LABEL, *BY_PRODUCT, *_words("deprel dep tagid")]
 REMARK = _words("note comment remark source url annotator fold")
 
 PARTS = {

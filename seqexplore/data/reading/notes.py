@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from seqexplore.core.errors import InputError
 
@@ -15,11 +15,21 @@ class Decision(NamedTuple):
     reason: str
 
 
+class Candidate(NamedTuple):
+    """A column that could be the label."""
+
+    column: str
+    points: int
+    evidence: list[tuple[str, int]]  # each reason with its points, the strongest first
+
+
 @dataclass
 class ReadingNotes:
     name: str
     unit: str = "line"  # what places in this file are called
     decisions: dict[str, Decision] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)  # the layout, as the options would give it
+    candidates: list[Candidate] = field(default_factory=list)  # the best first
     _notes: dict[str, None] = field(default_factory=dict)
     _tallies: dict[str, tuple[int, int]] = field(default_factory=dict)
 

@@ -15,7 +15,7 @@ _TYPES: dict[str, tuple[tuple[type, ...], str]] = {
     **dict.fromkeys(("format", "encoding", "separator", "decimal"), ((str,), "text")),
     **dict.fromkeys(("quoted", "header"), ((bool,), "true or false")),
     **dict.fromkeys(("skip", "cut"), ((int,), "a whole number")),
-    **dict.fromkeys(("sheet", "label", "token", "split"), ((str, int), "a name or a number")),
+    **dict.fromkeys(("sheet", "label", "token", "split", "group"), ((str, int), "a name or a number")),
     **dict.fromkeys(_LISTS, ((str, int), "a list of column names or numbers")),
 }
 
@@ -40,12 +40,15 @@ class ReadOptions:
     numeric: tuple[ColumnName, ...] | None = None
     nominal: tuple[ColumnName, ...] | None = None
     cut: int | None = None
+    group: ColumnName | None = None
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> "ReadOptions":
         known = [field.name for field in fields(cls)]
         for name in given.keys() - known:
             raise InputError(f"'{name}' is not an option for reading. The options are {', '.join(known)}.")
+        if given.get("group") is False:
+            given = {**given, "group": ""}
         values = {name: _checked(name, value) for name, value in given.items() if value is not None}
         if "separator" in values:
             values["separator"] = {**SEPARATORS, "\\t": "\t"}.get(values["separator"], values["separator"])

@@ -36,6 +36,9 @@ class RawTable:
     defaults: ReadOptions = field(default_factory=ReadOptions)  # roles and kinds that the format fixes
     sparse: scipy.sparse.csr_array | None = None
     sparse_names: tuple[str, ...] = ()
+    aside: tuple[str, ...] = ()  # columns that say something of a whole sequence, and are no features
+    # Columns that are made only if they are named for a role. Each gives its cells, or one value for all.
+    offered: dict[str, Callable[[], Any]] = field(default_factory=dict)
 
     @property
     def names(self) -> list[str]:
@@ -44,7 +47,8 @@ class RawTable:
     def examples(self) -> dict[str, str]:
         """Each column's first few distinct values, to know it by."""
         head = self.cells.iloc[:20]
-        return {name: " ".join(as_text(head[name]).unique()[:3])[:30] for name in self.names}
+        own = {name: " ".join(as_text(head[name]).unique()[:3])[:30] for name in self.names}
+        return own | {name: "" for name in self.offered if name not in own}
 
     def line_of(self, rows: Array | pd.Series) -> int:
         """The line of the first row that is marked true."""

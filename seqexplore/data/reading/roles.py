@@ -1,22 +1,23 @@
-"""Which column holds the labels, which the tokens, which identifies sequences, and which are features."""
+"""Which columns hold the labels, the tokens and the features, and which identify sequences and groups."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
 
-from seqexplore.core.arrays import Array
+from seqexplore.data.groups import LEAST_GROUPS
 from seqexplore.data.reading import names
-from seqexplore.data.reading.measurements import looks_numeric
+from seqexplore.data.reading.evidence import CLOSE, Contents, counts_positions, rank_labels
 from seqexplore.data.reading.notes import CHOSEN, listed, shown
 from seqexplore.data.reading.options import ColumnName, ReadOptions
 from seqexplore.data.reading.raw_table import RawTable, as_text
 
 _BY_NAME = "its name says so"
 _BY_FORMAT = "usual for this format"
+_WIDE = 20  # columns
 _MOMENT = r"\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}([ T].*)?|\d{1,2}:\d\d(:\d\d.*)?"
 
 
@@ -28,6 +29,7 @@ class Roles:
     split: str | None
     features: tuple[str, ...]
     numeric: tuple[str, ...]  # among the features; the rest are nominal
+    group: str | None = None  # it may identify the sequences too
 
 
 def find_column(table: RawTable, wanted: ColumnName, role: str) -> str:
@@ -38,24 +40,22 @@ def find_column(table: RawTable, wanted: ColumnName, role: str) -> str:
             return wanted if wanted in table.names else alike[0]
     if re.fullmatch("-?[0-9]{1,9}", str(wanted)) and 0 < abs(int(wanted)) <= len(table.names):
         return table.names[int(wanted) - (int(wanted) > 0)]
-    raise table.report.error(
-        None, f"there is no column {shown(wanted)} for the {role}. The columns are {listed(table.names, 30)}."
-    )
+    key = names.key(re.sub(r"(?i)^misc\W", "", str(wanted)))
+    name = next((name for name in table.offered if names.key(name) == key), str(wanted))
+    try:
+        if name not in table.names:
+            table.cells[name] = table.offered[name]()
+    except KeyError:
+        columns = listed(table.examples(), 30)
+        raise table.report.error(
+            None, f"there is no column {shown(wanted)} for the {role}. The columns are {columns}."
+        ) from None
+    return name
 
 
-def assign_roles(table: RawTable, options: ReadOptions) -> Roles:
-    """The user's word first, then the format's, then the names of the columns, then their contents."""
-    return _Casting(table, options).roles()
-
-
-def counts_positions(cells: pd.Series) -> Array | None:
-    """Where a column such as 1 2 3 1 2 starts again, or None if it does not count like that."""
-    if cells.dtype.kind != "f" and not cells.str.fullmatch("[0-9]{1,9}").all():
-        return None
-    numbers = cells.astype("float64").to_numpy()
-    restarts = numbers == numbers[0]
-    counting = numbers[0] in (0, 1) and (restarts[1:] | (np.diff(numbers) == 1)).all()
-    return restarts if counting and restarts.mean() < 0.6 and numbers.max() > numbers[0] + 1 else None
+def assign_roles(table: RawTable, options: ReadOptions, others: Sequence[RawTable] = ()) -> Roles:
+    """The user's word first, then the format's, then the evidence. `others` are the dataset's other files."""
+    return _Casting(table, options, others).roles()
 
 
 def _comes_in_runs(cells: pd.Series) -> bool:
@@ -65,9 +65,14 @@ def _comes_in_runs(cells: pd.Series) -> bool:
     return 0 < n_values <= 0.7 * len(cells) and n_values == (present != present.shift()).sum()
 
 
+def _one(columns: tuple[str, ...]) -> str | None:
+    return columns[0] if columns else None
+
+
 class _Casting:
-    def __init__(self, table: RawTable, options: ReadOptions) -> None:
-        self.table, self.options, self.cells = table, options, table.cells
+    def __init__(self, table: RawTable, options: ReadOptions, others: Sequence[RawTable]) -> None:
+        self.table, self.options, self.cells, self.others = table, options, table.cells, others
+        self._contents = cache(partial(Contents, table))
         self._is_numeric = cache(self._holds_numbers)
         self.taken: dict[str, str] = {}
         self.given: dict[str, tuple[str, ...]] = {}
@@ -79,26 +84,25 @@ class _Casting:
                 columns = self._found(usual, role)
                 if not self.taken.keys() & columns:
                     self.given[role] = self._take(role, columns, _BY_FORMAT)
+        self.group = self._found(options.group or (), "group")
         self.numeric = self._found(options.numeric or (), "numbers")
         self.nominal = self._found(options.nominal or (), "nominal values")
         for name in set(self.numeric) & set(self.nominal):
             raise table.report.error(None, f"{shown(name)} cannot be both numeric and nominal. Choose one.")
 
     def roles(self) -> Roles:
-        guesses = {
-            "label": self._label,
-            "split": self._split,
-            "sequence": self._sequence,
-            "token": self._token,
-            "features": self._features,
-        }
-        chosen = {
-            role: self.given[role] if role in self.given else self._take(role, *guess())
-            for role, guess in guesses.items()
-        }
-        label, token, split = (next(iter(chosen[role]), None) for role in ("label", "token", "split"))
-        numeric = tuple(name for name in chosen["features"] if self._is_numeric(name))
-        return Roles(label, token, chosen["sequence"], split, chosen["features"], numeric)
+        label = self._cast("label", self._label)
+        split = self._cast("split", self._split)
+        sequence = self._cast("sequence", self._sequence)
+        group, reason = (self.group, CHOSEN) if self.options.group is not None else self._group(sequence)
+        self._take("group", tuple(name for name in group if name not in sequence), reason)
+        token = self._cast("token", self._token)
+        features = self._cast("features", self._features)
+        numeric = tuple(name for name in features if self._is_numeric(name))
+        return Roles(_one(label), _one(token), sequence, _one(split), features, numeric, _one(group))
+
+    def _cast(self, role: str, guess: Callable[[], tuple[tuple[str, ...], str]]) -> tuple[str, ...]:
+        return self.given[role] if role in self.given else self._take(role, *guess())
 
     @property
     def free(self) -> list[str]:
@@ -114,7 +118,7 @@ class _Casting:
                 raise self.table.report.error(
                     None, f"{shown(name)} cannot be both the {self.taken[name]} and the {role}. Choose one."
                 )
-        if columns and role != "features":
+        if columns and role not in ("features", "group"):
             self.table.report.decide(role, ", ".join(columns), reason)
         return columns
 
@@ -131,46 +135,40 @@ class _Casting:
         if name in (defaults.numeric or ()) or name in (defaults.nominal or ()):
             return name in (defaults.numeric or ())
         is_tag_number = len(name) > 1 and "tag" in names.key(name) and names.is_among(name, names.ANNOTATION)
-        return not is_tag_number and looks_numeric(self.cells[name])
+        return not is_tag_number and self._contents(name).is_numeric
 
     def _label(self) -> tuple[tuple[str, ...], str]:
-        named = [name for name in self._named(names.LABEL) if not self._is_measurement(name)]
-        # Among the inputs, numbers called y are a coordinate, and numbers called pos a position.
-        unsure = [name for name in self.table.names[:-1] if names.key(name) in ("y", "pos")]
-        named = [name for name in named if not (name in unsure and looks_numeric(self.cells[name]))]
-        if len(named) > 1:
-            named = [name for name in named if not (names.key(name) == "y" and self._is_numeric(name))]
-        if named:
-            return (named[0],), _BY_NAME
+        report = self.table.report
         others = [*names.TOKEN, *names.SEQUENCE, *names.GROUP, *names.ORDER, *names.SPLIT, *names.REMARK]
         left = [name for name in self.free if not self._is_named(name, others)]
+        left = [name for name in left if name not in (*self.group, *self.table.aside)]
         if not left or (len(self.table.names) == 1 and self.table.sparse is None):
-            raise self.table.report.error(
+            raise report.error(
                 None,
                 f"no column is left for the labels: there is only {listed(self.table.names)}. "
                 "Add a column of labels, or choose the label column or another separator.",
             )
-        if not self.table.named and len(left) == 2 and self._label_comes_first(*left):
-            return (left[0],), "a guess: it looks like tags, and the last column like words"
-        if self._is_measurement(left[-1]) and not self._is_measurement(left[0]):
-            whole = [name for name in left if not self._is_measurement(name)]
-            repeating = [name for name in whole if self.cells[name].duplicated().mean() >= 0.5]
-            return ((repeating or whole)[-1],), "a guess: the last column that is not a measurement"
-        is_last = left[-1] == self.table.names[-1]
-        return (left[-1],), "the last column" if is_last else "a guess: the last left"
+        named = [name for name in self._named_like_labels() if name in left]
+        # A table of many measurements has nothing to weigh against a column that is named.
+        weighed = [name for name in left if name in named] if named and len(left) > _WIDE else left
+        best, *rest = report.candidates = rank_labels(list(map(self._contents, weighed)), named)
+        both_mark_spans = rest and all(self._contents(each.column).span_tags for each in (best, rest[0]))
+        if rest and (both_mark_spans or best.points - rest[0].points <= CLOSE):
+            report.note(
+                f"{shown(best.column)} is taken for the label, and {shown(rest[0].column)} is the runner-up. "
+                "Choose that as the label if it is the one to predict."
+            )
+        reasons = [reason for reason, points in best.evidence if points > 0]
+        return (best.column,), ", and ".join(reasons[:2]) or "a guess: least speaks against it"
 
-    def _label_comes_first(self, first: str, last: str) -> bool:
-        tags, words = (as_text(self.cells[name].iloc[:5000]).drop_duplicates() for name in (first, last))
-        in_spans = [values.str.fullmatch("O|[BIESLU]-.+").all() for values in (tags, words)]
-        is_tag_set = len(words) > max(200, 10 * len(tags)) and not looks_numeric(tags)
-        return len(words) > len(tags) and not in_spans[1] and (in_spans[0] or is_tag_set)
-
-    def _is_measurement(self, name: str) -> bool:
-        cells = self.cells[name].iloc[:2000]
-        if cells.dtype.kind == "f":
-            return bool((cells.dropna() % 1 != 0).any())
-        fractional = cells.str.fullmatch(r"[-+]?\d*[.,]\d*[1-9]\d*([eE][-+]?\d+)?").any()
-        return bool(fractional) and not names.is_among(name, names.LABEL[:4]) and looks_numeric(cells)
+    def _named_like_labels(self) -> list[str]:
+        named = [name for name in self._named(names.LABEL) if not self._contents(name).is_measurement]
+        # Among the inputs, numbers called y are a coordinate, and numbers called pos a position.
+        unsure = [name for name in self.table.names[:-1] if names.key(name) in ("y", "pos")]
+        named = [name for name in named if not (name in unsure and self._contents(name).is_numeric)]
+        if len(named) > 1:
+            named = [name for name in named if not (names.key(name) == "y" and self._is_numeric(name))]
+        return named
 
     def _split(self) -> tuple[tuple[str, ...], str]:
         for name in self._named(names.SPLIT):
@@ -205,8 +203,40 @@ class _Casting:
                 yield name, "a guess: it is named like an id, and repeats"
         if len(self.free) > 1 and not self._is_named((first := self.free[0]), names.TOKEN + names.ORDER):
             cells = self.cells[first]
-            if not self._is_measurement(first) and _comes_in_runs(cells):
+            contents = self._contents(first)
+            if not contents.is_measurement and _comes_in_runs(cells) and not contents.counts_rows:
                 yield first, "a guess: each of its values fills one stretch of rows"
+
+    def _group(self, sequence: tuple[str, ...]) -> tuple[tuple[str, ...], str]:
+        named = names.matching([*sequence, *self.free], names.OWNER) if self.table.named else []
+        for name in [] if self.options.unlabelled else named:
+            if name not in sequence and (
+                name in self.numeric + self.nominal or self._takes_turns(name, sequence)
+            ):
+                continue
+            tables = [table for table in (self.table, *self.others) if name in table.names]
+            values = {value for table in tables for value in as_text(table.cells[name]).unique()}
+            if "" in values and name not in sequence:
+                continue
+            if len(values - {""}) >= LEAST_GROUPS:
+                return (name,), _BY_NAME
+            if len(values - {""}) > 1:
+                self.table.report.note(
+                    f"{shown(name)} has too few values to keep each on one side of a split, "
+                    "so it does not give the groups."
+                )
+        return (), ""
+
+    def _takes_turns(self, name: str, sequence: tuple[str, ...]) -> bool:
+        """Whether it changes within sequences, as the speaker of a dialogue does."""
+        owners = pd.factorize(self.cells[name])[0]
+        if not sequence and self.table.starts is not None:
+            return bool(np.diff(owners)[~self.table.starts[1:]].any())
+        # Ids may start again for each owner, so only an owner who comes back counts.
+        ids = [self.cells[each].mask(self.cells[each] == "").ffill() for each in sequence]
+        numbers = pd.MultiIndex.from_arrays(ids).factorize()[0] if ids else np.zeros_like(owners)
+        pairs = (numbers * (owners.max() + 1) + owners)[np.argsort(numbers, kind="stable")]
+        return bool(np.count_nonzero(np.diff(pairs)) >= len(np.unique(pairs)))
 
     def _token(self) -> tuple[tuple[str, ...], str]:
         named = [name for name in self._named(names.TOKEN) if name not in self.numeric]
@@ -215,7 +245,7 @@ class _Casting:
         left = [name for name in self.free if not self._why_unused(name) and name not in self.nominal]
         texts = [name for name in left if not self._is_numeric(name)]
         if not self.table.named:
-            if len(left) == 1 and left[0] not in self.numeric and not self._is_measurement(left[0]):
+            if len(left) == 1 and left[0] not in self.numeric and not self._contents(left[0]).is_measurement:
                 return (left[0],), "the only column left"
             return tuple(name for name in left[:1] if name in texts), "the first column of text"
         if len(left) > 1:
@@ -242,7 +272,7 @@ class _Casting:
         if not as_text(cells.iloc[:1]).any() and not as_text(cells).any():
             return "it is empty"
         places = names.SEQUENCE + names.GROUP + names.ORDER + names.SPLIT
-        if self._is_named(name, places) or self._numbers_the_tokens(name):
+        if name in self.table.aside or self._is_named(name, places) or self._numbers_the_tokens(name):
             return "it says where an item is and not what it is"
         is_nameless = self.table.named and re.fullmatch(r"column \d+", name)
         if self._is_named(name, names.REMARK) or (is_nameless and (cells == "").mean() > 0.5):
@@ -255,6 +285,9 @@ class _Casting:
             is_annotation = "token" in roles and self._is_named(name, names.ANNOTATION) and len(name) > 1
         else:
             is_annotation = "token" in roles and self._place(name) > self._place(roles.get("label"))
+        if "token" in roles and not is_annotation:
+            contents = self._contents(name)
+            is_annotation = contents.holds_heads or bool(contents.span_tags and not contents.marks_phrases)
         return "it is another annotation, which new data would lack" if is_annotation else None
 
     def _place(self, name: str | None) -> int:
@@ -268,4 +301,4 @@ class _Casting:
         if len(self.free) < 2 and "token" not in self.taken.values():
             return False
         is_index = self.table.named and name == "column 1" and cells.is_unique
-        return is_index or counts_positions(cells) is not None
+        return is_index or counts_positions(cells) is not None or self._contents(name).counts_rows

@@ -48,7 +48,7 @@ def test_each_sample_is_read_as_expected_also_gzipped_and_nameless(name):
 
 @pytest.mark.parametrize("name", sorted(EXPECTED.keys() - READABLE))
 def test_each_broken_sample_names_its_line(name):
-    with pytest.raises(InputError, match=f"{name}, {EXPECTED[name]['error_mentions'][0]}:"):
+    with pytest.raises(InputError, match=rf"{name}, (?=line \d+:).*{EXPECTED[name]['error_mentions'][0]}\b"):
         read(INPUTS / name)
 
 
@@ -56,7 +56,8 @@ def test_each_broken_sample_names_its_line(name):
 def test_encodings_and_line_ends_change_nothing(name):
     content = (INPUTS / name).read_text(encoding="utf-8-sig")
     for encoding, line_end in [("utf-16", "\r\n"), ("utf-16-be", "\r"), ("cp1252", "\r\r\n")]:
-        assert_as_expected(read(io.BytesIO(content.replace("\n", line_end).encode(encoding))), name)
+        if content.encode(encoding, "replace").decode(encoding) == content:  # cp1252 has no Chinese
+            assert_as_expected(read(io.BytesIO(content.replace("\n", line_end).encode(encoding))), name)
 
 
 def test_numbers_have_their_values():
@@ -158,7 +159,7 @@ def test_letters_and_labels_that_come_first():
         ("a/X b/Y c/X d/X\ne/X f g/Y\n", "line 2: 'f' is not a word"),
         ("tokens,tags\n['a' ... 'z'],[1 ... 2]\n", "line 2: .* not a whole list"),
         ('{"tokens": ["a"], "tags": ["X"]}\n{"tokens": ["b"], "tags": ["X"]\n', "line 2: the JSON is broken"),
-        ('{"text": "Al ran", "label": [[0, 2, "PER"]]}\n' * 2, "holds a list|no column is left"),
+        ('{"text": "Al ran", "label": [[4, 9, "PER"]]}\n' * 2, "line 1: the span 4–9 does not lie in"),
         ("@relation r\n@attribute w string\n@attribute c {a}\n@data\nx,b\n", "line 5: 'b' is not among"),
         ("1 qid:1 1:1\n2 qid:1 2:0,5\n", "line 2: the weight '0,5'"),
         ("seq,word,tag\n", "no rows of data"),

@@ -11,7 +11,7 @@ def recognise(source: InputFile) -> str | None:
     separator = delimited.separator_of(source)
     if separator not in BLANKS or source.options.header:
         return None
-    rows = [leniently(line, separator) for line in source.sample if not line.startswith("# ")] or [[]]
+    rows = [leniently(line, separator) for line in delimited.data_lines(source)] or [[]]
     top = first_full_row([*rows])
     if header_evidence(rows[top], [*rows[top + 1 :]]):
         return None

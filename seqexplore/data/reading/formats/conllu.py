@@ -3,14 +3,20 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
 
 from seqexplore.data.reading.input_file import BLANKS, InputFile, split_words
 from seqexplore.data.reading.notes import counted, shown
 from seqexplore.data.reading.options import ReadOptions
+from seqexplore.data.reading.parsing.separators import SPAN_TAG
 from seqexplore.data.reading.raw_table import Format, RawTable, Row, distinct_names, tabulate
 
 _COLUMNS = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]
 _DECLARATION = "# global.columns ="
+_MOST_KEYS = 50
 _NOT_A_WORD = re.compile(r"\d+[-.]\d+")
 
 
@@ -40,7 +46,42 @@ def read(source: InputFile) -> RawTable:
         features=(),
         nominal=tuple(names),
     )
-    return replace(table, grouped=True, defaults=defaults)
+    keys = _misc_keys(table)
+    for key in [key for key, values in keys.items() if any(map(SPAN_TAG.fullmatch, values))]:
+        if source.options.label is None and not tags:
+            defaults = replace(defaults, label=key)
+        elif source.options.label is None:
+            source.report.note(
+                f"MISC has BIO tags under {shown(key)}. Choose that as the label to learn them."
+            )
+    offered = {key: partial(_misc_column, table, key, values) for key, values in keys.items()}
+    if "# newdoc" in source.text:
+        offered["document"] = partial(_documents, source, table)
+    return replace(table, grouped=True, defaults=defaults, offered=offered)
+
+
+def _misc_keys(table: RawTable) -> dict[str, set[str]]:
+    """The keys in cells such as NER=B-LOC|SpaceAfter=No, with their values."""
+    keys: dict[str, set[str]] = {}
+    for cell in table.cells["MISC"].unique() if "MISC" in table.names else ():
+        for key, _, value in (pair.partition("=") for pair in cell.split("|")):
+            if key and value and (key in keys or len(keys) < _MOST_KEYS):
+                keys.setdefault(key, set()).add(value)
+    return keys
+
+
+def _misc_column(table: RawTable, key: str, values: set[str]) -> pd.Series:
+    cells = table.cells["MISC"].str.extract(rf"(?:^|\|){re.escape(key)}=([^|]+)", expand=False)
+    absent = "O" if any(map(SPAN_TAG.fullmatch, values)) else "_"
+    if (lacking := cells.isna()).any():
+        what = f"Words with no {shown(key)} in MISC, given {absent}"
+        table.report.tally(what, table.line_of(lacking), int(lacking.sum()))
+    return cells.fillna(absent)
+
+
+def _documents(source: InputFile, table: RawTable) -> pd.Series:
+    starts = [number for number, line in source.lines() if line.startswith("# newdoc")]
+    return pd.Series(np.searchsorted(starts, table.lines)).astype("str")
 
 
 def _cells(line: str) -> list[str]:

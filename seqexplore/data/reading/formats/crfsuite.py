@@ -9,10 +9,13 @@ from seqexplore.data.reading.raw_table import Format, RawTable, Row
 
 _ATTRIBUTE = re.compile(r"((?:[^:\\]|\\.?)*+)(?::(.*))?")
 _FEATURE = re.compile(r"[^=\s]+=\S|[^\d:\s][^:\s]*:[-+.\d]|__[BE]OS__")
+_DECLARED = re.compile(r"@\w+[:\t][-+.\deE]+[ \t]*")  # such as @weight:2, for a whole sequence
 
 
 def recognise(source: InputFile) -> str | None:
-    rows = [_cells(line) for line in source.sample if not line.startswith("# ")]
+    rows = [
+        _cells(line) for line in source.sample if not (line.startswith("# ") or _DECLARED.fullmatch(line))
+    ]
     cells = [cell for row in rows for cell in row[1:]]
     if not cells or sum(bool(_FEATURE.match(row[0])) for row in rows) > len(rows) / 2:
         return None
@@ -48,6 +51,8 @@ def _labels(source: InputFile, features: FeatureRows) -> Iterator[Row]:
             yield number, ()
         elif line.startswith("# ") and "\t" not in line:
             source.report.tally("Comment lines skipped", number)
+        elif line[0] == "@" and _DECLARED.fullmatch(line):
+            source.report.tally("Declarations such as @weight skipped, so all sequences count alike", number)
         else:
             label, *attributes = _cells(line)
             if _FEATURE.match(label) and not source.options.unlabelled and "=" in label[1:]:

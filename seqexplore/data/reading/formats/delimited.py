@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from seqexplore.data.reading import names
 from seqexplore.data.reading.input_file import BLANKS, InputFile
 from seqexplore.data.reading.notes import CHOSEN, ReadingNotes
 from seqexplore.data.reading.parsing.grid import read_grid
 from seqexplore.data.reading.parsing.separators import (
+    SPAN_TAG,
     Splitter,
     StrayQuote,
     UnclosedQuote,
@@ -22,6 +24,7 @@ from seqexplore.data.reading.parsing.separators import (
 from seqexplore.data.reading.raw_table import Format, RawTable, Row
 
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t ]*', re.IGNORECASE)
+_BOUNDARY = re.compile(r'</?(?:\w+(?: \w+="[^"]*")*)?>[ \t]*')  # <>, <end>, </s> or <doc id="1">
 _QUOTE_REMEDY = 'Write a quote inside quotes as "", or turn quoting off if quotes are ordinary characters.'
 
 
@@ -43,19 +46,37 @@ def separator_of(source: InputFile) -> str:
     declared = _DECLARATION.fullmatch(source.sample[0])
     if declared and declared[1] != '"' and not source.options.separator:
         return declared[1]
-    return source.options.separator or likely_separator(source.sample)
+    return source.options.separator or likely_separator(data_lines(source) or source.sample)
+
+
+def data_lines(source: InputFile) -> list[str]:
+    """The first lines, without those that are plainly comments or boundaries."""
+    skipped = ("#" if _hashes_are_comments(source) else "# ",)
+    lines = [line for line in source.sample if not line.startswith(skipped)]
+    return [line for line in lines if not _BOUNDARY.fullmatch(line)] or lines
+
+
+def _hashes_are_comments(source: InputFile) -> bool:
+    """Where every other line starts with a word's number, # is no token, whatever cells follow it."""
+    hashed = [line for line in source.sample if line[0] == "#"]
+    numbered = all(re.match(r"#|[0-9]+[\t ,;]", line) for line in source.sample)
+    if not hashed or not numbered or names.count_known(re.split(r"[\t ,;]", hashed[0])) > 1:
+        return False
+    return len(set(hashed)) > 1 or bool(re.match(r"#\t.*\n1\t.*\n2\t.*\t[OBI]", "\n".join(source.sample[:3])))
 
 
 def choose_separator(source: InputFile) -> str:
     separator = separator_of(source)
     reason = CHOSEN if source.options.separator else "it splits the lines evenly"
     source.report.decide("separator", separator_name(separator), reason)
+    source.report.settings["separator"] = separator
     return separator
 
 
 def width_of(source: InputFile, separator: str) -> int:
-    lines = [line for line in source.sample if not line.startswith(("# ", "-DOCSTART-"))]
-    return usual_width(leniently(line, separator) for line in lines)
+    rows = [leniently(line, separator) for line in data_lines(source) if not line.startswith("-DOCSTART-")]
+    outside = [row for row in rows if row[-1:] == ["O"] and len(row) > 1]  # other labels may hold spaces
+    return usual_width(outside if separator == " " and outside else rows)
 
 
 def rows(source: InputFile, separator: str, quoted: bool) -> Iterator[Row]:
@@ -63,6 +84,8 @@ def rows(source: InputFile, separator: str, quoted: bool) -> Iterator[Row]:
     found = "they wrap whole cells" if quoted else "no cell is wrapped in them" if '"' in source.text else ""
     if reason := CHOSEN if source.options.quoted is not None else found:
         report.decide("quotes", "protect cells" if quoted else "ordinary characters", reason)
+    report.settings["quoted"] = quoted
+    hashes, bare_ends = _hashes_are_comments(source), "<>" in source.sample
     lines, blank, padding = source.lines(), BLANKS + separator, (f" {separator}", f"{separator} ")
     if separator == "," and (closing := closing_semicolons(source.sample)):
         report.note("The semicolons that end every line are left out.")
@@ -72,8 +95,14 @@ def rows(source: InputFile, separator: str, quoted: bool) -> Iterator[Row]:
         if not line.strip(blank):
             inside = False
             yield number, ()
-        elif line[0] == "#" and not (inside and separator == " ") and _is_comment(line, separator, width):
+        elif line[0] == "#" and (
+            hashes or (not (inside and separator == " ") and _is_comment(line, separator, width))
+        ):
             report.tally("Comment lines skipped", number)
+        elif width > 1 and ((line[0] == "<" and _BOUNDARY.fullmatch(line)) or (bare_ends and line == "end")):
+            report.tally("Lines such as <> taken as boundaries", number)
+            inside = False
+            yield number, ()
         elif line.startswith("-DOCSTART-"):
             report.tally("-DOCSTART- lines taken as boundaries", number)
             inside = False
@@ -89,8 +118,24 @@ def rows(source: InputFile, separator: str, quoted: bool) -> Iterator[Row]:
                 cells = split(line)
             except (UnclosedQuote, StrayQuote):
                 cells = _continued(report, (number, line), lines, split, (separator, width))
+            if separator == " " and len(cells) != width:
+                cells = _with_spaces(report, (number, line), cells, width)
             inside = True
             yield number, cells if any(cells) else ()
+
+
+def _with_spaces(report: ReadingNotes, row: tuple[int, str], cells: list[str], width: int) -> list[str]:
+    """Where spaces separate the cells, a token may still be a space, and a label may still hold one."""
+    number, line = row
+    if len(cells) == width - 1 and line.startswith("  "):
+        report.tally("Lines whose token is a space", number)
+        return [" ", *cells]
+    label, *rest = cells[width - 1 :] or [""]
+    is_tag = [word == "O" or bool(SPAN_TAG.fullmatch(word)) for word in rest]
+    if width > 1 and rest and SPAN_TAG.fullmatch(label) and not any(is_tag):
+        report.tally("Labels that hold a space", number)
+        return [*cells[: width - 1], " ".join([label, *rest])]
+    return cells
 
 
 def _is_comment(line: str, separator: str, width: int) -> bool:

@@ -1,19 +1,24 @@
 """JSON Lines and JSON: a record for each sequence or for each item, in the shapes that people save."""
 
+import contextlib
 import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
+from seqexplore.core import limits
 from seqexplore.data.reading import names
 from seqexplore.data.reading.input_file import InputFile
 from seqexplore.data.reading.notes import ReadingNotes, listed, shown
 from seqexplore.data.reading.options import ReadOptions
 from seqexplore.data.reading.parsing.cell_lists import spread_lists
 from seqexplore.data.reading.parsing.records import Record, flattened, spread, text_of
-from seqexplore.data.reading.raw_table import Format, RawTable, tabulate
+from seqexplore.data.reading.parsing.span_records import read_spans
+from seqexplore.data.reading.raw_table import Format, RawTable, check_items, tabulate
 
-_START = re.compile(r"""\s*(?:(?:\[\s*)*\{\s*["'][^"\n]*["']\s*:|(?:\[(?:\n\s*)?){2,}["\d])""")
+_START = re.compile(
+    r"""\s*(?:(?:\[\s*)*\{\s*["'][^"\n]*["']\s*:|(?:\[(?:\n\s*)?){2,}["\d]|\["[^\n]*", ?\{")"""
+)
 _SPACE = re.compile(r"[ \t\n]*")
 
 
@@ -47,17 +52,49 @@ def recognise(source: InputFile) -> str | None:
 
 
 def read(source: InputFile) -> RawTable:
+    _check_size(source)
     try:
         values = list(_values(source))
         if len(values) == 1:
             values = _unwrapped(source.report, values[0][1]) or values
-        values = _with_parallel_lists_named(values)
+        values = _with_parallel_lists_named(_from_spacy(source.report, values))
         records = [(place, _as_fields(source.report, place, value)) for place, value in values]
         table = _table(source.report, _with_one_spelling(records), source.options)
     except RecursionError:
         raise source.report.error(None, "its lists are nested too deeply. Save lists of tokens.") from None
     table.named = not all(re.fullmatch(r"column( \d+)+", name) for name in table.names)
     return table
+
+
+def _check_size(source: InputFile) -> None:
+    """Count the items of JSON Lines quickly, where a sample of the lines says that there may be too many."""
+    text = source.text
+    if len(text) < 2 * limits.MAX_ITEMS or not _count_items(source.sample[0]):
+        return
+    check_items(source.report, text.count('\n{"'))
+    places = range(0, len(text), len(text) // 50 + 1)
+    if len(source.sample) < len(places):
+        places = places[:1]
+    lines = [text[text.rfind("\n", 0, at) + 1 : max(text.find("\n", at), 0) or None] for at in places]
+    density = sum(_count_items(line) / (len(line) + 1) for line in lines) / len(lines)
+    if density * len(text) > 0.8 * limits.MAX_ITEMS:
+        total = 0
+        for _, line in source.lines():
+            if (total := total + _count_items(line)) > limits.MAX_ITEMS:
+                check_items(source.report, total)
+
+
+def _count_items(line: str) -> int:
+    """The fewest items that a line can give, and 0 if it is not a whole record."""
+    with contextlib.suppress(ValueError, RecursionError, AttributeError):
+        fields = json.loads(line)
+        counts = [
+            len(value) if isinstance(value, list) else len(value.split()) if name == "text" else 1
+            for name, value in fields.items()
+            if name in ("text", "tokens", "words", "labels", "tags", "ner_tags") and value
+        ]
+        return max(counts, default=1)
+    return 0
 
 
 def _values(source: InputFile) -> Iterator[tuple[int, Any]]:
@@ -96,6 +133,11 @@ def _unwrapped(report: ReadingNotes, document: Any) -> list[tuple[int, Any]] | N
 def _records_in(report: ReadingNotes, document: Any) -> list[Any] | None:
     if not isinstance(document, dict):
         return document if isinstance(document, list) and not _is_one_sequence(document) else None
+    is_text = any(isinstance(document.get(name), str) for name in ("text", "content", "data"))
+    if is_text or "paragraphs" in document or {"data", "annotations"} <= document.keys():
+        return None
+    if {"classes", "annotations"} <= document.keys() and isinstance(document["annotations"], list):
+        return document["annotations"]  # the NER Annotator for spaCy
     lists = {name: value for name, value in document.items() if isinstance(value, list) and value}
     nested = {name: value for name, value in lists.items() if isinstance(value[0], list | dict)}
     if len(nested) > 1 and all(name.lower() in names.PARTS for name in nested):
@@ -136,6 +178,32 @@ def _is_one_sequence(items: list[Any]) -> bool:
     return bool(items) and (isinstance(items[0], str) or (plain and {len(item) for item in items} == {2}))
 
 
+def _from_spacy(report: ReadingNotes, values: list[tuple[int, Any]]) -> list[tuple[int, Any]]:
+    """spaCy's pairs of a text and its annotations, and the nested documents of its version 2."""
+    records: list[tuple[int, Any]] = []
+    for place, value in values:
+        if isinstance(value, list) and list(map(type, value)) == [str, dict]:
+            records.append((place, {"text": value[0]} | value[1]))
+        elif value is None and len(values) > 1:
+            report.tally("Empty records skipped", place)
+        elif sentences := [
+            each for part in _under(value, "paragraphs") for each in _under(part, "sentences")
+        ]:
+            for sentence in sentences:
+                tokens = _under(sentence, "tokens")
+                kept = [key for key in ("orth", "tag", "ner", "dep") if tokens and key in tokens[0]]
+                lists = {key: [token.get(key) for token in tokens] for key in kept}
+                records.append((place, lists | {"document": str(place)}))
+        else:
+            records.append((place, value))
+    return records
+
+
+def _under(value: Any, key: str) -> list[dict[str, Any]]:
+    found = value.get(key) if isinstance(value, dict) else None
+    return [each for each in found if isinstance(each, dict)] if isinstance(found, list) else []
+
+
 def _with_parallel_lists_named(values: list[tuple[int, Any]]) -> list[tuple[int, Any]]:
     """[[tokens], [labels]] everywhere, unless each could as well be two (token, label) pairs."""
     pairs = [
@@ -167,6 +235,8 @@ def _with_one_spelling(records: list[Record]) -> list[Record]:
 
 
 def _table(report: ReadingNotes, records: list[Record], options: ReadOptions) -> RawTable:
+    if records and (marked := read_spans(report, records, options)):
+        return marked
     if _hold_sequences(records):
         return spread(report, records, options)
     items = [(place, _with_vectors_spread(flattened(fields))) for place, fields in records]

@@ -11,9 +11,14 @@ from seqexplore.data.reading.formats import (
     conllu,
     crfsuite,
     delimited,
+    fasta,
     json_records,
+    mallet,
+    parquet,
     plain_text,
     svm_hmm,
+    trees,
+    webanno,
     word_tag,
     xlsx,
 )
@@ -22,13 +27,19 @@ from seqexplore.data.reading.input_file import InputFile
 from seqexplore.data.reading.notes import CHOSEN, shown
 from seqexplore.data.reading.options import ReadOptions
 from seqexplore.data.reading.raw_table import Format, RawTable, check_lines
+from seqexplore.data.reading.refusals import check_text
 
 FORMATS: dict[str, Format] = {
     "xlsx": xlsx.FORMAT,
+    "parquet": parquet.FORMAT,
     "json": json_records.FORMAT,
     "arff": arff.FORMAT,
+    "webanno": webanno.FORMAT,
+    "fasta": fasta.FORMAT,
+    "trees": trees.FORMAT,
     "conllu": conllu.FORMAT,
     "svm-hmm": svm_hmm.FORMAT,
+    "mallet": mallet.FORMAT,
     "crfsuite": crfsuite.FORMAT,
     "word-tag": word_tag.FORMAT,
     "text": plain_text.FORMAT,
@@ -43,7 +54,11 @@ def read_table(file: Any, options: ReadOptions) -> RawTable:
     if isinstance(file, pd.DataFrame):
         return read_frame(file, options)
     source = InputFile(file, options)
-    chosen, reason = _format_of(source)
+    name, reason = _format_of(source)
+    chosen = FORMATS[name]
+    source.report.settings |= {"format": name} | ({"skip": options.skip} if options.skip is not None else {})
+    if name in ("conll", "csv") and options.format is None and not options.unlabelled:
+        check_text(source)
     source.report.decide("format", chosen.title, reason)
     if options.skip:
         source.report.note(f"Everything before {source.report.unit} {options.skip + 1} is skipped, {CHOSEN}.")
@@ -52,18 +67,18 @@ def read_table(file: Any, options: ReadOptions) -> RawTable:
     return chosen.read(source)
 
 
-def _format_of(source: InputFile) -> tuple[Format, str]:
+def _format_of(source: InputFile) -> tuple[str, str]:
     # Binary formats are asked first, since the others would try to decode the file as text.
     binary = next((name for name, each in FORMATS.items() if each.binary and each.recognise(source)), None)
     if binary is None and not source.sample:
         raise source.report.error(None, "there is nothing in it. Check that this is the right file.")
     name = source.options.format
     if name is None:
-        candidates = [FORMATS[binary]] if binary else FORMATS.values()
-        return next((each, reason) for each in candidates if (reason := each.recognise(source)))
+        candidates = [binary] if binary else FORMATS
+        return next((each, reason) for each in candidates if (reason := FORMATS[each].recognise(source)))
     name = _ALIASES.get(name.lower(), name.lower())
     if name not in FORMATS:
         raise InputError(f"There is no format {shown(name)}. The formats are {', '.join(FORMATS)}.")
     if binary and name != binary:
         raise source.report.error(None, f"this is {FORMATS[binary].binary}, not {name}. Choose {binary}.")
-    return FORMATS[name], CHOSEN
+    return name, CHOSEN

@@ -35,11 +35,12 @@ def read(source: InputFile) -> RawTable:
         check_bytes(report.name, sum(member.file_size for member in archive.infolist()))
         if "[Content_Types].xml" not in archive.namelist():
             raise report.error(
-                None, "this is a zip archive and not an Excel workbook. Unpack it, or save as xlsx."
+                None, "this is a zip archive and not an Excel workbook. Unpack it, or save it as xlsx."
             )
         reader = ExcelReader(io.BytesIO(source.data), read_only=True, data_only=True)
         reader.read()
         sheet = _chosen_sheet(reader.wb.worksheets, source)
+        report.settings["sheet"] = sheet.title
         # A read-only sheet does not tell which cells are merged, but its XML does.
         members = {each.name: link.target for each, link in reader.parser.find_sheets()}
         merged = _merged_down(archive.read(members[sheet.title]))

@@ -32,6 +32,7 @@ def read_grid(
     if not filled:
         raise report.error(None, "there are no rows of data. Check that this is the right file.")
     at, reason = _find_header([cells for _, cells in filled], options, expect_header)
+    report.settings["header"] = at is not None
     if at is None:
         report.decide("header", "none", reason)
         header: list[str] = [""] * usual_width(list(cells) for _, cells in filled)

@@ -30,24 +30,35 @@ def spread(report: ReadingNotes, records: list[Record], options: ReadOptions) ->
         raise report.error(
             None,
             f"none of {listed(every)} holds a list with a value for each item. Give a list of tokens and a "
-            "list of labels; spans of characters must first be turned into a label for each token.",
+            "list of labels, or a text and its spans as [start, end, label].",
         )
     text = None if tokens or not labels else _split_text(records, every, labels[0])
     if text is not None:
         report.note(f"{shown(text)} is split into tokens, one for each value of {shown(labels[0])}.")
+        report.settings["tokens"] = "spaces"
         tokens, lists = [text], [text, *lists]
     lead = [*tokens, *labels, *lists][0]
     lengths = [len(value) if isinstance(value := fields.get(lead), list) else -1 for _, fields in records]
     check_items(report, sum(lengths), len(lists))
     kept = [name for name in lists if name in (lead, *labels[:1]) or _is_parallel(name, records, lengths)]
-    asked = [*_chosen(every, options.split, *options.features or ()), *names.matching(every, names.SPLIT)]
-    whole = [name for name in every if name not in lists and name in asked]
+    whole = shared_fields(records, [name for name in every if name not in lists], options)
     if left_out := [name for name in every if name not in kept + whole]:
         report.note(f"Left out for want of a value for each item: {listed(left_out)}.")
     table = tabulate(report, [*kept, *whole], _rows(report, records, lead, kept, whole))
     # A lone record with a list of ids is a whole table, column by column.
     is_table = len(records) == 1 and bool(names.matching(kept, names.SEQUENCE + names.GROUP)) and not text
-    return replace(table, grouped=not is_table, defaults=ReadOptions(token=text))
+    unasked = [name for name in whole if name not in _chosen(whole, *options.features or ())]
+    return replace(table, grouped=not is_table, defaults=ReadOptions(token=text), aside=tuple(unasked))
+
+
+def shared_fields(records: list[Record], plain: list[str], options: ReadOptions) -> list[str]:
+    """Of the fields with one value for a whole sequence, those that have a role."""
+    asked = _chosen(plain, options.split, options.group, *options.features or ())
+    asked += names.matching(plain, names.SPLIT)
+    if options.group is None and not options.unlabelled:
+        owners = names.matching(plain, names.OWNER)
+        asked += [name for name in owners if all(text_of(fields.get(name)) for _, fields in records)][:1]
+    return [name for name in plain if name in asked]
 
 
 def _split_text(records: list[Record], every: list[str], label: str) -> str | None:

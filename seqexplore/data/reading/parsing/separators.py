@@ -16,6 +16,8 @@ from seqexplore.data.reading.options import SEPARATORS
 
 Splitter = Callable[[str], list[str]]
 
+SPAN_TAG = re.compile(r"[BIESLUM]-.+")  # a tag of BIO or one of its relatives, other than O
+
 _QUOTED = r'"((?:[^"]++|"")*+)"'
 
 
