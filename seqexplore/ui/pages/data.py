@@ -16,7 +16,7 @@ from seqexplore.ui.session import pins
 from seqexplore.ui.widgets import controls
 from seqexplore.ui.widgets.sequences import show_sequence
 from seqexplore.ui.widgets.show import plain, show_chart, show_table
-from seqexplore.ui.widgets.sidebar import Data, choose_data
+from seqexplore.ui.widgets.sidebar import Data, choose_data, state_split
 
 _VIEWS = {
     "examples": "Examples",
@@ -32,6 +32,7 @@ _PER_PAGE = 5
 def render() -> None:
     st.title("Data")
     data = choose_data()
+    state_split(data.spec({}))
     _introduce(data)
     pins.about_to_draw(data.corpus)
     with st.container(horizontal=True, horizontal_alignment="distribute"):
