@@ -111,7 +111,9 @@ class HMM(Probabilistic):
         return names, weights - weights.mean(axis=1, keepdims=True)
 
     def _template(self) -> Template:
-        return Template("symbols", self.columns, self.input_context, bias=False)
+        return Template(
+            features="symbols", columns=self.columns, input_context=self.input_context, bias=False
+        )
 
     def _fit(self, inputs: Inputs, labels: Array) -> None:
         self.encoder_, items = encode(inputs, self._template())
