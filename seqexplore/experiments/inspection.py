@@ -112,12 +112,13 @@ class Inspection:
         Returns
         -------
         float
-            The score; NaN if the path has a label that training never saw.
+            The score; NaN if the path has a label that training never saw, and −∞ if `constrained`
+            forbids it.
         """
         if not set(path) <= set(self.labels):
             return np.nan
         codes = [self.labels.index(label) for label in path]
-        links = self._links[[-2, *codes[:-1], -1], [*codes, codes[-1]]]
+        links = self._legal_links[[-2, *codes[:-1], -1], [*codes, codes[-1]]]
         return float(self._scores[np.arange(len(self)), codes].sum() + links.sum())
 
     def trellis(self, first: int = 1, last: int | None = None) -> pd.DataFrame:
@@ -135,13 +136,13 @@ class Inspection:
         DataFrame
             A row for each `position` (named in `item`) and `label`: that path's `score`, how far it is
             `behind` the position's leader, and its `previous` label. At the sequence's last position, the
-            score includes that of ending.
+            score includes that of ending. A label that no legal path reaches has no row.
         """
         best, before = (each[first - 1 : last] for each in self._lattice)
         frame = self._grid(first, len(best)).assign(score=best.ravel())
         frame["behind"] = (best.max(axis=1, keepdims=True) - best).ravel()
         frame["previous"] = np.array([*self.labels, START], object)[before.ravel()]
-        return frame
+        return frame[frame["score"] > -np.inf].reset_index(drop=True)
 
     def best_path(self, last: int | None = None) -> list[str]:
         """The labels that Viterbi would answer if it had to stop early.
@@ -231,7 +232,7 @@ class Inspection:
         -------
         DataFrame
             A row for each `term` and `label`, with the term's `kind`, "feature" or "transition", and its
-            `score`.
+            `score`. A label that `constrained` forbids here gets a row that says so, with a score of 0.
 
         Examples
         --------
@@ -259,6 +260,8 @@ class Inspection:
             for term, row in zip(names, scores, strict=True)
             for label, score in zip(labels, row, strict=True)
         ]
+        for label in self._forbidden(position, labels):
+            rows += [(f"{label} is forbidden beside these neighbours", "transition", label, 0.0)]
         return pd.DataFrame(rows, columns=["term", "kind", "label", "score"])
 
     def pixel_evidence(self, position: int, labels: Sequence[str]) -> pd.DataFrame | None:
@@ -294,14 +297,19 @@ class Inspection:
         return np.zeros((len(self.labels) + 2, len(self.labels))) if links is None else links.astype(float)
 
     @cached_property
+    def _legal_links(self) -> Array:
+        penalties = self.model.link_penalties()
+        return self._links if penalties is None else self._links + penalties
+
+    @cached_property
     def _lattice(self) -> tuple[Array, Array]:
         best, before = self._scores.copy(), np.full(self._scores.shape, -1)
-        best[0] += self._links[-2]
+        best[0] += self._legal_links[-2]
         for t in range(1, len(self)):
-            arriving = best[t - 1, :, None] + self._links[:-2]
+            arriving = best[t - 1, :, None] + self._legal_links[:-2]
             before[t] = arriving.argmax(axis=0)
             best[t] += arriving.max(axis=0)
-        best[-1] += self._links[-1]
+        best[-1] += self._legal_links[-1]
         return best, before
 
     @cached_property
@@ -333,6 +341,10 @@ class Inspection:
             following = self.predicted[position]
             names[1], scores[1] = f"coming before {following}", self._links[:-2, self._code(following)]
         return Terms(names, np.ones(2), scores)
+
+    def _forbidden(self, position: int, labels: Sequence[str]) -> list[str]:
+        before, after = self.predicted[: position - 1], self.predicted[position:]
+        return [label for label in labels if self.path_score([*before, label, *after]) == -np.inf]
 
     def _grouped(self, terms: Terms) -> list[str]:
         """The terms' names and values, with one name for those that mean little alone."""

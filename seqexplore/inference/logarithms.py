@@ -38,11 +38,17 @@ class _Trellis(NamedTuple):
 
 
 def with_logarithms(
-    scores: Array, links: Array, offsets: Array, sequences: Array, marginals: Array, transitions: Array
+    scores: Array,
+    links: Array,
+    offsets: Array,
+    counts: Array,
+    sequences: Array,
+    marginals: Array,
+    transitions: Array,
 ) -> Array:
     """The log partitions of some sequences. It writes their `marginals`, and adds to `transitions`.
 
-    `links` is unpadded and in double precision.
+    Each sequence adds its transitions `counts` times. `links` is unpadded and in double precision.
     """
     tops = np.nan_to_num(links[:-2].max(axis=0), neginf=0.0)
     prepared = _Links(links, tops, np.exp(np.maximum(links[:-2] - tops, _FLOOR)))
@@ -52,7 +58,7 @@ def with_logarithms(
         checkpoint()
         items = slice(offsets[sequence], offsets[sequence + 1])
         log_partitions[place] = _forward(scores[items], prepared, trellis)
-        _backward(prepared, trellis, marginals[items], transitions)
+        _backward(prepared, trellis, counts[sequence], marginals[items], transitions)
     return log_partitions
 
 
@@ -98,7 +104,7 @@ def _forward(scores: Array, links: _Links, trellis: _Trellis) -> float:
 
 
 @compiled(exact=True)
-def _backward(links: _Links, trellis: _Trellis, marginals: Array, transitions: Array) -> None:
+def _backward(links: _Links, trellis: _Trellis, count: float, marginals: Array, transitions: Array) -> None:
     (logs, tops, factors), (log_alpha, alpha, arriving) = links, trellis
     n_labels, last = len(tops), len(marginals) - 1
     chances, earlier = alpha[last] / alpha[last].sum(), np.empty(n_labels)
@@ -116,6 +122,6 @@ def _backward(links: _Links, trellis: _Trellis, marginals: Array, transitions: A
                     pair = share * alpha[t - 1, before] * factors[before, label]
                 else:
                     pair = chances[label] * np.exp(log_alpha[t - 1, before] + logs[before, label] - log_sum)
-                transitions[before, label] += pair
+                transitions[before, label] += count * pair
                 earlier[before] += pair
         chances, earlier = earlier, chances

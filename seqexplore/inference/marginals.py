@@ -43,8 +43,9 @@ class Posterior(NamedTuple):
     redone: int  # how many sequences needed logarithms
 
 
-def forward_backward(scores: Array, links: Array, offsets: Array) -> Posterior:
-    """For many sequences, none of them empty."""
+def forward_backward(scores: Array, links: Array, offsets: Array, counts: Array | None = None) -> Posterior:
+    """For many sequences, none of them empty. In the two sums, each is counted `counts` times, or once."""
+    counts = np.ones(len(offsets) - 1) if counts is None else counts
     n_labels, width = len(links) - 2, links.shape[1]
     exact = links[:, :n_labels].astype(np.float64)
     shift = exact.max()
@@ -53,22 +54,25 @@ def forward_backward(scores: Array, links: Array, offsets: Array) -> Posterior:
     marginals, pairs = aligned_zeros(len(scores), width), aligned_zeros(n_labels, width)
     scratch = (aligned_zeros(int(lengths.max()), width), aligned_zeros(int(lengths.max()), width))
     both_ways = (pad_labels(factors), pad_labels(np.vstack([factors[:n_labels].T, factors[-1]])))
-    log_partitions = _scaled_each(scores, both_ways, offsets, scratch, marginals, pairs)
+    log_partitions = _scaled_each(scores, both_ways, offsets, counts, scratch, marginals, pairs)
     log_partitions += shift * (lengths + 1)
     transitions = pairs[:, :n_labels] * factors[:n_labels]
     lost = np.flatnonzero(np.isnan(log_partitions))
     if len(lost):
-        log_partitions[lost] = with_logarithms(scores, exact, offsets, lost, marginals, transitions)
-    return Posterior(float(log_partitions.sum()), marginals, transitions, len(lost))
+        log_partitions[lost] = with_logarithms(scores, exact, offsets, counts, lost, marginals, transitions)
+    return Posterior(float(np.sum(counts * log_partitions)), marginals, transitions, len(lost))
 
 
-def softmax(scores: Array, n_labels: int) -> tuple[float, Array]:
-    """Each item on its own: the summed log partitions, and the probabilities."""
+def softmax(scores: Array, n_labels: int, counts: Array | None = None) -> tuple[float, Array]:
+    """Each item on its own: the sum of the log partitions, each `counts` times, and the probabilities."""
     probabilities = aligned_zeros(*scores.shape)
     removed = _exponentiate(scores, n_labels, probabilities)
     sums = probabilities @ np.ones(scores.shape[1], np.float32)
     probabilities /= sums[:, None]
-    return removed + float(np.log(sums, dtype=np.float64).sum()), probabilities
+    logarithms = np.log(sums, dtype=np.float64)
+    if counts is None:
+        return removed + float(logarithms.sum()), probabilities
+    return float(counts @ (scores[:, :n_labels].max(axis=1) + logarithms)), probabilities
 
 
 @compiled
@@ -167,6 +171,7 @@ def _scaled_each(
     scores: Array,
     both_ways: tuple[Array, Array],
     offsets: Array,
+    counts: Array,
     scratch: tuple[Array, Array],
     marginals: Array,
     pairs: Array,
@@ -186,6 +191,10 @@ def _scaled_each(
             log_partitions[sequence] = np.nan
             continue
         log_partitions[sequence] = log_partition
+        if counts[sequence] != 1:
+            for t in range(end - start - 1):
+                for lane in range(0, pairs.shape[1], LANES):
+                    store(alpha, t, lane, load(alpha, t, lane) * splat(counts[sequence]))
         for label in range(len(pairs)):
             for left in range(0, pairs.shape[1], 2 * LANES):
                 right = min(left + LANES, pairs.shape[1] - LANES)

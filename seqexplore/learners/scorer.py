@@ -6,11 +6,12 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from seqexplore.core.arrays import Array, unflatten
+from seqexplore.core.jit.lanes import pad_labels
 from seqexplore.data.conversion import as_inputs
 from seqexplore.data.inputs import Inputs
 from seqexplore.inference.marginals import forward_backward
 from seqexplore.inference.viterbi import best_paths
-from seqexplore.learners.base import Learner
+from seqexplore.learners.constraints import Constrainable
 from seqexplore.learners.parameters import parameter
 
 
@@ -22,7 +23,7 @@ class Terms(NamedTuple):
     scores: Array  # (terms, K); a column adds up to that label's item score
 
 
-class Scorer(Learner):
+class Scorer(Constrainable):
     """A subclass writes `_scored`, and `_links` if neighbouring labels are scored together."""
 
     capabilities = frozenset({"scores"})
@@ -96,6 +97,14 @@ class Scorer(Learner):
     def _links(self) -> Array | None:
         return None
 
+    @property
+    def _decoding_links(self) -> Array | None:
+        """`_links`, less the transitions that `constrained` forbids."""
+        links, penalties = self._links, self.link_penalties()
+        if penalties is None:
+            return links
+        return pad_labels(penalties) + (0 if links is None else links)
+
     def _scored(self, inputs: Inputs) -> Iterator[tuple[Array, Array]]:
         """Padded item scores and their offsets, a batch of sequences at a time."""
         raise NotImplementedError
@@ -104,9 +113,10 @@ class Scorer(Learner):
         return np.concatenate([self._decode(scores, offsets) for scores, offsets in self._scored(inputs)])
 
     def _decode(self, scores: Array, offsets: Array) -> Array:
-        if self._links is None:
+        links = self._decoding_links
+        if links is None:
             return scores[:, : len(self.classes_)].argmax(axis=1).astype(np.int32)
-        return best_paths(scores, self._links, offsets)
+        return best_paths(scores, links, offsets)
 
 
 class Probabilistic(Scorer):
@@ -167,10 +177,15 @@ class Probabilistic(Scorer):
         return marginals / marginals.sum(axis=1, keepdims=True)
 
     def _marginals(self, scores: Array, offsets: Array) -> Array:
-        assert self._links is not None
-        return forward_backward(scores, self._links, offsets).marginals[:, : len(self.classes_)]
+        links = self._decoding_links
+        assert links is not None
+        return forward_backward(scores, links, offsets).marginals[:, : len(self.classes_)]
 
     def _decode(self, scores: Array, offsets: Array) -> Array:
-        if self.decoding == "per-item":
-            return self._marginals(scores, offsets).argmax(axis=1).astype(np.int32)
-        return super()._decode(scores, offsets)
+        if self.decoding != "per-item":
+            return super()._decode(scores, offsets)
+        marginals, penalties = self._marginals(scores, offsets), self.link_penalties()
+        if penalties is None:
+            return marginals.argmax(axis=1).astype(np.int32)
+        # The most probable labels need not fit together. Take the legal path with the most probability.
+        return best_paths(pad_labels(marginals), pad_labels(penalties), offsets)

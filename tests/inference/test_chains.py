@@ -34,7 +34,7 @@ def posterior_of(scores, links):
 
 def posterior_by_logarithms(scores, links):
     marginals, pairs = pad_labels(0 * np.isfinite(scores)), np.zeros(links[:-2].shape)
-    batch = (offsets_of([len(scores)]), np.array([0]))
+    batch = (offsets_of([len(scores)]), np.ones(1), np.array([0]))
     [log_partition] = with_logarithms(pad_labels(scores), links.astype(float), *batch, marginals, pairs)
     return Posterior(log_partition, marginals, pairs, 1)
 

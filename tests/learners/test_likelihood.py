@@ -76,18 +76,22 @@ def test_without_links_it_is_logistic_regression(learner):
     assert not model.link_scores().any()
 
 
-@pytest.mark.parametrize("sigma", [0.3, 1, 5])
-def test_the_crf_reaches_crfsuites_optimum_on_words(sigma, tmp_path):
+def crfsuite_optimum(model, data, folder):
     crfsuite = pytest.importorskip("pycrfsuite")
-    data = load("sample-tagging").take(range(25))
-    model = CRF(sigma=sigma, boundaries=False).fit(data.X, data.y)
     rows = model.encoder_.transform(data.X).matrix().tolil().rows
     options = {"feature.possible_states": 1, "feature.possible_transitions": 1, "epsilon": 1e-6}
-    peer = crfsuite.Trainer(params={"c2": 1 / (2 * sigma**2), **options}, verbose=True)
+    peer = crfsuite.Trainer(params={"c1": model.l1, "c2": 1 / (2 * model.sigma**2), **options}, verbose=True)
     for start, labels in zip(data.X.offsets, data.y, strict=False):
         peer.append([list(map(str, row)) for row in rows[start : start + len(labels)]], labels)
-    peer.train(str(tmp_path / "model"))
-    assert model.objective_ == pytest.approx(peer.logparser.last_iteration["loss"], rel=5e-4)
+    peer.train(str(folder / "model"))
+    return peer.logparser.last_iteration["loss"]
+
+
+@pytest.mark.parametrize("sigma", [0.3, 1, 5])
+def test_the_crf_reaches_crfsuites_optimum_on_words(sigma, tmp_path):
+    data = load("sample-tagging").take(range(25))
+    model = CRF(sigma=sigma, boundaries=False).fit(data.X, data.y)
+    assert model.objective_ == pytest.approx(crfsuite_optimum(model, data, tmp_path), rel=5e-4)
 
 
 def test_the_crf_reaches_the_reference_optimum_on_ocr(real_data):
@@ -123,3 +127,54 @@ def test_the_memm_loses_the_label_bias_example_that_the_crf_wins():
     crf, memm = (learner(sigma=3, input_context=0).fit(words, labels) for learner in (CRF, MEMM))
     assert crf.predict([list("rob")]) == [["r2", "o", "b2"]]
     assert memm.predict([list("rob")]) == [["r1", "i", "b1"]]
+
+
+@pytest.mark.parametrize("l1", [0.1, 0.6])
+@pytest.mark.parametrize("learner", [CRF, MEMM])
+def test_l1_reaches_the_optimum_of_a_convex_solver(learner, l1):
+    cvxpy = pytest.importorskip("cvxpy")
+    w, loss = cvxpy.Variable((8, 3)), 0
+    for x, y in zip(X, Y, strict=True):
+        rows = np.c_[x, np.ones(len(x)), np.zeros((len(x), 5))]
+        rows[-1, -1] = 1
+
+        def given(path, rows=rows):
+            return rows + np.eye(8)[[6, *(3 + label for label in path[:-1])]]
+
+        loss -= cvxpy.sum(cvxpy.multiply(given(y) @ w, np.eye(3)[y]))
+        if learner is MEMM:
+            loss += cvxpy.sum(cvxpy.log_sum_exp(given(y) @ w, axis=1))
+        else:
+            phis = [
+                (given(path).T @ np.eye(3)[list(path)]).ravel() for path in product(range(3), repeat=len(x))
+            ]
+            loss += cvxpy.log_sum_exp(np.array(phis) @ cvxpy.vec(w, "C"))
+    penalty = cvxpy.sum_squares(w) / 18 + l1 * cvxpy.sum(cvxpy.abs(w))
+    best = cvxpy.Problem(cvxpy.Minimize(loss + penalty)).solve(solver=cvxpy.CLARABEL)
+    model = learner(sigma=3, l1=l1, tolerance=1e-7).fit(X, Y)
+    assert model.objective_ == pytest.approx(best, rel=1e-5)
+    assert np.array_equal(model.weights_[:, :3] != 0, np.abs(w.value) > 1e-4)
+
+
+@pytest.mark.parametrize(("sigma", "l1"), [(3, 0.1), (1, 1), (100, 0.3)])
+def test_l1_reaches_crfsuites_optimum_and_counts_the_weights_that_survive(sigma, l1, tmp_path):
+    data = load("sample-tagging").take(range(25))
+    model = CRF(sigma=sigma, l1=l1, boundaries=False).fit(data.X, data.y)
+    assert model.objective_ == pytest.approx(crfsuite_optimum(model, data, tmp_path), rel=5e-4)
+    features, transitions, last = model.state_features_, model.transition_features_, model.history_[-1]
+    assert last["nonzero_weights"] == len(features) + len(transitions) == np.count_nonzero(model.weights_)
+    n_labels = len(model.classes_)
+    assert (
+        last["nonzero_share"] == last["nonzero_weights"] / (n_labels * (model.n_features_ + n_labels)) < 0.2
+    )
+
+
+def test_the_tables_of_weights_name_each_weight():
+    model = CRF().fit(X, Y)
+    names, weights = model.feature_weights()
+    assert model.state_features_["weight"].is_monotonic_decreasing
+    for feature, label, weight in model.state_features_.itertuples(index=False):
+        assert weights[names.index(feature), label] == weight
+    table = model.transition_features_.pivot(index="previous", columns="next", values="weight")
+    np.testing.assert_array_equal(table, model.link_scores()[:3])
+    assert not hasattr(CRF(), "state_features_")

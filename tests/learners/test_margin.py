@@ -19,6 +19,7 @@ from seqexplore.learners.solvers.margin.cutting_planes import CuttingPlaneSolver
 from seqexplore.learners.solvers.margin.factored_smo import FactoredSolver
 from seqexplore.learners.solvers.margin.problem import Problem, measure
 from seqexplore.learners.solvers.margin.simplex import SimplexSolver
+from seqexplore.learners.solvers.weighting import by_item
 from seqexplore.learners.solvers.weights import Switches
 
 K = 3
@@ -73,7 +74,7 @@ def optimum(C, switches, density):
 
 def problem_of(X, y, C, switches=ALL_LINKS):
     items = encode(as_inputs(X), Template())[1]
-    return Problem(items, np.concatenate(y).astype(np.int32), K, C, switches)
+    return Problem(*by_item(items, np.concatenate(y).astype(np.int32), None), K, C, switches)
 
 
 def flat(weights):

@@ -5,6 +5,7 @@ from dataclasses import fields
 from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 
 from seqexplore.core.arrays import Array, State, nest, unnest
 from seqexplore.core.jit.lanes import pad_labels, padded
@@ -178,6 +179,25 @@ class FeatureLearner(Scorer):
     def feature_weights(self) -> tuple[list[str], Array]:
         return self.encoder_.names(), self.weights_[: self.n_features_, : len(self.classes_)]
 
+    @property
+    def state_features_(self) -> pd.DataFrame:
+        """The features' weights that are not 0, largest first.
+
+        Returns
+        -------
+        DataFrame
+            The `feature`, the `label` that it speaks for or against, and the `weight`.
+
+        Examples
+        --------
+        >>> model = sx.CRF().fit([[{"capital": 1}, {"small": 1}]], [["NAME", "OTHER"]])
+        >>> model.state_features_.query("feature == 'capital'")["label"].tolist()
+        ['NAME', 'OTHER']
+        """
+        self._require_fitted()
+        names, weights = self.feature_weights()
+        return _weight_table(weights, feature=names, label=self.classes_)
+
     def _state(self) -> State:
         weights = self.weights_[:, : len(self.classes_)].copy()
         return {"weights": weights, **nest("features", self.encoder_.state())}
@@ -197,6 +217,25 @@ class ChainLearner(FeatureLearner):
     )
 
     @property
+    def transition_features_(self) -> pd.DataFrame:
+        """The transitions' weights that are not 0, largest first. `link_scores` has the starts and ends too.
+
+        Returns
+        -------
+        DataFrame
+            The `previous` label, the `next` label and the `weight`.
+
+        Examples
+        --------
+        >>> model = sx.CRF().fit([["dogs", "run"]], [["NOUN", "VERB"]])
+        >>> model.transition_features_.loc[0, ["previous", "next"]].tolist()
+        ['NOUN', 'VERB']
+        """
+        self._require_fitted()
+        weights = self._links[:-2, : len(self.classes_)]
+        return _weight_table(weights, previous=self.classes_, next=self.classes_)
+
+    @property
     def _switches(self) -> Switches:
         return Switches(self.order == 1, self.boundaries)
 
@@ -206,3 +245,14 @@ class ChainLearner(FeatureLearner):
 
     def _extra_rows(self) -> int:
         return len(self.classes_) + 2
+
+
+def _weight_table(weights: Array, **axes: list[Any]) -> pd.DataFrame:
+    """A row for each weight that is not 0. `axes` name the rows and then the columns of `weights`."""
+    places = np.nonzero(weights)
+    table = {
+        title: pd.Series(names).array.take(place)
+        for (title, names), place in zip(axes.items(), places, strict=True)
+    }
+    frame = pd.DataFrame(table | {"weight": weights[places].astype(float)})
+    return frame.sort_values("weight", ascending=False, kind="stable", ignore_index=True)

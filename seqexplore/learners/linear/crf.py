@@ -5,14 +5,18 @@ from seqexplore.inference.marginals import forward_backward
 from seqexplore.learners.linear.likelihood import Batch, Expected, Likelihood, LikelihoodLearner
 from seqexplore.learners.looks import BLUE, SOLID, Look
 from seqexplore.learners.parameters import Note
+from seqexplore.learners.solvers.weighting import in_pieces
 
 
 class GlobalLikelihood(Likelihood):
     """Normalised over all the label sequences at once."""
 
+    weigh = staticmethod(in_pieces)
+
     def expect(self, scores: Array, links: Array, batch: Batch) -> Expected:
-        posterior = forward_backward(scores, links, batch.offsets)
-        return Expected(posterior.log_partition, posterior.marginals, posterior.transitions)
+        counts = None if batch.counts is None else batch.counts[batch.offsets[:-1]]
+        log_partition, marginals, transitions, _ = forward_backward(scores, links, batch.offsets, counts)
+        return Expected(log_partition, batch.counted(marginals), transitions)
 
 
 class CRF(LikelihoodLearner):
@@ -30,7 +34,9 @@ class CRF(LikelihoodLearner):
     converged_ : bool
         False if training stopped at `max_passes`.
     history_ : list of dict
-        The objective after each pass.
+        The objective after each pass. With `l1`, also `nonzero_weights` and their `nonzero_share`.
+    state_features_, transition_features_ : DataFrame
+        The weights that are not 0, largest first.
 
     Examples
     --------

@@ -1,5 +1,6 @@
 """Training by penalised likelihood, which the CRF and the MEMM share."""
 
+from collections.abc import Callable
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -9,11 +10,13 @@ from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.jit.lanes import aligned_zeros
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.items import Items
+from seqexplore.learners.class_weights import ClassWeighted
 from seqexplore.learners.linear.chain import ChainLearner, max_passes_parameter, tolerance_parameter
 from seqexplore.learners.parameters import parameter
 from seqexplore.learners.scorer import Probabilistic
 from seqexplore.learners.solvers import lbfgs
 from seqexplore.learners.solvers.conditioning import Merged, Preconditioner
+from seqexplore.learners.solvers.weighting import Weighted, hold_fixed
 from seqexplore.learners.solvers.weights import (
     Switches,
     add_items,
@@ -35,10 +38,17 @@ class Batch(NamedTuple):
     offsets: Array  # of the sequences, counted from `start`
     labels: Array
     previous: Array  # each item's row of the links: the true label before it, or the start row
+    counts: Array | None  # how many times each item counts; None without class weights
+
+    def counted(self, probabilities: Array) -> Array:
+        """Multiply each item's row by its count, in place."""
+        if self.counts is not None:
+            probabilities *= self.counts.astype(np.float32)[:, None]
+        return probabilities
 
 
 class Expected(NamedTuple):
-    """What a model expects of a batch, given its inputs alone."""
+    """What a model expects of a batch, given its inputs alone. Everything is multiplied by its count."""
 
     log_partition: float  # Σ log Z(x)
     labels: Array  # float32 (items, P): the probability of each label at each item
@@ -48,10 +58,22 @@ class Expected(NamedTuple):
 class Likelihood:
     """The objective −Σ log P(y | x) + ‖w‖² / (2σ²), where log P(y | x) = w · φ(x, y) − log Z(x).
 
-    A subclass says how P is normalised, which decides Z and the expectations.
+    A subclass says how P is normalised, which decides Z and the expectations, and what the class weights
+    multiply.
     """
 
-    def __init__(self, items: Items, labels: Array, n_labels: int, sigma: float, switches: Switches) -> None:
+    weigh: ClassVar[Callable[[Items, Array, Array | None], Weighted]]
+
+    def __init__(
+        self,
+        items: Items,
+        labels: Array,
+        n_labels: int,
+        sigma: float,
+        switches: Switches,
+        class_weights: Array | None = None,
+    ) -> None:
+        items, labels, counts, self._fixed = type(self).weigh(items, labels, class_weights)
         self.n_labels = n_labels
         self._precision = 1 / sigma**2
         self._dense = items.dense  # NumPy multiplies these sooner than the compiled loops do
@@ -63,10 +85,11 @@ class Likelihood:
         for first, last in batches(np.diff(items.offsets), n_labels, items.row_size / 4):
             start, end = items.offsets[[first, last]].tolist()
             offsets = items.offsets[first : last + 1] - start
-            self._batches.append(Batch(start, end, offsets, labels[start:end], previous[start:end]))
+            own = None if class_weights is None else counts[start:end]
+            self._batches.append(Batch(start, end, offsets, labels[start:end], previous[start:end], own))
         self._true_links = np.zeros((n_labels + 2, n_labels))  # how often each transition, start, end occurs
-        np.add.at(self._true_links, (previous, labels), 1)
-        np.add.at(self._true_links[-1], labels[items.offsets[1:] - 1], 1)
+        np.add.at(self._true_links, (previous, labels), counts)
+        np.add.at(self._true_links[-1], labels[items.offsets[1:] - 1], counts[items.offsets[1:] - 1])
         self.preconditioner = Preconditioner.of(items, self._true_links.sum(axis=1), sigma)
 
     def expect(self, scores: Array, links: Array, batch: Batch) -> Expected:
@@ -91,7 +114,8 @@ class Likelihood:
             scores = self._scores(batch, weights)
             expected = self.expect(scores, links, batch)
             truth = np.arange(len(scores)) * scores.shape[1] + batch.labels  # places in the flattened scores
-            objective += expected.log_partition - scores.take(truth).sum(dtype=np.float64)
+            true_scores = scores.take(truth) if batch.counts is None else batch.counts * scores.take(truth)
+            objective += expected.log_partition - true_scores.sum(dtype=np.float64)
             expected_links += self._link_counts(batch, expected)
             self._add_item_gradient(batch, expected.labels, truth, gradient)
         link_gradient[:, : self.n_labels] += (expected_links - self._true_links) * self._is_learnt
@@ -103,11 +127,12 @@ class Likelihood:
         score_items(self._sparse, batch.start, batch.end, weights, scores)
         if self._dense.size:
             scores += self._dense[batch.start : batch.end] @ weights[: self._dense.shape[1]]
+        hold_fixed(self._fixed[batch.start : batch.end], batch.labels, 0, len(scores), scores)
         return scores
 
     def _add_item_gradient(self, batch: Batch, probabilities: Array, truth: Array, gradient: Array) -> None:
         """gradient[:, j] += Σₜ xₜ (P(label t is j) − [yₜ = j]). It overwrites `probabilities`."""
-        probabilities.reshape(-1)[truth] -= 1
+        probabilities.reshape(-1)[truth] -= 1 if batch.counts is None else batch.counts
         add_items(self._sparse, batch.start, batch.end, probabilities, gradient)
         gradient[: self._dense.shape[1]] += self._dense[batch.start : batch.end].T @ probabilities
 
@@ -117,8 +142,8 @@ class Likelihood:
         return np.vstack([expected.transitions, ends.sum(axis=1, dtype=np.float64)])
 
 
-class LikelihoodLearner(Probabilistic, ChainLearner):
-    """Minimises its `likelihood` by L-BFGS, from zero."""
+class LikelihoodLearner(ClassWeighted, Probabilistic, ChainLearner):
+    """Minimises its `likelihood` by L-BFGS, or with `l1` by OWL-QN, from zero."""
 
     likelihood: ClassVar[type[Likelihood]]
     weight_copies: ClassVar[int] = 2 * lbfgs.MEMORY + 7
@@ -137,6 +162,14 @@ class LikelihoodLearner(Probabilistic, ChainLearner):
         grid=(0.1, 0.2, 0.4, 0.7, 1.0, 2.0, 4.0, 10.0),
         grid_for={"words": _FOR_WORDS, "features": _FOR_WORDS, "symbols": (0.1, 0.3, 0.6, 1.0, 2.0, 4.0)},
     )
+    l1: float = parameter(
+        0.0,
+        "L1 penalty",
+        "Adds this many times the sum of the weights' sizes to the objective, which sets most weights to "
+        "exactly 0. It is CRFsuite's c1; try 0.01 to 1. The penalty of sigma applies as well.",
+        low=0,
+        high=1e4,
+    )
     tolerance: float = tolerance_parameter(
         1e-4, f"Training stops when {_PATIENCE} passes lower the objective by less than this share of it."
     )
@@ -144,17 +177,22 @@ class LikelihoodLearner(Probabilistic, ChainLearner):
 
     def _fit(self, inputs: Inputs, labels: Array) -> None:
         merged = Merged.of(self._encode(inputs))
-        problem = self.likelihood(merged.items, labels, len(self.classes_), self.sigma, self._switches)
+        problem = self.likelihood(
+            merged.items, labels, len(self.classes_), self.sigma, self._switches, self._class_weights(labels)
+        )
+        sizes = merged.sizes(self._extra_rows())
+        # The Σ |w| of m merged features is √m times that of the one which stands for them.
+        l1 = (self.l1 * np.sqrt(sizes)).astype(np.float32) if self.l1 else None
         point = zero_weights(merged.items.n_features + self._extra_rows(), len(self.classes_))
 
         def publish() -> None:
             merged.spread(point, self.weights_)
 
-        steps = lbfgs.descend(problem.evaluate, problem.preconditioner, point)
+        steps = lbfgs.descend(problem.evaluate, problem.preconditioner, point, l1)
         values = [next(steps)]
         for value in steps:
             values.append(value)
-            self._end_pass(publish, objective=value)
+            self._end_pass(publish, objective=value, **({} if l1 is None else self._survivors(point, sizes)))
             if len(values) > _PATIENCE and values[-1 - _PATIENCE] - value <= self.tolerance * value:
                 break
             if len(self.history_) == self.max_passes:
@@ -162,3 +200,10 @@ class LikelihoodLearner(Probabilistic, ChainLearner):
                 break
         publish()
         self.objective_ = values[-1]
+
+    def _survivors(self, point: Array, sizes: Array) -> dict[str, float]:
+        """How many weights are not 0, and their share of those that are learnt."""
+        nonzero = float(np.count_nonzero(point, axis=1) @ sizes)
+        n_labels, (transitions, boundaries) = len(self.classes_), self._switches
+        learnt = n_labels * (self.n_features_ + transitions * n_labels + 2 * boundaries)
+        return {"nonzero_weights": nonzero, "nonzero_share": nonzero / max(learnt, 1)}

@@ -8,6 +8,7 @@ from seqexplore.learners.looks import DASH_DOT, GREEN, Look
 from seqexplore.learners.parameters import Note
 from seqexplore.learners.solvers.margin.factored_smo import FactoredSolver
 from seqexplore.learners.solvers.margin.problem import Problem
+from seqexplore.learners.solvers.weighting import in_pieces
 
 
 class M3N(MarginLearner, ChainLearner):
@@ -56,5 +57,5 @@ class M3N(MarginLearner, ChainLearner):
         return super().memory_needed(inputs, n_labels) + 2 * 16 * edges
 
     def _fit(self, inputs: Inputs, labels: Array) -> None:
-        items = self._encode(inputs)
-        self._train(FactoredSolver(Problem(items, labels, len(self.classes_), self.C, self._switches)))
+        weighted = in_pieces(self._encode(inputs), labels, self._class_weights(labels))
+        self._train(FactoredSolver(Problem(*weighted, len(self.classes_), self.C, self._switches)))

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
+from seqexplore.learners.class_weights import ClassWeighted
 from seqexplore.learners.linear.chain import FeatureLearner, max_passes_parameter, tolerance_parameter
 from seqexplore.learners.parameters import parameter
 from seqexplore.learners.solvers.margin.problem import Bounds, Solver, passes
@@ -34,7 +35,7 @@ def c_parameter(**details: Any) -> Any:
     )
 
 
-class MarginLearner(FeatureLearner):
+class MarginLearner(ClassWeighted, FeatureLearner):
     """After `fit`, `duality_gap_` bounds how far `objective_` is above the optimum, as a share of it."""
 
     revision = 1

@@ -12,15 +12,19 @@ from seqexplore.learners.linear.likelihood import Batch, Expected, Likelihood, L
 from seqexplore.learners.looks import DOTTED, VIOLET, Look
 from seqexplore.learners.parameters import Note
 from seqexplore.learners.scorer import Terms
+from seqexplore.learners.solvers.weighting import by_item
 
 
 class LocalLikelihood(Likelihood):
     """Normalised at each item, given the true label before it."""
 
+    weigh = staticmethod(by_item)
+
     def expect(self, scores: Array, links: Array, batch: Batch) -> Expected:
         local = scores + links[batch.previous]
         local[batch.offsets[1:] - 1] += links[-1]
-        log_partition, probabilities = softmax(local, self.n_labels)
+        log_partition, probabilities = softmax(local, self.n_labels, batch.counts)
+        probabilities = batch.counted(probabilities)
         one_hot = (np.ones(len(local), np.float32), batch.previous, np.arange(len(local) + 1))
         after = scipy.sparse.csc_array(one_hot, (self.n_labels + 1, len(local))) @ probabilities
         return Expected(log_partition, probabilities, after[: self.n_labels, : self.n_labels])
@@ -40,7 +44,9 @@ class MEMM(LikelihoodLearner):
     converged_ : bool
         False if training stopped at `max_passes`.
     history_ : list of dict
-        The objective after each pass.
+        The objective after each pass. With `l1`, also `nonzero_weights` and their `nonzero_share`.
+    state_features_, transition_features_ : DataFrame
+        The weights that are not 0, largest first.
 
     Examples
     --------

@@ -7,6 +7,7 @@ from seqexplore.learners.looks import DOTTED, ORANGE, Look
 from seqexplore.learners.parameters import Note
 from seqexplore.learners.solvers.margin.problem import Problem
 from seqexplore.learners.solvers.margin.simplex import NO_LINKS, SimplexSolver
+from seqexplore.learners.solvers.weighting import by_item
 
 
 class MulticlassSVM(MarginLearner):
@@ -52,5 +53,5 @@ class MulticlassSVM(MarginLearner):
         return super().memory_needed(inputs, n_labels) + (8 * n_labels + 40) * inputs.n_items
 
     def _fit(self, inputs: Inputs, labels: Array) -> None:
-        items = self._encode(inputs)
-        self._train(SimplexSolver(Problem(items, labels, len(self.classes_), self.C, NO_LINKS)))
+        weighted = by_item(self._encode(inputs), labels, self._class_weights(labels))
+        self._train(SimplexSolver(Problem(*weighted, len(self.classes_), self.C, NO_LINKS)))

@@ -8,15 +8,16 @@ import numpy as np
 from seqexplore.core.arrays import Array
 from seqexplore.core.jit.decorator import compiled
 from seqexplore.data.inputs import Inputs
-from seqexplore.features.items import Items
 from seqexplore.inference.viterbi import viterbi
+from seqexplore.learners.class_weights import ClassWeighted
 from seqexplore.learners.linear.chain import ChainLearner
 from seqexplore.learners.looks import LONG_DASH, PINK, Look
 from seqexplore.learners.parameters import Note, parameter
+from seqexplore.learners.solvers.weighting import Weighted, hold_fixed, in_pieces
 from seqexplore.learners.solvers.weights import Switches, batches, move_path, score_items, zero_weights
 
 
-class AveragedPerceptron(ChainLearner):
+class AveragedPerceptron(ClassWeighted, ChainLearner):
     """The structured perceptron, which corrects its weights after each sequence that it labels wrongly.
 
     It predicts with the mean of the weights after every sequence of every pass.
@@ -62,7 +63,8 @@ class AveragedPerceptron(ChainLearner):
     )
 
     def _fit_stages(self, inputs: Inputs, labels: Array, values: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
-        items, lengths, n_labels = self._encode(inputs), inputs.lengths, len(self.classes_)
+        weighted = in_pieces(self._encode(inputs), labels, self._class_weights(labels))
+        lengths, n_labels = np.diff(weighted.items.offsets), len(self.classes_)
         current, lagged = (zero_weights(len(self.weights_), n_labels) for _ in range(2))
         scratch = tuple(zero_weights(int(lengths.max()), n_labels) for _ in range(2))
         seed: Any = np.random.SeedSequence(self.random_state).entropy
@@ -76,9 +78,9 @@ class AveragedPerceptron(ChainLearner):
         for iteration in range(1, max(values) + 1):
             order = np.random.default_rng([seed, iteration]).permutation(len(lengths))
             mistakes = 0
-            for first, last in batches(lengths[order], n_labels, items.row_size):
+            for first, last in batches(lengths[order], n_labels, weighted.items.row_size):
                 run = order[first:last]
-                mistakes += _visit(items, labels, run, visits, self._switches, (current, lagged), scratch)
+                mistakes += _visit(weighted, run, visits, self._switches, (current, lagged), scratch)
                 visits += len(run)
             self._end_pass(publish, mistakes=mistakes / len(lengths))
             if iteration in values:
@@ -89,8 +91,7 @@ class AveragedPerceptron(ChainLearner):
 
 @compiled
 def _visit(
-    items: Items,
-    labels: Array,
+    weighted: Weighted,
     sequences: Array,
     visits: int,
     switches: Switches,
@@ -98,7 +99,7 @@ def _visit(
     scratch: tuple[Array, ...],
 ) -> int:
     """Update on each sequence in turn, and count those labelled wrongly."""
-    (current, lagged), (scores, lattice) = weights, scratch
+    (items, labels, counts, fixed), (current, lagged), (scores, lattice) = weighted, weights, scratch
     links = current[items.n_features :]
     paths = np.empty(len(scores), np.int32)
     mistakes = 0
@@ -106,12 +107,13 @@ def _visit(
         start, end = items.offsets[sequences[number]], items.offsets[sequences[number] + 1]
         truth, path = labels[start:end], paths[: end - start]
         score_items(items, start, end, current, scores)
+        hold_fixed(fixed, labels, start, end, scores)
         viterbi(scores, links, lattice, path)
         wrong = False
         for t in range(end - start):
             wrong |= path[t] != truth[t]
         if wrong:
             mistakes += 1
-            move_path(items, start, truth, path, 1.0, switches, current)
-            move_path(items, start, truth, path, float(visits + number), switches, lagged)
+            move_path(items, start, truth, path, counts[start], switches, current)
+            move_path(items, start, truth, path, counts[start] * (visits + number), switches, lagged)
     return mistakes

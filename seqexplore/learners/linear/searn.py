@@ -25,6 +25,7 @@ from seqexplore.learners.solvers.roll_out import (
     roll_out,
     with_history,
 )
+from seqexplore.learners.solvers.weighting import by_item
 from seqexplore.learners.solvers.weights import zero_weights
 
 
@@ -106,7 +107,7 @@ class SEARN(MarginLearner):
         if not inputs.n_items:
             return np.empty(0, np.int32)
         filled = inputs.without_empty()
-        scored = self._roll_out(filled, self._choices(filled), labels.astype(np.int32))
+        scored = self._roll_out(filled, self._choices(filled), labels.astype(np.int32), self.link_penalties())
         return np.concatenate([self._decode(*batch) for batch in scored])
 
     def item_terms(self, inputs: Inputs, item: int) -> Terms:
@@ -154,7 +155,8 @@ class SEARN(MarginLearner):
         """
         history = history_features(decided, items.offsets, *self._history_shape)
         states = with_history(items, history, self._extra_rows())
-        solver = SimplexSolver(Problem(states, labels, len(self.classes_), self.C, NO_LINKS))
+        weighted = by_item(states, labels, self._class_weights(labels))
+        solver = SimplexSolver(Problem(*weighted, len(self.classes_), self.C, NO_LINKS))
         *_, bounds = self._descend(solver, [self.seed_, self._policies.shape[1] + 1])
         self._set_policies(np.hstack([self.policies_, solver.weights]))
         return bounds
@@ -187,17 +189,26 @@ class SEARN(MarginLearner):
         return choose(self._shares(), content_draws(self.encoder_.linear_items(inputs), self.seed_))
 
     def _scored(self, inputs: Inputs) -> Iterator[tuple[Array, Array]]:
-        return self._roll_out(inputs, self._choices(inputs), np.full(inputs.n_items, OPEN, np.int32))
+        labels = np.full(inputs.n_items, OPEN, np.int32)
+        return self._roll_out(inputs, self._choices(inputs), labels, self.link_penalties())
 
-    def _roll_out(self, inputs: Inputs, choices: Array, labels: Array) -> Iterator[tuple[Array, Array]]:
+    def _decode(self, scores: Array, offsets: Array) -> Array:
+        # There is nothing to search, even under constraints: the scores are those after each decision.
+        return scores[:, : len(self.classes_)].argmax(axis=1).astype(np.int32)
+
+    def _roll_out(
+        self, inputs: Inputs, choices: Array, labels: Array, penalties: Array | None = None
+    ) -> Iterator[tuple[Array, Array]]:
         """Label from left to right, filling in the `labels` that are `OPEN`. Yields each batch's scores."""
         depth, n_labels = self._history_shape
         history = self.policies_[self.n_features_ :].reshape(depth, n_labels + 1, self.policies_.shape[1])
+        if penalties is None:
+            penalties = np.zeros((n_labels + 2, n_labels), np.float32)
         start = 0
         for policy_scores, offsets in self._scored_by(inputs, self.policies_):
             batch = slice(start, start + len(policy_scores))
             scores = zero_weights(len(policy_scores), n_labels)
-            roll_out(policy_scores, history, offsets, choices[batch], labels[batch], scores)
+            roll_out(policy_scores, history, penalties, offsets, choices[batch], labels[batch], scores)
             yield scores, offsets
             start = batch.stop
 

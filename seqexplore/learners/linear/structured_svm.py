@@ -10,6 +10,7 @@ from seqexplore.learners.looks import DASHED, VERMILION, Look
 from seqexplore.learners.parameters import Note
 from seqexplore.learners.solvers.margin.cutting_planes import CuttingPlaneSolver
 from seqexplore.learners.solvers.margin.problem import Problem
+from seqexplore.learners.solvers.weighting import in_pieces
 
 
 class StructuredSVM(MarginLearner, ChainLearner):
@@ -60,5 +61,5 @@ class StructuredSVM(MarginLearner, ChainLearner):
         return super().memory_needed(inputs, n_labels) + 2 * sets
 
     def _fit(self, inputs: Inputs, labels: Array) -> None:
-        items = self._encode(inputs)
-        self._train(CuttingPlaneSolver(Problem(items, labels, len(self.classes_), self.C, self._switches)))
+        weighted = in_pieces(self._encode(inputs), labels, self._class_weights(labels))
+        self._train(CuttingPlaneSolver(Problem(*weighted, len(self.classes_), self.C, self._switches)))

@@ -1,4 +1,4 @@
-"""Two changes of variables that leave an L2-penalised optimum where it is, and reach it sooner."""
+"""Two changes of variables that leave a penalised optimum where it is, and reach it sooner."""
 
 from typing import NamedTuple
 
@@ -43,6 +43,10 @@ class Merged(NamedTuple):
         stands_for = np.append(np.arange(n_dense), n_dense + np.argsort(order)[groups])
         shares = np.append(np.ones(n_dense), sizes[groups] ** -0.5).astype(np.float32)[:, None]
         return cls(Items.of(items.offsets, items.dense, rows), stands_for, shares)
+
+    def sizes(self, n_links: int) -> Array:
+        """For each row of the merged weights, the links' included, how many original rows it stands for."""
+        return np.append(np.bincount(self.stands_for), np.ones(n_links, np.int64))
 
     def spread(self, merged: Array, weights: Array) -> None:
         """Write the weights of the original features, and copy the rows that follow them."""

@@ -13,6 +13,7 @@ from seqexplore.core.arrays import Array
 from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.jit.decorator import compiled
 from seqexplore.core.jit.lanes import LANES, aligned_zeros, load, splat, store, total
+from seqexplore.learners.solvers import orthants
 from seqexplore.learners.solvers.conditioning import Preconditioner
 
 MEMORY = 4
@@ -27,19 +28,27 @@ class _Pair(NamedTuple):
 
 
 def descend(
-    evaluate: Callable[[Array, Array], float], guess: Preconditioner, point: Array
+    evaluate: Callable[[Array, Array], float], guess: Preconditioner, point: Array, l1: Array | None = None
 ) -> Iterator[float]:
     """Move `point` downhill in place, yielding the value at the start and after each step.
 
     `evaluate(point, gradient)` gives a convex function's value and writes its gradient.
+    `l1` adds that many times Σ |w| for each row, and the method is then OWL-QN: see `orthants.py`.
     It ends when rounding hides any further decrease.
     """
     gradient, direction, previous = _zeros_like(point, 3)
     history: deque[_Pair] = deque()
-    value = evaluate(point, gradient)
+
+    def value_here(gradient: Array) -> float:
+        return evaluate(point, gradient) + (0.0 if l1 is None else orthants.penalty(point, l1))
+
+    value = value_here(gradient)
     yield value
+    pseudo = aligned_zeros(0 if l1 is None else len(point), point.shape[1])
     while True:
-        slope = _direction(guess, gradient, history, direction, previous)
+        if l1 is not None:
+            orthants.pseudo_gradient(point, gradient, l1, pseudo)
+        slope = _direction(guess, gradient if l1 is None else pseudo, history, direction, previous)
         if not slope < 0:
             return
         step, change = history.popleft()[:2] if len(history) == MEMORY else _zeros_like(point, 2)
@@ -47,8 +56,9 @@ def descend(
         size = 1.0 if history else min(1.0, value / -slope)
         for _ in range(_MOST_BACKTRACKS):
             _combine(point, previous, size, direction, direction)
-            reached = evaluate(point, change)
-            if reached < value + _SUFFICIENT_DECREASE * size * slope:
+            promised = size * slope if l1 is None else min(orthants.project(point, previous, pseudo), 0)
+            reached = value_here(change)
+            if reached < value + _SUFFICIENT_DECREASE * promised:
                 break
             # Fit a parabola to the two values and the slope; go to its minimum, at 0.1 to 0.5 of the step.
             best = -slope * size / (2 * (reached - value - slope * size))
@@ -56,9 +66,14 @@ def descend(
         else:
             np.copyto(point, previous)
             return
-        np.multiply(direction, np.float32(size), out=step)
+        if l1 is None:
+            np.multiply(direction, np.float32(size), out=step)
+        else:
+            np.subtract(point, previous, out=step)
         curvature = _combine(gradient, change, -1.0, gradient, step)
         gradient, change, value = change, gradient, reached
+        if l1 is not None:
+            change *= step != 0  # the weights that stay at 0 are no part of the curvature that matters
         if curvature > 0:
             history.append(_Pair(step, change, curvature))
         yield value

@@ -49,12 +49,19 @@ def with_history(items: Items, features: Array, n_history: int) -> Items:
 
 @compiled(exact=True)
 def roll_out(
-    policy_scores: Array, history: Array, offsets: Array, choices: Array, labels: Array, scores: Array
+    policy_scores: Array,
+    history: Array,
+    penalties: Array,
+    offsets: Array,
+    choices: Array,
+    labels: Array,
+    scores: Array,
 ) -> None:
     """Fill `scores` (items, P) with what the chosen policy makes of each item and its history.
 
     `policy_scores` (items, policies × P) and `history` (depth, K + 1, policies × P) hold the two
     parts. `labels` is the history: an `OPEN` label is replaced by the decision, and others stay.
+    `penalties` (K + 2, K) are laid out as links, and are added to the scores.
     """
     depth, n_labels = history.shape[0], history.shape[1] - 1
     for sequence in range(len(offsets) - 1):
@@ -67,6 +74,12 @@ def roll_out(
                 if before != UNKNOWN:
                     for label in range(n_labels):
                         scores[item, label] += history[lag, before, column + label]
+            previous = labels[item - 1] if item > offsets[sequence] else n_labels
+            for label in range(n_labels):
+                if previous != UNKNOWN:
+                    scores[item, label] += penalties[previous, label]
+                if item == offsets[sequence + 1] - 1:
+                    scores[item, label] += penalties[n_labels + 1, label]
             if labels[item] == OPEN:
                 best = 0
                 for label in range(n_labels):

@@ -8,7 +8,9 @@ import numpy as np
 from seqexplore.core.arrays import Array
 from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.jit.decorator import compiled
+from seqexplore.core.jit.lanes import pad_labels
 from seqexplore.features.windows import LEFT_TO_RIGHT, Window, Windows
+from seqexplore.inference.viterbi import best_paths
 from seqexplore.learners.windows.classifier import Rule
 
 # A tree's leaf gives most labels probability 0. The beam counts that as this, so the logarithm is finite.
@@ -36,6 +38,35 @@ def decode_greedily(rule: Rule, windows: Windows, offsets: Array, window: Window
         current = windows.take(items)
         windows.cells[current.starts] = rule.decide(current)
     return windows.cells[windows.starts]
+
+
+def decode_legally(rule: Rule, windows: Windows, offsets: Array, penalties: Array) -> Array:
+    """Without output context: the legal labelling with the greatest product of probabilities."""
+    return best_paths(pad_labels(_log_probabilities(rule, windows)), pad_labels(penalties), offsets)
+
+
+def decide_legally(
+    rule: Rule, windows: Windows, offsets: Array, window: Window, penalties: Array, labels: Array
+) -> Array:
+    """Each item's best label among those that are legal beside the one of `labels` that is fed back."""
+    forward = window.direction == LEFT_TO_RIGHT
+    firsts, lasts = (offsets[:-1], offsets[1:] - 1)[:: 1 if forward else -1]
+    previous, is_last = np.roll(labels, 1 if forward else -1), np.zeros(len(labels), bool)
+    previous[firsts], is_last[lasts] = penalties.shape[1], True
+    added = _penalties_after(penalties, window, previous, is_last)
+    return (_log_probabilities(rule, windows) + added).argmax(axis=1)
+
+
+def _penalties_after(penalties: Array, window: Window, previous: Array, is_last: Array) -> Array:
+    """Each label's penalty, given the one decided just before it: K if there is none, and −1 if unknown."""
+    if window.direction != LEFT_TO_RIGHT:
+        penalties = np.vstack([penalties[:-2].T, penalties[-1], penalties[-2]])
+    following = np.where(previous[:, None] >= 0, penalties[previous], 0)
+    return following + np.where(is_last[:, None], penalties[-1], 0)
+
+
+def _log_probabilities(rule: Rule, windows: Windows) -> Array:
+    return np.log(np.fmax(rule.probabilities(windows), LEAST_PROBABILITY), dtype=np.float64, order="C")
 
 
 class _Beams(NamedTuple):
@@ -97,13 +128,15 @@ def _extend(old: _Beams, log_probabilities: Array, new: _Beams, best: Array, bes
                 histories[place, depth] = old.histories[sequence, parents[place], depth - 1]
 
 
-def decode_with_beam(rule: Rule, windows: Windows, offsets: Array, window: Window, width: int) -> Array:
+def decode_with_beam(
+    rule: Rule, windows: Windows, offsets: Array, window: Window, width: int, penalties: Array | None = None
+) -> Array:
     """Search for the labelling with the greatest product of the classifier's probabilities."""
     n_labels = int(windows.arity[-1]) - 1
     batch = max(1, _BEAM_CELLS // (width * (n_labels + len(windows.reach))))
     labels = np.empty(windows.size, np.int32)
     for first in range(0, len(offsets) - 1, batch):
-        trail = list(_search(rule, windows, offsets[first : first + batch + 1], window, width))
+        trail = list(_search(rule, windows, offsets[first : first + batch + 1], window, width, penalties))
         places = np.zeros(len(trail[0][0]), np.int32)  # a sequence ends on its best labelling
         for items, chosen, parents in reversed(trail):
             active = np.arange(len(items))
@@ -113,19 +146,22 @@ def decode_with_beam(rule: Rule, windows: Windows, offsets: Array, window: Windo
 
 
 def _search(
-    rule: Rule, windows: Windows, offsets: Array, window: Window, width: int
+    rule: Rule, windows: Windows, offsets: Array, window: Window, width: int, penalties: Array | None
 ) -> Iterator[tuple[Array, Array, Array]]:
     """For each step: its items, and the label and parent of every place on their beams."""
     n_labels = int(windows.arity[-1]) - 1
     beams = _Beams.empty(len(offsets) - 1, width, window.outputs)
     beams.scores[:, 0], beams.histories[:] = 0.0, n_labels  # the code of padding
     best, best_parent = np.empty((width, n_labels)), np.empty((width, n_labels), np.int32)
-    for items in _steps(offsets, window.direction):
+    lengths = np.sort(np.diff(offsets))[::-1]  # in the order of the steps' items
+    for step, items in enumerate(_steps(offsets, window.direction), start=1):
         sequences, places = np.nonzero(beams.scores[: len(items)] > -np.inf)
         rows = windows.take(items[sequences]).rows()
         rows[:, -window.outputs :] = beams.histories[sequences, places]
-        probabilities = rule.probabilities(Windows.of_rows(rows, windows.arity))
-        log_probabilities = np.log(np.fmax(probabilities, LEAST_PROBABILITY), dtype=np.float64, order="C")
+        log_probabilities = _log_probabilities(rule, Windows.of_rows(rows, windows.arity))
+        if penalties is not None:
+            previous = beams.histories[sequences, places, 0]
+            log_probabilities += _penalties_after(penalties, window, previous, lengths[sequences] == step)
         old, beams = beams, _Beams.empty(len(items), width, window.outputs)
         _extend(old, log_probabilities, beams, best, best_parent)
         yield items, beams.histories[:, :, 0].copy(), beams.parents

@@ -44,7 +44,8 @@ class Foreign(Rule):
         tagged = hasattr(classifier, "__sklearn_tags__")
         sparse = tagged and get_tags(classifier).input_tags.sparse and _mostly_zeros(examples.windows)
         estimator = clone(classifier, safe=False)
-        estimator.fit(examples.windows.one_hot(sparse), examples.labels)
+        weights = {} if (examples.weights == 1).all() else {"sample_weight": examples.weights}
+        estimator.fit(examples.windows.one_hot(sparse), examples.labels, **weights)
         return cls(estimator, sparse)
 
     def probabilities(self, windows: Windows) -> Array:

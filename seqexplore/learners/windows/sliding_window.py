@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import is_regressor
+from sklearn.utils.validation import has_fit_parameter
 
 from seqexplore.core.arrays import Array, State, nest, pack_json, unnest, unpack_json
 from seqexplore.core.errors import InputError
@@ -14,10 +15,17 @@ from seqexplore.data.inputs import Inputs
 from seqexplore.features.window_items import MAX_LOOSE_FEATURES, ItemCoder
 from seqexplore.features.windows import LEFT_TO_RIGHT, RIGHT_TO_LEFT, Window, WindowCoder
 from seqexplore.learners.base import Learner
+from seqexplore.learners.class_weights import ClassWeighted
+from seqexplore.learners.constraints import Constrainable
 from seqexplore.learners.parameters import Capability, Note, parameter
 from seqexplore.learners.windows.c45 import C45
 from seqexplore.learners.windows.classifier import Examples, Rule, WindowClassifier, damaged_state
-from seqexplore.learners.windows.decoding import decode_greedily, decode_with_beam
+from seqexplore.learners.windows.decoding import (
+    decide_legally,
+    decode_greedily,
+    decode_legally,
+    decode_with_beam,
+)
 from seqexplore.learners.windows.scikit import Foreign
 
 MAX_CONTEXT = 50
@@ -27,7 +35,7 @@ def _context(default: int | None, title: str, help: str, **details: Any) -> Any:
     return parameter(default, title, help, low=0, high=MAX_CONTEXT, integer=True, **details)
 
 
-class SlidingWindow(Learner):
+class SlidingWindow(ClassWeighted, Constrainable):
     """Classifies each item from its neighbours and from the labels already decided.
 
     It trains on true labels and predicts from its own. After boosting, `history_` has a row for each
@@ -123,10 +131,18 @@ class SlidingWindow(Learner):
                 f"SlidingWindow's classifier is {classifier!r}. Give a classifier of single items, "
                 "such as C45() or scikit-learn's LogisticRegression()."
             )
-        elif self.beam > 1 and not any(
-            hasattr(classifier, m) for m in ("predict_proba", "decision_function")
-        ):
-            raise InputError(f"A beam needs scores, and {type(classifier).__name__} gives none. Use beam=1.")
+        else:
+            self._check_foreign(classifier)
+
+    def _check_foreign(self, classifier: Any) -> None:
+        name = type(classifier).__name__
+        gives_scores = any(hasattr(classifier, m) for m in ("predict_proba", "decision_function"))
+        if self.beam > 1 and not gives_scores:
+            raise InputError(f"A beam needs scores, and {name} gives none. Use beam=1.")
+        if self.constrained and not gives_scores:
+            raise InputError(f"Constraints need scores, and {name} gives none. Use constrained=False.")
+        if self.class_weight is not None and not has_fit_parameter(classifier, "sample_weight"):
+            raise InputError(f"Class weights need a sample_weight, which {name}'s fit lacks. Leave them out.")
 
     def predict_given_history(self, inputs: Inputs, labels: Array) -> Array:
         # With the true labels fed back there is nothing to search, so the beam plays no part.
@@ -134,7 +150,17 @@ class SlidingWindow(Learner):
         if not inputs.n_items:
             return np.empty(0, np.int32)
         known = np.where((labels >= 0) & (labels < len(self.classes_)), labels, -1)
-        return self.rule_.decide(self.coder_.encode(inputs, known)).astype(np.int32)
+        windows, window, penalties = (
+            self.coder_.encode(inputs, known),
+            self.coder_.window,
+            self.link_penalties(),
+        )
+        if penalties is None:
+            return self.rule_.decide(windows).astype(np.int32)
+        if not window.outputs:
+            return self.predict_codes(inputs)
+        offsets = inputs.without_empty().offsets
+        return decide_legally(self.rule_, windows, offsets, window, penalties, known).astype(np.int32)
 
     def memory_needed(self, inputs: Inputs, n_labels: int) -> int:
         window, classifier = self.window, self._classifier()
@@ -155,7 +181,9 @@ class SlidingWindow(Learner):
 
     def _examples(self, inputs: Inputs, labels: Array) -> Examples:
         self.coder_ = WindowCoder(ItemCoder.fit(inputs, standardise=True), self.window, self.classes_)
-        return Examples(self.coder_.encode(inputs, labels), labels, np.ones(len(labels)), len(self.classes_))
+        class_weights = self._class_weights(labels)
+        weights = np.ones(len(labels)) if class_weights is None else class_weights[labels]
+        return Examples(self.coder_.encode(inputs, labels), labels, weights, len(self.classes_))
 
     def _adopt(self, rule: Rule) -> None:
         self.rule_, self.converged_ = rule, rule.converged
@@ -180,9 +208,11 @@ class SlidingWindow(Learner):
             yield value, stage
 
     def _predict(self, inputs: Inputs) -> Array:
-        windows, window = self.coder_.encode(inputs), self.coder_.window
-        if self.beam > 1 and window.outputs:
-            return decode_with_beam(self.rule_, windows, inputs.offsets, window, self.beam)
+        windows, window, penalties = self.coder_.encode(inputs), self.coder_.window, self.link_penalties()
+        if window.outputs and (self.beam > 1 or penalties is not None):
+            return decode_with_beam(self.rule_, windows, inputs.offsets, window, self.beam, penalties)
+        if penalties is not None:
+            return decode_legally(self.rule_, windows, inputs.offsets, penalties)
         return decode_greedily(self.rule_, windows, inputs.offsets, window).astype(np.int32)
 
     def _state(self) -> State:

@@ -41,6 +41,8 @@ def _verdict(inspection: Inspection, truth: list[str]) -> str:
         return f"The true path has the highest score of all, **{best:.2f}**."
     if math.isnan(true):
         return "The true path has a label that training never saw, so the model cannot choose it."
+    if math.isinf(true):
+        return "The true path breaks the scheme of the training labels, so the model cannot choose it."
     return f"The best path scores **{best:.2f}** and the true path **{true:.2f}**."
 
 

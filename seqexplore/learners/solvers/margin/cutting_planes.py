@@ -54,7 +54,8 @@ class CuttingPlaneSolver:
                 _visit(self.problem, order[first:last], self.sets, self._gaps, self.weights, scratch)
 
     def expected_loss(self) -> float:
-        return float(np.sum(self.sets.alphas * self.sets.losses))
+        counts = np.repeat(self.problem.counts[self.problem.items.offsets[:-1]], np.diff(self.sets.slots))
+        return float(np.sum(counts * self.sets.alphas * self.sets.losses))
 
     def hinge_loss(self) -> float:
         return chain_hinge_loss(self.problem, self.weights)
@@ -84,7 +85,7 @@ def _visit(
                 _add_plane(problem, sequence, sets, scratch)
             gaps[sequence] = top - expected
         if top - expected > SETTLED:
-            _reoptimise(problem.C, sequence, sets, scratch)
+            _reoptimise(problem.C * problem.counts[start], sequence, sets, scratch)
             _move_weights(problem, sequence, sets, weights, scratch)
         for slot in range(base, base + size):
             sets.idle[slot] = 0 if sets.alphas[slot] > 0 else sets.idle[slot] + 1
@@ -184,12 +185,12 @@ def _move_weights(
     """w −= C Σⱼ (the change in αⱼ) φ(x, yⱼ)."""
     start, end = problem.items.offsets[sequence], problem.items.offsets[sequence + 1]
     links, amounts, n_labels = weights[problem.items.n_features :], scratch.scores, problem.n_labels
-    transitions, boundaries = problem.switches
+    (transitions, boundaries), C = problem.switches, problem.C * problem.counts[start]
     for t in range(end - start):
         for label in range(amounts.shape[1]):
             amounts[t, label] = 0
     for j in range(sets.sizes[sequence]):
-        amount = np.float32(problem.C * (scratch.before[j] - sets.alphas[sets.slots[sequence] + j]))
+        amount = np.float32(C * (scratch.before[j] - sets.alphas[sets.slots[sequence] + j]))
         if amount == 0:
             continue
         first, previous = sets.path_starts[sequence] + j * (end - start), n_labels

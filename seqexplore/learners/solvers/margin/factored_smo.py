@@ -91,7 +91,7 @@ class FactoredSolver:
             _visit(problem, order[first:last], self.marginals, self._unsettled, self.weights, scratch)
 
     def expected_loss(self) -> float:
-        return wrong_mass(self.marginals, self.problem.labels)
+        return wrong_mass(self.marginals, self.problem.labels, self.problem.counts)
 
     def hinge_loss(self) -> float:
         return chain_hinge_loss(self.problem, self.weights)
@@ -169,14 +169,15 @@ def _step(
         return False
 
     distance = _link_distance(problem, stretch, paths, tally.links)
-    curvature = problem.C * (distance + _item_distance(problem.items, stretch, paths, tally))
+    C = problem.C * problem.counts[start]
+    curvature = C * (distance + _item_distance(problem.items, stretch, paths, tally))
     delta = cap if slope >= cap * curvature else slope / curvature
     up = down = entry
     for t in range(first, stop):
         add_mass(mu, start + t, down, worst[t], -delta)
         add_mass(mu, start + t, up, best[t], delta)
         up, down = best[t], worst[t]
-    first, step = max(first - 1, 0), problem.C * delta
+    first, step = max(first - 1, 0), C * delta
     towards, away = worst[first:stop], best[first:stop]
     move_path(problem.items, start + first, towards, away, step, problem.switches, weights)
     return True

@@ -49,13 +49,13 @@ def _copy(old: Marginals, new: Marginals) -> None:
 
 
 @compiled
-def wrong_mass(mu: Marginals, labels: Array) -> float:
+def wrong_mass(mu: Marginals, labels: Array, counts: Array) -> float:
     """Σᵢ E_μ Δ."""
     mass = 0.0
     for item in range(len(labels)):
         for edge in range(mu.starts[item], mu.ends[item]):
             if mu.targets[edge] != labels[item]:
-                mass += mu.masses[edge]
+                mass += counts[item] * mu.masses[edge]
     return mass
 
 

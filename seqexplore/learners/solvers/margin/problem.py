@@ -3,6 +3,8 @@
     primal(w) = ½‖w‖² + C Σᵢ max_y vᵢ(y),    vᵢ(y) = Δ(yᵢ, y) − w·(φ(xᵢ, yᵢ) − φ(xᵢ, y))
     dual(α)   = C Σᵢ E_α Δ − ½‖w(α)‖²,       w(α) = C Σᵢ (φ(xᵢ, yᵢ) − E_α φ)
 
+With class weights, each term of a sum over i is multiplied by its count: see `weighting.py`.
+
 Any primal is above the optimum and any dual below it, so their gap bounds the distance to it.
 """
 
@@ -17,14 +19,19 @@ from seqexplore.core.errors import InputError
 from seqexplore.core.jit.decorator import compiled
 from seqexplore.features.items import Items
 from seqexplore.inference.viterbi import path_score, viterbi
+from seqexplore.learners.solvers.weighting import hold_fixed
 from seqexplore.learners.solvers.weights import Switches, batches, score_items, squared_norm, zero_weights
 
 SETTLED = 1e-6  # a smaller difference between two violations is rounding error
 
 
 class Problem(NamedTuple):
+    """It begins with the fields of `Weighted`."""
+
     items: Items
-    labels: Array  # int32 (items,)
+    labels: Array
+    counts: Array
+    fixed: Array
     n_labels: int
     C: float
     switches: Switches
@@ -87,6 +94,7 @@ def score_with_loss(problem: Problem, start: int, end: int, weights: Array, scor
     score_items(problem.items, start, end, weights, scores)
     for item in range(start, end):
         scores[item - start, problem.labels[item]] -= np.float32(1)
+    hold_fixed(problem.fixed, problem.labels, start, end, scores)
 
 
 @compiled(allocates=False)
@@ -100,5 +108,6 @@ def _chain_hinge_loss(
         path = paths[: end - start]
         score_with_loss(problem, start, end, weights, scores)
         viterbi(scores, links, lattice, path)
-        loss += max(path_score(scores, links, path) - path_score(scores, links, problem.labels[start:end]), 0)
+        violation = path_score(scores, links, path) - path_score(scores, links, problem.labels[start:end])
+        loss += problem.counts[start] * max(violation, 0)
     return loss

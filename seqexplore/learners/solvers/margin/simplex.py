@@ -31,7 +31,7 @@ class SimplexSolver:
         self.weights = zero_weights(items.n_features, problem.n_labels)
         self.alphas = np.zeros((items.n_items, problem.n_labels))
         self.alphas[np.arange(items.n_items), problem.labels] = 1
-        self._curvatures = problem.C * items.squared_norms()
+        self._curvatures = problem.C * problem.counts * items.squared_norms()
         self._unsettled = np.ones(items.n_items, np.bool_)
         self._scores = zero_weights(1, problem.n_labels)
 
@@ -48,7 +48,8 @@ class SimplexSolver:
             _visit(self.problem, order[first:last], duals, self.weights, scratch)
 
     def expected_loss(self) -> float:
-        return float(np.sum(1 - self.alphas[np.arange(len(self.alphas)), self.problem.labels]))
+        wrong = 1 - self.alphas[np.arange(len(self.alphas)), self.problem.labels]
+        return float(np.sum(self.problem.counts * wrong))
 
     def hinge_loss(self) -> float:
         runs = self._runs(len(self.alphas))
@@ -66,7 +67,7 @@ def _hinge_loss(problem: Problem, start: int, end: int, weights: Array, scores: 
     loss = 0.0
     for item in range(start, end):
         score_with_loss(problem, item, item + 1, weights, scores)
-        loss += _top(scores, problem.n_labels) - scores[0, problem.labels[item]]
+        loss += problem.counts[item] * (_top(scores, problem.n_labels) - scores[0, problem.labels[item]])
     return loss
 
 
@@ -98,7 +99,7 @@ def _visit(
         for label in range(problem.n_labels):
             candidates[count] = label
             count += scores[0, label] >= lowest
-        rate = 1 / max(curvatures[item], 1e-30)
+        rate, C = 1 / max(curvatures[item], 1e-30), problem.C * problem.counts[item]
         for j in range(count):
             point[j] = alphas[item, candidates[j]] + (scores[0, candidates[j]] - top) * rate
         level = _simplex_level(point, count)
@@ -106,7 +107,7 @@ def _visit(
             store(scores, 0, lane, splat(0.0))
         for j in range(count):
             alpha = max(point[j] - level, 0.0)
-            scores[0, candidates[j]] = problem.C * (alphas[item, candidates[j]] - alpha)
+            scores[0, candidates[j]] = C * (alphas[item, candidates[j]] - alpha)
             alphas[item, candidates[j]] = alpha
         add_items(problem.items, item, item + 1, scores, weights)
 
