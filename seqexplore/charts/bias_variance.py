@@ -171,7 +171,9 @@ def waterfall_chart(results: Results, learner: str, unit: Unit = "item", **fixed
     value = Field("start", f"Share of {unit}s", percent=True, zero=True)
     base = alt.Chart().encode(y=alt.Y("step:N", sort=None, axis={"title": None, "ticks": False}))
     paint = alt.Color("term:N", scale=theme.colour("term", TERM_STYLES)["scale"], legend=None)
-    tips = tooltips(frame, *(Field(column, percent=True) for column in ("value", "start", "end")))
+    tips = tooltips(
+        frame.drop(columns="term"), *(Field(column, percent=True) for column in ("value", "start", "end"))
+    )
     figure = alt.layer(
         base.mark_bar().encode(x=alt.X(**value.number(frame)), x2="end:Q", color=paint, tooltip=tips),
         base.mark_text(align="left", dx=4).encode(x="_right:Q", text=alt.Text("value:Q", format=".1%")),
@@ -273,7 +275,8 @@ def _terms(terms: Sequence[str]) -> Field:
 def _caption(frame: pd.DataFrame, bands: str) -> str:
     least, most = frame["replicates"].min(), frame["replicates"].max()
     count = f"{least:,}" if least == most else f"{least:,} to {most:,}"
-    return f"From {count} bootstrap replicates of the training sequences. {BANDS[bands]}"
+    explained = BANDS[bands] if frame["low"].notna().any() else "There is too little to give intervals."
+    return f"From {count} bootstrap replicate{'s' * int(most > 1)} of the training data. {explained}"
 
 
 def _in_text(field: Field) -> str:

@@ -176,7 +176,7 @@ def _vote_figure(frame: pd.DataFrame) -> alt.LayerChart:
             y=alt.Y(**votes),
             y2="_top:Q",
             color=theme.colour("case", CASE_STYLES, symbolStrokeWidth=0),
-            tooltip=tooltips(frame, Field("share", percent=True)),
+            tooltip=tooltips(frame, Field("share", percent=True), Field("case", styles=CASE_STYLES)),
         ),
         base.transform_filter(f"datum.share >= {_LEAST_LABELLED}")
         .mark_text(color="black", limit={"expr": "bandwidth('x')"})

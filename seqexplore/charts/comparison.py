@@ -4,19 +4,23 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from seqexplore.charts.sweeps import caveats, loss_field
+from seqexplore.analysis.estimates import ROUNDING
+from seqexplore.analysis.significance import p_text
+from seqexplore.charts.sweeps import baseline_note, caveats, interval_note, loss_field
 from seqexplore.charts.toolkit import theme
 from seqexplore.charts.toolkit.builders import Field, bars, lines, pickable, tooltips
 from seqexplore.charts.toolkit.chart import Chart, records
 from seqexplore.engine.results import Results
 from seqexplore.experiments import comparison
 from seqexplore.experiments.leaderboard import BASELINE, SLE, by_fold, leaderboard
+from seqexplore.experiments.uncertainty import awaited, tested_together
 
 _VERDICTS = {
     "better": theme.Style("Row is better", "#9ccbf0"),
     "worse": theme.Style("Row is worse", "#f3b88c"),
     "unclear": theme.Style("Not distinguishable", "#e3e5e8"),
 }
+_NO_VERDICT = {"none": theme.Style("No verdict yet", "#f1f2f4")}
 
 
 def title_of(learner: str) -> str:
@@ -64,14 +68,13 @@ def ranking_chart(results: Results, size: int | None = None, measure: str | None
     explained = (
         "Markers are means over the folds, lines one standard deviation, and the ticks below them the folds."
         if several
-        else "Lines are 95% intervals, from resampling the test sequences."
+        else interval_note(board, results.truth(0), "each learner's own 95% intervals")
     )
     return Chart(
         f"{loss.title} on the test data: {results.spec.data.title}",
         folds if several else board,
         figure.properties(height={"step": 36}),
-        f"Lower is better. {explained} Always giving the most frequent label loses {baseline:.1%}."
-        + caveats(results),
+        f"Lower is better. {explained}{baseline_note(baseline)}{caveats(results)}",
     )
 
 
@@ -91,7 +94,7 @@ def matrix_chart(results: Results, sample: int = 0, measure: str | None = None) 
     -------
     Chart
         Its `data` has `first`, `second`, `difference`, `low`, `high`, `p_value`, `p_holm`,
-        `distinguishable`, `p_t` and `p_mcnemar`.
+        `distinguishable`, `p_t`, `p_mcnemar`, `confidence`, `units` and `unit`.
 
     Examples
     --------
@@ -104,17 +107,22 @@ def matrix_chart(results: Results, sample: int = 0, measure: str | None = None) 
     cells = comparison.both_orders(pairs)
     cells["verdict"] = np.where(cells["difference"] < 0, "better", "worse")
     cells["verdict"] = cells["verdict"].where(cells["distinguishable"], "unclear")
-    shown = cells[["first", "second", "difference", "low", "high", "p_holm", "verdict"]]
-    shown = shown.assign(_text=[f"{100 * each:+z.2f}".replace("-", "−") for each in cells["difference"]])
+    verdicts, caption = _VERDICTS, _matrix_caption(pairs)
+    if awaited(results, samples=tested_together(results, sample)):
+        verdicts, caption = _NO_VERDICT, "Pairs are coloured once the trials are in."
+        cells["verdict"] = "none"
+    shown = cells[["first", "second", "difference", "low", "high", "verdict"]].assign(
+        p=cells["p_holm"].map(p_text), _text=cells["difference"].map(_signed_points)
+    )
     styles = theme.styles("learner", order)
     row, column = (Field(name, domain=order, styles=styles) for name in ("first", "second"))
     difference = Field("difference", "Row minus column", percent=True, interval=("low", "high"))
     base = alt.Chart().encode(
         x=alt.X(**column.category(shown, labelAngle=-25)),
         y=alt.Y(**row.category(shown, grid=False)),
-        tooltip=tooltips(shown, difference),
+        tooltip=tooltips(shown, difference, Field("verdict", styles=verdicts), Field("p", "Corrected p")),
     )
-    painted = base.mark_rect().encode(color=theme.colour("verdict", _VERDICTS))
+    painted = base.mark_rect().encode(color=theme.colour("verdict", verdicts))
     text = base.mark_text(color="black").encode(text="_text:N")
     return Chart(
         "Paired differences in test loss: row minus column, in percentage points",
@@ -122,9 +130,24 @@ def matrix_chart(results: Results, sample: int = 0, measure: str | None = None) 
         alt.layer(
             *pickable(base, painted, ["first", "second"]), text, data=records(shown), height={"step": 30}
         ),
-        "A pair is coloured where chance would give so large a difference "
-        "less than 5% of the time, after allowing for the number of pairs (a sign-flip test with Holm's "
-        "correction). Grey means that this test set cannot tell them apart, not that they are equal.",
+        caption,
+    )
+
+
+def _signed_points(difference: float) -> str:
+    if np.isnan(difference):
+        return ""
+    return "tie" if abs(difference) < ROUNDING else f"{100 * difference:+.2f}".replace("-", "−")
+
+
+def _matrix_caption(pairs: pd.DataFrame) -> str:
+    units = f"whole {pairs['unit'].iloc[0]}s ({pairs['units'].max():,} here)"
+    if pairs["low"].isna().all():
+        return f"The test counts {units}, and they are too few for it to tell any of these pairs apart."
+    return (
+        "A pair is coloured where chance would give so large a difference at most 5% of the time, after "
+        f"allowing for the number of pairs: a sign-flip test on {units}, with Holm's correction. Grey means "
+        "that the test cannot tell them apart, not that they are equal."
     )
 
 
@@ -169,8 +192,9 @@ def fold_differences_chart(
         f"{ours} minus {theirs}, fold by fold",
         differences,
         differences_figure(differences, Field("fold", "Fold"), "Difference in test loss"),
-        f"Left of zero, {ours} is better. The lines are 95% intervals. Folds share sequences, so no test "
-        "is run across them: look for a difference that keeps its sign.",
+        f"Left of zero, {ours} has the lower loss. "
+        f"{interval_note(differences, results.truth(0), '95% intervals for this pair alone, fold by fold,')} "
+        "Folds share training data, so look for a difference that keeps its sign.",
     )
 
 
@@ -199,11 +223,12 @@ def size_chart(results: Results, measure: str | None = None) -> Chart:
     board = _spread(results, leaderboard(results, measure), measure)
     loss = loss_field(results, measure, "test_loss", interval=("low", "high"))
     bands = "one standard deviation between folds" if board["folds"].max() > 1 else "95% intervals"
+    explained = f" The bands are {bands}." if board["low"].notna().any() else ""
     return Chart(
         f"{loss.title} against training size",
         board,
         lines(board, _sizes(board), loss, Field("learner")).properties(height=380),
-        f"Test data. Settings and SLE's members are chosen again at each size. The bands are {bands}.",
+        f"Test data. Settings and SLE's members are chosen again at each size.{explained}",
     )
 
 
@@ -284,7 +309,7 @@ def cost_chart(results: Results, size: int | None = None, measure: str | None = 
         f"{loss.title} against training time",
         board,
         points.encode(**place, color=color, shape=shape, tooltip=tooltips(board, time, loss)),
-        "Down and left is better. Each time is that of the chosen setting; SLE's is that of its members.",
+        "Down and left is better. Each time is that of the setting shown; SLE's is that of its members.",
     )
 
 

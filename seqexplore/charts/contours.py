@@ -20,8 +20,6 @@ from seqexplore.core.errors import InputError
 from seqexplore.engine.results import Results
 from seqexplore.experiments.sweeps import loss_surface
 
-CONTOUR_KEY = "Bands are narrower where more cells lie. The star is validation's choice."
-
 _MOST_BANDS = 12
 _PART_NAMES = {"train": "training", "validation": "validation", "test": "test"}
 
@@ -172,7 +170,12 @@ def surface_chart(
     caption = "Lighter is better. Blank areas were not measured."
     if exact:
         return Chart(title, cells, exact_values(cells, surface), caption)
-    return Chart(title, cells, contours(cells, surface), f"{caption} {CONTOUR_KEY}")
+    return Chart(title, cells, contours(cells, surface), f"{caption} {contour_key(cells)}")
+
+
+def contour_key(cells: pd.DataFrame) -> str:
+    star = " The star is validation's choice." if cells["chosen"].any() else ""
+    return f"Bands are narrower where more cells lie.{star}"
 
 
 def _numbers(values: Sequence[Any]) -> list[Any]:

@@ -5,13 +5,14 @@ import pandas as pd
 
 from seqexplore.analysis.combination import METHODS
 from seqexplore.charts.comparison import differences_figure
-from seqexplore.charts.sweeps import loss_field
+from seqexplore.charts.sweeps import interval_note, loss_field
 from seqexplore.charts.toolkit import theme
 from seqexplore.charts.toolkit.builders import Field, bars, lines, tooltips
 from seqexplore.charts.toolkit.chart import Chart, records
 from seqexplore.core.errors import InputError, require_in
 from seqexplore.experiments.sle import ablation, ballots
-from seqexplore.experiments.sle.ensemble import Ensemble, with_method
+from seqexplore.experiments.sle.ensemble import Ensemble
+from seqexplore.experiments.uncertainty import awaited
 
 MOST_POSITIONS = 14  # of a lattice
 
@@ -42,7 +43,7 @@ def single_chart(chosen: Ensemble) -> Chart:
     >>> sx.plot.ensemble(chosen)
     <Chart: SLE and the best single model, on the test data>
     """
-    losses, _ = ablation.against_best_single(*(with_method(chosen, method) for method in METHODS))
+    losses = ablation.beside_best_single(chosen)
     single = theme.learner_style(chosen.best_single.learner)
     styles = {
         name: theme.learner_style("sle")._replace(title=f"SLE, {title}") for name, title in METHODS.items()
@@ -53,7 +54,8 @@ def single_chart(chosen: Ensemble) -> Chart:
         "SLE and the best single model, on the test data",
         losses,
         figure.properties(height={"step": 44}),
-        f"Lower is better; the lines are 95% intervals. The best single model on validation data is "
+        f"Lower is better. {_lines(chosen, losses)} The best single model on validation data"
+        f"{' so far' if _unsettled(chosen) else ''} is "
         f"{single.title} ({chosen.results.setting(chosen.best_single) or 'its defaults'}).",
     )
 
@@ -110,14 +112,17 @@ def steps_chart(chosen: Ensemble, step: int | None = None) -> Chart:
     curve = chosen.curve()
     shown = curve.rename(columns={"validation_loss": "validation", "test_loss": "test"})
     shown = shown.melt("step", ["validation", "test"], "part", "loss")
-    shown["chosen"] = (shown["step"] == chosen.selection.best_step) & (shown["part"] == "validation")
+    kept = None if _unsettled(chosen) else chosen.selection.best_step
+    shown["chosen"] = (shown["step"] == kept) & (shown["part"] == "validation")
     loss = loss_field(chosen.results, chosen.measure)
     figure = lines(shown, Field("step", "Step"), loss, Field("part"), marked="chosen")
     return Chart(
         "SLE's loss step by step",
         curve,
         _at_step(figure, chosen, step),
-        "The ring marks the ensemble that SLE keeps: the earliest with the least validation loss.",
+        "The ring marks the ensemble that SLE keeps: the earliest with the least validation loss."
+        if kept
+        else "",
     )
 
 
@@ -149,7 +154,7 @@ def gap_chart(chosen: Ensemble, step: int | None = None) -> Chart:
         "The gap between test and validation loss",
         gaps,
         _at_step(lines(gaps, Field("step", "Step"), gap), chosen, step),
-        "Where the gap starts is mostly chance. As it climbs, selection is overfitting: it gains on the "
+        "Where the gap starts is mostly chance. If it climbs, selection is overfitting: it gains on the "
         "validation sequences what it does not gain on new ones.",
     )
 
@@ -244,7 +249,9 @@ def variants_chart(chosen: Ensemble) -> Chart:
         f"The 16 variants: {loss_field(chosen.results, chosen.measure).title}",
         variants,
         alt.layer(points.encode(color=color, shape=shape, tooltip=tips), ring, data=records(variants)),
-        "The ring marks the variant that validation chooses. It need not be the best on the test data.",
+        "The ring marks the variant that validation chooses. It need not be the best on the test data."
+        if variants["chosen"].any()
+        else "",
     )
 
 
@@ -275,10 +282,10 @@ def decisions_chart(chosen: Ensemble) -> Chart:
         "What each design decision changes",
         effects,
         differences_figure(shown, Field("change"), "Change in test loss").properties(height={"step": 52}),
-        "The mean of the eight variants that make this choice, less that of the other eight, with a 95% "
-        "interval. Left of zero it helps. The usual choices are weighted transition, an empty start, "
-        "uniform weights and nothing added back. Another validation set could change these more than the "
-        "intervals suggest: they allow only for chance in the test data.",
+        "The mean of the eight variants that make this choice, less that of the other eight. "
+        f"{_lines(chosen, effects)} A choice helps where its whole line is left of zero. The usual choices "
+        "are weighted transition, an empty start, uniform weights and nothing added back. The test data is "
+        "the only chance allowed for: another validation set could change these more.",
     )
 
 
@@ -306,13 +313,23 @@ def leave_one_out_chart(chosen: Ensemble) -> Chart:
     without = ablation.leave_one_out(chosen)
     if without.empty:
         raise InputError("The pool has one learner, so none can be left out. Sweep two or more.")
+    shown = without.drop(columns=["p_holm", *["distinguishable"] * _unsettled(chosen)])
     return Chart(
         "What SLE loses without each learner",
         without,
-        differences_figure(without, Field("learner"), "Rise in test loss"),
-        "Selection is run again with none of that learner's models in the pool. Right of zero, the learner "
-        "adds something that the others cannot replace. The lines are 95% intervals.",
+        differences_figure(shown, Field("learner"), "Rise in test loss"),
+        "Selection is run again with none of that learner's models in the pool. "
+        f"{_lines(chosen, without, 'intervals of at least 95%, widened for the number of learners,')} "
+        "A learner adds something that the others cannot replace where its whole line is right of zero.",
     )
+
+
+def _unsettled(chosen: Ensemble) -> bool:
+    return awaited(chosen.results, samples=[chosen.sample])
+
+
+def _lines(chosen: Ensemble, frame: pd.DataFrame, what: str = "95% intervals") -> str:
+    return interval_note(frame, chosen.results.truth(chosen.sample), what)
 
 
 def _at_step(figure: alt.LayerChart, chosen: Ensemble, step: int | None) -> alt.LayerChart:

@@ -3,20 +3,21 @@
 import base64
 import html
 import io
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
 
+from seqexplore.charts.recordings import Recording, is_recording, recording_html
 from seqexplore.charts.toolkit import theme
 from seqexplore.core.arrays import Array
 from seqexplore.core.errors import require_in
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.inputs import Inputs
 
-_MOST_ITEMS = 300
+MOST_ITEMS = 300
 _LINE_CHARACTERS = 116  # about the page's width in a 1280-pixel window
 _CELL_CHARACTERS = 24
 _MOST_VALUES = 4  # of one item's columns or features
@@ -31,6 +32,8 @@ _STYLE = f"""<style>
 .sx-sequence .items td {{background: none; font-weight: 600; vertical-align: bottom}}
 .sx-sequence td.wrong {{background: {theme.VERMILION}44; font-weight: 700;
 box-shadow: inset 0 -2px {theme.VERMILION}}}
+.sx-sequence .items td.marked {{background: {theme.BLUE}33}}
+.sx-sequence td.marked {{outline: 2px solid {theme.BLUE}; outline-offset: -1px}}
 .sx-sequence img {{border-radius: 3px; height: {_IMAGE_HEIGHT}px; image-rendering: pixelated; max-width: none;
 outline: 1px solid {theme.MUTED}55}}
 </style>"""
@@ -39,6 +42,8 @@ outline: 1px solid {theme.MUTED}55}}
 class _Cell(NamedTuple):
     html: str
     width: int  # in characters
+    wrong: bool = False
+    whole: str = ""  # the text, where it is cut short
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,12 +53,17 @@ class LabelledSequence:
     items: Sequence[Any]  # texts, or 2-D arrays of ink
     truth: Sequence[Any] | None = None
     predictions: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # by the row's title
+    labels: Sequence[Any] = ()  # all of the corpus's, so that a recording's bands keep their colours
+    marked: Collection[int] = ()  # the places of items to outline
+    width: int = _LINE_CHARACTERS
 
     @classmethod
     def of(
         cls, corpus: Corpus, number: int, predictions: Mapping[str, Sequence[Any]] | None = None
     ) -> "LabelledSequence":
         """Show one sequence over its true labels and any predictions, with the mistakes marked.
+
+        A recording of 30 or more items of numbers is drawn as its signals over time, with labels as bands.
 
         Parameters
         ----------
@@ -77,19 +87,23 @@ class LabelledSequence:
         """
         require_in(number, range(len(corpus)), "sequence")
         one = corpus.take([number])
-        return cls(shown_items(one.X, corpus.about.image_shape), one.y[0], predictions or {})
+        return cls(
+            shown_items(one.X, corpus.about.image_shape), one.y[0], predictions or {}, corpus.labels.values
+        )
 
     def _repr_html_(self) -> str:
-        shown = slice(_MOST_ITEMS)
+        if isinstance(self.items, Recording):
+            return recording_html(self.items.inputs, self.truth, self.predictions, self.labels)
+        shown = slice(MOST_ITEMS)
         rows = [("", [_item_cell(item) for item in self.items[shown]])]
         if self.truth is not None:
             rows.append(("True label", [_text_cell(label) for label in self.truth[shown]]))
         for title, labels in self.predictions.items():
             pairs = zip(labels[shown], (labels if self.truth is None else self.truth)[shown], strict=True)
             rows.append((title, [_text_cell(label, str(label) != str(true)) for label, true in pairs]))
-        tables = "".join(_table(rows, line) for line in _lines(rows))
-        if len(self.items) > _MOST_ITEMS:
-            tables += f"<small>The first {_MOST_ITEMS} of {len(self.items):,} items.</small>"
+        tables = "".join(_table(rows, line, self.marked) for line in _lines(rows, self.width))
+        if len(self.items) > MOST_ITEMS:
+            tables += f"<small>The first {MOST_ITEMS} of {len(self.items):,} items.</small>"
         return f'{_STYLE}<div class="sx-sequence">{tables}</div>'
 
 
@@ -99,9 +113,10 @@ def shown_items(inputs: Inputs, image_shape: tuple[int, int] | None = None) -> l
         return list(inputs.numbers.reshape(-1, *image_shape))
     if inputs.text is not None:
         return inputs.text.tolist()
-    described = [_values(inputs, item) for item in range(min(inputs.n_items, _MOST_ITEMS))]
+    described = [_values(inputs, item) for item in range(min(inputs.n_items, MOST_ITEMS))]
     lines = ["\n".join(each[:_MOST_VALUES] + ["…"] * (len(each) > _MOST_VALUES)) for each in described]
-    return lines + [""] * (inputs.n_items - len(lines))
+    items = lines + [""] * (inputs.n_items - len(lines))
+    return Recording(items, inputs) if is_recording(inputs) else items
 
 
 def _values(inputs: Inputs, item: int) -> list[str]:
@@ -122,17 +137,22 @@ def _item_cell(item: Any) -> _Cell:
     if not isinstance(item, np.ndarray):
         return _text_cell(item)
     rows, columns = item.shape
-    return _Cell(f'<td><img alt="image" src="{_png(item)}"></td>', _IMAGE_HEIGHT * columns // rows // 7)
+    return _Cell(f'<img alt="image" src="{_png(item)}">', _IMAGE_HEIGHT * columns // rows // 7)
 
 
 def _text_cell(value: Any, wrong: bool = False) -> _Cell:
     whole = str(value).split("\n")
     lines = [line if len(line) <= _CELL_CHARACTERS else f"{line[: _CELL_CHARACTERS - 1]}…" for line in whole]
-    marks = ' class="wrong"' if wrong else ""
-    if lines != whole:
-        marks += f' title="{html.escape(str(value))}"'
-    text = html.escape("\n".join(lines))
-    return _Cell(f"<td{marks}>{text}</td>", max(map(len, lines)))
+    return _Cell(
+        html.escape("\n".join(lines)), max(map(len, lines)), wrong, "" if lines == whole else str(value)
+    )
+
+
+def _drawn(cell: _Cell, marked: bool) -> str:
+    classes = " ".join(["wrong"] * cell.wrong + ["marked"] * marked)
+    attributes = {"class": classes, "title": html.escape(cell.whole)}
+    written = "".join(f' {name}="{value}"' for name, value in attributes.items() if value)
+    return f"<td{written}>{cell.html}</td>"
 
 
 def _png(ink: Array) -> str:
@@ -142,9 +162,9 @@ def _png(ink: Array) -> str:
     return f"data:image/png;base64,{base64.b64encode(stream.getvalue()).decode()}"
 
 
-def _lines(rows: list[tuple[str, list[_Cell]]]) -> Iterator[slice]:
+def _lines(rows: list[tuple[str, list[_Cell]]], characters: int) -> Iterator[slice]:
     """Break a long sequence into stretches that each fit the page."""
-    room = max(_LINE_CHARACTERS - max(len(title) for title, _ in rows), _CELL_CHARACTERS)
+    room = max(characters - max(len(title) for title, _ in rows), _CELL_CHARACTERS)
     start = used = 0
     for position, cells in enumerate(zip(*(cells for _, cells in rows), strict=True)):
         width = max(cell.width for cell in cells) + 2
@@ -155,10 +175,10 @@ def _lines(rows: list[tuple[str, list[_Cell]]]) -> Iterator[slice]:
     yield slice(start, None)
 
 
-def _table(rows: list[tuple[str, list[_Cell]]], line: slice) -> str:
+def _table(rows: list[tuple[str, list[_Cell]]], line: slice, marked: Collection[int]) -> str:
     drawn = [
         f'<tr class="{"labels" if place else "items"}"><th scope="row">{html.escape(title)}</th>'
-        f"{''.join(cell.html for cell in cells[line])}</tr>"
+        f"{''.join(_drawn(cell, at in marked) for at, cell in enumerate(cells[line], line.start))}</tr>"
         for place, (title, cells) in enumerate(rows)
     ]
     return f"<table>{''.join(drawn)}</table>"

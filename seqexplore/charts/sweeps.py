@@ -3,6 +3,7 @@
 import pandas as pd
 
 from seqexplore.analysis.measures import measure_named
+from seqexplore.analysis.truth import Truth
 from seqexplore.charts.toolkit.builders import Field, bars, lines
 from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.charts.toolkit.theme import learner_style
@@ -30,7 +31,8 @@ def parameter_field(learner: str, name: str, frame: pd.DataFrame) -> Field:
 def loss_curve_chart(results: Results, learner: str, parameter: str, measure: str | None = None) -> Chart:
     """Draw training, validation and test loss against a parameter (Nguyen and Guo's Figure 1).
 
-    At each value, the other parameters are those that validation prefers there. A ring marks its choice.
+    At each value, the other parameters are those that validation prefers there. A ring marks its choice,
+    once the learner's trials are in.
 
     Parameters
     ----------
@@ -90,11 +92,23 @@ def leaderboard_chart(results: Results, measure: str | None = None) -> Chart:
     baseline = board.loc[is_baseline, "test_loss"].max()
     if baseline > 2 * board.loc[~is_baseline, "test_loss"].max():  # its bar would dwarf the others
         board = board[~is_baseline]
-        caption += f" Always answering with the most frequent label loses {baseline:.1%}."
+        caption += baseline_note(baseline)
     shown = board[["learner", "setting", "validation_loss", "test_loss"]]
     loss = loss_field(results, measure, "test_loss")
     title = f"{loss.title} on the test data: {results.spec.data.title}"
     return Chart(title, shown, bars(shown, loss, Field("learner")), caption)
+
+
+def baseline_note(loss: float) -> str:
+    return "" if pd.isna(loss) else f" Always answering with the most frequent label loses {loss:.1%}."
+
+
+def interval_note(frame: pd.DataFrame, truth: Truth, what: str = "95% intervals") -> str:
+    """What the lines from a frame's `low` to its `high` are, or why there are none."""
+    units = "sequences" if truth.groups is None else "groups"
+    if frame["low"].isna().all():
+        return f"There are too few test {units} for intervals."
+    return f"Lines are {what} over the test {units}."
 
 
 def caveats(results: Results) -> str:

@@ -8,7 +8,8 @@ import altair as alt
 import pandas as pd
 
 from seqexplore.charts.bias_variance import upper_first
-from seqexplore.charts.contours import CONTOUR_KEY, Surface, contours, exact_values
+from seqexplore.charts.contours import Surface, contour_key, contours, exact_values
+from seqexplore.charts.sweeps import interval_note
 from seqexplore.charts.toolkit import theme
 from seqexplore.charts.toolkit.builders import Field, bars, heatmap, lines, panels, tooltips
 from seqexplore.charts.toolkit.chart import Chart, records
@@ -26,6 +27,7 @@ _VERDICTS = {
     "best": theme.Style("Best", theme.VERMILION),
     "rival": theme.Style("Not distinguishable from it", theme.SKY),
     "worse": theme.Style("Worse", f"{theme.MUTED}44"),
+    "none": theme.Style("No verdict yet", f"{theme.MUTED}18"),
 }
 
 
@@ -100,7 +102,7 @@ def contour_chart(results: Results, unit: str = "item", part: str = "test") -> C
     """
     table = windows.cell_table(results, unit)
     surface = _plane(results, unit, part)._replace(by=_learners(table["learner"].unique()))
-    caption = f"Lighter is better, and blank is not measured. {CONTOUR_KEY}"
+    caption = f"Lighter is better, and blank is not measured. {contour_key(table)}"
     title = f"{surface.value.title} on the {part} data: {results.spec.data.title}"
     return Chart(title, table, contours(_shown(table, part), surface), _caption(results, caption))
 
@@ -205,7 +207,7 @@ def curve_chart(results: Results, along: str, unit: str = "item", part: str = "t
     curve, plane = windows.context_curve(results, along, unit), _plane(results, unit, part)
     by_input = along == "input_context"
     styles = {}
-    for row in curve[curve["chosen"]].itertuples():
+    for row in curve.drop_duplicates("learner").itertuples():
         held = row.window.split(", ")[by_input]
         styles[row.learner] = theme.learner_style(row.learner)._replace(
             title=f"{short_title(row.learner)}, {held}"
@@ -218,7 +220,8 @@ def curve_chart(results: Results, along: str, unit: str = "item", part: str = "t
         across = Field("side", across.title, domain=[windows.side_name(side) for side in across.domain or ()])
     figure = lines(shown, across, plane.value, Field("learner", styles=styles), marked="chosen")
     axes = "input context, at the best OC" if by_input else "output context, at the best IC"
-    caption = f"Measured on the {part} data. The ring is the window that validation chooses."
+    caption = f"Measured on the {part} data."
+    caption += " The ring is the window that validation chooses." if curve["chosen"].any() else ""
     return Chart(
         f"{plane.value.title} by {axes}", curve, figure, caption if by_input else _caption(results, caption)
     )
@@ -261,7 +264,7 @@ def ranking_chart(results: Results, unit: str = "item") -> Chart:
         f"{value.title} on the test data, each classifier at its best window",
         best,
         bars(best, value, Field("learner", styles=styles), dots=True),
-        "Lines are 95% intervals from resampling the test sequences. The last row ignores the input.",
+        f"{interval_note(best, results.truth(0))} The last row ignores the input.",
     )
 
 
@@ -289,11 +292,15 @@ def rivals_chart(results: Results, unit: str = "item") -> Chart:
     <Chart: Windows that are not distinguishable from the best>
     """
     table, plane = windows.cell_table(results, unit).drop(columns="test"), _plane(results, unit, "validation")
-    rivals = {learner: windows.rivals(results, learner, unit) for learner in table["learner"].unique()}
-    table["verdict"] = [
-        "best" if row.chosen else "rival" if (row.input_context, row.side) in rivals[row.learner] else "worse"
-        for row in table.itertuples()
-    ]
+    learners = table["learner"].unique().tolist()
+    table["verdict"] = "none"
+    for learner in table.loc[table["chosen"], "learner"]:
+        own, rivals = table[table["learner"] == learner], windows.rivals(results, learner, unit)
+        table.loc[own.index, "verdict"] = [
+            "best" if row.chosen else "rival" if (row.input_context, row.side) in rivals else "worse"
+            for row in own.itertuples()
+        ]
+    verdicts = {name: style for name, style in _VERDICTS.items() if name != "none" or not results.complete}
     table = table.drop(columns="chosen")
     up = replace(plane.y, domain=list(plane.y.domain or ())[::-1])
     figure = (
@@ -302,15 +309,13 @@ def rivals_chart(results: Results, unit: str = "item") -> Chart:
         .encode(
             x=alt.X(**plane.x.category(table, labelAngle=0, labelOverlap="parity", labelSeparation=3)),
             y=alt.Y(**up.category(table, grid=False)),
-            color=theme.colour("verdict", _VERDICTS),
-            tooltip=tooltips(table, *plane[:3]),
+            color=theme.colour("verdict", verdicts),
+            tooltip=tooltips(table, *plane[:3], Field("verdict", styles=verdicts)),
         )
         .properties(height={"step": 18})
     )
-    caption = (
-        "A paired test on the validation sequences at the 5% level, with Holm's correction in each panel."
-    )
-    figure = panels(figure, table, _learners(list(rivals)))
+    caption = "A paired test on the validation data at the 5% level, with Holm's correction in each panel."
+    figure = panels(figure, table, _learners(learners))
     return Chart(
         "Windows that are not distinguishable from the best", table, figure, _caption(results, caption)
     )
@@ -341,6 +346,7 @@ def transfer_chart(results: Results, unit: str = "item") -> Chart:
     _require_cells(results, unit)
     costs = windows.transfer_costs(results, unit)
     shown = costs.rename(columns={"learner": "classifier"})
+    shown = shown if results.complete else shown.drop(columns="distinguishable")
     shown[["classifier", "lender"]] = shown[["classifier", "lender"]].map(short_title)
     names = shown["classifier"].unique().tolist()
     lender = Field("lender", "With the best window of", domain=names)

@@ -2,11 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import wraps
-from inspect import signature
-from typing import Any, ParamSpec, TypeVar, cast
-
-import pandas as pd
+from functools import cache, wraps
+from typing import Any, ParamSpec, TypeVar
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -18,7 +15,7 @@ def progress_note(*sources: object) -> str:
     A source is results, or has them as `results`. Any other, such as a corpus, has no trials to wait for.
     """
     given: list[Any] = [getattr(source, "results", source) for source in sources]
-    runs = [each for each in given if hasattr(each, "slots")]
+    runs = [each for each in given if hasattr(type(each), "trials")]
     done, total = sum(len(each.trials) for each in runs), sum(len(each.slots) for each in runs)
     failed = total - done - sum(len(each.pending) for each in runs)
     note = f"provisional, {done:,} of {total:,} trials" + (f", {failed:,} failed" if failed else "")
@@ -27,26 +24,35 @@ def progress_note(*sources: object) -> str:
 
 def mark(item: T, *sources: object) -> T:
     """A chart, table or DataFrame, marked if what it was drawn from is unfinished."""
-    note = progress_note(*sources)
-    if note and isinstance(item, pd.DataFrame):
-        return cast(T, with_note(item, note))
-    unmarked = getattr(item, "provisional", None) == ""
-    return cast(T, replace(cast(Any, item), provisional=note)) if note and unmarked else item
+    given: Any = item
+    if not (note := progress_note(*sources)):
+        return item
+    if hasattr(given, "columns"):
+        return with_note(given, note)
+    return replace(given, provisional=note) if getattr(given, "provisional", None) == "" else item
 
 
 def marked(make: Callable[P, T]) -> Callable[P, T]:
-    """For a function whose first argument is what it draws from: `mark` what it returns."""
-    first = next(iter(signature(make).parameters))
+    """For a function that draws from one of its arguments: `mark` what it returns."""
 
     @wraps(make)
     def marking(*arguments: P.args, **keywords: P.kwargs) -> T:
-        return mark(make(*arguments, **keywords), arguments[0] if arguments else keywords[first])
+        return mark(make(*arguments, **keywords), *arguments, *keywords.values())
 
     return marking
 
 
-def with_note(frame: pd.DataFrame, note: str) -> pd.DataFrame:
-    """The mark as a last column, which a CSV keeps and any reader of CSV can still read."""
+def marking_tables(name: str, value: Any) -> Any:
+    """A public name's value, `marked` if it is a function that returns a DataFrame."""
+    returned = getattr(value, "__annotations__", {}).get("return")
+    return _marked_once(value) if getattr(returned, "__name__", returned) == "DataFrame" else value
+
+
+_marked_once = cache(marked)
+
+
+def with_note(frame: Any, note: str) -> Any:
+    """A DataFrame with the mark as a last column, which a CSV keeps and any reader of CSV can still read."""
     return frame.assign(provisional=note) if note else frame
 
 

@@ -18,7 +18,7 @@ from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.splits import PARTS, PROTOCOLS
 from seqexplore.engine.fitting import one_blas_thread, training_data
-from seqexplore.engine.provisional import progress_note
+from seqexplore.engine.provisional import marked, progress_note
 from seqexplore.engine.sample import Sample
 from seqexplore.engine.spec import Spec, learner_names
 from seqexplore.engine.trial import Outcome, Slot, Trial, describe
@@ -99,7 +99,9 @@ class Results:
     @property
     def corpus(self) -> Corpus:
         """The data itself, for examples and refits. A study may be opened where it is missing."""
-        corpus = self.spec.data.load()
+        # Results from before groups were read have none, though their file may have a column of them.
+        grouped = self.truth(0, "train").groups is not None
+        corpus = (self.spec.data if grouped else self.spec.data.without_groups()).load()
         if corpus.fingerprint != self.fingerprint:
             raise InputError(
                 f"{self.spec.data.title} is not the data that these results were computed on. "
@@ -204,6 +206,7 @@ class Results:
         varied = {name: value for name, value in trial.params.items() if len(grid.get(name, ())) > 1}
         return describe(varied or trial.params)
 
+    @marked
     def table(self, measure: str | None = None) -> pd.DataFrame:
         """List every finished trial.
 

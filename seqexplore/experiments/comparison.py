@@ -1,16 +1,20 @@
 """Whether a ranking can be trusted: intervals, paired tests, folds, other measures and times."""
 
 from collections.abc import Callable, Sequence
+from itertools import combinations
 
+import numpy as np
 import pandas as pd
 
 from seqexplore.analysis import measures, significance
+from seqexplore.analysis.estimates import ROUNDING, in_points
 from seqexplore.analysis.truth import Truth
 from seqexplore.core.arrays import Array, digest
 from seqexplore.core.errors import InputError
 from seqexplore.engine.results import Results, require_results, require_sweep
 from seqexplore.experiments.derived import remembered
 from seqexplore.experiments.leaderboard import by_fold, entries, leaderboard
+from seqexplore.experiments.uncertainty import mean_difference, tested_together
 
 
 def answers(results: Results, sample: int = 0, measure: str | None = None) -> dict[str, Array]:
@@ -33,7 +37,7 @@ def finished_answers(
 
 
 def loss_intervals(results: Results, measure: str | None = None, sample: int | None = None) -> pd.DataFrame:
-    """Each learner's test loss with its 95% interval, from resampling the test sequences.
+    """Each learner's test loss with its 95% interval, over the test sequences or their groups.
 
     Parameters
     ----------
@@ -49,7 +53,7 @@ def loss_intervals(results: Results, measure: str | None = None, sample: int | N
     DataFrame
         A row for each `learner` (SLE and the baseline too) and `sample`, with the sample's `size` and
         `fold`, the chosen `setting`, its `validation_loss`, `test_loss`, `seconds` and whether it
-        `converged`. The interval runs from `low` to `high`.
+        `converged`. The interval runs from `low` to `high`; it takes six sequences or groups.
 
     Examples
     --------
@@ -70,6 +74,9 @@ def loss_intervals(results: Results, measure: str | None = None, sample: int | N
 def paired_differences(results: Results, sample: int = 0, measure: str | None = None) -> pd.DataFrame:
     """Test every pair of learners against each other on one test set.
 
+    The unit is the sequence, or else its group. When groups are left out one at a time, the test covers
+    every fold of the sample's training size.
+
     Parameters
     ----------
     results : Results
@@ -83,9 +90,10 @@ def paired_differences(results: Results, sample: int = 0, measure: str | None = 
     -------
     DataFrame
         A row for each pair, `first` and `second`. `difference` is the first's test loss minus the
-        second's, with a 95% interval from `low` to `high` by the paired bootstrap. `p_value` is from a
-        sign-flip test; `p_holm` corrects it for the number of pairs, and decides `distinguishable`. `p_t`
-        (a paired t-test) and `p_mcnemar` (on whole sequences) are not corrected.
+        second's. `p_value` is from a sign-flip test; `p_holm` corrects it for the number of pairs, and
+        decides `distinguishable`. The interval from `low` to `high` leaves out zero just then: its
+        `confidence` is 95%, or more as the correction demands. `units` counts the sequences or groups, as
+        `unit` says. `p_t` (a paired t-test) and `p_mcnemar` (on whole sequences) are not corrected.
 
     Examples
     --------
@@ -94,7 +102,19 @@ def paired_differences(results: Results, sample: int = 0, measure: str | None = 
     6
     """
     finished_answers(results, sample, measure)
-    return _tested(significance.compare, results, sample, measure)
+    samples = tested_together(results, sample)
+    if len(samples) == 1:
+        return _tested(significance.compare, results, sample, measure)
+
+    def pooled() -> pd.DataFrame:
+        found = {number: answers(results, number, measure) for number in samples}
+        given = {name: {n: each[name] for n, each in found.items() if name in each} for name in found[sample]}
+        pairs = {
+            (a, b): mean_difference(results, given[a], given[b], measure) for a, b in combinations(given, 2)
+        }
+        return significance.pair_table(pairs).assign(p_t=np.nan, p_mcnemar=np.nan)
+
+    return remembered((results.key, len(results.failures), "pooled", sample, measure), pooled)
 
 
 def both_orders(pairs: pd.DataFrame) -> pd.DataFrame:
@@ -171,13 +191,20 @@ def fold_differences(
 
 def fold_verdict(differences: pd.Series, first: str, second: str) -> str:
     """Differences of first minus second, fold by fold, as one plain sentence."""
-    points = -100 * differences.dropna()
-    if points.mean() < 0:
-        first, second, points = second, first, -points
-    spread = f"{points.min():z.2f} to {points.max():z.2f}".replace("-", "−")
+    leads = -differences.dropna()
+    if leads.empty:
+        return f"{first} and {second} cannot be compared: the measure has nothing to count."
+    if leads.mean() < 0:
+        first, second, leads = second, first, -leads
+    ahead, tied = int((leads > ROUNDING).sum()), int((leads.abs() <= ROUNDING).sum())
+    if tied == len(leads):
+        return f"{first} and {second} tie in every fold: their losses are the same."
+    mean, least, most = in_points(leads.mean(), leads.min(), leads.max(), digits=2)
+    count = f"{ahead} of {len(leads)} folds" + (f" and the same in {tied}" if tied else "")
+    lead = f"it leads by {mean} points" if leads.mean() > ROUNDING else "they tie"
     return (
-        f"{first} has a lower loss than {second} in {(points > 0).sum()} of {len(points)} folds, "
-        f"by {points.mean():z.2f} points on average; the folds range from {spread}."
+        f"{first} has a lower loss than {second} in {count}. On average {lead}; "
+        f"the folds range from {least} to {most}."
     )
 
 

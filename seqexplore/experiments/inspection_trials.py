@@ -103,6 +103,26 @@ def typed_example(results: Results, trial: Trial, text: str) -> Example:
     return Example(Inputs(offsets_of([len(tokens)]), (), images, corpus.X.number_names), tokens)
 
 
+def unseen_hint(results: Results, trial: Trial, example: Example) -> str:
+    """Which items of a typed example the trial's training data lacks, if any, and what follows from that."""
+    typed, trained = example.inputs.text, results.training_data(trial).X.text
+    if typed is None or trained is None:
+        return ""
+    known = set(map(str, trained.compact().values))
+    unseen = [each for each in dict.fromkeys(map(str, typed.tolist())) if each not in known]
+    if not unseen:
+        return ""
+    near = [each.lower() for each in unseen if each.lower() in known]
+    clues = "spelling and neighbours" if results.corpus.X.kind == "words" else "neighbours"
+    hint = f"Training never saw {_quoted(unseen)}, so the models can only guess, at best from {clues}."
+    return f"{hint} It did see {_quoted(near)}." if near else hint
+
+
+def _quoted(tokens: list[str], most: int = 8) -> str:
+    more = f" and {len(tokens) - most:,} more" if len(tokens) > most else ""
+    return ", ".join(f"“{each}”" for each in tokens[:most]) + more
+
+
 def _tokens(corpus: Corpus, text: str) -> list[str]:
     """Split text into items like the data's: letters in its case, or words with closing punctuation apart."""
     known = set(map(str, (corpus.X.text or corpus.labels).values))

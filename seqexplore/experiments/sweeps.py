@@ -10,6 +10,7 @@ from seqexplore.data.splits import PARTS
 from seqexplore.engine.results import Results, require_sweep
 from seqexplore.engine.trial import Trial, format_value
 from seqexplore.experiments.declared import declaration
+from seqexplore.experiments.uncertainty import awaited
 
 
 class Caution(NamedTuple):
@@ -70,13 +71,17 @@ def _best_at(results: Results, learner: str, parameters: list[str], measure: str
     if len(set(parameters)) < len(parameters):
         raise InputError(f"Both parameters are {parameters[0]!r}. Name two different ones.")
     measure = results.checked_measure(measure)
-    if not results.folds_overlap:
-        return _chosen(mean_losses(results, learner, measure), parameters)
-    # Each fold chooses for itself. The one marked is then the choice of most folds.
-    folds = [mean_losses(results, learner, measure, fold) for fold in results.spec.protocol.folds]
-    choices = pd.concat(_chosen(each, parameters) for each in [each for each in folds if len(each)] or folds)
-    best = choices.groupby(parameters, sort=False, as_index=False).mean()
-    return best.assign(chosen=best.index.isin(best["chosen"].nlargest(1).index))
+    if results.folds_overlap:
+        # Each fold chooses for itself. The one marked is then the choice of most folds.
+        folds = [mean_losses(results, learner, measure, fold) for fold in results.spec.protocol.folds]
+        choices = pd.concat(
+            _chosen(each, parameters) for each in [each for each in folds if len(each)] or folds
+        )
+        best = choices.groupby(parameters, sort=False, as_index=False).mean()
+        best["chosen"] = best.index.isin(best["chosen"].nlargest(1).index)
+    else:
+        best = _chosen(mean_losses(results, learner, measure), parameters)
+    return best.assign(chosen=False) if awaited(results, learner) else best
 
 
 def _chosen(means: pd.DataFrame, parameters: list[str]) -> pd.DataFrame:
@@ -90,15 +95,19 @@ def _chosen(means: pd.DataFrame, parameters: list[str]) -> pd.DataFrame:
 
 def cautions(results: Results, measure: str | None = None) -> list[Caution]:
     """Where validation's choice lies at the edge of a finished grid, or stopped short of its optimum."""
-    waiting = {slot.learner for slot in results.pending}
     found = []
     for learner in results.spec.grids:
         means = mean_losses(results, learner, measure).dropna(subset="validation")
-        if learner in waiting or means.empty:
+        if awaited(results, learner) or means.empty:
             continue
         chosen = means.loc[means["validation"].idxmin(), "params"]
         for name in varied_parameters(results, learner):
-            if edge := _edge(declaration(learner, name), chosen[name], results.spec.grids[learner][name]):
+            curve, grid = _best_at(results, learner, [name], measure), results.spec.grids[learner][name]
+            ringed = curve[curve["chosen"]].iloc[0]
+            value = next(each for each in grid if format_value(each) == format_value(ringed[name]))
+            # Where another value does just as well, the curve is flat and more values would not help.
+            alone = (curve["validation"] == ringed["validation"]).sum() == 1
+            if alone and (edge := _edge(declaration(learner, name), value, grid)):
                 found.append(Caution(learner, name, edge))
         trials = [each for each in results.trials if each.learner == learner and each.params == chosen]
         if short := [trial for trial in trials if not trial.outcome.converged]:

@@ -1,13 +1,37 @@
-"""Losses as estimates that can be compared across learners, folds and training sizes."""
+"""How far results can be trusted: which trials are still out, and losses as estimates across folds."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
 from seqexplore.analysis import significance
 from seqexplore.analysis.estimates import Estimate
 from seqexplore.core.arrays import Array
+from seqexplore.data.splits import PROTOCOLS
 from seqexplore.engine.results import Results
+
+
+def awaited(results: Results, learner: str | None = None, samples: Collection[int] | None = None) -> bool:
+    """Whether a trial of the learner on these samples (by default, any) has yet to run or has failed.
+
+    Until it is in, nothing that it could change is called chosen, best or better.
+    """
+    return any(
+        slot.key not in results.outcomes
+        and learner in (None, slot.learner)
+        and (samples is None or slot.sample in samples)
+        for slot in results.slots
+    )
+
+
+def samples_of_size(results: Results, size: int) -> list[int]:
+    return [number for number, each in enumerate(results.samples) if each.size == size]
+
+
+def tested_together(results: Results, sample: int) -> list[int]:
+    """The samples that one test covers. A single group allows no test, so groups left out are pooled."""
+    by_group = PROTOCOLS[results.spec.protocol.method].count == "groups"
+    return samples_of_size(results, results.samples[sample].size) if by_group else [sample]
 
 
 def mean_loss(

@@ -12,7 +12,7 @@ from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import About, Corpus
 from seqexplore.data.datasets import DATASETS
 from seqexplore.data.inputs import Inputs
-from seqexplore.data.splits import PARTS, PROTOCOLS
+from seqexplore.data.splits import PARTS, PROTOCOLS, groups_sentence
 from seqexplore.engine.results import Results
 from seqexplore.engine.trial import describe, format_value
 from seqexplore.features.linear import plan
@@ -65,6 +65,10 @@ def _splits(results: Results, corpus: Corpus | None, noun: str) -> Iterator[str]
     protocol = results.spec.protocol
     sentence = PROTOCOLS[protocol.method].describe(protocol, corpus)
     yield sentence + (", with equal label sequences kept together." if protocol.group_equal else ".")
+    if corpus is not None:
+        yield groups_sentence(corpus, [sample.split for sample in results.samples])
+    if results.truth(0).groups is not None:
+        yield "Intervals and tests took whole groups as their unit."
     for size in dict.fromkeys(sample.size for sample in results.samples):
         samples = [sample for sample in results.samples if sample.size == size]
         train, validation, test = (_span([len(each.truth[part]) for each in samples]) for part in PARTS)
@@ -107,7 +111,8 @@ def _training(results: Results, families: dict[str, Family]) -> Iterator[str]:
     yield f"The learners and grids were: {'; '.join(grids)}. Other parameters kept their defaults."
     measure = MEASURES[spec.measure]
     if spec.replicates:
-        yield f"Each setting was trained on {spec.replicates:,} bootstraps of the training sequences."
+        drawn = "the" if results.truth(0, "train").groups is None else "whole groups of the"
+        yield f"Each setting was trained on {spec.replicates:,} bootstraps of {drawn} training sequences."
     else:
         yield (
             f"Settings were chosen on the validation data alone, by the measure “{measure.title}”: "

@@ -7,24 +7,29 @@ from seqexplore.charts.comparison import title_of
 from seqexplore.charts.sweeps import loss_field
 from seqexplore.engine.results import Results
 from seqexplore.experiments import comparison
-from seqexplore.experiments.leaderboard import leaderboard
+from seqexplore.experiments.leaderboard import SLE, leaderboard
 from seqexplore.reports.tables import Table
 
 
 def leaderboard_table(results: Results, measure: str | None = None) -> Table:
     board = leaderboard(results, measure)
-    names = {"learner": "Learner", "setting": "Chosen setting"}
+    names = {"learner": "Learner", "setting": "Chosen setting" if results.complete else "Best setting so far"}
     names |= {"size": "Training size"} if board["size"].nunique() > 1 else {}
     losses = {"validation_loss": "Validation", "test_loss": "Test"}
     losses |= {"test_sd": "Test: SD over folds"} if board["folds"].max() > 1 else {}
     names |= {**losses, "seconds": "CPU seconds"}
     shown = board.assign(learner=board["learner"].map(title_of)).round({"seconds": 2})
+    notes = {
+        "The setting is the one that did best in most folds.": board["folds"].max() > 1,
+        "SLE, the Structured Learning Ensemble, combines the models that do best together on validation "
+        "data, which flatters its validation loss.": SLE in set(board["learner"]),
+    }
     return Table(
         f"Leaderboard: {loss_field(results, measure).title.lower()}",
         shown[list(names)].rename(columns=names),
         list(losses.values()),
-        "SLE, the Structured Learning Ensemble, combines the models that do best together on validation "
-        "data, which flatters its validation loss.",
+        " ".join(note for note, applies in notes.items() if applies),
+        results.provisional,
     )
 
 

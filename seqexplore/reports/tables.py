@@ -201,10 +201,16 @@ class Table:
         return [[escape(re.sub(r"[\r\n]+", " ", cell)) for cell in row] for row in rows]
 
 
+def percent_decimals(column: pd.Series) -> int:
+    """Two, or up to four where a value, such as the end of an interval, would otherwise pass for zero."""
+    sizes = 100 * column.astype(float).abs()
+    return next((decimals for decimals in (2, 3) if sizes[sizes > 1e-9].round(decimals).all()), 4)
+
+
 def _number_format(column: pd.Series, percent: bool) -> str:
     """Numbers that were rounded to two decimals or fewer keep them all, so that they line up."""
     if percent:
-        return ".2%"
+        return f".{percent_decimals(column)}%"
     if column.dtype.kind == "f":
         for decimals in range(3):
             if column.round(decimals).equals(column):

@@ -156,8 +156,14 @@ def test_intervals_and_differences_belong_to_the_losses_shown(results):
 
 def test_folds_are_summed_up_in_a_sentence():
     assert comparison.fold_verdict(pd.Series([0.02, 0.05, -0.01]), "CRF", "SLE") == (
-        "SLE has a lower loss than CRF in 2 of 3 folds, by 2.00 points on average; "
+        "SLE has a lower loss than CRF in 2 of 3 folds. On average it leads by 2.00 points; "
         "the folds range from −1.00 to 5.00."
+    )
+    assert comparison.fold_verdict(pd.Series([0, 1e-17, 0]), "HMM", "SLE") == (
+        "HMM and SLE tie in every fold: their losses are the same."
+    )
+    assert "1 of 3 folds and the same in 2. On average it leads by 0.001 points" in comparison.fold_verdict(
+        pd.Series([0, 0, -3e-5]), "HMM", "SLE"
     )
 
 

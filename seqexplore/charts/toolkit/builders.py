@@ -1,7 +1,7 @@
 """The common figures, from tidy frames. Each returns an Altair chart, which can be layered further.
 
 A column named "learner" holds learners' names and one named "part" holds "train", "validation" or
-"test": they get their fixed styles and titles. Every column of the frame is in the tooltip.
+"test": they get their fixed styles and titles. The tooltip has the frame's columns, in a reader's words.
 """
 
 from collections.abc import Mapping, Sequence
@@ -12,10 +12,12 @@ import altair as alt
 import pandas as pd
 
 from seqexplore.charts.toolkit import theme
-from seqexplore.charts.toolkit.chart import records
+from seqexplore.charts.toolkit.chart import TITLED, records
 
 PICK = "pick"  # the name of a heatmap's selection
 
+_OF_LEARNERS = ("learner", "first", "second")  # the columns that hold learners' names
+_UNTOLD = ("sample",)  # a place in a list; the size and the fold say more
 _MOST_MARKERS = 30  # on one line
 _MOST_LABELLED = 26  # columns of a heatmap
 
@@ -82,15 +84,27 @@ def _log_ticks(values: pd.Series) -> dict[str, Any]:
 def tooltips(frame: pd.DataFrame, *fields: Field | None) -> list[alt.Tooltip]:
     """Every column, titled and formatted as its field says. Those that start with "_" are left out."""
     known = {field.name: (field.title, field) for field in fields if field}
-    known |= {end: ("", field) for field in fields if field for end in field.interval or ()}
+    for field in (each for each in fields if each and each.interval):
+        known |= {end: (word, field) for end, word in zip(field.interval or (), ("from", "to"), strict=True)}
     tips = []
-    for name in (name for name in frame.columns if not name.startswith("_")):
-        title, field = known.get(name, ("", Field(name)))
-        kind = frame[name].dtype.kind
-        format = {"format": field.label_format} if kind == "f" else {}
-        kind = "quantitative" if kind == "f" else "nominal"
-        tips.append(alt.Tooltip(field=name, type=kind, title=title or name.replace("_", " "), **format))
+    for name in (name for name in frame.columns if not name.startswith("_") and name not in _UNTOLD):
+        title, field = known.get(name, ("", Field(name, percent=name.endswith(("_loss", "_sd")))))
+        shown: dict[str, Any] = {"type": "nominal"}
+        if titles := _titles(frame[name], field):
+            shown |= {"formatType": TITLED, "format": theme.lookup(titles, f"datum[{name!r}]")}
+        elif frame[name].dtype.kind == "f":
+            shown = {"type": "quantitative", "format": field.label_format}
+        tips.append(alt.Tooltip(field=name, title=title or name.replace("_", " "), **shown))
     return tips
+
+
+def _titles(column: pd.Series, field: Field) -> dict[Any, str]:
+    """What a reader calls each value of a column, if that is not the value itself."""
+    if column.dtype.kind == "b":
+        return {True: "yes", False: "no"}
+    kind = "learner" if column.name in _OF_LEARNERS else column.name
+    styles = field.styles or (theme.styles(kind, column) if kind in ("learner", "part") else {})
+    return {value: style.title for value, style in styles.items()}
 
 
 def lines(

@@ -18,6 +18,7 @@ from seqexplore.core.files import write_file
 from seqexplore.engine.provisional import noted, with_note
 
 FORMATS = ("svg", "pdf", "png", "html", "csv")
+TITLED = "titled"  # a tooltip's format type: its format is then an expression for the words to show
 
 
 def records(frame: pd.DataFrame) -> dict[str, Any]:
@@ -30,6 +31,19 @@ def records(frame: pd.DataFrame) -> dict[str, Any]:
     columns = [finite[name].astype(object).where(finite[name].notna(), None).tolist() for name in finite]
     rows = [dict(zip(map(str, finite.columns), row, strict=True)) for row in zip(*columns, strict=True)]
     return {"values": json.dumps(rows, default=plain_value), "format": {"type": "json"}}
+
+
+def _with_titled_tooltips(view: VegaLite) -> VegaLite:
+    """Vega-Lite can rename values on an axis but not in a tooltip, which must read a computed column."""
+    tips = view.get("encoding", {}).get("tooltip")
+    for tip in tips if isinstance(tips, list) else []:
+        if tip.get("formatType") == TITLED:
+            del tip["formatType"]
+            tip["field"] = f"_{tip['field']}_title"
+            view.setdefault("transform", []).append({"calculate": tip.pop("format"), "as": tip["field"]})
+    for inner in [*view.get("layer", ()), *([view["spec"]] if "spec" in view else ())]:
+        _with_titled_tooltips(inner)
+    return view
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -69,7 +83,7 @@ class Chart:
         # With top_level off, Altair leaves out the user's global theme. Validating would triple the time.
         spec = self.figure.to_dict(validate=False, context={"top_level": False, "datasets": datasets})
         rows = {name: json.loads(each) if isinstance(each, str) else each for name, each in datasets.items()}
-        return {**spec, "datasets": rows}
+        return {**_with_titled_tooltips(spec), "datasets": rows}
 
     def export(self, format: str, size: str = "page", *, titled: bool = True) -> bytes:
         """The chart as the content of a file.

@@ -102,19 +102,21 @@ def explain_beam(results: Results, learner: str, **fixed: Any) -> str:
     if cost.sign <= 0:
         return f"{measured} So there is no measurable cost to win back."
     if moved.sign < 0:
-        return f"{measured} So the beam wins back {-moved.value / cost.value:.0%} of that cost."
+        share = -moved.value / cost.value
+        won = "more than all" if share > 1.005 else f"{share:.0%}"
+        return f"{measured} So the beam wins back {won} of that cost."
     outcome = "adds to that cost" if moved.sign else "wins back no measurable part of that cost"
     return f"{measured} So the beam {outcome}."
 
 
 def item_error(replicates: Replicates, part: str = "test") -> Estimate:
     errors = errors_per_sequence(replicates.truth, replicates.predictions(part))
-    return Estimate.ratio(errors.mean(axis=0), replicates.truth.lengths)
+    return Estimate.ratio(errors.mean(axis=0), replicates.truth.lengths, replicates.truth.groups)
 
 
 def sequence_accuracy(replicates: Replicates) -> Estimate:
     right = errors_per_sequence(replicates.truth, replicates.predictions()) == 0
-    return Estimate.ratio(right.mean(axis=0), np.ones(len(replicates.truth)))
+    return Estimate.ratio(right.mean(axis=0), np.ones(len(replicates.truth)), replicates.truth.groups)
 
 
 def _moral(guided: int, cost: int, sequences: int) -> str:

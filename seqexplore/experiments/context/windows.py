@@ -24,7 +24,7 @@ from seqexplore.engine.trial import Slot, Trial, describe
 from seqexplore.experiments.declared import markov_order, roles
 from seqexplore.experiments.derived import remembered
 from seqexplore.experiments.leaderboard import BASELINE, baseline
-from seqexplore.experiments.uncertainty import mean_loss
+from seqexplore.experiments.uncertainty import awaited, mean_loss
 from seqexplore.features.windows import LEFT_TO_RIGHT, RIGHT_TO_LEFT
 from seqexplore.learners.registry import family
 
@@ -210,7 +210,7 @@ def cell_table(results: Results, unit: str = "item") -> pd.DataFrame:
         A row for each `learner`, `input_context` and `side`. The side is the output context: -3 feeds
         back three labels from the left, and 3 from the right; `window` says both in words. `setting`
         holds the other parameters that validation prefers there, `validation` and `test` are accuracies,
-        and `chosen` marks each learner's best window.
+        and `chosen` marks each learner's best window, once its trials are in.
 
     Examples
     --------
@@ -221,7 +221,7 @@ def cell_table(results: Results, unit: str = "item") -> pd.DataFrame:
     """
     rows = []
     for learner, measured in cells(results, unit).items():
-        best = best_cell(measured)
+        best = None if awaited(results, learner) else best_cell(measured)
         rows += [
             (learner, *place, cell.window, cell.setting, cell.validation, cell.test, cell is best)
             for place, cell in sorted(measured.items())
@@ -246,7 +246,7 @@ def context_curve(results: Results, along: str, unit: str = "item") -> pd.DataFr
     if along not in Place._fields:
         raise InputError(f"A curve runs along {along!r}. Use one of: {', '.join(Place._fields)}.")
     table, held = cell_table(results, unit), "side" if along == "input_context" else "input_context"
-    best = table[table["chosen"].astype(bool)].set_index("learner")[held]
+    best = {name: getattr(best_cell(each).place, held) for name, each in cells(results, unit).items()}
     return table[table[held] == table["learner"].map(best)].reset_index(drop=True)
 
 

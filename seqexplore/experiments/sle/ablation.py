@@ -7,13 +7,15 @@ from statistics import fmean
 import pandas as pd
 
 from seqexplore.analysis import significance
+from seqexplore.analysis.combination import METHODS
 from seqexplore.analysis.estimates import Estimate
 from seqexplore.analysis.selection import VARIANTS
 from seqexplore.core.errors import InputError
 from seqexplore.engine.results import Results
 from seqexplore.experiments.comparison import checked_size
 from seqexplore.experiments.derived import remembered
-from seqexplore.experiments.sle.ensemble import Ensemble, ensemble, pool_of, require_ensemble
+from seqexplore.experiments.sle.ensemble import Ensemble, ensemble, pool_of, require_ensemble, with_method
+from seqexplore.experiments.uncertainty import awaited
 
 DECISIONS = list(VARIANTS[0].described())
 Progress = Callable[[float], object]  # told the share of the work that is done
@@ -40,7 +42,7 @@ def variants(
     DataFrame
         A row for each variant: its `combination`, `start`, `weights` and whether ensembles are `added
         back`; the `step` that it keeps, with its `validation_loss` and `test_loss`. `chosen` marks the
-        first with the least validation loss.
+        first with the least validation loss, once the sample's trials are in.
 
     Examples
     --------
@@ -56,7 +58,8 @@ def variants(
         rows.append({**variant.described(), "step": each.selection.best_step, **losses})
         progress((number + 1) / len(VARIANTS))
     frame = pd.DataFrame(rows)
-    return frame.assign(chosen=frame.index == frame["validation_loss"].idxmin())
+    least = frame.index == frame["validation_loss"].idxmin()
+    return frame.assign(chosen=least & (not awaited(results, samples=[sample])))
 
 
 def decision_means(
@@ -135,8 +138,9 @@ def leave_one_out(full: Ensemble, progress: Progress = lambda _: None) -> pd.Dat
     -------
     DataFrame
         A row for each `learner` left out, with the `validation_loss` and `test_loss` that remain.
-        `difference` is the rise in test loss, with a 95% interval from `low` to `high`. `p_holm` is a
-        sign-flip test's p-value, corrected for the number of learners; it decides `distinguishable`.
+        `difference` is the rise in test loss, with an interval from `low` to `high`, which leaves out zero
+        where the rise is `distinguishable`. Both allow for the number of learners, as the p-value `p_holm`
+        does.
 
     Examples
     --------
@@ -168,17 +172,13 @@ def leave_one_out(full: Ensemble, progress: Progress = lambda _: None) -> pd.Dat
     return remembered((full.key, "leave one out"), compute)
 
 
-def against_best_single(chosen: Ensemble, other: Ensemble) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The intervals of two ensembles, named by their methods, and of "single"; and their tests against it."""
+def beside_best_single(chosen: Ensemble) -> pd.DataFrame:
+    """The test losses, with intervals, of the ensemble under each of `METHODS`, and of "single"."""
     truth = chosen.results.samples[chosen.sample].truth["test"]
-    predictions = {each.selection.variant.method: each.predictions() for each in (chosen, other)}
+    predictions = {method: with_method(chosen, method).predictions() for method in METHODS}
     predictions["single"] = chosen.best_single.predictions["test"]
-    key = (chosen.key, other.key)
-    return (
-        remembered((*key, "losses"), lambda: significance.intervals(chosen.measure, truth, predictions)),
-        remembered(
-            (*key, "tests"), lambda: significance.compare(chosen.measure, truth, predictions, "single")
-        ),
+    return remembered(
+        (chosen.key, "losses"), lambda: significance.intervals(chosen.measure, truth, predictions)
     )
 
 

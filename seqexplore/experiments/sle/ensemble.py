@@ -9,14 +9,15 @@ import pandas as pd
 
 from seqexplore.analysis import measures
 from seqexplore.analysis.selection import DEFAULT_VARIANT, Selection, Variant, select
-from seqexplore.core.arrays import Array, digest, unflatten
+from seqexplore.core.arrays import Array, digest
 from seqexplore.core.errors import InputError
-from seqexplore.data.conversion import as_inputs
+from seqexplore.engine.provisional import marked, noted
 from seqexplore.engine.results import Results, require_sweep
 from seqexplore.engine.sample import label_order
 from seqexplore.engine.trial import Trial
 from seqexplore.experiments.derived import remembered
-from seqexplore.learners.ensembles.committee import codes_from
+from seqexplore.learners.ensembles.selected import selected_sle
+from seqexplore.learners.ensembles.sle import SLE
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -103,6 +104,7 @@ class Ensemble:
         """The model of the pool with the least validation loss."""
         return min(self.pool, key=lambda trial: self.results.loss(trial, "validation", self.measure))
 
+    @marked
     def members(self, step: int | None = None) -> pd.DataFrame:
         """The selected models, the most voted first.
 
@@ -139,6 +141,7 @@ class Ensemble:
         ]
         return pd.DataFrame(rows).sort_values("votes", ascending=False, kind="stable", ignore_index=True)
 
+    @marked
     def shares(self, step: int | None = None) -> pd.DataFrame:
         """Each learner's part in the ensemble (Nguyen and Guo's Table 3).
 
@@ -158,6 +161,7 @@ class Ensemble:
             {"learner": votes.index, "votes": votes.array, "share": votes.array / votes.sum()}
         )
 
+    @marked
     def curve(self) -> pd.DataFrame:
         """The course of the selection.
 
@@ -190,14 +194,19 @@ class Ensemble:
         list of lists
             The labels of each sequence.
         """
-        inputs = as_inputs(X)
+        return self.to_learner().predict(X)
+
+    def to_learner(self) -> SLE:
+        """The ensemble as one trained learner, which holds its members and can be saved.
+
+        Returns
+        -------
+        SLE
+            It labels as `predict` does. Members that are no longer in memory are trained again, exactly.
+        """
         labels = label_order(self.results.corpus, self.results.samples[self.sample].split)
-        votes = {
-            place: codes_from(self.results.model(self.pool[place]), inputs, labels)
-            for place in self.selection.models()
-        }
-        codes = self.selection.predict(votes, inputs.offsets)
-        return unflatten([labels[code] for code in codes.tolist()], inputs.offsets)
+        members = {place: self.results.model(self.pool[place]) for place in self.selection.models()}
+        return selected_sle(self.selection, members, labels, self.measure)
 
     def _curve(self) -> pd.DataFrame:
         truth, selection = self.results.samples[self.sample].truth["test"], self.selection
@@ -223,7 +232,8 @@ class Ensemble:
         return self.pool[voter].learner, self.results.setting(self.pool[voter])
 
     def __repr__(self) -> str:
-        return f"<SLE: {len(self.selection.voters())} votes from a pool of {len(self.pool)} models>"
+        votes = f"{len(self.selection.voters())} votes from a pool of {len(self.pool)} models"
+        return f"<SLE: {noted(votes, self.results.provisional)}>"
 
 
 def require_ensemble(given: object) -> None:

@@ -24,6 +24,8 @@ from seqexplore.experiments.bias_variance import (
 )
 from seqexplore.experiments.context.propagation import explain_beam, explain_propagation, recurrent_learners
 from seqexplore.experiments.inspection_trials import can
+from seqexplore.experiments.uncertainty import awaited
+from seqexplore.reports.verdicts import no_verdict
 from seqexplore.ui.session.running import experiment_page
 from seqexplore.ui.widgets import controls
 from seqexplore.ui.widgets.bias_variance_setup import axis_spec, committee_spec, propagation_spec
@@ -54,7 +56,7 @@ _QUESTION = (
     "sequence: it only adds errors to wrong ones. Feeding it the **true history** instead separates what "
     "the context teaches from that **cost of propagation**."
 )
-_INTERVALS = "Brackets hold 95% intervals."
+_INTERVALS = "Brackets hold 95% intervals, which allow for chance in the test data."
 _FIRST_FEW = 3  # replicates; fewer show no variance to speak of
 
 
@@ -100,7 +102,9 @@ def _curves(results: Results) -> None:
         if learner == learners[0]:
             st.caption(_TERMS)
         (start, first), *others = [(value, each) for value, each in placed if each.learner == learner]
-        if others and others[-1][1] is not first:
+        if awaited(results, learner):
+            st.write(no_verdict(results))
+        elif others and others[-1][1] is not first:
             end, last = others[-1]
             span = f"From {format_value(start)} to {format_value(end)}"
             st.write(plain(f"{span}, {describe_change(first, last, unit)} {_INTERVALS}"))
@@ -114,7 +118,9 @@ def _committees(results: Results) -> None:
         return
     show_chart(charts.side_by_side_chart(results, unit, bands, **fixed), "side-by-side")
     st.caption(_TERMS)
-    for each in found[1:]:
+    if not results.complete:
+        st.write(no_verdict(results))
+    for each in found[1:] if results.complete else []:
         pair = f"From the {charts.named(found[0].learner, {})} to the {charts.named(each.learner, {})}"
         st.write(plain(f"{pair}, {describe_change(found[0], each, unit)}"))
     if any(can(each.trials[0], "boosting") for each in found):
@@ -185,11 +191,14 @@ def _propagation(results: Results) -> None:
         return
     *measured, moral = map(plain, sentences)
     listed = "".join(f"- {sentence}\n" for sentence in measured)
-    st.container(border=True).markdown(f"{listed}\n**{moral}** {_INTERVALS}")
+    settled = not awaited(results, learner)
+    st.container(border=True).markdown(
+        f"{listed}\n**{moral}** {_INTERVALS}" if settled else no_verdict(results)
+    )
     for show, column in zip(PROPAGATION_CHARTS, [*st.columns(2), *st.columns(2)], strict=True):
         with column:
             show_chart(propagation_chart(results, learner, show, **fixed), f"propagation-{show}")
-    if answer := explain_beam(results, learner, **fixed):
+    if settled and (answer := explain_beam(results, learner, **fixed)):
         st.container(border=True).write(f"**Does a beam win it back?** {plain(answer)}")
 
 

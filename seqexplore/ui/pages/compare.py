@@ -5,26 +5,27 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from seqexplore.analysis.significance import verdict
+from seqexplore.analysis.significance import p_text
 from seqexplore.charts import comparison as charts
-from seqexplore.charts.comparison import title_of
 from seqexplore.data.datasets import DATASETS
 from seqexplore.data.splits import PROTOCOLS, Protocol, most_training
-from seqexplore.engine.plan import draw_samples
 from seqexplore.engine.results import Results
 from seqexplore.engine.spec import Spec
 from seqexplore.experiments import comparison
 from seqexplore.experiments.leaderboard import by_fold, leaderboard
+from seqexplore.experiments.uncertainty import awaited, tested_together
 from seqexplore.reports.result_tables import size_table
+from seqexplore.reports.verdicts import pair_verdict, ranking_verdict
 from seqexplore.ui.session.running import experiment_page
 from seqexplore.ui.widgets import controls, mistake_views
+from seqexplore.ui.widgets.clicks import show_clickable
 from seqexplore.ui.widgets.grids import choose_grids
 from seqexplore.ui.widgets.samples import (
     PAIR,
     choose_fold,
     choose_pair,
     choose_size,
-    follow_click,
+    finished_samples,
     has_models,
 )
 from seqexplore.ui.widgets.show import plain, show, show_chart, show_charts, show_table, titled
@@ -50,8 +51,9 @@ _COLUMNS = {
     "first": "First",
     "second": "Second",
     "difference": "Difference",
-    "low": "95% from",
-    "high": "95% to",
+    "low": "Interval from",
+    "high": "Interval to",
+    "distinguishable": "Distinguishable",
     "p_value": "Sign-flip p",
     "p_holm": "Corrected p",
     "p_t": "t-test p",
@@ -76,27 +78,21 @@ def _setup(data: Data) -> Spec:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         protocol = _choose_protocol(data)
         protocol = replace(protocol, train_sizes=_choose_sizes(data, protocol) or protocol.train_sizes)
-    spec = Spec(data.source, protocol, grids)
-    if protocol.group_equal or not PROTOCOLS[protocol.method].own_split:  # else the sidebar has the counts
-        split = draw_samples(spec)[-1].split
-        noun = plain(data.corpus.about.sequence_noun)
-        st.caption(
-            f"Under this protocol about {len(split.train):,} {noun}s train, "
-            f"{len(split.validation):,} choose settings and {len(split.test):,} test."
-        )
-    return spec
+    return Spec(data.source, protocol, grids)
 
 
 def _choose_protocol(data: Data) -> Protocol:
     method = controls.select(
         "Protocol",
-        {name: each.title for name, each in PROTOCOLS.items()},
+        {name: each.title for name, each in PROTOCOLS.items() if each.applies(data.corpus)},
         "protocol",
         help="How the data is split. Hold-out sets a random fifth aside for testing. k-fold cuts the data "
         "into k parts and tests on each in turn. Nguyen and Guo do the reverse on the handwritten words, "
-        "and train on one part of ten.",
+        "and train on one part of ten. Leaving one group out tests on each subject or recording in turn.",
         width=255,
     )
+    if PROTOCOLS[method].count == "groups":
+        return replace(data.protocol, method=method, group_equal=False)
     own = None if data.corpus.folds is None else int(data.corpus.folds.max()) + 1
     if PROTOCOLS[method].count == "repeats":
         most = own - data.protocol.fold if own and PROTOCOLS[method].own_split else _MOST_FOLDS
@@ -105,7 +101,10 @@ def _choose_protocol(data: Data) -> Protocol:
             "repeats": controls.number("Repeats", "repeats", min(3, most), 1, most, help=hint, width=120)
         }
     else:
-        counts = {"k": controls.number("Folds (k)", "k", own or 5, 2, max(_MOST_FOLDS, own or 0), width=120)}
+        most = max(_MOST_FOLDS, own or 0)
+        if data.corpus.groups is not None:
+            most = max(2, min(most, len(set(data.corpus.groups))))
+        counts = {"k": controls.number("Folds (k)", "k", min(own or 5, most), 2, most, width=120)}
     group = controls.toggle(
         "Keep equal label sequences together",
         "group",
@@ -146,10 +145,10 @@ def _draw(results: Results) -> None:
 def _ranking(results: Results, measure: str) -> None:
     size = choose_size(results)
     board = leaderboard(results, measure).query("size == @size")
-    st.markdown(f"#### {plain(_headline(results, size, measure))}")
+    st.markdown(f"#### {plain(ranking_verdict(results, size, measure))}")
     st.caption(
-        "The points are percentage points of test loss. SLE is an ensemble chosen from all the models, and "
-        "joins a fold once they have finished."
+        "Points are percentage points of test loss. A paired test can tell two learners apart even where "
+        "their own lines overlap. SLE is an ensemble of the models, and joins a fold once they have finished."
     )
     if board["folds"].nunique() > 1:
         st.warning("Some learners have finished fewer folds than others, so the means do not compare yet.")
@@ -158,47 +157,44 @@ def _ranking(results: Results, measure: str) -> None:
         _table(board.drop(columns="setting"), "Means over the folds", "means")
         if not controls.toggle("Show each fold, with its settings and intervals", "each-fold"):
             return
-    _table(comparison.loss_intervals(results, measure).query("size == @size"), "Each fold", "folds")
-
-
-def _headline(results: Results, size: int, measure: str) -> str:
-    first, second = comparison.ranking(results, size, measure)[:2]
-    folds = by_fold(results, measure).query("size == @size")
-    losses = folds.pivot(index="sample", columns="learner", values="test_loss")
-    shared = folds[folds["learner"].isin([first, second])]["sample"]
-    samples = shared[shared.duplicated()].tolist()
-    if len(samples) > 1:
-        return comparison.fold_verdict(losses[first] - losses[second], title_of(first), title_of(second))
-    return (
-        _verdict(results, samples[0], measure, first, second) if samples else "No fold has both leaders yet."
+    _table(
+        comparison.loss_intervals(results, measure).query("size == @size"),
+        "Each fold",
+        "folds",
+        "The intervals are at 95%; a blank has too little test data.",
     )
-
-
-def _verdict(results: Results, sample: int, measure: str, first: str, second: str) -> str:
-    pairs = comparison.both_orders(comparison.paired_differences(results, sample, measure))
-    pair = pairs[(pairs["first"] == first) & (pairs["second"] == second)].iloc[0].to_dict()
-    return verdict(pair | {"first": title_of(first), "second": title_of(second)})
 
 
 def _differences(results: Results, measure: str) -> None:
     with st.container(horizontal=True):
         size = choose_size(results)
-        sample = choose_fold(results, size)
+        finished = next(n for n in finished_samples(results) if results.samples[n].size == size)
+        pooled = len(tested_together(results, finished)) > 1
+        sample = finished if pooled else choose_fold(results, size)
         first, second = choose_pair(results, sample, measure)
-    st.markdown(f"#### {plain(_verdict(results, sample, measure, first, second))}")
-    st.caption("The range is a 95% interval, on this fold's test data. Click a cell for another pair.")
+    st.markdown(f"#### {plain(pair_verdict(results, sample, first, second, measure))}")
+    scope = (
+        "The test covers every group that was left out. The folds share training data, so it is approximate."
+        if pooled
+        else "The test is on this fold's test data."
+    )
+    st.caption(f"{scope} Click a cell for another pair.")
     pairs = comparison.paired_differences(results, sample, measure)
-    show_chart(charts.matrix_chart(results, sample, measure), "matrix", follow_click("matrix", PAIR))
+    show_clickable(charts.matrix_chart(results, sample, measure), "matrix", PAIR)
     folds = comparison.fold_differences(results, first, second, measure, size)
     if len(folds) > 1:
         show_chart(charts.fold_differences_chart(results, first, second, measure, size), "by-fold")
+    if awaited(results, samples=tested_together(results, sample)):
+        pairs = pairs.drop(columns="distinguishable")
     _table(
-        pairs,
+        pairs.dropna(axis="columns", how="all"),
         "Every pair",
         "pairs",
-        "A p-value is the chance of so large a difference between two equally good models. The sign-flip "
-        "test swaps their answers on random sequences, and only its corrected p decides. The t-test is the "
-        "paper's. McNemar's test counts the sequences that just one of the two gets wholly right.",
+        f"The intervals are at {pairs['confidence'].iloc[0]:.2%}, so that one leaves out zero just where the "
+        "corrected p is at most 0.05. A p-value is the chance of so large a difference between two equally "
+        "good models. The sign-flip test swaps their answers on random sequences or groups, and only its "
+        "corrected p decides. The t-test is the paper's. McNemar's test counts the sequences that just one "
+        "of the two gets wholly right.",
     )
 
 
@@ -219,7 +215,6 @@ def _times(results: Results, measure: str) -> None:
 
 
 def _table(frame: pd.DataFrame, title: str, key: str, caption: str = "") -> None:
-    chance = st.column_config.NumberColumn(format="%.2g")
-    chances = {heading: chance for name, heading in _COLUMNS.items() if name.startswith("p_")}
+    chances = {name: frame[name].map(p_text) for name in frame if name.startswith("p_")}
     percent = [_COLUMNS[name] for name in _PERCENT]
-    show_table(titled(frame, _COLUMNS), title, key, percent, caption, column_config=chances)
+    show_table(titled(frame.assign(**chances), _COLUMNS), title, key, percent, caption)

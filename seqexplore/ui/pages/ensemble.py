@@ -4,18 +4,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from seqexplore.analysis.combination import METHODS
 from seqexplore.analysis.selection import VARIANTS, WEIGHTINGS, Variant
-from seqexplore.analysis.significance import verdict
 from seqexplore.charts import ensemble as charts
 from seqexplore.charts.comparison import title_of
 from seqexplore.engine.results import Results
 from seqexplore.experiments.sle import ablation, ballots
-from seqexplore.experiments.sle.ensemble import Ensemble, ensemble, with_method
+from seqexplore.experiments.sle.ensemble import Ensemble, ensemble
+from seqexplore.experiments.uncertainty import awaited
 from seqexplore.learners.registry import ENSEMBLE
 from seqexplore.reports.result_tables import decisions_table
+from seqexplore.reports.verdicts import ensemble_verdict, no_verdict
 from seqexplore.ui.session.running import experiment_page
 from seqexplore.ui.widgets import controls
 from seqexplore.ui.widgets.grids import sweep_spec
@@ -88,13 +90,10 @@ def _use(variant: Variant) -> None:
 
 
 def _result(chosen: Ensemble) -> None:
-    _, tests = ablation.against_best_single(*(with_method(chosen, method) for method in METHODS))
-    pair = tests.set_index("first").loc[chosen.selection.variant.method].to_dict()
-    names = {"first": "SLE", "second": f"the best single model ({title_of(chosen.best_single.learner)})"}
-    sentence = verdict(pair | names)
-    st.markdown(f"#### {plain(sentence[0].upper() + sentence[1:])}")
+    st.markdown(f"#### {plain(ensemble_verdict(chosen))}")
     st.caption(
-        f"These are percentage points of test loss, and the range is a 95% interval. {_described(chosen)} "
+        "Points are percentage points of test loss, and a range is a 95% interval of the paired difference, "
+        f"which can leave out zero even where the lines below overlap. {_described(chosen)} "
         f"{ENSEMBLE.parameters['method'].help}"
     )
     show_charts({"single": charts.single_chart(chosen), "shares": charts.shares_chart(chosen)})
@@ -102,11 +101,17 @@ def _result(chosen: Ensemble) -> None:
 
 
 def _described(chosen: Ensemble) -> str:
-    selection = chosen.selection
-    return (
-        f"SLE kept step {selection.best_step} of {len(selection.losses)}: {len(selection.models())} of the "
-        f"{len(chosen.pool)} models, combined by {METHODS[selection.variant.method]}."
+    selection, kept = chosen.selection, len(chosen.selection.models())
+    combined = f", combined by {METHODS[selection.variant.method]}" if kept > 1 else ""
+    models = (
+        f"{kept} of the {len(chosen.pool)} models{combined}" if len(chosen.pool) > 1 else "the only model"
     )
+    opening = "So far SLE would keep" if _unsettled(chosen) else "SLE kept"
+    return f"{opening} step {selection.best_step} of {len(selection.losses)}: {models}."
+
+
+def _unsettled(chosen: Ensemble) -> bool:
+    return awaited(chosen.results, samples=[chosen.sample])
 
 
 def _members(chosen: Ensemble, step: int) -> None:
@@ -122,7 +127,7 @@ def _members(chosen: Ensemble, step: int) -> None:
 
 def _choose_step(chosen: Ensemble) -> int:
     selection = chosen.selection
-    hint = f"Validation chooses step {selection.best_step}."
+    hint = _described(chosen)
     return controls.slider(
         "Selection step", "sle.step", selection.best_step, 1, len(selection.losses), help=hint
     )
@@ -199,19 +204,29 @@ def _variants(chosen: Ensemble) -> None:
         return
     with _progress("Selecting an ensemble for each variant") as progress:
         variants = ablation.variants(results, sample, measure, progress)
-    best = VARIANTS[variants["chosen"].idxmax()]
-    with st.container(horizontal=True, vertical_alignment="center"):
-        choices = "; ".join(f"{name}: {choice}" for name, choice in best.described().items())
-        st.markdown(
-            f"Four two-way decisions make 16 variants. Validation chooses **{choices}**.", width="stretch"
-        )
-        st.button("Use this variant", on_click=_use, args=(best,), disabled=best == chosen.selection.variant)
+    if _unsettled(chosen):
+        st.markdown(f"Four two-way decisions make 16 variants. {no_verdict(results)}")
+    else:
+        _offer_the_best(chosen, variants)
     show_charts({"decisions": charts.decisions_chart(chosen), "variants": charts.variants_chart(chosen)})
     if len(results.samples) == 1 or st.toggle("Average over every fold, at every size", key="sle-every"):
         with _progress("Selecting on every sample") as progress:
             show(decisions_table(ablation.decision_means(results, measure, progress)), "means")
     named = variants.rename(columns=lambda name: _COLUMNS.get(name, name.capitalize()))
     show_table(named, "Every variant", "every-variant", percent=_LOSSES, height="content")
+
+
+def _offer_the_best(chosen: Ensemble, variants: pd.DataFrame) -> None:
+    best, losses = VARIANTS[variants["chosen"].idxmax()], variants["validation_loss"]
+    choices = "; ".join(f"{name}: {choice}" for name, choice in best.described().items())
+    tied = int((losses == losses.min()).sum())
+    among = f", as the first of {tied} that tie" if tied > 1 else ""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            f"Four two-way decisions make 16 variants. Validation chooses **{choices}**{among}.",
+            width="stretch",
+        )
+        st.button("Use this variant", on_click=_use, args=(best,), disabled=best == chosen.selection.variant)
 
 
 def _without(chosen: Ensemble) -> None:
@@ -223,12 +238,13 @@ def _without(chosen: Ensemble) -> None:
         st.info("The pool has one learner. Add another above to see what each one adds.")
         return
     show_chart(charts.leave_one_out_chart(chosen), "without")
-    names = {**_COLUMNS, "learner": "Without", "difference": "Rise", "distinguishable": "Distinguishable"}
+    names = {**_COLUMNS, "learner": "Without", "difference": "Rise"}
+    names |= {} if _unsettled(chosen) else {"distinguishable": "Distinguishable"}
     show_table(
         titled(without, names),
         "SLE without each learner",
         "without-table",
         percent=[*_LOSSES, "Rise"],
         caption=f"With every learner, SLE loses {chosen.selection.loss:.2%} on validation data and "
-        f"{chosen.loss():.2%} on test data. Distinguishable: a paired test finds the change beyond chance.",
+        f"{chosen.loss():.2%} on test data. A change is distinguishable where its line leaves out zero.",
     )

@@ -59,6 +59,8 @@ def _draw(results: Results) -> None:
             rows[f"{model.title}, pass {len(model.history_)}"] = inspection.predicted
     # A long sequence scrolls, so that the rest of the page stays in reach.
     with labelled, st.container(height=330 if example.inputs.n_items > 60 else "content", border=False):
+        if text and (hint := chosen.unseen_hint(results, trial, example)):
+            st.info(plain(hint), icon=":material/lightbulb:")
         show_items(shown_items(example.inputs, image_shape), example.truth, rows)
     if inspection is None:
         st.info("Windows and committees have no single table of scores. Add a learner such as the CRF.")

@@ -61,7 +61,10 @@ def _curves(results: Results, measure: str) -> None:
     if not axes:
         st.info("No parameter has more than one value. Add some under “Values to try” to get a curve.")
         return
-    st.caption("Lower is better. The ring marks the value that validation chooses; the test data has no say.")
+    once = "" if results.complete else " once a learner's trials are in"
+    st.caption(
+        f"Lower is better. A ring marks the value that validation chooses{once}; the test data has no say."
+    )
     warnings = cautions(results, measure)
     for first in range(0, len(axes), 2):
         for column, (learner, parameter) in zip(st.columns(2, gap="medium"), axes[first:], strict=False):

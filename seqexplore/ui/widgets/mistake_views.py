@@ -2,28 +2,31 @@
 
 from collections.abc import Callable
 
+import numpy as np
 import streamlit as st
 
 from seqexplore.charts import mistakes as charts
 from seqexplore.charts.comparison import title_of
+from seqexplore.charts.sequences import MOST_ITEMS
 from seqexplore.core.arrays import Array, digest
 from seqexplore.engine.results import Results
 from seqexplore.experiments import comparison, mistakes
 from seqexplore.experiments.leaderboard import BASELINE
 from seqexplore.reports.result_tables import measures_table
 from seqexplore.ui.widgets import controls
+from seqexplore.ui.widgets.clicks import show_clickable
 from seqexplore.ui.widgets.samples import (
     PAIR,
     choose_fold,
     choose_pair,
     choose_size,
-    follow_click,
     show_labelled,
 )
 from seqexplore.ui.widgets.show import plain, show, show_chart
 
 _CELL = {"true": "cell.true", "predicted": "cell.predicted"}
 _AT_ONCE = 3  # sequences
+_BESIDE_THE_MATRIX = 44  # characters in a line
 
 
 def _measures(results: Results, measure: str) -> None:
@@ -50,11 +53,7 @@ def _mistakes(results: Results, measure: str) -> None:
         st.caption("Click a cell to open the sequences behind it.")
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        show_chart(
-            charts.confusion_chart(results, learner, sample, measure),
-            "confusion",
-            follow_click("confusion", _CELL),
-        )
+        show_clickable(charts.confusion_chart(results, learner, sample, measure), "confusion", _CELL)
     with right:
         marked = {name: mistakes.in_cell(truth, answers[name], true, found) for name in order}
         count = marked[learner].sum()
@@ -66,8 +65,15 @@ def _mistakes(results: Results, measure: str) -> None:
         if others:
             st.caption(plain(f"The others: {', '.join(others)}."))
         shown = [learner, *(name for name in order if name not in (learner, BASELINE))]
-        room = 5 if max(map(len, truth.names)) > 2 else 9  # how many items fit in this column
-        _sequences(results, sample, marked[learner], {name: answers[name] for name in shown}, room)
+        room = 3 if max(map(len, truth.names)) > 2 else 7  # how many items fit in this column
+        _sequences(
+            results,
+            sample,
+            marked[learner],
+            {name: answers[name] for name in shown},
+            room,
+            width=_BESIDE_THE_MATRIX,
+        )
 
 
 def _disagreement(results: Results, measure: str) -> None:
@@ -80,22 +86,22 @@ def _disagreement(results: Results, measure: str) -> None:
     )
     differ, ours, theirs = (int(pair[name]) for name in ("items", "first_right", "second_right"))
     sentence = (
-        f"They differ on {differ:,} items. {title_of(first)} is right on {ours:,} of them, "
+        f"They differ on {differ:,} of the test items. {title_of(first)} is right on {ours:,} of those, "
         f"{title_of(second)} on {theirs:,}, and neither on {differ - ours - theirs:,}."
+        if differ
+        else f"{title_of(first)} and {title_of(second)} give every test item the same label."
     )
     st.markdown(f"#### {plain(sentence)}")
-    show_chart(
-        charts.disagreement_chart(results, sample, measure),
-        "disagreement",
-        follow_click("disagreement", PAIR),
-    )
+    show_clickable(charts.disagreement_chart(results, sample, measure), "disagreement", PAIR)
     _sequences(results, sample, answers[first] != answers[second], answers, room=14)
 
 
-def _sequences(results: Results, sample: int, marked: Array, answers: dict[str, Array], room: int) -> None:
+def _sequences(
+    results: Results, sample: int, marked: Array, answers: dict[str, Array], room: int, **look: int
+) -> None:
     """The test sequences that hold a marked item, a few at a time, with learners side by side.
 
-    One of more than `room` items is cut to that many around its first marked item.
+    One of more than `room` items is cut to that many around its first marked item, which is outlined.
     """
     truth = results.samples[sample].truth["test"]
     sequences = mistakes.sequences_with(truth, marked)
@@ -105,15 +111,18 @@ def _sequences(results: Results, sample: int, marked: Array, answers: dict[str, 
         whole = (truth.lengths[sequences] > room).any() and controls.toggle("Whole sequences", "whole")
     for sequence in sequences[(page - 1) * _AT_ONCE : page * _AT_ONCE].tolist():
         items = mistakes.side_by_side(results, sequence, sample, answers)
-        place = int(marked[truth.offsets[sequence] : truth.offsets[sequence + 1]].argmax())
-        start = 0 if whole else max(0, min(place - room // 2, len(items) - room))
-        end = len(items) if whole else min(start + room, len(items))
+        own, most = marked[mistakes.items_of(truth, sequence)], MOST_ITEMS if whole else room
+        place = int(own.argmax())
+        start = max(0, min(place - (most - 1) // 2, len(items) - most))
+        end = min(start + most, len(items))
         st.caption(
             f"Test sequence {sequence + 1:,}, items {start + 1:,} to {end:,} of {len(items):,}. "
             f"See item {place + 1:,}."
         )
         rows = {title_of(name): items[name].tolist() for name in answers}
-        show_labelled(results, sample, sequence, rows, slice(start, end))
+        show_labelled(
+            results, sample, sequence, rows, slice(start, end), marked=np.flatnonzero(own[start:end]), **look
+        )
 
 
 VIEWS: dict[str, Callable[[Results, str], None]] = {

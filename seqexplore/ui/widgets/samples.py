@@ -1,19 +1,16 @@
 """Controls for results that hold several samples, shared by the Ensemble and Compare pages."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from typing import Any
 
-import numpy as np
 import streamlit as st
 
 from seqexplore.charts.comparison import title_of
-from seqexplore.charts.sequences import shown_items
-from seqexplore.charts.toolkit.builders import PICK
+from seqexplore.charts.sequences import LabelledSequence, shown_items
 from seqexplore.engine.results import Results
 from seqexplore.experiments.comparison import finished_answers
 from seqexplore.experiments.mistakes import side_by_side, source_of
 from seqexplore.ui.widgets import controls
-from seqexplore.ui.widgets.sequences import Rows, show_items
+from seqexplore.ui.widgets.sequences import Rows
 
 PAIR = {"first": "first", "second": "second"}  # a matrix's columns, to the controls of `choose_pair`
 
@@ -48,30 +45,22 @@ def choose_fold(results: Results, size: int) -> int:
     return samples[controls.select("Fold", samples, "shown.fold", width=110)]
 
 
-def follow_click(chart_key: str, keys: dict[str, str]) -> Callable[[], None]:
-    """A chart's `on_select`, which copies the clicked cell's columns into controls."""
-
-    def follow() -> None:
-        for cell in st.session_state[chart_key]["selection"].get(PICK, []):
-            for column, key in keys.items():
-                controls.choose(key, cell[column])
-
-    return follow
-
-
 def show_labelled(
-    results: Results, sample: int, sequence: int, rows: Rows, part: slice = slice(None)
+    results: Results, sample: int, sequence: int, rows: Rows, part: slice = slice(None), **look: Any
 ) -> None:
-    """Part of a test sequence over rows of labels. Without the data, positions stand in for its items."""
+    """Part of a test sequence over rows of labels. Without the data, positions stand in for its items.
+
+    `look` goes to `LabelledSequence`.
+    """
     table, source = (
         side_by_side(results, sequence, sample, {}).iloc[part],
         source_of(results, sample, sequence),
     )
     items = table["position"].astype(str).tolist()
     if source is not None:
-        cut = np.array([0, *part.indices(source.X.n_items)[:2], source.X.n_items])
-        items = shown_items(replace(source.X, offsets=cut).take([1]), source.about.image_shape)
-    show_items(items, table["true"].tolist(), {title: labels[part] for title, labels in rows.items()})
+        items = shown_items(source.X.part(part), source.about.image_shape)
+    shown = {title: labels[part] for title, labels in rows.items()}
+    st.html(LabelledSequence(items, table["true"].tolist(), shown, results.samples[sample].names, **look))
 
 
 def choose_pair(results: Results, sample: int, measure: str) -> tuple[str, str]:
