@@ -7,6 +7,7 @@ on first use, so that the command line and the app's first screen do not wait fo
 from typing import TYPE_CHECKING
 
 from seqexplore.core.lazy import lazy_exports
+from seqexplore.engine.provisional import marking_tables
 
 __version__ = "0.1.0"
 
@@ -87,4 +88,4 @@ if TYPE_CHECKING:
     four_cases_spec = _four_cases.case_spec
     plot = _plot
 else:
-    __getattr__, __dir__ = lazy_exports(__name__)
+    __getattr__, __dir__ = lazy_exports(__name__, marking_tables)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from seqexplore.core.errors import InputError
 from seqexplore.core.lazy import lazy_exports
+from seqexplore.engine.provisional import mark
 
 _SUBJECTS = {
     "Results": "results, from sweep(), run() or load_study()",
@@ -21,8 +22,6 @@ _SUBJECTS = {
 @cache
 def _checked(name: str, draw: Callable[..., Any]) -> Callable[..., Any]:
     """Charts are drawn from six kinds of thing, which are easy to mix up."""
-    from seqexplore.engine.provisional import mark  # here, since it imports pandas
-
     first = next(iter(signature(draw).parameters.values()))
 
     @wraps(draw)
