@@ -1,13 +1,12 @@
 """`seqexplore compare` and `seqexplore run`."""
 
-import tomllib
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from seqexplore.cli.options import Out, Scheduler, Threads, assignment
+from seqexplore.cli.options import Out, Scheduler, Threads, assignment, reading_options
 from seqexplore.core.errors import InputError
 from seqexplore.core.files import make_folder
 
@@ -49,10 +48,7 @@ def compare(
     from seqexplore.engine.source import Source
     from seqexplore.learners.registry import family
 
-    options = {
-        name: _typed(value) for name, value in (assignment(o, "--option", "label=XPOS") for o in option or [])
-    }
-    source = replace(Source.of(data), options=options).with_paths(Path.resolve)
+    source = replace(Source.of(data), options=reading_options(option)).with_paths(Path.resolve)
     splits = {"method": protocol, "train_sizes": size or (), "fold": fold, "repeats": repeats, "k": k}
     spec = sweep_spec(source, learner or None, measure, seed=seed, **splits)
     typed: dict[tuple[str, str], list[Any]] = {}
@@ -81,20 +77,12 @@ def run(
     _finish(list(zip(map(Spec.load, specs), folders, strict=True)), scheduler or threads)
 
 
-def _typed(text: str) -> Any:
-    """As TOML would read it, or else the text itself."""
-    try:
-        return tomllib.loads(f"value = {text}")["value"]
-    except tomllib.TOMLDecodeError:
-        return text
-
-
 def _finish(experiments: list[tuple["Spec", Path | None]], executor: str | int | None) -> None:
     from seqexplore.engine import runner
     from seqexplore.engine.fitting import silence_convergence_warnings
     from seqexplore.engine.plan import plan
     from seqexplore.experiments.sweeps import cautions
-    from seqexplore.reports.outputs import summary, write_outputs
+    from seqexplore.reports.outputs import summary, write_best_model, write_outputs
 
     for spec, out in experiments:
         plan(spec)
@@ -112,5 +100,7 @@ def _finish(experiments: list[tuple["Spec", Path | None]], executor: str | int |
         if out is not None:
             write_outputs(results, out)
             typer.echo(f"Wrote summary.csv, trials.csv, the figures and report.html to {out}")
+            if said := write_best_model(results, out):
+                typer.echo(said)
     if not complete:
         raise typer.Exit(3)

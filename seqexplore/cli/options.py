@@ -1,7 +1,8 @@
 """Options that several commands share."""
 
+import tomllib
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -19,3 +20,16 @@ def assignment(text: str, flag: str, example: str) -> tuple[str, str]:
     if not equals:
         raise InputError(f"{flag} {text} has no '='. Write it like {flag} {example}.")
     return name.strip(), value
+
+
+def reading_options(given: list[str] | None) -> dict[str, Any]:
+    pairs = (assignment(text, "--option", "label=XPOS") for text in given or [])
+    return {name: _typed(value) for name, value in pairs}
+
+
+def _typed(text: str) -> Any:
+    """As TOML would read it, or else the text itself."""
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        return text

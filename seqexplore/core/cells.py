@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-# A spreadsheet runs what starts like a formula. A lone sign, a run of them or a number is harmless.
-_FORMULA = re.compile(r"\s*(?![-+]+$|[=@]$|[-+][\d.]+(e[-+]?\d+)?$)[-+=@]")
+# A spreadsheet runs what starts like a formula. A lone sign or a run of them is harmless, and so is a
+# number, whatever its separators and its unit: -1,423 or -1 234,5 %.
+_NUMBER = r"[-+][$€£]?[\d.,][\d.,'’ \u00a0\u202f]*+(?:[eE][-+]?\d+)?\s?[%$€£]?"
+_FORMULA = re.compile(rf"\s*(?![-+]+$|[=@]$|{_NUMBER}$)[-+=@]")
 
 
 def plain_value(value: Any) -> Any:
@@ -17,17 +19,21 @@ def plain_value(value: Any) -> Any:
     return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)
 
 
-def to_csv(frame: pd.DataFrame) -> bytes:
+def as_spreadsheet_text(text: str) -> str:
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def to_csv(frame: pd.DataFrame, separator: str = ",") -> bytes:
     """UTF-8 with every digit. Text that a spreadsheet would run gets a leading apostrophe."""
 
     def cell(value: Any) -> Any:
         if isinstance(value, str):
-            return f"'{value}" if _FORMULA.match(value) else value
+            return as_spreadsheet_text(value)
         return "" if is_missing(value) else value
 
     frame = with_index(frame)
     text = io.StringIO()
-    writer = csv.writer(text)
+    writer = csv.writer(text, delimiter=separator)
     writer.writerows(map(cell, row) for row in [frame.columns, *frame.itertuples(index=False, name=None)])
     # Excel reads UTF-8 only after a byte-order mark, which plain ASCII is better without.
     return text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig")

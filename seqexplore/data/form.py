@@ -22,14 +22,14 @@ class Form:
     @classmethod
     def of(cls, inputs: Inputs, labels: tuple[Any, ...] | list[Any]) -> "Form":
         text = inputs.text
-        words = text.compact().values if text is not None and inputs.kind == "words" else ()
+        words = () if text is None else text.compact().values
         return cls(
             inputs.kind,
             [column.name for column in inputs.columns],
             None if text is None else text.name,
             0 if inputs.numbers is None else inputs.numbers.shape[1],
             None if inputs.number_names is None else list(inputs.number_names),
-            [word for word in words if len(word) > 1 and not word.isalnum()],
+            [word for word in words if not word.isalnum()],
             list(map(str, labels)),
             dict(inputs.reading or {}),
         )

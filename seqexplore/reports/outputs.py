@@ -10,12 +10,15 @@ from seqexplore.analysis.decomposition import TERMS
 from seqexplore.charts import bias_variance, comparison, ensemble, sweeps, windows
 from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.core.files import file_stem, make_folder
+from seqexplore.engine.provisional import mark
 from seqexplore.engine.results import Results
 from seqexplore.experiments import bias_variance as decomposition
 from seqexplore.experiments.declared import markov_order, roles
+from seqexplore.experiments.labelling import model_of, ranked_trials
 from seqexplore.experiments.leaderboard import BASELINE, SLE, leaderboard
 from seqexplore.experiments.sle import ensemble as selection
 from seqexplore.experiments.sweeps import varied_parameters
+from seqexplore.learners.saving import MODEL_SUFFIX, save_model
 from seqexplore.reports.report import Report
 from seqexplore.reports.result_tables import leaderboard_table
 from seqexplore.reports.study import STUDY_SUFFIX, save_study
@@ -27,15 +30,14 @@ _TERMS = list(TERMS)
 def summary(results: Results) -> Table:
     """The leaderboard, for reading; of bootstrap replicates, the terms of each setting."""
     if not results.spec.replicates:
-        return leaderboard_table(results)
+        return mark(leaderboard_table(results), results)
     rows = [
         [each.learner, results.setting(each.trials[0]), results.samples[each.trials[0].sample].size]
         + [getattr(each.tally("item").terms(), term) for term in _TERMS]
         for each in decomposition.settings(results)
     ]
-    return Table(
-        "Bias and variance", pd.DataFrame(rows, columns=["learner", "setting", "size", *_TERMS]), _TERMS
-    )
+    frame = pd.DataFrame(rows, columns=["learner", "setting", "size", *_TERMS])
+    return mark(Table("Bias and variance", frame, _TERMS), results)
 
 
 def summary_file(results: Results) -> Table:
@@ -43,15 +45,17 @@ def summary_file(results: Results) -> Table:
     if results.spec.replicates:
         return summary(results)
     board = leaderboard(results)
-    return Table("Summary", board[board["learner"] != BASELINE].replace({"learner": {SLE: "SLE"}}))
+    frame = board[board["learner"] != BASELINE].replace({"learner": {SLE: "SLE"}})
+    return mark(Table("Summary", frame), results)
 
 
 def write_outputs(results: Results, folder: Path) -> None:
     summary_file(results).save(folder / "summary.csv")
-    Table("Trials", results.table()).save(folder / "trials.csv")
+    mark(Table("Trials", results.table()), results).save(folder / "trials.csv")
     results.spec.save(folder / "spec.toml")
     save_study(results, folder / f"results{STUDY_SUFFIX}")
-    charts = list(_decomposition_charts(results) if results.spec.replicates else _sweep_charts(results))
+    drawn = _decomposition_charts(results) if results.spec.replicates else _sweep_charts(results)
+    charts = [mark(chart, results) for chart in drawn]
     make_folder(folder / "figures")
     # An earlier run's figures would pass for this one's. Files named in any other way are the user's.
     for earlier in (folder / "figures").glob("figure-[0-9][0-9]-*.svg"):
@@ -59,6 +63,25 @@ def write_outputs(results: Results, folder: Path) -> None:
     for number, chart in enumerate(charts, 1):
         chart.save(folder / "figures" / f"figure-{number:02d}-{file_stem(chart.title)}.svg")
     Report(results.spec.data.title, [summary(results), *charts], [results]).save(folder / "report.html")
+
+
+def write_best_model(results: Results, folder: Path) -> str:
+    """Save the one model that validation chooses, and say which it is.
+
+    SLE is no candidate: it is fitted to the validation data, so it never loses there.
+    """
+    path = folder / f"best{MODEL_SUFFIX}"
+    trials = {} if results.spec.replicates else ranked_trials(results)
+    if not trials:
+        path.unlink(missing_ok=True)  # an earlier run's would pass for this one's
+        return ""
+    trial = next(iter(trials.values()))
+    save_model(model_of(results, trial), path)
+    among = f" so far ({results.provisional})" if results.provisional else ""
+    return (
+        f"Wrote {path.name}: {trial.learner} with {results.setting(trial)}, the best single model on "
+        f"validation data{among}. Apply it with: seqexplore label {path} FILE --out labelled.csv"
+    )
 
 
 def _sweep_charts(results: Results) -> Iterator[Chart]:

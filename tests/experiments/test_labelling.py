@@ -1,11 +1,13 @@
 import io
+import json
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
 import seqexplore as sx
-from seqexplore.experiments.labelling import label
+from seqexplore.experiments.labelling import label, ranked_trials
 
 
 def trained(content, learner=None):
@@ -63,3 +65,148 @@ def test_a_model_of_arrays_takes_any_columns_of_numbers():
         2,
         1,
     ]
+
+
+TAGGED = "He/N paid/V 1,000/NUM dollars/N in/P Paris/N ,/X Mr./N Lee/N did/V n't/R ./X\n" * 3
+
+
+def named(name, content):
+    stream = io.BytesIO(content if isinstance(content, bytes) else content.encode())
+    stream.name = name
+    return stream
+
+
+def saved(model):
+    sx.save_model(model, file := io.BytesIO())
+    return sx.load_model(io.BytesIO(file.getvalue()))
+
+
+def sequences(frame, column):
+    return [" ".join(rows[column]) for _, rows in frame.groupby("sequence")]
+
+
+@pytest.mark.parametrize(
+    ("name", "new", "expected"),
+    [
+        ("a.txt", "He paid dollars\nLee did pay\n" * 3, ["He paid dollars", "Lee did pay"] * 3),
+        ("a.txt", "He paid.\nLee did.\n" * 3, ["He paid .", "Lee did ."] * 3),
+        ("a.txt", "He paid 1,000 dollars\nLee paid 2,500\n", ["He paid 1,000 dollars", "Lee paid 2,500"]),
+        ("a.txt", "In Paris, Mr. Lee didn't.\n", ["In Paris , Mr. Lee did n't ."]),
+        ("a.csv", "sentence\nIn Paris, he paid.\nLee did\n", ["In Paris , he paid .", "Lee did"]),
+        ("a.csv", 'review\n"In Paris, he paid."\nLee did\n', ["In Paris , he paid .", "Lee did"]),
+        ("a.csv", "He paid in Paris\nLee did\n", ["He paid in Paris", "Lee did"]),
+        ("a.csv", 'id,body\n7,"In Paris, he paid."\n8,Lee did\n', ["In Paris , he paid .", "Lee did"]),
+        ("a.csv", "id;sentence\n7;He paid.\n8;Lee did\n", ["He paid .", "Lee did"]),
+        ("a.csv", "a7,He paid in Paris.\na8,Lee did\n", ["He paid in Paris .", "Lee did"]),
+        (
+            "a.jsonl",
+            '{"id": 7, "text": "He paid."}\n{"id": 8, "text": "Lee did"}\n',
+            ["He paid .", "Lee did"],
+        ),
+        ("a.txt", "He PRP\npaid VBD\n\nLee NNP\ndid VBD\n", ["He paid", "Lee did"]),
+    ],
+)
+def test_sentences_are_split_as_the_training_data_was(name, new, expected):
+    frame = label(saved(trained(TAGGED)[0]), named(name, new))
+    assert sequences(frame, frame.columns[1]) == expected
+
+
+GLOSSED = "sentence,word,gloss,tag\n" + "".join(
+    f"{n},wa,dog,N\n{n},wa,run,V\n{n},wa,dog,N\n" for n in range(9)
+)
+
+
+def test_a_saved_model_reads_the_column_that_training_chose():
+    corpus = sx.read(io.StringIO(GLOSSED), token="gloss", features=[])
+    model = saved(sx.HMM().fit(corpus.X[:8], corpus.y[:8]))
+    new = "sentence,word,gloss\n1,wa,run\n1,wa,dog\n"
+    assert list(label(model, io.StringIO(new))["predicted"]) == ["V", "N"]
+    with pytest.raises(sx.InputError, match="labels the column 'gloss'"):
+        label(model, io.StringIO("sentence,word\n1,wa\n1,wa\n"))
+    assert len(label(model, io.StringIO("sentence,word\n1,wa\n1,wa\n"), token="word")) == 2
+
+
+def test_a_corrected_sequence_id_and_place_of_the_label_are_kept():
+    corpus = sx.read(io.StringIO(GLOSSED.replace("sentence", "k")), sequence="k", token="gloss", features=[])
+    frame = label(sx.HMM().fit(corpus.X, corpus.y), io.StringIO("word,gloss,k\na,dog,1\nb,run,2\nc,dog,3\n"))
+    assert list(frame) == ["word", "gloss", "k", "predicted"]
+    corpus = sx.read(io.StringIO("n\tdog\nv\trun\n\n" * 4), label=1)
+    model = saved(sx.HMM().fit(corpus.X, corpus.y))
+    for new in ("?\tdog\n?\trun\n", "dog\nrun\n", "v dog\nn run\n", "dog\t?\nrun\t?\n"):
+        assert list(label(model, io.StringIO(new))["predicted"]) == ["n", "v"]
+
+
+def test_the_encoding_and_the_cut_of_training_are_kept():
+    text = "word,tag\nкот,N\nспит,V\n" + "кот,N\nспит,V\n" * 3
+    corpus = sx.read(named("a.csv", text.encode("cp1251")), encoding="cp1251", cut=2)
+    frame = label(sx.HMM().fit(corpus.X, corpus.y), named("b.csv", "word\nкот\nспит\nкот\n".encode("cp1251")))
+    assert sequences(frame, "word") == ["кот спит", "кот"]
+
+
+def test_a_table_is_written_back_in_its_own_dialect(tmp_path):
+    model, _ = trained("seq;word;sum;tag\n" + "1;café;-1,5;A\n1;=1+1;2,5;B\n" * 4, sx.CRF())
+    new = 'seq;word;sum;note\r\n1;café;-1,423;"a;b"\r\n1;=1+1;+2,50;007\r\n'.encode("cp1252")
+    frame = label(model, named("new.csv", new), out=tmp_path / "out.csv")
+    marginals = model.predict_marginals([pd.DataFrame({"token": ["café", "=1+1"], "sum": [-1.423, 2.5]})])[0]
+    assert list(frame["probability"]) == pytest.approx([marginals[0]["A"], marginals[1]["B"]], abs=0.02)
+    first, second = (f"{value:.4f}".replace(".", ",") for value in frame["probability"])
+    assert (tmp_path / "out.csv").read_bytes().decode("cp1252") == (
+        "seq;word;sum;note;predicted;probability\r\n"
+        f'1;café;-1,423;"a;b";A;{first}\r\n1;\'=1+1;+2,50;007;B;{second}\r\n'
+    )
+    label(model, named("new.csv", new), out=tmp_path / "out.conll")
+    assert (tmp_path / "out.conll").read_text() == "café\t-1,423\tA\n=1+1\t+2,50\tB\n\n"
+    label(model, named("new.csv", new), out=tmp_path / "out.jsonl", probabilities="all")
+    last = json.loads((tmp_path / "out.jsonl").read_text().splitlines()[1])
+    assert (last["word"], last["P(B)"], last["P(A)"] + last["P(B)"]) == (
+        "=1+1",
+        last["probability"],
+        pytest.approx(1),
+    )
+    label(model, named("new.csv", new), out=tmp_path / "out.xlsx")
+    cells = openpyxl.load_workbook(tmp_path / "out.xlsx").active[3]
+    assert [(cell.value, cell.data_type) for cell in cells[1:4]] == [
+        ("=1+1", "s"),
+        ("+2,50", "s"),
+        ("007", "s"),
+    ]
+    with pytest.raises(sx.InputError, match="gives no format"):
+        label(model, named("new.csv", new), out=tmp_path / "out.doc")
+
+
+def test_conll_is_written_back_line_for_line(tmp_path):
+    model, _ = trained(TAGGED)
+    label(model, named("a.conll", "# id = 1\nHe _\npaid _\n\nLee _\n"), out=tmp_path / "a.conll")
+    assert (tmp_path / "a.conll").read_text() == "# id = 1\nHe _ N\npaid _ V\n\nLee _ N\n"
+    rows = "# text = He paid\n1\tHe" + "\t_" * 8 + "\n2\tpaid" + "\t_" * 7 + "\tSpaceAfter=No\n"
+    label(model, named("a.conllu", rows), out=tmp_path / "a.conllu")
+    expected = rows.replace("_\n", "Predicted=N\n").replace("No\n", "No|Predicted=V\n")
+    assert (tmp_path / "a.conllu").read_text() == expected
+
+
+@pytest.fixture(scope="module")
+def swept():
+    grids = {"hmm": {"alpha": [0.01, 1, 10]}, "perceptron": {"iterations": [1, 2, 5]}}
+    return sx.sweep("sample-tagging", grids, progress=False)
+
+
+@pytest.mark.parametrize("variant", [sx.Variant(), sx.Variant("vote", 5, "validation", True)])
+def test_a_saved_ensemble_labels_as_its_stored_predictions_say(swept, variant):
+    chosen, sample = sx.ensemble(swept, variant=variant), swept.samples[0]
+    predicted = saved(chosen).predict(swept.corpus.X[sample.sequences("test")])
+    assert len(chosen.members()) > 1
+    assert np.concatenate(predicted).tolist() == [sample.names[code] for code in chosen.predictions()]
+
+
+@pytest.mark.parametrize("measure", ["average_loss", "sequence_error", "unseen_error"])
+def test_the_first_model_offered_is_the_best_on_validation_data_by_the_measure(swept, measure):
+    first = next(iter(ranked_trials(swept, measure).values()))
+    assert swept.loss(first, "validation", measure) == swept.table(measure)["validation_loss"].min()
+
+
+def test_a_folder_of_recordings_is_labelled_as_one_table(tmp_path):
+    model, _ = trained("seq,heat,label\n" + "1,1.5,cold\n1,90.5,hot\n2,91.5,hot\n2,2.5,cold\n" * 4)
+    (tmp_path / "a.csv").write_text("seq,heat\n1,2.5\n1,88.5\n")
+    (tmp_path / "b.csv").write_text("seq,heat\n1,93.5\n1,3.5\n")
+    frame = label(model, tmp_path)
+    assert list(frame["file"] + frame["predicted"]) == ["a.csvcold", "a.csvhot", "b.csvhot", "b.csvcold"]

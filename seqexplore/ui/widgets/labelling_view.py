@@ -3,27 +3,34 @@
 from functools import partial
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
-from seqexplore.charts.toolkit.theme import learner_style
 from seqexplore.core.arrays import digest
 from seqexplore.core.cache import BoundedCache
-from seqexplore.core.cells import to_csv
 from seqexplore.core.files import file_stem
 from seqexplore.data.reading.attempt import columns_and_roles
-from seqexplore.data.reading.unlabelled import read_unlabelled
+from seqexplore.data.writing import KINDS, Labelled
 from seqexplore.engine.results import Results
-from seqexplore.experiments.sle.ensemble import ensemble
+from seqexplore.experiments.labelling import labelled, model_of
 from seqexplore.ui.session.running import errors_shown, experiment_page
 from seqexplore.ui.session.uploads import Upload, set_unlabelled, unlabelled_of
 from seqexplore.ui.session.visitor import visitor_id
 from seqexplore.ui.widgets import controls, upload_controls
 from seqexplore.ui.widgets.grids import sweep_spec
+from seqexplore.ui.widgets.model_download import Choice, choose_model, download_button
 from seqexplore.ui.widgets.show import plain
+from seqexplore.ui.widgets.sidebar import choose_measure
 
 _SHOWN_ROWS = 200
-_labelled: BoundedCache[tuple[pd.DataFrame, list[str]]] = BoundedCache()
+_PROBABILITIES = {"predicted": "Of the predicted label", "all": "Of every label", "none": "None"}
+_HELP = {
+    "CSV": "Text that a spreadsheet would run as a formula gets an apostrophe before it. Numbers never do.",
+    "Excel": "A workbook, in which text stays text without an apostrophe.",
+    "CoNLL": "An item on each line with its label last, and a blank line after each sequence.",
+    "CoNLL-U": "The file line for line, with the label as Predicted in its last column.",
+    "JSON Lines": "An item on each line, with every token and label exactly as it is.",
+}
+_labelled: BoundedCache[Labelled] = BoundedCache()
 _columns: BoundedCache[Any] = BoundedCache()
 
 
@@ -41,6 +48,13 @@ def _draw(results: Results) -> None:
     if results.pending:
         st.info("You can label new data once the sweep has finished.")
         return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        measure = choose_measure(results)
+        choice = choose_model(results, measure)
+        if choice is None:
+            st.info("Every trial failed, so there is no model to label with.")
+            return
+        download_button(results, choice)
     upload_controls.show_problem()
     upload_controls.file_drop(
         "New data: the same columns without the label, or plain text with a sentence on each line",
@@ -51,13 +65,16 @@ def _draw(results: Results) -> None:
     upload = unlabelled_of(visitor_id())
     if upload is None:
         return
+    found = None
     with st.container(), errors_shown():
-        _label(results, upload)
+        found = _label(results, choice, upload)
     with st.expander(plain(f"Change how {upload.title} is read"), icon=":material/tune:"):
         find = partial(columns_and_roles, upload.source.file, upload.options | {"label": ""})
         columns, roles = _columns.get(_key(upload), find)
         if len(columns) > 1:
-            upload_controls.role_controls(upload, columns, roles, labelled=False)
+            upload_controls.role_controls(
+                upload, columns, found.source.roles if found else roles, labelled=False
+            )
         upload_controls.cut_control(upload)
         upload_controls.layout_controls(upload)
     st.button(
@@ -73,53 +90,42 @@ def _key(upload: Upload) -> str:
     return digest(upload.source.to_dict(), upload.created)
 
 
-def _label(results: Results, upload: Upload) -> None:
-    best = results.best().query("sample == 0").sort_values("validation_loss", kind="stable")
-    trials = {learner: results.trials[place] for place, learner in best["learner"].items()}
-    titles = {
-        name: f"{learner_style(name).title}, {results.setting(trial)}" for name, trial in trials.items()
-    }
-    if len(results.trials) > 1:
-        titles = {"sle": "SLE, the ensemble of the sweep's models"} | titles
+def _label(results: Results, choice: Choice, upload: Upload) -> Labelled:
     row = st.container(horizontal=True, vertical_alignment="bottom")
-    with row:
-        name = controls.select(
-            "Model",
-            titles,
-            "model",
-            help="Each learner has the setting that validation chose, and the best of them comes first.",
+    probabilities = "none"
+    if choice.has_probabilities:
+        with row:
+            probabilities = controls.select("Probabilities", _PROBABILITIES, "probabilities", width=230)
+
+    def compute() -> Labelled:
+        return labelled(
+            model_of(results, choice.find()), upload.source.file, None, probabilities, upload.options
         )
 
-    def compute() -> tuple[pd.DataFrame, list[str]]:
-        new = read_unlabelled(upload.source.file, results.corpus.X, **upload.options)
-        model = results.model(trials[name]) if name in trials else ensemble(results)
-        return new.with_labels(model.predict(new.inputs)), new.report.notes
-
     with st.spinner("Labelling. Models that are no longer in memory are trained again first"):
-        frame, notes = _labelled.get((results.key, name, _key(upload)), compute)
+        found = _labelled.get((results.key, choice.key, probabilities, _key(upload)), compute)
+    table = found.own_ending if found.own_ending == ".tsv" else ".csv"
     with row:
-        _downloads(frame, f"{file_stem(upload.title.rpartition('.')[0] or upload.title)}-labelled")
+        _downloads(found, table, f"{file_stem(upload.title.rpartition('.')[0] or upload.title)}-labelled")
+    frame = found.frame
     st.dataframe(frame.head(_SHOWN_ROWS), hide_index=True, height=320)
     shown = f" The first {_SHOWN_ROWS} are shown." * (len(frame) > _SHOWN_ROWS)
-    st.caption(plain(" ".join([f"{len(frame):,} items of {upload.title} are labelled.{shown}", *notes])))
+    done = f"{len(frame):,} items of {upload.title} are labelled.{shown}"
+    st.caption(plain(" ".join([done, *found.notes(table)])))
+    return found
 
 
-def _downloads(frame: pd.DataFrame, stem: str) -> None:
-    st.download_button(
-        "Download CSV",
-        partial(to_csv, frame),
-        f"{stem}.csv",
-        "text/csv",
-        on_click="ignore",
-        type="primary",
-        icon=":material/download:",
-        help="Text that a spreadsheet would run as a formula gets an apostrophe before it.",
-    )
-    st.download_button(
-        "JSON Lines",
-        lambda: frame.to_json(orient="records", lines=True, force_ascii=False),
-        f"{stem}.jsonl",
-        "application/jsonl",
-        on_click="ignore",
-        help="An item on each line, with every token and label exactly as it is.",
-    )
+def _downloads(found: Labelled, table: str, stem: str) -> None:
+    """The file's own format comes first."""
+    endings = {KINDS[ending]: ending for ending in (found.own_ending, table, ".xlsx", ".conll", ".jsonl")}
+    for place, (kind, ending) in enumerate(endings.items()):
+        st.download_button(
+            kind if place else f"Download {kind}",
+            partial(found.export, ending),
+            f"{stem}{ending}",
+            "application/octet-stream",
+            on_click="ignore",
+            type="secondary" if place else "primary",
+            icon=None if place else ":material/download:",
+            help=_HELP.get(kind, _HELP["CSV"]),
+        )

@@ -1,0 +1,49 @@
+"""`seqexplore label`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from seqexplore.cli.options import reading_options
+from seqexplore.core.errors import InputError
+from seqexplore.core.files import write_file
+
+
+def label(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="Such as the best.seqmodel of compare.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="The training data's columns, or a sentence on each line.")
+    ],
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Ends in .csv, .tsv, .xlsx, .conll or .jsonl. Without it, the result is printed.",
+        ),
+    ] = None,
+    probabilities: Annotated[
+        str, typer.Option(help="Where the model has them: none, that of the predicted label, or all.")
+    ] = "predicted",
+    option: Annotated[
+        list[str] | None, typer.Option(help="How to read the file, where not as in training, as token=word.")
+    ] = None,
+) -> None:
+    """Label a file with a saved model, reading it as the training data was read."""
+    from seqexplore.data.writing import ending_of
+    from seqexplore.experiments.labelling import labelled
+    from seqexplore.learners.saving import load_model
+
+    ending = out and ending_of(out)
+    if out is not None and out.resolve() == file.resolve():
+        raise InputError(f"--out {out} would replace the file that is being labelled. Give another name.")
+    found = labelled(load_model(model), file, None, probabilities, reading_options(option))
+    ending = ending or found.own_ending.replace(".xlsx", ".csv")
+    for note in found.notes(ending):
+        typer.echo(f"Note: {note}", err=True)
+    if out is None:
+        sys.stdout.buffer.write(found.export(ending))
+        return
+    write_file(out, found.export(ending))
+    typer.echo(f"Wrote {len(found.frame):,} labelled items to {out}")

@@ -1,0 +1,74 @@
+"""Buttons that save a model of an experiment as a file."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import streamlit as st
+
+from seqexplore.charts.toolkit.theme import learner_style
+from seqexplore.core.files import file_stem
+from seqexplore.engine.results import Results
+from seqexplore.engine.trial import Trial
+from seqexplore.experiments.inspection_trials import can
+from seqexplore.experiments.labelling import model_file, ranked_trials
+from seqexplore.experiments.leaderboard import SLE
+from seqexplore.experiments.sle.ensemble import Ensemble, ensemble, pool_of
+from seqexplore.learners.saving import MODEL_SUFFIX
+from seqexplore.ui.widgets import controls
+
+_HELP = (
+    "Apply it with `seqexplore label MODEL FILE`, or open it with `sx.load_model`. "
+    "A model that is no longer in memory is trained again first, so the download may take a while to start."
+)
+
+
+class Choice(NamedTuple):
+    name: str
+    key: str  # among the models of one experiment
+    find: Callable[[], Trial | Ensemble]  # selecting SLE's members takes time, so it waits until needed
+    has_probabilities: bool = False
+
+
+def choose_model(results: Results, measure: str) -> Choice | None:
+    """A select box of each learner's chosen model, and SLE. None while no learner has finished."""
+    trials = ranked_trials(results, measure)
+    if not trials:
+        return None
+    sample = next(iter(trials.values())).sample
+    titles = {name: f"{learner_style(name).title}, {results.setting(each)}" for name, each in trials.items()}
+    if len(pool_of(results, sample)) > 1 and not results.pending:
+        titles[SLE] = "SLE, the ensemble of the sweep's models"
+    name = controls.select(
+        "Model",
+        titles,
+        "model",
+        help="Each learner has the setting that validation chose by the measure, and the best of them comes "
+        "first. SLE comes last: it was fitted to the validation data, so its loss there is no fair guide.",
+    )
+    if name == SLE:
+        return Choice(name, measure, lambda: ensemble(results, sample, measure))
+    return Choice(name, trials[name].key, lambda: trials[name], can(trials[name], "probabilities"))
+
+
+def model_download(results: Results, measure: str) -> None:
+    with st.popover("Download a model", icon=":material/download:"):
+        if choice := choose_model(results, measure):
+            download_button(results, choice)
+        else:
+            st.caption("No learner has finished yet.")
+
+
+def ensemble_download(chosen: Ensemble) -> None:
+    download_button(chosen.results, Choice(SLE, chosen.key, lambda: chosen), "Download this ensemble")
+
+
+def download_button(results: Results, choice: Choice, title: str = "Download the model") -> None:
+    st.download_button(
+        title,
+        lambda: model_file(results, choice.find()),
+        f"{file_stem(f'{results.spec.data.title} {choice.name}')}{MODEL_SUFFIX}",
+        "application/octet-stream",
+        on_click="ignore",
+        icon=":material/save:",
+        help=_HELP,
+    )
