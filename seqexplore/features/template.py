@@ -15,7 +15,7 @@ WORD_CONTEXT = 2
 SYMBOL_CONTEXT = 3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Template:
     """The choices that turn inputs into features; `FeatureLearner` documents each."""
 

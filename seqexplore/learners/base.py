@@ -16,7 +16,7 @@ from seqexplore.data.conversion import as_inputs, as_labels
 from seqexplore.data.form import Form
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.schema import chosen_columns
-from seqexplore.learners.model_selection import SequenceScorer, for_caller
+from seqexplore.learners.model_selection import Predictions, SequenceScorer, refuse_item_metrics
 from seqexplore.learners.parameters import Configurable
 
 # Called after each pass with its number, from 1, and a function that gives the model as it stands.
@@ -141,7 +141,9 @@ class Learner(Configurable):
         [['NOUN', 'VERB']]
         """
         inputs = as_inputs(X)
-        return for_caller(self._named(self.predict_codes(inputs), inputs))
+        labels = Predictions(self._named(self.predict_codes(inputs), inputs))
+        refuse_item_metrics(labels)
+        return labels
 
     def predict_codes(self, inputs: Inputs) -> Array:
         """Label new sequences with numbers, which is quicker than `predict` on a large corpus.

@@ -13,8 +13,6 @@ from seqexplore.core.arrays import Array
 from seqexplore.core.errors import InputError
 from seqexplore.data.conversion import as_inputs, as_labels
 
-_CALLERS = 8  # how far up the stack scikit-learn is looked for
-
 
 class SequenceScorer:
     """What `scoring=` takes. Higher is better."""
@@ -49,20 +47,25 @@ class _Answers(BaseEstimator):
         return np.array(labels)
 
 
-def for_caller(labels: list[list[Any]]) -> Any:
-    """Predictions as whoever called `predict` can use them.
+class Predictions(list[list[Any]]):
+    """A list of label lists. NumPy can join several of them, as `cross_val_predict` does with its folds."""
 
-    scikit-learn has no hook for samples of different lengths, and fails far from the cause. So this looks
-    for two of its callers by name. If it finds neither, nothing is changed.
+    def __array_function__(self, function: Any, types: Any, arguments: Any, keywords: Any) -> Any:
+        if function is np.concatenate and all(isinstance(each, Predictions) for each in arguments[0]):
+            joined = [labels for each in arguments[0] for labels in each]
+            if _is_ragged(joined):
+                return np.fromiter(joined, object, len(joined))
+        return np.empty(0).__array_function__(function, (np.ndarray,), arguments, keywords)
+
+
+def refuse_item_metrics(labels: list[list[Any]]) -> None:
+    """Name the remedy where one of scikit-learn's own metrics is about to fail on these predictions.
+
+    Its error would speak of multi-label data, and it has no hook, so this looks at who called `predict`.
     """
     frame: Any = sys._getframe(2)
-    for _ in range(_CALLERS):
-        if frame is None or not frame.f_globals.get("__name__", "").startswith("sklearn."):
-            break
-        caller, variables = frame.f_code.co_name, frame.f_locals
-        if caller == "_fit_and_predict" and _is_ragged(variables.get("y", ())):
-            return np.fromiter(labels, object, len(labels))  # cross_val_predict joins its folds as arrays
-        metric = getattr(variables.get("self"), "_score_func", None)
+    while frame is not None and frame.f_globals.get("__name__", "").startswith("sklearn."):
+        metric = getattr(frame.f_locals.get("self"), "_score_func", None)
         is_theirs = getattr(metric, "__module__", "").startswith("sklearn.metrics")
         if is_theirs and (_is_ragged(labels) or np.array(labels).dtype.kind == "U"):
             raise InputError(
@@ -70,7 +73,6 @@ def for_caller(labels: list[list[Any]]) -> Any:
                 'and a sequence has several. Wrap the name, as in scoring=sx.CRF.scorer("f1_macro").'
             )
         frame = frame.f_back
-    return labels
 
 
 def _is_ragged(sequences: Any) -> bool:

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -66,3 +68,10 @@ def test_items_as_lists_of_names_are_feature_dicts_with_weights_of_one():
 def test_a_flat_table_is_shown_how_to_become_sequences(table, example):
     with pytest.raises(sx.InputError, match=example):
         sx.CRF().fit(table, list("abab"))
+
+
+def test_predictions_act_as_a_plain_list():
+    predicted = sx.HMM(alpha=0.01).fit(X, y).predict(X[:2])
+    assert (predicted, repr(predicted), json.dumps(predicted)) == (y[:2], repr(y[:2]), json.dumps(y[:2]))
+    assert np.concatenate(predicted).tolist() == np.hstack(predicted).tolist() == y[0] + y[1]
+    assert np.unique(sx.HMM(alpha=0.01).fit(X, y).predict(X[1:2])).tolist() == ["B-P", "O"]
