@@ -21,6 +21,7 @@ from seqexplore.reports.verdicts import ensemble_verdict, no_verdict
 from seqexplore.ui.session.running import experiment_page
 from seqexplore.ui.widgets import controls
 from seqexplore.ui.widgets.grids import sweep_spec
+from seqexplore.ui.widgets.model_download import ensemble_download
 from seqexplore.ui.widgets.samples import choose_fold, choose_size, has_models, show_labelled
 from seqexplore.ui.widgets.show import plain, show, show_chart, show_charts, show_table, titled
 from seqexplore.ui.widgets.sidebar import choose_measure
@@ -98,6 +99,7 @@ def _result(chosen: Ensemble) -> None:
     )
     show_charts({"single": charts.single_chart(chosen), "shares": charts.shares_chart(chosen)})
     _members(chosen, chosen.selection.best_step)
+    ensemble_download(chosen)
 
 
 def _described(chosen: Ensemble) -> str:

@@ -19,6 +19,7 @@ from seqexplore.ui import shell
 from seqexplore.ui.session.running import experiment_page
 from seqexplore.ui.widgets import controls
 from seqexplore.ui.widgets.grids import sweep_spec
+from seqexplore.ui.widgets.model_download import model_download
 from seqexplore.ui.widgets.samples import has_models
 from seqexplore.ui.widgets.show import plain, show, show_charts, show_table, titled
 from seqexplore.ui.widgets.sidebar import choose_view_and_measure
@@ -81,6 +82,7 @@ def _curves(results: Results, measure: str) -> None:
 def _leaderboard(results: Results, measure: str) -> None:
     show(_built(charts.leaderboard_chart, results, measure), "leaderboard")
     show(_built(leaderboard_table, results, measure), "leaderboard-table")
+    model_download(results, measure)
     st.page_link(shell.page("ensemble"), label="Next: see which models SLE selected")
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import streamlit as st
 
 from seqexplore.charts.toolkit.theme import learner_style
+from seqexplore.core.errors import InputError
 from seqexplore.core.files import file_stem
 from seqexplore.engine.results import Results
 from seqexplore.engine.trial import Trial
@@ -15,6 +16,7 @@ from seqexplore.experiments.leaderboard import SLE
 from seqexplore.experiments.sle.ensemble import Ensemble, ensemble, pool_of
 from seqexplore.learners.saving import MODEL_SUFFIX
 from seqexplore.ui.widgets import controls
+from seqexplore.ui.widgets.show import plain
 
 _HELP = (
     "Apply it with `seqexplore label MODEL FILE`, or open it with `sx.load_model`. "
@@ -63,6 +65,11 @@ def ensemble_download(chosen: Ensemble) -> None:
 
 
 def download_button(results: Results, choice: Choice, title: str = "Download the model") -> None:
+    try:
+        results.corpus  # noqa: B018 (a download that fails later could not say why)
+    except InputError as error:
+        st.caption(f"A model is trained again from its data, which is missing. {plain(error)}")
+        return
     st.download_button(
         title,
         lambda: model_file(results, choice.find()),
