@@ -18,13 +18,21 @@ def _role(text: str) -> Any:
 
 
 def inspect(
-    file: Annotated[Path, typer.Argument(help="The data, or its training part.")],
+    file: Annotated[Path, typer.Argument(help="The data or its training part: a file, a folder or a zip.")],
+    more: Annotated[
+        list[Path] | None,
+        typer.Argument(help="Further files, where each is a recording.", show_default=False),
+    ] = None,
     validation: Annotated[Path | None, typer.Option(help="A file of validation data.")] = None,
     test: Annotated[Path | None, typer.Option(help="A file of test data.")] = None,
     brief: Annotated[bool, typer.Option("--brief", help="Print what was read, without the reasons.")] = False,
     sequences: Annotated[int, typer.Option(min=1, help="How many sequences to show.")] = 3,
     format: Annotated[
-        str | None, _layout("conll, conllu, csv, xlsx, json, word-tag, arff, crfsuite or svm-hmm.")
+        str | None,
+        _layout(
+            "csv, xlsx, parquet, json, conll, conllu, webanno, word-tag, trees, fasta, arff, crfsuite, "
+            "mallet or svm-hmm."
+        ),
     ] = None,
     encoding: Annotated[str | None, _layout("Such as utf-8 or cp1252.")] = None,
     separator: Annotated[
@@ -47,6 +55,9 @@ def inspect(
     features: Annotated[list[str] | None, _role("A further input; repeat for several, '' for none.")] = None,
     numeric: Annotated[list[str] | None, _role("An input to read as numbers; repeatable.")] = None,
     nominal: Annotated[list[str] | None, _role("An input to read as names; repeatable.")] = None,
+    group: Annotated[
+        str | None, _role("Such as the subject, whose sequences stay on one side of a split; '' for none.")
+    ] = None,
 ) -> None:
     """Print how a file is read: its format, columns, counts, labels and first sequences."""
     given = dict(locals())
@@ -56,18 +67,21 @@ def inspect(
     from seqexplore.data.reading.reader import examine
     from seqexplore.data.warnings import warnings_about
 
-    reading = examine(file, **{name: given[name] for name in given.keys() - {"file", "brief", "sequences"}})
+    options = {name: given[name] for name in given.keys() - {"file", "more", "brief", "sequences"}}
+    reading = examine([file, *more] if more else file, **options)
     corpus = reading.corpus
     _print([counts_of(corpus)])
-    for report in [] if brief else reading.reports:
-        _section(
-            report.name,
-            _aligned([[topic, choice, f"({why})"] for topic, choice, why in report.decisions.values()]),
-        )
-    _section("Notes", [] if brief else reading.notes)
+    if not brief:
+        decided = [[*row[:-1], f"({row[-1]})"] for row in reading.decisions.to_numpy().tolist()]
+        _section(corpus.about.title, _aligned(decided))
+        weighed = [
+            [name, f"{points:+}", why] for name, points, why in reading.evidence.itertuples(index=False)
+        ]
+        _section("Which column is the label", _aligned(weighed))
+        _section("Notes", reading.notes)
     counts = [[label, f"{items:,}"] for label, items, _ in label_frequencies(corpus).itertuples(index=False)]
-    more = [f"and {len(counts) - _MOST_LABELS:,} more"] if len(counts) > _MOST_LABELS else []
-    _section("Labels", _aligned(counts[:_MOST_LABELS]) + more)
+    rest = [f"and {len(counts) - _MOST_LABELS:,} more"] if len(counts) > _MOST_LABELS else []
+    _section("Labels", _aligned(counts[:_MOST_LABELS]) + rest)
     first = first_items(corpus, sequences).iloc[:, :16]
     rows = [list(first.columns), *([_cell(value) for value in row] for row in first.itertuples(index=False))]
     _section("First items", _aligned(rows))

@@ -20,6 +20,21 @@ def downloaded(visitor, button):
     return Path(download.value.path()).read_text().splitlines()
 
 
+def test_a_file_for_each_recording_is_one_dataset_with_groups(visitor):
+    page, content = visitor.page, b"x,activity\n" + b"0.5,sit\n1.5,run\n" * 100
+    files = [{"name": f"{who}.csv", "mimeType": "text/csv", "buffer": content} for who in "abcd"]
+    page.set_viewport_size({"width": 1280, "height": 1800})
+    visitor.open("upload")
+    page.locator(".st-key-new-files input[type=file]").set_input_files(files)
+    page.get_by_text("4 sequences, 800 items").wait_for()
+    visitor.settle()
+    page.get_by_label("Cut sequences into pieces of this many items", exact=True).fill("20")
+    page.keyboard.press("Enter")
+    page.get_by_text("40 sequences in 4 groups (by file), 800 items").wait_for()
+    visitor.settle().select("Group", "No groups")
+    page.get_by_text("40 sequences, 800 items").wait_for()
+
+
 def test_upload_correct_a_column_sweep_and_label_new_data(visitor, browser):
     page, chance = visitor.page, random.Random(0)
     rows = [

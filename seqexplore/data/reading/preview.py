@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from seqexplore.data.corpus import Corpus
+from seqexplore.data.groups import described
 from seqexplore.data.reading.notes import counted
 from seqexplore.data.reading.raw_table import distinct_names
 
@@ -14,6 +15,8 @@ def counts_of(corpus: Corpus) -> str:
     """Such as '300 sequences (200 train, 100 test), 2,514 items, 12 labels'."""
     parts = ", ".join(f"{len(sequences):,} {part}" for part, sequences in corpus.parts.items())
     sequences = counted(len(corpus), "sequence") + (f" ({parts})" if parts else "")
+    if corpus.X.groups is not None:
+        sequences += f" in {described(corpus.X.groups)}"
     return f"{sequences}, {counted(corpus.X.n_items, 'item')}, {counted(len(corpus.labels.values), 'label')}"
 
 
@@ -25,6 +28,9 @@ def first_items(corpus: Corpus, n_sequences: int = 3, most_each: int = 25) -> pd
     columns: list[tuple[str, Any]] = [(column.name, column.take(items).tolist()) for column in inputs.columns]
     columns.insert(inputs.text is not None, ("label", corpus.labels.take(items).tolist()))
     columns.insert(0, ("sequence", np.repeat(np.arange(len(lengths)) + 1, lengths)))
+    if inputs.groups is not None:
+        owners = inputs.groups.take(np.repeat(np.arange(len(lengths)), lengths))
+        columns.insert(0, ("group", owners.tolist()))
     if inputs.numbers is not None and inputs.number_names is not None:
         columns += zip(inputs.number_names, inputs.numbers[items].T, strict=True)
     if inputs.sparse is not None:

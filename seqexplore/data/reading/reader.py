@@ -173,8 +173,9 @@ def _parts_of(
 
 def _same_roles(table: RawTable, first: RawTable, roles: Roles, options: ReadOptions, alike: bool) -> Roles:
     """The roles of the first file, in another. Only a held-out file need not be `alike` in its names."""
+    widths = {len(set(each.names) - each.offered.keys()) for each in (table, first)}
     if (table.sparse is None) != (first.sparse is None) or (
-        not (table.named or first.named) and len(table.names) != len(first.names)
+        not (table.named or first.named) and len(widths) > 1
     ):
         raise table.report.error(
             None,

@@ -13,14 +13,16 @@ from seqexplore.data.warnings import needs_cutting
 from seqexplore.features.example import features_of_an_item
 from seqexplore.features.template import Template
 from seqexplore.ui import shell
+from seqexplore.ui.session import pins
 from seqexplore.ui.session.running import close_results, errors_shown
 from seqexplore.ui.session.uploads import File, Upload, add_upload, titles_of, uploads_of
 from seqexplore.ui.session.visitor import visitor_id
 from seqexplore.ui.widgets import controls, labelling_view, upload_controls
-from seqexplore.ui.widgets.show import plain, show_table
+from seqexplore.ui.widgets.show import plain, plain_problem, show_table
 
 _VIEWS = {"read": "Upload labelled data", "label": "Label new data"}
 _MOST_FEATURES = 60
+_MOST_NOTES = 20
 _EXAMPLE = "sentence,token,label\n1,Rain,NOUN\n1,fell,VERB\n2,Roads,NOUN\n2,closed,VERB"
 _attempts: BoundedCache[Attempt] = BoundedCache()
 
@@ -39,7 +41,7 @@ def render() -> None:
     uploads = uploads_of(visitor_id())
     with st.sidebar if uploads else st.container():
         upload_controls.file_drop(
-            "One file, or training, validation and test files together", "new-files", _keep
+            "One file, a zip, a file for each recording, or training and test files", "new-files", _keep
         )
     if uploads:
         _show(_choose(uploads))
@@ -57,8 +59,9 @@ def _explain() -> None:
     formats.markdown(
         "A **sequence** is a sentence, a word or a recording. Each of its **items** (a token, a letter, "
         "a reading) has a **label** for learners to predict.\n\n"
-        "These are recognised, gzipped or not: CSV, TSV, Excel, CoNLL columns, CoNLL-U, JSON, JSON Lines, "
-        "word/TAG text, ARFF, and CRFsuite and SVM-hmm feature files. "
+        "These are recognised: CSV, TSV, Excel, Parquet, JSON, CoNLL, CoNLL-U, word/TAG text, FASTA and "
+        "ARFF; the exports of doccano, Label Studio, Prodigy, spaCy and INCEpTION; and the feature files of "
+        "CRFsuite, MALLET and SVM-hmm. "
         "You will see how yours was read, and can change any of it."
     )
     example.caption("The simplest file has a row for each item:")
@@ -84,14 +87,18 @@ def _show(upload: Upload) -> None:
     with st.spinner(plain(f"Reading {upload.title}")):
         key = json.dumps(source.to_dict(), sort_keys=True)
         found = _attempts.get(key, lambda: attempt(source.file, source.options))
+    groups = found.reading.corpus.X.groups if found.reading else None
     # Streamlit closes an expander that moves. These containers keep its place as messages come and go.
     with st.container():
         _verdict(upload, found)
     with st.container():
         if len(found.columns) > 1:
             upload_controls.role_controls(upload, found.columns, found.roles)
-        if "cut" in upload.options or _needs_cutting(found):
-            upload_controls.cut_control(upload)
+        with st.container(horizontal=True):
+            if len(found.columns) > 1 or "group" in upload.options or groups:
+                upload_controls.group_control(upload, found.columns, groups and groups.name)
+            if "cut" in upload.options or _needs_cutting(found):
+                upload_controls.cut_control(upload)
     with st.container():
         if found.reading is not None:
             _preview(found.reading)
@@ -122,7 +129,7 @@ def _needs_cutting(found: Attempt) -> bool:
 
 def _verdict(upload: Upload, found: Attempt) -> None:
     if found.reading is None:
-        st.error(plain(found.error), icon=":material/error:")
+        st.error(plain_problem(found.error or ""), icon=":material/error:")
         return
     if st.session_state.get("upload-new") == upload.name:  # now readable, so make it every page's data
         controls.choose("data", st.session_state.pop("upload-new"))
@@ -137,6 +144,7 @@ def _verdict(upload: Upload, found: Attempt) -> None:
 
 
 def _preview(reading: Reading) -> None:
+    pins.about_to_draw(reading.corpus)
     items, labels = st.columns([5, 2], gap="medium")
     with items:
         show_table(first_items(reading.corpus, 5), "The first sequences, as read", "first-items", height=250)
@@ -147,8 +155,11 @@ def _preview(reading: Reading) -> None:
     decided, notes = st.columns([4, 3], gap="medium")
     with decided:
         show_table(reading.decisions, "What was decided, and why", "decisions")
-    if reading.notes:
-        notes.markdown("**Notes**\n" + "".join(f"\n- {plain(note)}" for note in reading.notes[:20]))
+    if every := reading.notes:
+        more = [f"And {len(every) - _MOST_NOTES:,} more."] * (len(every) > _MOST_NOTES)
+        notes.markdown("**Notes**\n" + "".join(f"\n- {plain(note)}" for note in every[:_MOST_NOTES] + more))
+    if len(evidence := reading.evidence):
+        show_table(evidence, "Which column is the label", "label-evidence")
 
 
 def _template(upload: Upload, reading: Reading) -> None:

@@ -1,9 +1,11 @@
 """Each visitor's files and choices, kept on disk so that they outlive a session."""
 
+import io
 import json
 import re
 import shutil
 import time
+import zipfile
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -13,7 +15,8 @@ from seqexplore.core.arrays import digest
 from seqexplore.core.errors import InputError, LimitError, StoreError
 from seqexplore.core.files import write_file
 from seqexplore.core.folders import home
-from seqexplore.data.reading import names
+from seqexplore.core.limits import check_files
+from seqexplore.data.reading.file_sets import part_named
 from seqexplore.engine.source import Source
 
 MAX_UPLOADS = 20  # for each visitor
@@ -22,7 +25,7 @@ UNLABELLED = "unlabelled"  # the name of a visitor's one file to label
 File = tuple[str, bytes]
 
 _PARTS = ("train", "test", "validation")  # files whose names say nothing fill these in turn
-_ROLES = ("label", "token", "sequence", "split", "features")
+_ROLES = ("label", "token", "sequence", "split", "features", "group")
 _RESHAPING = ("format", "separator", "header", "skip", "sheet")
 _RECORD = "upload.json"
 
@@ -63,6 +66,8 @@ class Upload:
             }
         claimed = (value if isinstance(value, list) else [value]) if name in _ROLES else []
         for role in _ROLES:
+            if {role, name} == {"sequence", "group"}:  # a subject may be both
+                continue
             if isinstance(options.get(role), list):
                 options[role] = [column for column in options[role] if column not in claimed]
             elif options.get(role) and options[role] in claimed:
@@ -90,6 +95,16 @@ class Upload:
             files[part] = _file_name(name, list(files.values()))
             write_file(self.folder / "files" / files[part], content)
         return self.changed(files=files)
+
+    def as_recordings(self) -> "Upload":
+        """The same files as recordings of one dataset, and not as its parts."""
+        paths = [self.folder / "files" / name for name in self.files.values()]
+        packed = _packed([(path.name, path.read_bytes()) for path in paths])
+        upload = replace(self, files={}, options=self.options | {"split": ""}).with_files([packed])
+        for path in paths:
+            if path.name != upload.title:
+                path.unlink(missing_ok=True)
+        return upload
 
     def delete(self) -> None:
         try:
@@ -123,6 +138,8 @@ def unlabelled_of(visitor: str) -> Upload | None:
 def add_upload(visitor: str, files: Sequence[File]) -> Upload:
     if len(uploads_of(visitor)) >= MAX_UPLOADS:
         raise LimitError(f"You have {MAX_UPLOADS} uploads, which is the limit. Delete one first.")
+    if _are_recordings([name for name, _ in files]):
+        files = [_packed(files)]
     return Upload(_shelf(visitor) / f"upload-{digest(visitor, time.time_ns())[:8]}", {}).with_files(files)
 
 
@@ -143,15 +160,28 @@ def _opened(folder: Path) -> Upload | None:
         return None  # half written, or deleted from another tab
 
 
+def _are_recordings(names: list[str]) -> bool:
+    """Too many to be parts, or numbered, as walk1.csv and walk2.csv are."""
+    numbered = len({re.sub("[0-9]+", "", name) for name in names}) == 1 < len(set(names))
+    return len(names) > len(_PARTS) or numbered
+
+
+def _packed(files: Sequence[File]) -> File:
+    """Recordings are kept as one zip archive, which a spec or a study can name."""
+    check_files("The upload", len(files))
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for name, content in files:
+            archive.writestr(_file_name(name, archive.namelist()), content)
+    return f"{len(files)} files.zip", packed.getvalue()
+
+
 def _parts_for(files: Sequence[File], taken: list[str]) -> list[str]:
     """By the files' names where they tell; otherwise the largest is the training data."""
     free = [part for part in _PARTS if part not in taken]
     parts: dict[int, str] = {}
     for place, (name, _) in enumerate(files):
-        words = re.findall("[a-z]+", name.lower().replace("testa", "dev").replace("testb", "test"))
-        told = [names.PARTS[word] for word in words if names.PARTS.get(word) in free]
-        if told:
-            free.remove(parts.setdefault(place, told[-1]))
+        if (told := part_named(name)) in free:
+            free.remove(parts.setdefault(place, told))
     by_size = sorted(range(len(files)), key=lambda place: -len(files[place][1]))
     parts |= dict(zip([place for place in by_size if place not in parts], free, strict=False))
     if "train" not in (*taken, *parts.values()):

@@ -15,7 +15,7 @@ from seqexplore.data.reading.options import SEPARATORS
 from seqexplore.data.reading.roles import Roles
 from seqexplore.learners.registry import family
 from seqexplore.ui.session.uploads import File, Upload
-from seqexplore.ui.widgets.show import plain
+from seqexplore.ui.widgets.show import plain, plain_problem
 
 _PARTS = {"train": "Training data", "validation": "Validation data", "test": "Test data"}
 _ENCODINGS = {
@@ -59,7 +59,7 @@ def saving(change: Callable[[], object]) -> None:
 
 def show_problem() -> None:
     if problem := st.session_state.pop("upload-problem", None):
-        st.error(plain(problem), icon=":material/error:")
+        st.error(plain_problem(problem), icon=":material/error:")
 
 
 def file_drop(label: str, key: str, keep: Callable[[list[File]], object], several: bool = True) -> None:
@@ -80,7 +80,7 @@ def role_controls(
     upload: Upload, columns: dict[str, str], roles: Roles | None, labelled: bool = True
 ) -> None:
     found = upload.options if roles is None else vars(roles)
-    titles = {"": "None"} | {name: f"{name}: {values} …" for name, values in columns.items()}
+    titles = {"": "None"} | {name: f"{name}: {each} …" if each else name for name, each in columns.items()}
     one = partial(st.selectbox, placeholder="None", format_func=titles.get)
 
     def option(name: str, several: bool = False) -> dict[str, Any]:
@@ -113,6 +113,20 @@ def role_controls(
             help="Further columns that learners may look at. New data must have them too.",
             **option("features", several=True),
         )
+
+
+def group_control(upload: Upload, columns: dict[str, str], in_use: str | None) -> None:
+    st.selectbox(
+        "Group",
+        ["", *columns],
+        index=None,
+        format_func=lambda name: name or "No groups",
+        placeholder=f"Detected: {in_use or 'none'}",
+        help="Sequences of one subject, speaker, document or file resemble each other. A group stays on one "
+        "side of every split, so that the test shows how a learner does on a new one.",
+        width=340,
+        **_bound(f"{upload.name}-group", upload.options.get("group"), partial(upload.with_option, "group")),
+    )
 
 
 def kind_controls(upload: Upload, columns: dict[str, str], roles: Roles) -> None:
@@ -188,6 +202,12 @@ def file_controls(upload: Upload) -> None:
             part = next(part for part, name in upload.files.items() if name == file)
             state = _bound(f"{upload.name}-part-{file}", part, partial(upload.with_part, file))
             cell.selectbox(plain(file), list(_PARTS), format_func=_PARTS.__getitem__, **state)
+        st.button(
+            "These are recordings, not parts",
+            help="Join the files into one dataset, which is then split at random.",
+            on_click=saving,
+            args=(upload.as_recordings,),
+        )
     if len(upload.files) < len(_PARTS):
         file_drop("Add a test or validation file with the same columns", "more-files", upload.with_files)
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from seqexplore.data.reading import names
@@ -21,6 +22,7 @@ _TEXTS = ("text", "content", "data", "sentence", "full_text", "raw", "source", "
 _TOKENS = ("tokens", "words", "tokenized_text")
 _SPANS = ("label", "labels", "entities", "ents", "spans", "ner", "annotations", "annotation")
 _LAYERS = ("tag", "pos", "lemma", "dep")
+_LOOK_AHEAD = 500  # records
 _WHOLE = re.compile(r"-?[0-9]{1,9}(\.0)?")
 
 
@@ -96,7 +98,8 @@ def _span_fields(records: list[Record]) -> list[str]:
     """The fields that hold spans, the preferred first. Most texts may well have none."""
     found: dict[str, None] = {}
     empty: dict[str, None] = {}
-    for _, whole in records[:2000]:
+    later = (each for each in records[_LOOK_AHEAD:] if not found and any(map(each[1].get, _SPANS)))
+    for _, whole in chain(records[:_LOOK_AHEAD], islice(later, 1)):
         fields = _opened(whole)
         if not any(isinstance(value, str) for value in fields.values()) and not _first(fields, _TOKENS):
             continue
