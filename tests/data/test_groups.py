@@ -223,3 +223,16 @@ def test_from_lists_takes_parts_in_either_form():
 def test_from_lists_refuses_bad_groups_and_parts(given, message):
     with pytest.raises(InputError, match=message):
         sx.Corpus.from_lists([["x"], ["y"]], [["a"], ["b"]], **given)
+
+
+def test_a_study_from_before_its_file_had_groups_refits_as_it_was(tmp_path):
+    random, file = np.random.default_rng(0), tmp_path / "sensor.csv"
+    rows = [f"p{row // 60},{random.normal():.3f},{random.choice(['sit', 'walk'])}\n" for row in range(360)]
+    file.write_text("".join(["subject,x,activity\n", *rows]))
+    now = sx.Source(file=file, options={"cut": 10})
+    assert len(set(now.load().groups)) == 6
+    old = sx.run(sx.Spec(now.without_groups(), grids={"hmm": {}}, replicates=2), progress=False)
+    sx.save_study(replace(old, spec=replace(old.spec, data=now)), tmp_path / "old.seqstudy")
+    opened = sx.load_study(tmp_path / "old.seqstudy")
+    for before, after in zip(old.trials, opened.trials, strict=True):
+        assert opened.training_data(after).fingerprint == old.training_data(before).fingerprint

@@ -24,6 +24,8 @@ class SLE(Learner):
 
     It trains copies of `learners` on most of the data, and selects an ensemble of them on the rest.
     Given the `X` of a corpus that has groups, it holds out whole groups.
+    Weighted transition joins only labels that a member joined, so where all the learners are
+    `constrained`, its spans are legal too; a vote's may not be.
     To select among the models of a finished sweep, use `ensemble`.
 
     Parameters
