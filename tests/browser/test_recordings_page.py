@@ -12,7 +12,7 @@ def test_people_s_recordings_are_drawn_and_each_person_is_left_out_in_turn(visit
     visitor.open("upload")
     upload(visitor, "new-files", "chest.csv", "".join(["subject,x,activity\n", *rows]))
     page.get_by_text("6 sequences").first.wait_for()
-    visitor.settle().page.get_by_label("Cut sequences into pieces").fill("50")
+    visitor.settle().page.get_by_role("spinbutton", name="Cut sequences").fill("50")
     page.keyboard.press("Enter")
     page.get_by_text("48 sequences").first.wait_for()
     visitor.settle().page.get_by_role("button", name="Compare learners on it").click()

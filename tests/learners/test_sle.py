@@ -1,8 +1,11 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from sklearn.base import clone
 from sklearn.tree import DecisionTreeClassifier
 
+import seqexplore as sx
 from seqexplore.analysis.combination import combine
 from seqexplore.core.errors import InputError
 from seqexplore.data.datasets import load
@@ -72,3 +75,12 @@ def test_its_state_is_plain_arrays_and_restores_it(text, options):
 def test_bad_requests_name_the_remedy(model, sequences, message):
     with pytest.raises(InputError, match=message):
         model.fit([["a"]] * sequences, [["x"]] * sequences)
+
+
+def test_weighted_transition_keeps_the_spans_of_constrained_members_legal():
+    data = sx.load("sample-entities")
+    pool = [sx.HMM(constrained=True), sx.Perceptron(iterations=1, constrained=True)]
+    model = sx.SLE(pool, start=2, steps=1).fit(data.X[:100], data.y[:100])
+    assert len(model.members_) == 2
+    for labels in model.predict(data.X[100:]):
+        assert all(label[0] != "I" or before[1:] == label[1:] for before, label in pairwise(["O", *labels]))
