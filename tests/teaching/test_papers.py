@@ -136,7 +136,7 @@ def test_an_undecided_claim_says_what_became_of_its_tests():
 
     clear, unclear, against = difference(0.05), difference(0.01), difference(-0.021)
     assert Judgement.of("so", [clear, clear]) == ("So", HOLDS)
-    assert Judgement.of("so", [clear, unclear]).measured.endswith("passes 1, and the rest are undecided")
+    assert Judgement.of("so", [clear, unclear]).measured.endswith("passes 1 and leaves 1 undecided")
     excused = Judgement.of("so", [against, unclear, unclear])
     assert excused.verdict == UNCLEAR and "passes none and fails 1, which among" in excused.measured
     assert standing([Score([difference(1e-6)])]) == "level"
@@ -145,6 +145,7 @@ def test_an_undecided_claim_says_what_became_of_its_tests():
 
 def test_a_decision_of_sle_is_judged_at_each_size_of_table_2():
     pos = shrunk(REPRODUCTIONS["pos"](), "digits", Protocol(train_sizes=(30, 60)))
+    pos = replace(pos, specs={"main": replace(pos.specs["main"], grids={"hmm": {"alpha": [1, 2, 3, 4]}})})
     main = planted(pos, 12, lambda learner, params, size: (0.05, 0.3))["main"]
     table = decision_means(main).query("decision == 'added back'")
     losses = table.pivot(index="size", columns="choice", values="test_loss")

@@ -95,7 +95,7 @@ def _doubt(positive: Sequence[Estimate]) -> str:
     signs = [each.sign for each in positive]
     tested = f". Of the {len(signs)} tests that the claim needs, it passes {signs.count(1) or 'none'}"
     if -1 not in signs:
-        return f"{tested}, and the rest are undecided"
+        return f"{tested} and leaves {signs.count(0)} undecided"
     return f"{tested} and fails {signs.count(-1)}, which among so many tests could be chance"
 
 
