@@ -114,3 +114,14 @@ def test_the_scheme_is_saved_and_a_model_without_it_says_so(tmp_path):
 def test_other_labels_are_left_alone():
     model = sx.HMM(constrained=True).fit([["dogs", "run"]], [["NOUN", "VERB"]])
     assert model.predict([["run", "dogs"]]) == [["VERB", "NOUN"]]
+
+
+def test_a_sweep_takes_constraints_class_weights_and_l1(tmp_path):
+    grid = {"constrained": [True], "class_weight": [None, "balanced"], "l1": [0.5]}
+    spec = sx.Spec("sample-entities", sx.Protocol(train_sizes=[20]), {"crf": grid})
+    (tmp_path / "spec.toml").write_text(spec.to_toml())
+    assert sx.Spec.load(tmp_path / "spec.toml").key == spec.key
+    results = sx.run(spec, progress=False)
+    assert len(results.best()) == 1
+    survivors = {trial.outcome.history[-1]["nonzero_weights"] for trial in results.trials}
+    assert len(survivors) == 2
