@@ -20,6 +20,7 @@ _MOST_SIGNALS = 6
 _MOST_KEYS = 24
 _COLUMNS = 1_000  # a longer signal is drawn as its range within each of this many stretches
 _NAMED_SHARE = 0.06  # a run of labels at least this wide has its name written on it
+_HUES = [hue for hue in theme.PALETTE if hue != theme.VERMILION]  # that one marks mistakes
 
 _STYLE = f"""<style>
 .sx-recording {{align-items: center; display: grid; font-size: 0.875rem; gap: 3px 10px; line-height: 1.2;
@@ -94,8 +95,8 @@ def recording_html(
 
 def _colour(place: int) -> str:
     """See-through, so that the page's own text can be read on it in a light or a dark theme."""
-    turn, hue = divmod(place, len(theme.PALETTE))
-    return theme.PALETTE[hue] + ("88", "38", "cc")[turn % 3]
+    turn, hue = divmod(place, len(_HUES))
+    return _HUES[hue] + ("88", "38", "cc")[turn % 3]
 
 
 def _row(title: str, note: str, drawing: str) -> str:

@@ -79,7 +79,7 @@ def test_bad_requests_name_the_remedy(model, sequences, message):
 
 def test_weighted_transition_keeps_the_spans_of_constrained_members_legal():
     data = sx.load("sample-entities")
-    pool = [sx.HMM(constrained=True), sx.Perceptron(iterations=1, constrained=True)]
+    pool = [sx.HMM(constrained=True), sx.HMM(input_context=1, constrained=True)]
     model = sx.SLE(pool, start=2, steps=1).fit(data.X[:100], data.y[:100])
     assert len(model.members_) == 2
     for labels in model.predict(data.X[100:]):
