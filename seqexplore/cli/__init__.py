@@ -12,6 +12,7 @@ import seqexplore
 from seqexplore.cli.app import app
 from seqexplore.cli.experiments import compare, run
 from seqexplore.cli.inspect import inspect
+from seqexplore.cli.label import label
 from seqexplore.cli.reproduce import reproduce
 from seqexplore.core.errors import InputError
 
@@ -24,6 +25,10 @@ _EXAMPLES: dict[Callable[..., None], list[str]] = {
         "compare tagged.csv --option label=Tag --grid crf.sigma=0.5,1,2 --out results",
     ],
     run: ["run sweep.toml --out results", "run lesson-1.toml lesson-2.toml"],
+    label: [
+        "label results/best.seqmodel new.csv --out labelled.csv",
+        "label tagger.seqmodel sentences.txt --out tagged.conll",
+    ],
     reproduce: ["reproduce ocr --out results", "reproduce ocr --kernel rbf --out results"],
 }
 _EXIT_CODES = "Exit codes: 0 done, 1 bad input, 2 bad usage, 3 some trials failed, 130 interrupted."

@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 from threadpoolctl import threadpool_limits
 
-from tests.benchmarks import app, chains, scaling, selection, trees
+from tests.benchmarks import app, chains, passes, scaling, selection, trees
 from tests.benchmarks.timing import Row, Unavailable
 
 BENCHMARKS = {
@@ -24,6 +24,7 @@ BENCHMARKS = {
     "cores": app.cores,
     "redraw": app.redraw,
     "gaps": scaling.gaps,
+    "passes": passes.evenness,
     "scaling": scaling.scaling,
 }
 
