@@ -84,7 +84,10 @@ class Labelled:
                 return content
             raise InputError("Only one CoNLL-U file can be written back as CoNLL-U. Choose .conll instead.")
         if self._format == "csv":
-            return self._own_table("\t" if kind == "TSV" else self._settings["separator"])
+            own = self._settings["separator"]
+            return self._own_table(
+                "\t" if kind == "TSV" else "," if ending == ".csv" and own == "\t" else own
+            )
         return to_csv(self.frame.round(self._digits), "\t" if kind == "TSV" else ",")
 
     def _kind(self, ending: str) -> str:

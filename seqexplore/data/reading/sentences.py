@@ -66,7 +66,8 @@ def sentence_column(table: RawTable, token: str | None, like: Form | None) -> st
 def spread_out(table: RawTable, column: str, like: Form | None) -> RawTable:
     """A row for each item of that column. The row's other cells are repeated after it."""
     split, how = _splitter(like)
-    table.report.note(f"Each {table.report.unit} of {shown(column)} is split into {how}.")
+    place = table.report.unit if len(table.names) == 1 else f"cell of {shown(column)}"
+    table.report.note(f"Each {place} is split into {how}.")
     sequences: list[list[str]] = []
     rows: list[int] = []
     n_items = 0

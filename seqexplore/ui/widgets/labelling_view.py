@@ -104,23 +104,22 @@ def _label(results: Results, choice: Choice, upload: Upload) -> Labelled:
 
     with st.spinner("Labelling. Models that are no longer in memory are trained again first"):
         found = _labelled.get((results.key, choice.key, probabilities, _key(upload)), compute)
-    table = found.own_ending if found.own_ending == ".tsv" else ".csv"
     with row:
-        _downloads(found, table, f"{file_stem(upload.title.rpartition('.')[0] or upload.title)}-labelled")
+        _downloads(found, f"{file_stem(upload.title.rpartition('.')[0] or upload.title)}-labelled")
     frame = found.frame
     st.dataframe(frame.head(_SHOWN_ROWS), hide_index=True, height=320)
     shown = f" The first {_SHOWN_ROWS} are shown." * (len(frame) > _SHOWN_ROWS)
     done = f"{len(frame):,} items of {upload.title} are labelled.{shown}"
-    st.caption(plain(" ".join([done, *found.notes(table)])))
+    st.caption(plain(" ".join([done, *found.notes(".csv")])))
     return found
 
 
-def _downloads(found: Labelled, table: str, stem: str) -> None:
+def _downloads(found: Labelled, stem: str) -> None:
     """The file's own format comes first."""
-    endings = {KINDS[ending]: ending for ending in (found.own_ending, table, ".xlsx", ".conll", ".jsonl")}
+    endings = {KINDS[ending]: ending for ending in (found.own_ending, ".csv", ".xlsx", ".conll", ".jsonl")}
     for place, (kind, ending) in enumerate(endings.items()):
         st.download_button(
-            kind if place else f"Download {kind}",
+            f"Download {kind}" if place == 0 or kind == "CSV" else kind,
             partial(found.export, ending),
             f"{stem}{ending}",
             "application/octet-stream",
