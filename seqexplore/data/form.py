@@ -19,6 +19,11 @@ class Form:
     labels: list[str]
     reading: dict[str, Any] = field(default_factory=dict)  # empty unless the data came from a file or table
 
+    @property
+    def takes_text(self) -> bool:
+        """Whether an item is one string and nothing else, so that plain text can be labelled."""
+        return len(self.columns) == 1 and not self.n_numbers
+
     @classmethod
     def of(cls, inputs: Inputs, labels: tuple[Any, ...] | list[Any]) -> "Form":
         text = inputs.text

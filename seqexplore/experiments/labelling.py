@@ -3,6 +3,7 @@
 import copy
 import io
 import os
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -93,7 +94,7 @@ def labelled(model: Any, source: Any, form: Form | None, probabilities: str, opt
     predicted = [each for sequence in model.predict(new.inputs) for each in sequence]
     added: dict[str, Any] = {"predicted": pd.Series(predicted)}
     if probabilities != "none" and isinstance(model, Learner) and model.has("probabilities"):
-        marginals = model.item_marginals(new.inputs)  # type: ignore[attr-defined]
+        marginals = model.item_marginals(new.inputs)
         codes = Column.of("label", predicted).codes_in(model.classes_)
         added["probability"] = marginals[np.arange(len(codes)), codes]
         if probabilities == "all":
@@ -121,7 +122,7 @@ def model_of(results: Results, chosen: Trial | Ensemble) -> Learner:
     """
     model = copy.copy(results.model(chosen) if isinstance(chosen, Trial) else chosen.to_learner())
     if model.form_ is not None:
-        model.form_ = Form(**vars(model.form_) | {"reading": dict(results.corpus.X.reading or {})})
+        model.form_ = replace(model.form_, reading=dict(results.corpus.X.reading or {}))
     return model
 
 

@@ -97,8 +97,9 @@ class Schema:
         gaps = np.isnan(numbers)
         if gaps.any():
             numbers = np.where(gaps, self.means, numbers)
-        is_scaled = self.scales and _is_scaled(self.scale, self.number_names)
-        return (numbers - self.means) / self.scales if is_scaled else numbers
+        if self.scales and _is_scaled(self.scale, self.number_names):
+            return (numbers - self.means) / self.scales
+        return numbers
 
     def sparse(self, inputs: Inputs) -> scipy.sparse.csr_array:
         """(items, the features of the training dicts); any other feature is left out."""

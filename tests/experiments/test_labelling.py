@@ -1,5 +1,6 @@
 import io
 import json
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -7,6 +8,7 @@ import pandas as pd
 import pytest
 
 import seqexplore as sx
+from seqexplore.data.reading.unlabelled import read_unlabelled
 from seqexplore.experiments.labelling import label, ranked_trials
 
 
@@ -103,6 +105,8 @@ def sequences(frame, column):
             '{"id": 7, "text": "He paid."}\n{"id": 8, "text": "Lee did"}\n',
             ["He paid .", "Lee did"],
         ),
+        ("a.csv", "id,text\n1,Lee\n2,He paid\n3,Paris\n", ["Lee", "He paid", "Paris"]),
+        ("a.txt", "He paid it\nLee did so\n\nWe left Paris\n", ["He paid it", "Lee did so", "We left Paris"]),
         ("a.txt", "He PRP\npaid VBD\n\nLee NNP\ndid VBD\n", ["He paid", "Lee did"]),
     ],
 )
@@ -210,3 +214,24 @@ def test_a_folder_of_recordings_is_labelled_as_one_table(tmp_path):
     (tmp_path / "b.csv").write_text("seq,heat\n1,93.5\n1,3.5\n")
     frame = label(model, tmp_path)
     assert list(frame["file"] + frame["predicted"]) == ["a.csvcold", "a.csvhot", "b.csvhot", "b.csvcold"]
+
+
+def test_columns_between_spaces_are_not_sentences_to_a_model_of_tabs():
+    model, _ = trained("He\tN\npaid\tV\n\n" * 3)
+    frame = label(model, io.StringIO("He PRP NP B-NP\npaid VBD VP B-VP\n"))
+    assert list(frame["token"] + frame["predicted"]) == ["HeN", "paidV"]
+
+
+def test_a_model_of_one_column_of_a_table_takes_text():
+    model = sx.HMM().fit([pd.DataFrame({"w": ["a", "b"]})], [["A", "B"]])
+    assert "".join(label(model, io.StringIO("a b\nb a a\n"))["predicted"]) == "ABBAA"
+
+
+@pytest.mark.parametrize(
+    "name", ["protein_markers.train", "space_as_character.txt", "mallet_simpletagger.txt", "kaggle_style.csv"]
+)
+def test_the_training_file_itself_gives_the_training_inputs(name):
+    path = Path(__file__).parent.parent / "inputs" / name
+    corpus = sx.read(path)
+    new = read_unlabelled(path, saved(sx.HMM().fit(corpus.X, corpus.y)).form_)
+    assert new.inputs.fingerprint == corpus.X.fingerprint

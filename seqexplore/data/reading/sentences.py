@@ -42,11 +42,9 @@ def split_like(text: str, known: Container[str]) -> list[str]:
 def sentence_column(table: RawTable, token: str | None, like: Form | None) -> str | None:
     """The column whose cells hold several items each, if there is one. `token` is the one expected."""
     head = table.cells.iloc[:_SAMPLE].select_dtypes("str")
-    if table.sparse is not None or (like is not None and like.kind not in ("words", "symbols")):
-        return None
     if table.report.settings.get("format") == "text":
         return "token"
-    if table.grouped:
+    if table.sparse is not None or table.grouped or (like and like.kind not in ("words", "symbols")):
         return None
     named = [token] if token else names.matching(list(head), names.TOKEN)[:1]
     others = names.matching(list(head), SENTENCE_NAMES) if like is None else list(head)
@@ -60,7 +58,11 @@ def sentence_column(table: RawTable, token: str | None, like: Form | None) -> st
         return cell not in whole and (is_unspaced or bool(re.search(r"\S \D", cell)))
 
     longest = max(candidates, key=lambda name: head[name].str.len().sum(), default=None)
-    return longest if longest is not None and head[longest].map(holds_several).mean() > 0.5 else None
+    if longest is None:
+        return None
+    # Many sentences are one word long, and some tokens have a space in them.
+    share = 0.2 if longest != token and names.is_among(longest, ["text", "sentence"]) else 0.5
+    return longest if head[longest].map(holds_several).mean() > share else None
 
 
 def spread_out(table: RawTable, column: str, like: Form | None) -> RawTable:

@@ -151,7 +151,9 @@ def _table(opened: Callable[[], Any], options: ReadOptions, like: Form | None) -
         return detected
     if detected.report.settings.get("format") == "text" and options.format is None:
         layouts.insert(0, replace(options, format="conll"))
-    return _first_fitting(opened, layouts, like) or detected
+    fitting = _first_fitting(opened, layouts, like)
+    # Under a separator that it does not have, any file is one column.
+    return fitting if fitting and (len(fitting.names) > 1 or len(detected.names) == 1) else detected
 
 
 def _first_fitting(opened: Callable[[], Any], layouts: list[ReadOptions], like: Form) -> RawTable | None:
@@ -163,13 +165,12 @@ def _first_fitting(opened: Callable[[], Any], layouts: list[ReadOptions], like: 
 
 
 def _fits(table: RawTable, like: Form) -> bool:
-    takes_text = like.kind in ("words", "symbols")
     if table.report.settings.get("format") == "text":
         lines = [words for line in table.cells["token"].iloc[:200] if len(words := split_words(line)) > 1]
         labels = set(like.labels) - set(".,!?")
         labelled = max(sum(words[at] in labels for words in lines) for at in (0, -1))
         in_columns = like.reading.get("named") is False and labelled > max(1, 0.8 * len(lines))
-        return takes_text and not in_columns
+        return like.takes_text and not in_columns
     if not like.reading:
         return True
     roles = like.reading["roles"]
@@ -177,7 +178,7 @@ def _fits(table: RawTable, like: Form) -> bool:
     if needed <= _training_columns(table, like).keys():
         return True
     is_known = table.named and names.count_known(table.names) > 0
-    return takes_text and is_known
+    return like.takes_text and is_known
 
 
 def _training_columns(table: RawTable, like: Form | None) -> dict[Any, str]:
@@ -221,7 +222,7 @@ def _options_like(table: RawTable, like: Form, places: dict[Any, str], options: 
     nominal = tuple(places.get(name, name) for name in like.columns if name != like.text)
     numeric = tuple(places.get(name, name) for name in like.number_names or ())
     if missing := [name for name in (*nominal, *numeric) if not _has_column(table, name)]:
-        if len(like.columns) == 1 and not like.n_numbers:  # one column of strings may have any name
+        if like.takes_text:  # one column of strings may have any name
             return replace(options, features=())
         raise table.report.error(
             None,

@@ -12,6 +12,7 @@ from seqexplore.data.reading.raw_table import Format, RawTable, Row, tabulate
 
 SENTENCE_NAMES = ["text", "sentence", "token", "word"]
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+_TAG = re.compile(r"[!-`{-~]+|[BIESLU]-.+")  # with no small letters, or as in B-person
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
@@ -46,11 +47,12 @@ def _is_columns(source: InputFile, lines: list[str]) -> bool:
         return True
     if len(set(map(len, rows))) > 1 or len(rows) == 1:
         return False
-    last = {row[-1] for row in rows}
-    ends_sentences = last <= set(".!?") and len(rows[0]) > 2
-    has_tags = not ends_sentences and not any(re.search("[a-z]", each.partition("-")[0]) for each in last)
+    _, *columns = zip(*rows, strict=True)
+    if not columns or (set(columns[-1]) <= set(".!?") and len(columns) > 1):
+        return not columns
     in_blocks = re.search(r"\S[ \t]*\n[^\n]*\S[ \t]*\n[ \t]*\n\s*\S", source.text[:100_000])
-    return bool(in_blocks and not ends_sentences) or (has_tags and all(map(str.isascii, last)))
+    repeats = any(len(set(column)) <= len(column) / 2 for column in columns)
+    return all(map(_TAG.fullmatch, columns[-1])) or (bool(in_blocks) and (repeats or len(columns) == 1))
 
 
 def read(source: InputFile) -> RawTable:
