@@ -329,14 +329,14 @@ def decodings_chart(results: Results, measure: str | None = None) -> Chart | Non
     if losses.empty:
         return None
     decoders = {name: theme.nth_style(n, title) for n, (name, title) in enumerate(DECODING_TITLES.items())}
-    measures = {name: theme.nth_style(0, measure_named(name).title) for name in losses["measure"]}
+    shown = losses.assign(measure=losses["measure"].map(lambda name: measure_named(name).title))
     figure = bars(
-        losses, Field("loss", "Test loss", percent=True), Field("learner"), Field("decoding", styles=decoders)
+        shown, Field("loss", "Test loss", percent=True), Field("learner"), Field("decoding", styles=decoders)
     )
     return Chart(
         "Viterbi against item-by-item decoding",
         losses,
-        panels(figure, losses, Field("measure", styles=measures), independent=["x"]),
+        panels(figure, shown, Field("measure"), independent=["x"]),
         "The same trained models, decoded both ways. Shorter is better.",
     )
 
