@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import altair as alt
+import numpy as np
 import pandas as pd
 
 from seqexplore.charts.bias_variance import upper_first
@@ -208,10 +209,8 @@ def curve_chart(results: Results, along: str, unit: str = "item", part: str = "t
     by_input = along == "input_context"
     styles = {}
     for row in curve.drop_duplicates("learner").itertuples():
-        held = row.window.split(", ")[by_input]
-        styles[row.learner] = theme.learner_style(row.learner)._replace(
-            title=f"{short_title(row.learner)}, {held}"
-        )
+        title = f"{short_title(row.learner)}, {row.window.split(', ')[by_input]}"
+        styles[row.learner] = theme.learner_style(row.learner)._replace(title=title)
     across, shown = plane.y if by_input else plane.x, _shown(curve, part)
     if by_input:
         across = replace(across, domain=None)
@@ -292,14 +291,10 @@ def rivals_chart(results: Results, unit: str = "item") -> Chart:
     <Chart: Windows that are not distinguishable from the best>
     """
     table, plane = windows.cell_table(results, unit).drop(columns="test"), _plane(results, unit, "validation")
-    learners = table["learner"].unique().tolist()
-    table["verdict"] = "none"
-    for learner in table.loc[table["chosen"], "learner"]:
-        own, rivals = table[table["learner"] == learner], windows.rivals(results, learner, unit)
-        table.loc[own.index, "verdict"] = [
-            "best" if row.chosen else "rival" if (row.input_context, row.side) in rivals else "worse"
-            for row in own.itertuples()
-        ]
+    rivals = {name: windows.rivals(results, name, unit) for name in table.loc[table["chosen"], "learner"]}
+    close = [(row.input_context, row.side) in rivals.get(row.learner, ()) for row in table.itertuples()]
+    cases = {"best": table["chosen"], "rival": np.array(close), "worse": table["learner"].isin(rivals)}
+    table["verdict"] = np.select(list(cases.values()), list(cases), "none")
     verdicts = {name: style for name, style in _VERDICTS.items() if name != "none" or not results.complete}
     table = table.drop(columns="chosen")
     up = replace(plane.y, domain=list(plane.y.domain or ())[::-1])
@@ -315,7 +310,7 @@ def rivals_chart(results: Results, unit: str = "item") -> Chart:
         .properties(height={"step": 18})
     )
     caption = "A paired test on the validation data at the 5% level, with Holm's correction in each panel."
-    figure = panels(figure, table, _learners(learners))
+    figure = panels(figure, table, _learners(table["learner"].unique()))
     return Chart(
         "Windows that are not distinguishable from the best", table, figure, _caption(results, caption)
     )

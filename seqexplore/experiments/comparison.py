@@ -194,7 +194,7 @@ def fold_verdict(differences: pd.Series, first: str, second: str) -> str:
     leads = -differences.dropna()
     if leads.empty:
         return f"{first} and {second} cannot be compared: the measure has nothing to count."
-    if leads.mean() < 0:
+    if leads.mean() < -ROUNDING:
         first, second, leads = second, first, -leads
     ahead, tied = int((leads > ROUNDING).sum()), int((leads.abs() <= ROUNDING).sum())
     if tied == len(leads):

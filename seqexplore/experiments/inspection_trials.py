@@ -1,7 +1,6 @@
 """What to inspect in an experiment: its chosen models, its test sequences, and earlier passes."""
 
 import copy
-import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
@@ -16,6 +15,7 @@ from seqexplore.core.errors import InputError, require_in
 from seqexplore.data.conversion import as_inputs
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.inputs import Inputs
+from seqexplore.data.reading.sentences import split_like
 from seqexplore.engine.fitting import one_blas_thread
 from seqexplore.engine.results import Results, require_sweep
 from seqexplore.engine.trial import Trial
@@ -28,7 +28,6 @@ MOST_TYPED = 300  # items
 DECODINGS = ("viterbi", "per-item")
 _MOST_SNAPSHOTS = 120
 _SNAPSHOT_BYTES = 2**28  # for all the passes of one model
-_CLOSING = re.compile(r"(.*\w)([.,;:!?]+)")
 _snapshots: BoundedCache[dict[int, State]] = BoundedCache()
 
 
@@ -124,15 +123,14 @@ def _quoted(tokens: list[str], most: int = 8) -> str:
 
 
 def _tokens(corpus: Corpus, text: str) -> list[str]:
-    """Split text into items like the data's: letters in its case, or words with closing punctuation apart."""
+    """Split text into items like the data's: letters in its case, or words as in any new text."""
     known = set(map(str, (corpus.X.text or corpus.labels).values))
     if corpus.X.kind != "words":
         letters = (letter for letter in text if letter in known or not letter.isspace())
         return [
             each.swapcase() if each not in known and each.swapcase() in known else each for each in letters
         ]
-    cut = [(word, None if word in known else _CLOSING.fullmatch(word)) for word in text.split()]
-    return [token for word, match in cut for token in (match.groups() if match else [word])]
+    return split_like(text, known)
 
 
 def watched_passes(results: Results, trial: Trial) -> list[int]:

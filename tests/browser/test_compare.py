@@ -39,6 +39,8 @@ def test_comparing_learners_over_folds_and_opening_a_confusion_cell(visitor):
     rows = page.locator(".sx-sequence").first
     for text in ("True label", "HMM", "SLE", "Averaged perceptron", true, found):
         expect(rows).to_contain_text(text)
+    rows.scroll_into_view_if_needed()
+    expect(rows.locator("td.marked").first).to_be_in_viewport(ratio=0.9)
 
 
 def test_the_ensemble_is_built_from_the_sweep_with_no_more_training(visitor):

@@ -28,11 +28,11 @@ finally:
 """
 
 
-def corpus(labels, noise):
+def corpus(labels, noise, groups=None):
     random = np.random.default_rng(0)
     codes = [random.integers(len(labels), size=length) for length in random.integers(1, 20, 45)]
     X = [[f"w{code + (random.random() < noise)}" for code in each] for each in codes]
-    return Corpus.from_lists(X, [[labels[code] for code in each] for each in codes])
+    return Corpus.from_lists(X, [[labels[code] for code in each] for each in codes], groups=groups)
 
 
 def half_finished():
@@ -43,6 +43,9 @@ def half_finished():
 CASES = {
     "half finished": half_finished,
     "one perfect model": lambda: run(Spec(corpus(["B-X", "O"], 0), grids={"hmm": {}}), progress=False),
+    "groups left out": lambda: run(
+        Spec(corpus(LABELS, 0.4, list("xyz") * 15), Protocol("leave-one-group-out"), GRIDS), progress=False
+    ),
     "without its data": lambda: replace(
         run(Spec(corpus(LABELS, 0.4), grids=GRIDS), progress=False), fingerprint=""
     ),
@@ -64,6 +67,28 @@ def test_every_view_draws_or_says_what_it_needs(page, case):
         app.run()
         assert not [each.value for each in [*app.exception, *app.error]], view
         assert app.get("vega_lite_chart") or app.info or app.toggle, view
+
+
+def test_grouped_data_can_leave_one_group_out_or_make_as_many_folds_as_it_has_groups():
+    def page(given):
+        from types import SimpleNamespace
+
+        import streamlit as st
+
+        from seqexplore.data.splits import Protocol
+        from seqexplore.ui.pages.compare import _choose_protocol
+
+        st.session_state["protocol-made"] = _choose_protocol(
+            SimpleNamespace(corpus=given, protocol=Protocol())
+        )
+
+    app = AppTest.from_function(page, args=(corpus(LABELS, 0.4, list("xyz") * 15),), default_timeout=120)
+    for method, made in [
+        ("leave-one-group-out", Protocol("leave-one-group-out")),
+        ("k-fold", Protocol("k-fold", k=3)),
+    ]:
+        app.session_state["controls-chosen"] = {"protocol": method}
+        assert app.run().session_state["protocol-made"] == made
 
 
 @pytest.mark.parametrize("page", [compare_page, ensemble_page])

@@ -184,13 +184,14 @@ def _differences(results: Results, measure: str) -> None:
     folds = comparison.fold_differences(results, first, second, measure, size)
     if len(folds) > 1:
         show_chart(charts.fold_differences_chart(results, first, second, measure, size), "by-fold")
+    level = 100 * pairs["confidence"].iloc[0]
     if awaited(results, samples=tested_together(results, sample)):
         pairs = pairs.drop(columns="distinguishable")
     _table(
         pairs.dropna(axis="columns", how="all"),
         "Every pair",
         "pairs",
-        f"The intervals are at {pairs['confidence'].iloc[0]:.2%}, so that one leaves out zero just where the "
+        f"The intervals are at {level:.4g}%, so that one leaves out zero just where the "
         "corrected p is at most 0.05. A p-value is the chance of so large a difference between two equally "
         "good models. The sign-flip test swaps their answers on random sequences or groups, and only its "
         "corrected p decides. The t-test is the paper's. McNemar's test counts the sequences that just one "
