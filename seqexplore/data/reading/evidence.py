@@ -46,13 +46,11 @@ _FRACTION = re.compile(r"[-+(]?\d*[.,]\d*[1-9]\d*([eE][-+]?\d+)?\)?")
 
 def counts_positions(cells: pd.Series) -> Array | None:
     """Where a column such as 1 2 3 1 2 starts again, or None if it does not count like that."""
-    if cells.iloc[0] not in ("0", "1", 0, 1) and not re.fullmatch("0+1?", str(cells.iloc[0])):
-        return None
     if cells.dtype.kind != "f" and not cells.str.fullmatch("[0-9]{1,9}").all():
         return None
     numbers = cells.astype("float64").to_numpy()
     restarts = numbers == numbers[0]
-    counting = (restarts[1:] | (np.diff(numbers) == 1)).all()
+    counting = numbers[0] in (0, 1) and (restarts[1:] | (np.diff(numbers) == 1)).all()
     return restarts if counting and restarts.mean() < 0.6 and numbers.max() > numbers[0] + 1 else None
 
 
@@ -133,7 +131,7 @@ class Contents:
 def _mostly_tags(counts: dict[str, int]) -> bool:
     plain = _NOTHING | set("OBI")
     tags = sum(n for value, n in counts.items() if value in plain or SPAN_TAG.fullmatch(value))
-    return tags >= 0.95 * sum(counts.values())
+    return tags >= 0.9 * sum(counts.values())
 
 
 def rank_labels(columns: list[Contents], named: list[str]) -> list[Candidate]:
@@ -191,7 +189,7 @@ def _from_values(column: Contents, columns: list[Contents]) -> Iterator[str]:
         yield "it is mostly empty"
     elif sum(len(value) * n for value, n in counts.items() if " " in value) > 25 * size:
         yield "it holds long remarks"
-    elif column is not columns[-1] and counts_positions(column.cells) is not None:
+    elif column is columns[0] and counts_positions(column.head) is not None:
         yield "it counts the items"
     elif counts.keys() != {"O"} and column.is_steady:
         yield "it never changes within a sequence"

@@ -158,8 +158,8 @@ class _Casting:
                 f"{shown(best.column)} is taken for the label, and {shown(rest[0].column)} is the runner-up. "
                 "Choose that as the label if it is the one to predict."
             )
-        reasons = [reason for reason, points in best.evidence if points > 0]
-        return (best.column,), ", and ".join(reasons[:2]) or "a guess: least speaks against it"
+        reasons = (reason for reason, points in best.evidence if points > 0)
+        return (best.column,), next(reasons, "a guess: least speaks against it")
 
     def _named_like_labels(self) -> list[str]:
         named = [name for name in self._named(names.LABEL) if not self._contents(name).is_measurement]
@@ -243,6 +243,7 @@ class _Casting:
         if named := [name for name in named if not self._numbers_the_tokens(name)]:
             return (named[0],), _BY_NAME
         left = [name for name in self.free if not self._why_unused(name) and name not in self.nominal]
+        left = [name for name in left if not self._contents(name).span_tags]
         texts = [name for name in left if not self._is_numeric(name)]
         if not self.table.named:
             if len(left) == 1 and left[0] not in self.numeric and not self._contents(left[0]).is_measurement:

@@ -40,6 +40,13 @@ def test_the_label_is_judged_by_its_content(content, label, features):
     assert (roles.label, roles.features) == (label, features)
 
 
+def test_nested_tags_are_not_taken_for_tokens():
+    assert reading("O B-LOC Port\nB-X I-LOC Alder\n\nO B-PER Ann\n").corpus.tokens == [
+        ["Port", "Alder"],
+        ["Ann"],
+    ]
+
+
 def test_a_close_choice_names_the_runner_up_and_its_evidence():
     nested = examine(INPUTS / "nested_ner_columns.tsv")
     assert "'column 2' is taken for the label, and 'column 3' is the runner-up" in nested.notes[0]

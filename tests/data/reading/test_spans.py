@@ -230,6 +230,12 @@ def test_a_broken_record_is_named(record, message):
         reading(lines({"text": TEXTS[1], "label": SPANS[1]}, record))
 
 
+def test_a_broken_first_span_does_not_leave_only_the_entities_read():
+    good = {"text": TEXTS[1], "label": studio(TEXTS[1], SPANS[1])}
+    with pytest.raises(InputError, match=r"line 1: .* is not a span"):
+        reading(lines(good | {"label": [good["label"][0] | {"start": None}]}, good))
+
+
 WEBANNO = """#FORMAT=WebAnno TSV 3.3
 #T_SP=de.tudarmstadt.ukp.dkpro.core.api.lexmorph.type.pos.POS|PosValue|coarseValue
 #T_SP=de.tudarmstadt.ukp.dkpro.core.api.ner.type.NamedEntity|identifier|value

@@ -99,11 +99,11 @@ def rows(source: InputFile, separator: str, quoted: bool) -> Iterator[Row]:
             hashes or (not (inside and separator == " ") and _is_comment(line, separator, width))
         ):
             report.tally("Comment lines skipped", number)
-        elif width > 1 and ((line[0] == "<" and _BOUNDARY.fullmatch(line)) or (bare_ends and line == "end")):
+        elif ((line[0] == "<" and _BOUNDARY.fullmatch(line)) or (bare_ends and line == "end")) and width > 1:
             report.tally("Lines such as <> taken as boundaries", number)
             inside = False
             yield number, ()
-        elif line.startswith("-DOCSTART-"):
+        elif line[0] == "-" and line.startswith("-DOCSTART-"):
             report.tally("-DOCSTART- lines taken as boundaries", number)
             inside = False
             yield number, ()

@@ -76,8 +76,10 @@ def _check_size(source: InputFile) -> None:
     if len(source.sample) < len(places):
         places = places[:1]
     lines = [text[text.rfind("\n", 0, at) + 1 : max(text.find("\n", at), 0) or None] for at in places]
-    density = sum(_count_items(line) / (len(line) + 1) for line in lines) / len(lines)
-    if density * len(text) > 0.8 * limits.MAX_ITEMS:
+    estimates = [len(text) * _count_items(line) // (len(line) + 1) for line in lines]
+    if len(estimates) > 1:
+        check_items(source.report, min(estimates))  # too many even by the sparsest line
+    if sum(estimates) / len(estimates) > 0.8 * limits.MAX_ITEMS:
         total = 0
         for _, line in source.lines():
             if (total := total + _count_items(line)) > limits.MAX_ITEMS:
@@ -180,6 +182,8 @@ def _is_one_sequence(items: list[Any]) -> bool:
 
 def _from_spacy(report: ReadingNotes, values: list[tuple[int, Any]]) -> list[tuple[int, Any]]:
     """spaCy's pairs of a text and its annotations, and the nested documents of its version 2."""
+    if all(isinstance(value, dict) and "paragraphs" not in value for _, value in values):
+        return values
     records: list[tuple[int, Any]] = []
     for place, value in values:
         if isinstance(value, list) and list(map(type, value)) == [str, dict]:

@@ -18,10 +18,11 @@ _BRACKET = re.compile(r"\[[A-Z]*|\]|={5,}")  # around the chunks, and between th
 def recognise(source: InputFile) -> str | None:
     lines = [words for line in source.sample if not _is_comment(line) and (words := _words(line))]
     mark = _likely_mark(source)
-    if _share(source, mark) < 0.75 or (mark != "/" and all(len(words) == 1 for words in lines)):
+    share = _share(_sample_words(source), mark)
+    if share < 0.75 or (mark != "/" and all(len(words) == 1 for words in lines)):
         return None
     in_columns = len({len(words) for words in lines}) == 1 and len(lines[0]) > 1
-    if in_columns and (_share(source, mark) < 1 or all("\t" in line.strip() for line in source.sample)):
+    if in_columns and (share < 1 or all("\t" in line.strip() for line in source.sample)):
         return None
     return f"words are followed by {mark} and a tag"
 
@@ -59,14 +60,14 @@ def _is_comment(line: str) -> bool:
     return line.startswith("# ")
 
 
-def _share(source: InputFile, mark: str) -> float:
-    words = _sample_words(source)
-    pairs = [word.rpartition(mark) for word in words]
+def _share(words: list[str], mark: str) -> float:
+    pairs = [word.rpartition(mark) for word in words if mark in word]
     return sum(bool(token and _TAG.fullmatch(tag)) for token, _, tag in pairs) / max(len(words), 1)
 
 
 def _likely_mark(source: InputFile) -> str:
-    return max(_MARKS, key=lambda mark: _share(source, mark))
+    words = _sample_words(source)
+    return max(_MARKS, key=lambda mark: _share(words, mark))
 
 
 def _rows(source: InputFile, mark: str, between: int) -> Iterator[Row]:
@@ -74,16 +75,17 @@ def _rows(source: InputFile, mark: str, between: int) -> Iterator[Row]:
     # The Penn Treebank gives each chunk a line, so only blank lines and rules end its sentences.
     chunks = [line.strip() for line in source.sample if "[" in split_words(line)[:1]]
     wrapped = bool(chunks) and all(line.endswith("]") and line.count("[ ") == 1 for line in chunks)
+    has_brackets = any(sign in source.text for sign in ("[", "]", "====="))
     for number, line in source.lines():
         if _is_comment(line):
             source.report.tally("Comment lines skipped", number)
             continue
-        words = _words(line)
-        if "[" in line and len(words) < len(split_words(line)):
+        words = _words(line) if has_brackets else split_words(line)
+        if has_brackets and "[" in line and len(words) < len(split_words(line)):
             source.report.tally("Lines whose brackets around chunks are left out", number)
         for word in words:
             cells = word.rsplit(mark, between + 1)
-            if len(cells) < between + 2 or not cells[0] or not cells[-1]:
+            if len(cells) != between + 2 or not cells[0] or not cells[-1]:
                 form = f"{between + 2} fields with {mark} between them. Give it all of them"
                 form = form if between else f"a word, then {mark}, then a tag. Give it both"
                 raise source.report.error(number, f"{shown(word)} is not {form}.")

@@ -96,26 +96,23 @@ def _has_a_label_for_each_item(fields: dict[str, Any]) -> bool:
 
 def _span_fields(records: list[Record]) -> list[str]:
     """The fields that hold spans, the preferred first. Most texts may well have none."""
-    found: dict[str, None] = {}
-    empty: dict[str, None] = {}
-    later = (each for each in records[_LOOK_AHEAD:] if not found and any(map(each[1].get, _SPANS)))
+    votes: dict[str, int] = {}  # lists of spans count for a field, and other lists against it
+    later = (each for each in records[_LOOK_AHEAD:] if any(map(each[1].get, _SPANS)))
     for _, whole in chain(records[:_LOOK_AHEAD], islice(later, 1)):
         fields = _opened(whole)
         if not any(isinstance(value, str) for value in fields.values()) and not _first(fields, _TOKENS):
             continue
         for name, value in fields.items():
-            if value == [] and name in _SPANS:
-                empty[name] = None
-            elif isinstance(value, list) and value and name not in _TOKENS:
-                if _is_task(value[0]) or _spans_in(value[0]):
-                    found[name] = None
-                elif name in _SPANS and not found:
-                    return []
+            if isinstance(value, list) and name not in _TOKENS and (value or name in _SPANS):
+                # A span counts double, so that a broken one is reported and does not hide the rest.
+                vote = 0 if not value else 2 if _is_task(value[0]) or _spans_in(value[0]) else -1
+                votes[name] = votes.get(name, 0) + vote
+    found = [name for name in votes if votes[name] > 0]
     first = _opened(records[0][1])
-    if not found and not isinstance(first.get("text"), str):
-        return []
-    ranked = sorted(found or empty, key=lambda name: _SPANS.index(name) if name in _SPANS else len(_SPANS))
-    return ranked or (["ents"] if "sents" in first or _lacks_words(first.get("tokens")) else [])
+    if not found and isinstance(first.get("text"), str) and all(votes.get(name, 0) == 0 for name in _SPANS):
+        is_unmarked = "_input_hash" in first or "sents" in first or _lacks_words(first.get("tokens"))
+        found = [name for name in votes if not votes[name]] or ["spans"] * is_unmarked
+    return sorted(found, key=lambda name: _SPANS.index(name) if name in _SPANS else len(_SPANS))
 
 
 def _lacks_words(tokens: Any) -> bool:
@@ -145,7 +142,7 @@ def _spans_in(entry: Any) -> list[Span]:
     if not (_WHOLE.fullmatch(start) and _WHOLE.fullmatch(end)):
         return []
     quoted = entry["text"] if isinstance(entry.get("text"), str) else None
-    kinds = [text_of(each) for each in (kind if isinstance(kind, list) else [kind])]
+    kinds = [text_of(each).strip() for each in (kind if isinstance(kind, list) else [kind])]
     return [Span(int(float(start)), int(float(end)), each, quoted) for each in kinds if each]
 
 
