@@ -8,6 +8,18 @@ from seqexplore.ui.session.uploads import add_upload, set_unlabelled, unlabelled
 CSV = b"sentence,word,pos,tag\n1,a,N,X\n1,b,V,Y\n"
 
 
+def test_many_or_numbered_files_are_recordings_of_one_dataset(empty_home):
+    def uploaded(*names):
+        return add_upload("visitor", [(name, b"x,label\n0.5,a\n1.5,b\n") for name in names])
+
+    assert uploaded("walk1.csv", "walk2.csv").files == {"train": "2 files.zip"}
+    assert len(uploaded(*"abcd").source.load()) == 4
+    parts = uploaded("ann.csv", "bob.csv", "cy.csv")
+    assert len(parts.source.load().parts) == 3
+    joined = parts.as_recordings().with_option("cut", 1).source.load()
+    assert (joined.parts, len(set(joined.groups))) == ({}, 3)
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("SEQEXPLORE_HOME", str(tmp_path))

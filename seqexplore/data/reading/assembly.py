@@ -39,7 +39,7 @@ def assemble(table: RawTable, roles: Roles, options: ReadOptions) -> Assembled:
     numbers = _sequence_numbers(table, roles)
     owners = None if roles.group is None else _owners(table, roles)
     if owners is not None and roles.group not in roles.sequence:
-        numbers = _within_groups(table, numbers, owners, is_marked=not roles.sequence and numbers.any())
+        numbers = _within_groups(table, numbers, owners, is_marked=not roles.sequence and bool(numbers.any()))
     part_of_row = None if roles.split is None else _part_numbers(table, roles.split)
     if part_of_row is not None:  # ids may start again in each part
         numbers = pd.factorize(numbers * 3 + part_of_row)[0]

@@ -105,16 +105,15 @@ class Contents:
         return bool(inside.all() and not itself.any() and np.mean(roots == 1) > 0.8 and numbers.max() > 1)
 
     @cached_property
-    def counts_rows(self) -> bool:
-        """From any number on, even if it was saved with five digits, as 1e+05."""
-        if len(self.head) < 4 or not self.is_numeric:
+    def is_rounded_count(self) -> bool:
+        """A count of the rows that was saved with five digits, as 1e+05, so that its values repeat."""
+        if len(self.head) < 4 or self.cells.dtype.kind == "f" or not self.is_numeric:
             return False
         numbers = pd.to_numeric(self.head, errors="coerce").to_numpy(np.float64)
         if not np.isfinite(numbers).all():
             return False
-        rounded = any("e+" in value for value in self.counts)
-        error = np.abs(numbers - numbers[0] - np.arange(len(numbers)))
-        return bool(rounded and (error <= 1e-4 * numbers).all()) or (len(error) > 50 and not error.any())
+        counts = np.abs(numbers - numbers[0] - np.arange(len(numbers))) <= 1e-4 * numbers
+        return bool(counts.all() and self.cells.str.contains("e+", regex=False).any())
 
     @property
     def is_steady(self) -> bool:

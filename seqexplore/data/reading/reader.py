@@ -167,7 +167,7 @@ def _parts_of(
     if options.split is None and "train" in parts and len(parts) > 1 and "" not in parts:
         report.decide("files", f"{len(members):,}, in parts", "their names say training or held-out")
         return sorted(told, key=lambda each: PARTS.index(each[0]))
-    report.decide("files", f"{len(members):,}, each a recording", "their names do not divide them into parts")
+    report.decide("files", f"{len(members):,}, each a recording", "their names tell no parts")
     return members
 
 
@@ -200,7 +200,7 @@ def _same_roles(table: RawTable, first: RawTable, roles: Roles, options: ReadOpt
         token=if_present(roles.token, options.token),
         sequence=roles.sequence
         if roles.sequence and own >= set(map(names.key, roles.sequence))
-        else options.sequence,
+        else (() if alike and not roles.sequence else options.sequence),
         split=roles.split or "",
         group=if_present(roles.group, options.group or ""),
         features=roles.features,

@@ -30,7 +30,8 @@ def check_text(source: InputFile) -> None:
         )
     uneven = len({len(split_words(line)) for line in lines}) > 2
     if uneven and all(map(_PRONUNCIATION.fullmatch, lines)) and "\n\n" not in source.text.strip("\n"):
-        raise source.report.error(None, _unaligned(*lines[0].split(maxsplit=1)))
+        word, sounds = lines[0].split(maxsplit=1)
+        raise source.report.error(None, _unaligned(word, sounds))
 
 
 def _in_columns(lines: list[str]) -> bool:

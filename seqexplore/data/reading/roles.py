@@ -204,7 +204,7 @@ class _Casting:
         if len(self.free) > 1 and not self._is_named((first := self.free[0]), names.TOKEN + names.ORDER):
             cells = self.cells[first]
             contents = self._contents(first)
-            if not contents.is_measurement and _comes_in_runs(cells) and not contents.counts_rows:
+            if not contents.is_measurement and _comes_in_runs(cells) and not contents.is_rounded_count:
                 yield first, "a guess: each of its values fills one stretch of rows"
 
     def _group(self, sequence: tuple[str, ...]) -> tuple[tuple[str, ...], str]:
@@ -302,4 +302,4 @@ class _Casting:
         if len(self.free) < 2 and "token" not in self.taken.values():
             return False
         is_index = self.table.named and name == "column 1" and cells.is_unique
-        return is_index or counts_positions(cells) is not None or self._contents(name).counts_rows
+        return is_index or counts_positions(cells) is not None or self._contents(name).is_rounded_count

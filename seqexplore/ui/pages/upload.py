@@ -96,7 +96,7 @@ def _show(upload: Upload) -> None:
             upload_controls.role_controls(upload, found.columns, found.roles)
         with st.container(horizontal=True):
             if len(found.columns) > 1 or "group" in upload.options or groups:
-                upload_controls.group_control(upload, found.columns, groups and groups.name)
+                upload_controls.group_control(upload, found.columns, groups.name if groups else None)
             if "cut" in upload.options or _needs_cutting(found):
                 upload_controls.cut_control(upload)
     with st.container():

@@ -54,10 +54,10 @@ def read(source: InputFile) -> RawTable:
             source.report.note(
                 f"MISC has BIO tags under {shown(key)}. Choose that as the label to learn them."
             )
-    offered = {key: partial(_misc_column, table, key, values) for key, values in keys.items()}
+    table.offered |= {key: partial(_misc_column, table, key, values) for key, values in keys.items()}
     if "# newdoc" in source.text:
-        offered["document"] = partial(_documents, source, table)
-    return replace(table, grouped=True, defaults=defaults, offered=offered)
+        table.offered["document"] = partial(_documents, source, table)
+    return replace(table, grouped=True, defaults=defaults)
 
 
 def _misc_keys(table: RawTable) -> dict[str, set[str]]:
