@@ -34,12 +34,13 @@ def _unseen_error(truth: Truth, predicted: Array) -> Tally:
 
 
 def _balanced_error(truth: Truth, predicted: Array) -> Tally:
-    def by_label(counts: Array) -> scipy.sparse.csr_array:
-        # Copies, since SciPy may sort a matrix's own arrays in place.
-        entries = (counts.astype(np.float64), truth.labels.astype(np.int32), truth.offsets.copy())
-        return scipy.sparse.csr_array(entries, shape=(len(truth), len(truth.names)))
-
-    return Tally(by_label(predicted != truth.labels), by_label(np.ones(len(predicted))))
+    shape, counts = (len(truth), len(truth.names)), (predicted != truth.labels, np.ones(len(predicted)))
+    rows = np.repeat(np.arange(len(truth)), truth.lengths)
+    # Plain arrays are far quicker, unless most sequences lack most labels.
+    if shape[0] * shape[1] <= 10 * len(predicted):
+        cells = rows * shape[1] + truth.labels
+        return Tally(*(np.bincount(cells, each, shape[0] * shape[1]).reshape(shape) for each in counts))
+    return Tally(*(scipy.sparse.csr_array((1.0 * each, (rows, truth.labels)), shape) for each in counts))
 
 
 # For both F1 measures: 1 - F1 = (missed + spurious) / (true + predicted).

@@ -91,9 +91,10 @@ def test_bad_requests_name_the_remedy():
 
 
 @pytest.mark.filterwarnings("ignore:y_pred contains classes")
-def test_balanced_error_is_one_minus_scikit_learn_s_balanced_accuracy():
+@pytest.mark.parametrize("n_labels", [5, 300])
+def test_balanced_error_is_one_minus_scikit_learn_s_balanced_accuracy(n_labels):
     random = np.random.default_rng(0)
     labels, predicted = random.choice(3, 60, p=[0.8, 0.15, 0.05]), random.choice(4, 60)
-    truth = Truth(labels, offsets_of([10, 45, 5]), tuple("abcde"))
+    truth = Truth(labels, offsets_of([10, 45, 5]), tuple(map(str, range(n_labels))))
     expected = 1 - metrics.balanced_accuracy_score(labels, predicted)
     assert loss("balanced_error", truth, predicted) == pytest.approx(expected)
