@@ -300,7 +300,7 @@ def best_windows(results: Results, unit: str = "item") -> pd.DataFrame:
     'baseline'
     """
     chosen = [best_cell(measured) for measured in cells(results, unit).values()]
-    rows = [
+    rows: list[tuple[Any, ...]] = [
         (
             cell.learner,
             cell.window,
