@@ -8,7 +8,7 @@ import numpy as np
 
 import seqexplore as sx
 from seqexplore.learners.registry import FAMILIES, PAPER_LEARNERS
-from tests.benchmarks.timing import Row
+from tests.benchmarks.timing import Row, timed
 
 MOST_RATIO = 2
 MOST_SECONDS = 330  # three minutes on two cores, with time to read the data and report
@@ -19,7 +19,9 @@ def pass_seconds(model, corpus):
     clock = [time.process_time()]
     with warnings.catch_warnings(action="ignore"):
         model.fit(corpus.X, corpus.labels, lambda *_: clock.append(time.process_time()))
-    return np.diff(clock if len(clock) > 1 else [*clock, time.process_time()])
+    if len(clock) == 1:
+        return np.array([timed(lambda: model.fit(corpus.X, corpus.labels)).seconds])
+    return np.diff(clock)
 
 
 def settings(family, corpus):
@@ -38,9 +40,9 @@ def evenness():
             continue
         family.build().fit(train.X[:20], train.y[:20])  # compiles or loads the machine code
         fits = [pass_seconds(family.build(**params), train) for params in settings(family, train)]
-        total += sum(map(np.sum, fits)) if name in PAPER_LEARNERS else 0
-        # A cliff may come late, so each fit's later half is measured. It is also free of the setting up.
-        means = [seconds[len(seconds) // 2 :].mean() for seconds in fits]
+        total += float(np.concatenate(fits).sum()) if name in PAPER_LEARNERS else 0
+        # The first pass also sets the fit up, so it counts only where it is the only one.
+        means = [seconds[min(1, len(seconds) - 1) :].mean() for seconds in fits]
         ratio = max(means) / min(means)
         detail = (
             f"{min(means):.3g} to {max(means):.3g} s; {sum(map(np.sum, fits)):.0f} s for {len(fits)} fits"

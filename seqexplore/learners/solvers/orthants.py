@@ -40,5 +40,5 @@ def project(point: Array, previous: Array, steepest: Array) -> float:
             now = now if ((now > 0) & (side > 0)) | ((now < 0) & (side < 0)) else zero
             point[row, label] = now
             part += steepest[row, label] * (now - before)
-        promised += part
+        promised += float(part)
     return promised
