@@ -94,6 +94,7 @@ def test_the_printed_link_makes_a_browser_the_owner_and_it_keeps_what_it_had(vis
     visitor.open("experiments")
     expect(page.get_by_text("hmm.alpha=0.51")).to_be_visible()
     expect(hint).to_have_count(0)
+    assert (app_home / "server.log").read_text().count("?owner=") == 1  # requests are not logged
 
 
 def test_no_page_asks_an_outside_host_for_anything(visitor):

@@ -48,9 +48,15 @@ def test_the_report_has_what_was_typed_without_enter(visitor, tmp_path):
 
 def test_a_live_run_chooses_no_cell_for_the_visitor(visitor):
     page = visitor.open(f"{WINDOWS},window-bagged-c45&seed=7").page
-    # A slow browser answers each redraw with the values of the one before.
-    visitor.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": 3})
-    visitor.run()
+    # On a slow line, a request to redraw carries the values of the redraw before last.
+    page.evaluate("""() => {
+        const send = WebSocket.prototype.send;
+        WebSocket.prototype.send = function (data) {
+            const copy = data.slice();
+            setTimeout(() => send.call(this, copy), 1600);
+        };
+    }""")
+    visitor.run().page.wait_for_timeout(2000)
     assert not re.search(r"classifier=|cell\.", page.url)
     named = page.get_by_role("combobox", name="Classifier", exact=True).input_value()
     expect(page.locator(".st-key-table-cell")).to_contain_text(f"{named} at IC")

@@ -51,8 +51,7 @@ def is_owner() -> bool:
 
 @asynccontextmanager
 async def welcome(_: object) -> AsyncIterator[None]:
-    """As the server starts: hide tracebacks, print its two links, and open the owner's browser."""
-    st.set_option("client.showErrorDetails", "none")
+    """As the server starts: print its two links, and open the owner's browser."""
     address = _address()
     print(
         f"\n  Open seqexplore as its owner (keep this link to yourself):\n"
