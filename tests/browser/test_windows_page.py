@@ -24,4 +24,5 @@ def test_a_grid_is_run_and_a_cell_is_clicked(visitor):
     expect(page.locator(".st-key-chart-moving g.role-mark text").get_by_text("<", exact=True)).to_have_count(
         1
     )
+    expect(page.get_by_text("Training never saw")).to_contain_text("“<”")
     visitor.settle()

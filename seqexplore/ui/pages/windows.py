@@ -12,6 +12,7 @@ from seqexplore.engine.spec import Spec
 from seqexplore.experiments.context import windows
 from seqexplore.experiments.declared import markov_order
 from seqexplore.learners.registry import FAMILIES, family
+from seqexplore.reports.verdicts import no_verdict
 from seqexplore.ui.session.running import experiment_page
 from seqexplore.ui.widgets import controls, window_cell
 from seqexplore.ui.widgets.clicks import show_clickable
@@ -197,7 +198,7 @@ def _best(results: Results, unit: str) -> None:
     if len(windows.cells(results, unit)) > 1:
         transfer = charts.transfer_chart(results, unit)
         show_chart(transfer, "transfer")
-        st.markdown(plain(_transfer_verdict(transfer.data)))
+        st.markdown(plain(no_verdict(results) if results.provisional else _transfer_verdict(transfer.data)))
 
 
 def _transfer_verdict(costs: pd.DataFrame) -> str:

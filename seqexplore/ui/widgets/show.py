@@ -15,7 +15,7 @@ from seqexplore.core.cells import with_index
 from seqexplore.core.errors import InputError
 from seqexplore.core.files import file_stem
 from seqexplore.engine.provisional import mark
-from seqexplore.reports.tables import Table, escape_markdown
+from seqexplore.reports.tables import Table, escape_markdown, percent_decimals
 from seqexplore.ui.session import pins
 from seqexplore.ui.session.downloads import accept_late_clicks
 from seqexplore.ui.session.messages import for_the_page
@@ -107,8 +107,11 @@ def show_table(
         _heading(
             mark(Table(title, frame, tuple(percent), caption, provisional), *pins.current_origins()), key
         )
+        decimals = {name: percent_decimals(shown[name]) for name in percent}
         shown = shown.assign(**{name: 100 * shown[name].astype(float) for name in percent})
-        columns = {name: st.column_config.NumberColumn(format="%.2f%%") for name in percent}
+        columns = {
+            name: st.column_config.NumberColumn(format=f"%.{places}f%%") for name, places in decimals.items()
+        }
         columns |= options.pop("column_config", {})
         state = st.dataframe(
             shown, hide_index=True, column_config=columns, key=key, placeholder="", **options

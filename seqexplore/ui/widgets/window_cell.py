@@ -15,7 +15,7 @@ from seqexplore.experiments.context import windows
 from seqexplore.experiments.context.window_models import tree_outline, window_steps
 from seqexplore.experiments.context.windows import Cell, Place
 from seqexplore.experiments.declared import markov_order
-from seqexplore.experiments.inspection_trials import can
+from seqexplore.experiments.inspection_trials import Example, can, unseen_hint
 from seqexplore.learners.windows.sliding_window import SlidingWindow
 from seqexplore.ui.widgets import controls
 from seqexplore.ui.widgets.sequences import show_items, show_sequence
@@ -126,6 +126,8 @@ def moving_window(results: Results, cell: Cell) -> None:
     inputs = _sequence(results, cell)
     items = inputs.text.tolist() if inputs.text else [f"x{place + 1}" for place in range(inputs.n_items)]
     labels = model.predict(inputs)[0]
+    if controls.chosen("cell.text") and (hint := unseen_hint(results, cell.trials[0], Example(inputs, None))):
+        st.info(plain(hint), icon=":material/lightbulb:")
     show_chart(
         charts.moving_window_chart(window_steps(items, labels, model.window), model.window.left), "moving"
     )
