@@ -31,6 +31,8 @@ def test_run_trains_what_was_typed_without_enter(visitor, delay):
     page.get_by_role("textbox", name="HMM: alpha").fill("0.21, 0.22")
     press_run(page, delay)
     expect(page.get_by_text("Finished: 2 trials")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_text("This needs 5 fits")).to_be_visible()
     visitor.open("experiments")
     expect(page.get_by_role("button", name="Reopen")).to_have_count(2)
 
@@ -47,7 +49,7 @@ def test_the_report_has_what_was_typed_without_enter(visitor, tmp_path):
 
 
 def test_a_live_run_chooses_no_cell_for_the_visitor(visitor):
-    page = visitor.open(f"{WINDOWS},window-bagged-c45&seed=7").page
+    page = visitor.open(f"{WINDOWS}&seed=7").page
     # On a slow line, a request to redraw carries the values of the redraw before last.
     page.evaluate("""() => {
         const send = WebSocket.prototype.send;

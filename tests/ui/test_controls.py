@@ -1,10 +1,13 @@
 """The shared controls: typed grids, values that move by themselves, and the sidebar's split."""
 
+from types import SimpleNamespace
+
 import pytest
 from streamlit.testing.v1 import AppTest
 
 from seqexplore.engine.grids import parse_values
 from seqexplore.learners.registry import family
+from seqexplore.ui.widgets import controls
 from seqexplore.ui.widgets.show import plain
 
 PAGE = """
@@ -64,3 +67,14 @@ def test_the_sidebar_states_the_split_that_the_page_runs():
     setup = "lambda data: data.spec({'hmm': {}}, method='k-fold', k=4, train_sizes=(20, 40))"
     caption = opened(f"running.experiment_page({setup}, print)", data="digits").sidebar.caption[0].value
     assert caption.startswith("In each of this page's 8 splits, 15 to 30 train, 5 to 10 choose settings")
+
+
+@pytest.mark.parametrize(("context", "size"), [({"is_history_navigation": False}, 2), ({}, 1)])
+def test_an_earlier_address_undoes_no_choice_unless_the_visitor_may_have_gone_back(
+    context, size, monkeypatch
+):
+    monkeypatch.setattr(controls, "get_script_run_ctx", lambda: SimpleNamespace(**context))
+    app = opened('controls.number("Size", "size", 5, 1, 9)', size="1")
+    app.number_input[0].set_value(2).run()
+    app.query_params["size"] = "1"
+    assert app.run().number_input[0].value == size

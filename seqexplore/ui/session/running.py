@@ -126,13 +126,15 @@ def run_panels(
         for each in plans:
             queue.submit(each, owner, link=link)
     st.session_state.pop(_ASKED, None)
-    timer = pace()
+    timer, setup_changed = pace(), controls.watch()
     st.session_state.setdefault("plans-shown", set()).update(each.key for each in plans)
 
     @st.fragment(run_every=timer)
     def panel() -> None:
-        if pace() != timer or _ASKED in st.session_state:
-            st.rerun()  # a fragment can neither change its own timer nor see the setup, so run the whole page
+        # A fragment cannot change its own timer. Nor can it redo the setup, though a click in it may bring
+        # along what was typed there. So run the whole page.
+        if pace() != timer or setup_changed() or _ASKED in st.session_state:
+            st.rerun()
         running = any(job.running for job in jobs())
         results = [queue.results(each, owner) for each in plans]
         with st.container(horizontal=True, vertical_alignment="center", key="run-status"):

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlencode
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from seqexplore.charts.toolkit.theme import learner_style
 from seqexplore.core.cache import BoundedCache
@@ -141,6 +142,12 @@ def query() -> str:
     return urlencode(_shown(), safe=",")
 
 
+def watch() -> Callable[[], bool]:
+    """A function that says whether any control drawn so far has been changed since this call."""
+    then = {key: chosen(key) for key in _drawn()}
+    return lambda: any(chosen(key) != text for key, text in then.items())
+
+
 def start_page(page: str) -> None:
     """Take in a link that the visitor followed. The shell calls this before every full run."""
     state = st.session_state
@@ -148,7 +155,7 @@ def start_page(page: str) -> None:
         forget(_page_keys().__contains__)
         state["controls-written"] = {}
     link = st.query_params.to_dict()
-    followed = bool(link) and link != state.get("controls-written")
+    followed = bool(link) and link != state.get("controls-written") and not _is_late(page, link)
     if followed:
         # A link that names its data holds a whole setup, so it replaces the visitor's earlier choices.
         state["controls-chosen"] = dict(link) if "data" in link else _chosen() | link
@@ -165,6 +172,13 @@ def write_url() -> None:
         st.query_params.from_dict(_shown())
     st.session_state["controls-written"] = _shown()
     _behind_address.put(_address(st.session_state.get("controls-page", ""), _shown()), dict(_chosen()))
+
+
+def _is_late(page: str, link: dict[str, str]) -> bool:
+    """Whether this is an address that the page has since rewritten, sent by a click made just before."""
+    went_back = getattr(get_script_run_ctx(), "is_history_navigation", True)
+    same_page = st.session_state.get("controls-page") == page
+    return same_page and not went_back and _address(page, link) in _behind_address
 
 
 def _address(page: str, link: dict[str, str]) -> tuple[str, str, frozenset[tuple[str, str]]]:
