@@ -1,6 +1,7 @@
 from types import SimpleNamespace
 
 import pytest
+import streamlit as st
 from streamlit.runtime.media_file_manager import MediaFileManager
 from streamlit.runtime.memory_media_file_storage import MemoryMediaFileStorage
 from streamlit.testing.v1 import AppTest
@@ -34,7 +35,7 @@ def test_one_session_never_gets_the_file_of_another(monkeypatch):
     downloads._forward(files)
 
     def draw(content):
-        monkeypatch.setattr(downloads, "_session", lambda: content)
+        monkeypatch.setattr(st, "session_state", {})
         return files.add_deferred(lambda: content, "text/plain", "csv", element_id="csv")
 
     mine, _ = draw(b"mine"), draw(b"theirs")

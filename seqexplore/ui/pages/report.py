@@ -7,7 +7,7 @@ import streamlit as st
 
 from seqexplore.core.files import file_stem
 from seqexplore.reports.pinboard import Pin, Pinboard
-from seqexplore.ui.session.downloads import accept_late_clicks
+from seqexplore.ui.session.downloads import download_with_typing
 from seqexplore.ui.session.pins import pinboard
 from seqexplore.ui.shell import page
 from seqexplore.ui.widgets.show import choose_size, plain, plain_problem, show
@@ -48,28 +48,23 @@ def _downloads(board: Pinboard) -> None:
             on_change=lambda: board.rename(st.session_state["report-title"].strip() or "Report"),
         )
         stem = file_stem(board.title)
-        accept_late_clicks()
-        st.download_button(
+        download_with_typing(
             "Download the report",
             lambda: board.report().to_html(),
             f"{stem}.html",
             "text/html",
-            key="report-page",
             type="primary",
             icon=":material/download:",
-            on_click="ignore",
             help="One web page with everything in it. It opens anywhere, and prints to PDF.",
         )
         with st.popover("Figures and data"):
             st.caption("A zip for your own document: charts as SVG and PDF, tables as LaTeX, numbers as CSV.")
             size = choose_size("report-size")
-            st.download_button(
+            download_with_typing(
                 "Download the zip",
                 lambda: board.report().to_zip(size),
                 f"{stem}.zip",
                 "application/zip",
-                key="report-zip",
-                on_click="ignore",
             )
 
 

@@ -77,7 +77,7 @@ def _text_file(results: Results, text: str, name: str, language: str) -> None:
     if results.spec.data.dataset is None:
         st.caption(plain(f"Keep it in the same folder as your data, {results.spec.data.title}."))
     label = "Download the spec" if language == "toml" else "Download the program"
-    st.download_button(label, lambda: text, name, key=f"run-share-{language}", on_click="ignore")
+    st.download_button(label, text, name, key=f"run-share-{language}", on_click="ignore")
     st.code(text, language, height=420 if text.count("\n") > 22 else "content")
 
 
