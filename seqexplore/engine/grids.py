@@ -37,7 +37,7 @@ def parse_values(learner: Family, name: str, text: str) -> list[Any]:
 
 def split_values(text: str) -> list[str]:
     """A comma parts two values, unless it can only mark thousands."""
-    words = []
+    words: list[str] = []
     for run in re.findall(r"[^\s;]+", text):
         if _THOUSANDS.fullmatch(run.rstrip(",")) and _PADDED_GROUP.search(run):
             run = run.replace(",", "")

@@ -1,6 +1,6 @@
 """One cell of the Windows page: its numbers, its mistakes, its tree and its moving window."""
 
-from typing import cast
+from typing import Any, cast
 
 import pandas as pd
 import streamlit as st
@@ -97,7 +97,7 @@ def _mistakes(results: Results, cell: Cell) -> None:
         names = {"true": "True label", "predicted": "Answer", "items": "Items"}
         table: pd.DataFrame = confused[list(names)].rename(columns=names)
         caption = "Select a row to see examples."
-        options = {
+        options: dict[str, Any] = {
             "on_select": "rerun",
             "selection_mode": "single-row",
             "height": "auto" if len(table) < 8 else 290,
