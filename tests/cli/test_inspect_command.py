@@ -23,6 +23,14 @@ def test_it_prints_the_reading_and_takes_options():
         assert part in output
 
 
+def test_it_shows_the_evidence_and_reads_several_files_with_groups():
+    path = INPUTS / "nested_ner_columns.tsv"
+    output = " ".join(printed(path, path, path).split())
+    assert output.startswith("9 sequences in 3 groups (by file)")
+    assert "column 3 +16 it holds BIO tags (+14); it is the last column (+2)" in output
+    assert printed(path, path, path, "--group", "").startswith("9 sequences, 39 items")
+
+
 def test_brief_output_is_the_same_however_the_file_was_saved(tmp_path):
     original = INPUTS / "interleaved_sensors.csv"
     saved = tmp_path / "other.txt"

@@ -8,7 +8,7 @@ from seqexplore.ui.session.uploads import add_upload, set_unlabelled, unlabelled
 CSV = b"sentence,word,pos,tag\n1,a,N,X\n1,b,V,Y\n"
 
 
-def test_many_or_numbered_files_are_recordings_of_one_dataset(empty_home):
+def test_many_or_numbered_files_are_recordings_of_one_dataset():
     def uploaded(*names):
         return add_upload("visitor", [(name, b"x,label\n0.5,a\n1.5,b\n") for name in names])
 
@@ -78,9 +78,9 @@ def test_a_column_leaves_its_old_role():
 
 def test_limits(monkeypatch):
     monkeypatch.setattr(uploads, "MAX_UPLOADS", 1)
+    upload = add_upload("ann", [("a.csv", CSV)])
     with pytest.raises(InputError, match="at most three"):
-        add_upload("ann", [("a.csv", CSV)] * 4)
-    add_upload("ann", [("a.csv", CSV)])
+        upload.with_files([("a.csv", CSV)] * 3)
     with pytest.raises(LimitError, match="Delete one"):
         add_upload("ann", [("a.csv", CSV)])
 
