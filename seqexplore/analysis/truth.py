@@ -7,11 +7,21 @@ import numpy as np
 from seqexplore.core.arrays import Array
 
 
+class Foreign(str):
+    """A label that outside predictions use and the data lacks. It is never right."""
+
+
+def own_names(names: tuple[str, ...]) -> tuple[str, ...]:
+    """The data's own labels. They alone decide whether labels mark spans."""
+    return tuple(name for name in names if not isinstance(name, Foreign))
+
+
 @dataclass(frozen=True, eq=False)
 class Truth:
     """True labels of some sequences, flat. A prediction is an integer array like `labels`.
 
-    Labels are numbered as first seen in training; those that training never saw come last.
+    Labels are numbered as first seen in training; those that training never saw follow, and then any
+    `Foreign` ones.
     """
 
     labels: Array  # (items,) numbers into `names`
