@@ -1,4 +1,4 @@
-"""Ways to score predictions. Every measure is a loss from 0 to 1, so lower is always better."""
+"""Ways to score predictions. Every measure is a loss from 0 to 1, though readers see 1 − F1 as F1."""
 
 from collections.abc import Iterable
 
@@ -7,12 +7,13 @@ import pandas as pd
 import scipy.sparse
 
 from seqexplore.analysis.scoring import Measure, Tally, count_by_sequence, one_ratio
-from seqexplore.analysis.spans import find_spans, is_bio, matched
+from seqexplore.analysis.spans import ALL_TYPES, UNTYPED, find_spans, is_bio, matched, span_types
 from seqexplore.analysis.truth import Truth
 from seqexplore.core.arrays import Array
 from seqexplore.core.errors import InputError
 
 DEFAULT_MEASURE = "average_loss"
+SPAN_F1 = "span_f1_loss"
 
 
 def _average_loss(truth: Truth, predicted: Array) -> Tally:
@@ -104,21 +105,23 @@ MEASURES: dict[str, Measure] = {
         ),
         Measure(
             "macro_f1_loss",
-            "1 − macro F1",
-            "One minus the mean F1 of the labels, so that a rare label counts as much as a common one. "
+            "Macro F1",
+            "The mean F1 of the labels, so that a rare label counts as much as a common one. "
             "F1 is the harmonic mean of precision and recall.",
             _macro_f1_loss,
             additive=False,
+            is_f1=True,
         ),
         Measure(
-            "span_f1_loss",
-            "1 − span F1",
-            "One minus the F1 of whole spans, such as names, as conlleval computes it. "
+            SPAN_F1,
+            "Span F1",
+            "The F1 of whole spans, such as names, as conlleval computes it. "
             "A span is right only when its start, end and type all are.",
             _span_f1_loss,
             _has_spans,
             needs="labels that mark spans, such as B-PER, I-PER and O",
             additive=False,
+            is_f1=True,
         ),
     )
 }
@@ -136,6 +139,11 @@ def applicable(truths: Iterable[Truth]) -> list[str]:
     """The names of the measures that make sense on all of these."""
     given = list(truths)
     return [name for name, measure in MEASURES.items() if all(map(measure.applies, given))]
+
+
+def usual_measure(truths: Iterable[Truth]) -> str:
+    """What the app chooses by until it is told otherwise: span F1 where all of these mark spans."""
+    return SPAN_F1 if all(map(_has_spans, truths)) else DEFAULT_MEASURE
 
 
 def require_applicable(measure: str | Measure, truth: Truth, place: str) -> Measure:
@@ -168,6 +176,30 @@ def label_scores(truth: Truth, predicted: Array) -> pd.DataFrame:
         scores = {"precision": right / found, "recall": right / true, "f1": 2 * right / (true + found)}
     frame = pd.DataFrame({"label": truth.names, "items": true, "predicted": found, **scores})
     return frame[true + found > 0].reset_index(drop=True)
+
+
+def span_scores(truth: Truth, predicted: Array) -> pd.DataFrame:
+    """Precision, recall and F1 of whole spans: a first row, `type` ALL_TYPES, then one for each type.
+
+    `entities` counts the true spans, `predicted` the found ones and `right` those that are both. With
+    nothing found, precision is NaN. Untyped spans have the first row alone.
+    """
+    true, found = (find_spans(each, truth.offsets, truth.names) for each in (truth.labels, predicted))
+    types = span_types(truth.names)
+    counts = pd.DataFrame(
+        {
+            name: np.bincount(spans.kind, minlength=len(types))
+            for name, spans in {"entities": true, "predicted": found, "right": matched(true, found)}.items()
+        },
+        index=types,
+    )
+    each_type = counts[counts.any(axis=1) & any(types)].rename(index={"": UNTYPED}).sort_index()
+    rows = pd.concat([counts.sum().to_frame(ALL_TYPES).T, each_type])
+    return rows.assign(
+        precision=rows["right"] / rows["predicted"],
+        recall=rows["right"] / rows["entities"],
+        f1=2 * rows["right"] / (rows["entities"] + rows["predicted"]),
+    ).reset_index(names="type")
 
 
 def confusion(truth: Truth, predicted: Array) -> Array:

@@ -9,9 +9,13 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from seqexplore.analysis.truth import Truth
 from seqexplore.core.arrays import Array
+
+_LOSSES = ("loss", "train", "validation", "test")  # these columns hold losses, as do those named "…_loss"
+_DIFFERENCES = ("difference", "gap")  # of two losses
 
 
 class Tally(NamedTuple):
@@ -26,6 +30,8 @@ class Tally(NamedTuple):
 
 @dataclass(frozen=True)
 class Measure:
+    """What is computed, stored and chosen by is always a loss. An F1 is turned round only to be shown."""
+
     name: str
     title: str
     help: str
@@ -33,6 +39,52 @@ class Measure:
     applies: Callable[[Truth], bool] = lambda _: True
     needs: str = ""  # what `applies` asks of the data
     additive: bool = True  # one ratio whose total the predictions do not change, so a t-test can be used
+    is_f1: bool = False  # the loss is 1 − F1, and readers see the F1
+
+    @property
+    def noun(self) -> str:
+        """As in "validation loss"."""
+        return "F1" if self.is_f1 else "loss"
+
+    @property
+    def plural(self) -> str:
+        return "F1 scores" if self.is_f1 else "losses"
+
+    @property
+    def better(self) -> str:
+        return "higher" if self.is_f1 else "lower"
+
+    @property
+    def best(self) -> str:
+        return "highest" if self.is_f1 else "lowest"
+
+    def shown(self, loss: Any) -> Any:
+        """A loss (a number, a column or an `Estimate`) as readers see it."""
+        return 1 - loss if self.is_f1 else loss
+
+    def shown_table(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """A frame with its losses and their differences as readers see them, under the same names."""
+        return frame.assign(**self._as_f1(frame))
+
+    def with_f1(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """A frame that keeps its losses, and has each F1 too: `test_f1`, `f1_low`, `f1_difference`."""
+
+        def renamed(name: str) -> str:
+            if name.endswith("loss"):
+                return name.removesuffix("loss") + "f1"
+            return f"{name}_f1" if name in _LOSSES else f"f1_{name}"
+
+        return frame.assign(**{renamed(name): column for name, column in self._as_f1(frame).items()})
+
+    def _as_f1(self, frame: pd.DataFrame) -> dict[str, pd.Series]:
+        if not self.is_f1:
+            return {}
+        turned = {name: 1 - frame[name] for name in frame if name in _LOSSES or name.endswith("_loss")}
+        turned |= {name: 0 - frame[name] for name in frame if name in _DIFFERENCES}
+        if "low" in frame:  # the ends of an interval: of the difference if there is one, else of the loss
+            origin = 0 if "difference" in frame else 1
+            turned |= {"low": origin - frame["high"], "high": origin - frame["low"]}
+        return turned
 
 
 def ratio(wrong: Array, total: Array) -> Array:

@@ -11,7 +11,7 @@ import scipy.sparse
 import scipy.special
 
 from seqexplore.analysis.estimates import ALPHA, ROUNDING, Estimate, holm, in_points, together
-from seqexplore.analysis.measures import measure_named, tally
+from seqexplore.analysis.measures import DEFAULT_MEASURE, measure_named, tally
 from seqexplore.analysis.scoring import Measure, Tally, count_by_sequence, ratio
 from seqexplore.analysis.truth import Truth
 from seqexplore.core.arrays import Array
@@ -131,14 +131,16 @@ def p_text(p_value: float) -> str:
     return "< 0.001" if p_value < 0.001 else f"{math.ceil(1000 * p_value - 1e-9) / 1000:.3f}"
 
 
-def verdict(pair: Mapping[str, Any], where: str = "on this test set") -> str:
+def verdict(
+    pair: Mapping[str, Any], where: str = "on this test set", measure: str | Measure = DEFAULT_MEASURE
+) -> str:
     """A row of `pair_table` as one plain sentence."""
     better, worse = pair["first"], pair["second"]
     gain, low, high = -pair["difference"], -pair["high"], -pair["low"]
     if np.isnan(gain):
         return f"{better} and {worse} cannot be compared {where}: the measure has nothing to count."
     if abs(gain) < ROUNDING:
-        return f"{better} and {worse} tie {where}: their losses are the same."
+        return f"{better} and {worse} tie {where}: their {measure_named(measure).plural} are the same."
     if gain < 0:
         better, worse, gain, low, high = worse, better, -gain, -high, -low
     lead, least, most = in_points(gain, low, high)

@@ -13,13 +13,14 @@ _LABEL = re.compile(r"O|[BIMELSU](-.+)?", re.DOTALL)
 # Other alphabets use these letters too. So without types, labels need the first letters of one of these
 # pairs, and no others than the second.
 _UNTYPED = (("BI", "BIOES"), ("IOE", "IOE"), ("BI", "BILOU"), ("BLU", "BILOU"), ("BME", "BMOES"))
+ALL_TYPES, UNTYPED = "All types", "No type"
 _SLIPS = 0.1  # the share of the spans that may break a rule which is still taken to hold
 
 
 class Spans(NamedTuple):
     first: Array  # items, in order
     last: Array
-    kind: Array  # equal numbers mean equal types
+    kind: Array  # a place in `span_types`
 
 
 class _Scheme(NamedTuple):
@@ -35,6 +36,11 @@ def is_bio(names: tuple[str, ...]) -> bool:
         return False
     is_typed = any("-" in name for name in names)
     return is_typed or any(set(needed) <= set(names) <= set(allowed) for needed, allowed in _UNTYPED)
+
+
+def span_types(names: tuple[str, ...]) -> list[str]:
+    """The types that the labels name. That of O, and of a label without a type, is ""."""
+    return list(dict.fromkeys(name[2:] for name in names))
 
 
 def find_spans(labels: Array, offsets: Array, names: tuple[str, ...]) -> Spans:
@@ -99,10 +105,10 @@ def _edges(marks: Array, continues: Array, found: Array, touching: Array) -> Arr
 
 @lru_cache(maxsize=16)
 def _scheme(names: tuple[str, ...]) -> _Scheme:
-    kinds: dict[str, int] = {}
+    kinds = {kind: place for place, kind in enumerate(span_types(names))}
     return _Scheme(
         np.array([name != "O" for name in names]),
         np.array([name[0] in "IMEL" for name in names]),
         np.array([name[0] in "BIM" for name in names]),
-        np.array([kinds.setdefault(name[2:], len(kinds)) for name in names], np.int32),
+        np.array([kinds[name[2:]] for name in names], np.int32),
     )

@@ -5,8 +5,9 @@ import numpy as np
 import pandas as pd
 
 from seqexplore.analysis.estimates import ROUNDING
+from seqexplore.analysis.scoring import Measure
 from seqexplore.analysis.significance import p_text
-from seqexplore.charts.sweeps import baseline_note, caveats, interval_note, loss_field
+from seqexplore.charts.sweeps import baseline_note, caveats, interval_note, loss_field, measure_of
 from seqexplore.charts.toolkit import theme
 from seqexplore.charts.toolkit.builders import Field, bars, lines, pickable, tooltips
 from seqexplore.charts.toolkit.chart import Chart, records
@@ -59,10 +60,11 @@ def ranking_chart(results: Results, size: int | None = None, measure: str | None
     baseline = board.loc[board["learner"] == BASELINE, "test_loss"].item()
     board, folds = _spread(results, board, measure), folds[folds["learner"] != BASELINE]
     loss = loss_field(results, measure, "test_loss", interval=("low", "high"))
-    several = folds["fold"].nunique() > 1
+    scale, several = measure_of(results, measure), folds["fold"].nunique() > 1
     figure = bars(board, loss, Field("learner", domain=list(board["learner"])), dots=True)
     if several:
-        ticks = alt.Chart(records(folds)).mark_tick(color=theme.MUTED, size=7, thickness=1.5, yOffset=11)
+        ticks = alt.Chart(records(loss.shown(folds)))
+        ticks = ticks.mark_tick(color=theme.MUTED, size=7, thickness=1.5, yOffset=11)
         ticks = ticks.encode(x="test_loss:Q", y="learner:O", tooltip=tooltips(folds, loss))
         figure = alt.layer(*figure.layer, ticks, data=figure.data)
     explained = (
@@ -72,9 +74,10 @@ def ranking_chart(results: Results, size: int | None = None, measure: str | None
     )
     return Chart(
         f"{loss.title} on the test data: {results.spec.data.title}",
-        folds if several else board,
+        scale.with_f1(folds if several else board),
         figure.properties(height={"step": 36}),
-        f"Lower is better. {explained}{baseline_note(baseline)}{caveats(results)}",
+        f"{scale.better.capitalize()} is better. {explained}"
+        f"{baseline_note(baseline, scale)}{caveats(results)}",
     )
 
 
@@ -111,6 +114,8 @@ def matrix_chart(results: Results, sample: int = 0, measure: str | None = None) 
     if awaited(results, samples=tested_together(results, sample)):
         verdicts, caption = _NO_VERDICT, "Pairs are coloured once the trials are in."
         cells["verdict"] = "none"
+    scale = measure_of(results, measure)
+    cells = scale.shown_table(cells)
     shown = cells[["first", "second", "difference", "low", "high", "verdict"]].assign(
         p=cells["p_holm"].map(p_text), _text=cells["difference"].map(_signed_points)
     )
@@ -125,8 +130,8 @@ def matrix_chart(results: Results, sample: int = 0, measure: str | None = None) 
     painted = base.mark_rect().encode(color=theme.colour("verdict", verdicts))
     text = base.mark_text(color="black").encode(text="_text:N")
     return Chart(
-        "Paired differences in test loss: row minus column, in percentage points",
-        pairs,
+        f"Paired differences in test {scale.noun}: row minus column, in percentage points",
+        scale.with_f1(pairs),
         alt.layer(
             *pickable(base, painted, ["first", "second"]), text, data=records(shown), height={"step": 30}
         ),
@@ -151,9 +156,11 @@ def _matrix_caption(pairs: pd.DataFrame) -> str:
     )
 
 
-def differences_figure(frame: pd.DataFrame, rows: Field, title: str) -> alt.LayerChart:
+def differences_figure(
+    frame: pd.DataFrame, rows: Field, title: str, measure: Measure | None = None
+) -> alt.LayerChart:
     """A dot at each `difference`, from `low` to `high`, against a rule at zero."""
-    value = Field("difference", title, percent=True, zero=True, interval=("low", "high"))
+    value = Field("difference", title, percent=True, zero=True, interval=("low", "high"), measure=measure)
     figure = bars(frame, value, rows, dots=True)
     zero = alt.Chart(records(pd.DataFrame({"difference": [0]}))).mark_rule(strokeDash=list(theme.DOTTED))
     return alt.layer(*figure.layer, zero.encode(x="difference:Q"), data=figure.data, height=figure.height)
@@ -187,12 +194,12 @@ def fold_differences_chart(
     <Chart: HMM minus Most frequent label, fold by fold>
     """
     differences = comparison.fold_differences(results, first, second, measure, size)
-    ours, theirs = title_of(first), title_of(second)
+    ours, theirs, scale = title_of(first), title_of(second), measure_of(results, measure)
     return Chart(
         f"{ours} minus {theirs}, fold by fold",
-        differences,
-        differences_figure(differences, Field("fold", "Fold"), "Difference in test loss"),
-        f"Left of zero, {ours} has the lower loss. "
+        scale.with_f1(differences),
+        differences_figure(differences, Field("fold", "Fold"), f"Difference in test {scale.noun}", scale),
+        f"{'Right' if scale.is_f1 else 'Left'} of zero, {ours} has the {scale.better} {scale.noun}. "
         f"{interval_note(differences, results.truth(0), '95% intervals for this pair alone, fold by fold,')} "
         "Folds share training data, so look for a difference that keeps its sign.",
     )
@@ -226,7 +233,7 @@ def size_chart(results: Results, measure: str | None = None) -> Chart:
     explained = f" The bands are {bands}." if board["low"].notna().any() else ""
     return Chart(
         f"{loss.title} against training size",
-        board,
+        measure_of(results, measure).with_f1(board),
         lines(board, _sizes(board), loss, Field("learner")).properties(height=380),
         f"Test data. Settings and SLE's members are chosen again at each size.{explained}",
     )
@@ -300,16 +307,18 @@ def cost_chart(results: Results, size: int | None = None, measure: str | None = 
     time, loss = Field("seconds", "CPU seconds", log=True), loss_field(results, measure, "test_loss")
     color, _, shape = theme.channels("learner", theme.styles("learner", board["learner"]), dashes=False)
     # SLE is sometimes a single model, so its star goes under that learner's marker.
-    points = alt.Chart(records(board.sort_values("learner", key=lambda names: names != SLE)))
+    points = alt.Chart(records(loss.shown(board).sort_values("learner", key=lambda names: names != SLE)))
     points = points.mark_point(
         filled=True, opacity=1, size=alt.expr(f"datum.learner === '{SLE}' ? 340 : 130")
     )
     place = {"x": alt.X(**time.number(board)), "y": alt.Y(**loss.number(board))}
+    scale = measure_of(results, measure)
     return Chart(
         f"{loss.title} against training time",
-        board,
+        scale.with_f1(board),
         points.encode(**place, color=color, shape=shape, tooltip=tooltips(board, time, loss)),
-        "Down and left is better. Each time is that of the setting shown; SLE's is that of its members.",
+        f"{'Up' if scale.is_f1 else 'Down'} and left is better. "
+        "Each time is that of the setting shown; SLE's is that of its members.",
     )
 
 

@@ -10,7 +10,7 @@ import contourpy
 import numpy as np
 import pandas as pd
 
-from seqexplore.charts.sweeps import loss_field, parameter_field
+from seqexplore.charts.sweeps import loss_field, measure_of, parameter_field
 from seqexplore.charts.toolkit import theme
 from seqexplore.charts.toolkit.builders import PICK, Field, heatmap, panels, tooltips
 from seqexplore.charts.toolkit.chart import Chart, records
@@ -73,6 +73,7 @@ def outlines(cells: pd.DataFrame, surface: Surface, edges: Array) -> Iterator[tu
 def contours(frame: pd.DataFrame, surface: Surface) -> Any:
     """Filled bands, with a dot on each measured cell. Rows whose value is NaN leave a gap."""
     x, y, value, by = surface[:4]
+    frame = value.shown(frame)
     measured = frame[frame[value.name].notna()]
     edges = band_edges(measured[value.name].to_numpy(np.float64) if len(measured) else np.zeros(1))
     unit = 100 if value.percent else 1
@@ -165,12 +166,14 @@ def surface_chart(
     grid = results.spec.grids[learner]
     if not exact:
         across, up = (replace(each, domain=_numbers(grid[each.name])) for each in (across, up))
-    surface = Surface(across, up, loss_field(results, measure, part), reverse=True)
-    title = f"{theme.learner_style(learner).title}: {_PART_NAMES[part]} loss by {across.title} and {up.title}"
+    scale = measure_of(results, measure)
+    surface = Surface(across, up, loss_field(results, measure, part), reverse=not scale.is_f1)
+    scored = f"{_PART_NAMES[part]} {scale.noun}"
+    title = f"{theme.learner_style(learner).title}: {scored} by {across.title} and {up.title}"
     caption = "Lighter is better. Blank areas were not measured."
     if exact:
-        return Chart(title, cells, exact_values(cells, surface), caption)
-    return Chart(title, cells, contours(cells, surface), f"{caption} {contour_key(cells)}")
+        return Chart(title, scale.with_f1(cells), exact_values(cells, surface), caption)
+    return Chart(title, scale.with_f1(cells), contours(cells, surface), f"{caption} {contour_key(cells)}")
 
 
 def contour_key(cells: pd.DataFrame) -> str:

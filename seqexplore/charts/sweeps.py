@@ -3,6 +3,7 @@
 import pandas as pd
 
 from seqexplore.analysis.measures import measure_named
+from seqexplore.analysis.scoring import Measure
 from seqexplore.analysis.truth import Truth
 from seqexplore.charts.toolkit.builders import Field, bars, lines
 from seqexplore.charts.toolkit.chart import Chart
@@ -17,9 +18,13 @@ from seqexplore.learners.registry import FAMILIES
 _OBJECTIVES = {"objective": "Objective (primal)", "dual": "Dual: a lower bound", "mistakes": "Mistakes"}
 
 
+def measure_of(results: Results, measure: str | None) -> Measure:
+    return measure_named(measure or results.spec.measure)
+
+
 def loss_field(results: Results, measure: str | None, column: str = "loss", **details: object) -> Field:
-    title = measure_named(measure or results.spec.measure).title
-    return Field(column, title, percent=True, **details)  # type: ignore[arg-type]
+    chosen = measure_of(results, measure)
+    return Field(column, chosen.title, percent=True, measure=chosen, **details)  # type: ignore[arg-type]
 
 
 def parameter_field(learner: str, name: str, frame: pd.DataFrame) -> Field:
@@ -59,9 +64,9 @@ def loss_curve_chart(results: Results, learner: str, parameter: str, measure: st
     curve = loss_curve(results, learner, parameter, measure)
     across = parameter_field(learner, parameter, curve)
     figure = lines(curve, across, loss_field(results, measure), Field("part"), marked="chosen")
-    return Chart(
-        f"{learner_style(learner).title}: loss against {across.title}", curve, figure.properties(height=230)
-    )
+    scale = measure_of(results, measure)
+    title = f"{learner_style(learner).title}: {scale.noun} against {across.title}"
+    return Chart(title, scale.with_f1(curve), figure.properties(height=230))
 
 
 def leaderboard_chart(results: Results, measure: str | None = None) -> Chart:
@@ -87,20 +92,23 @@ def leaderboard_chart(results: Results, measure: str | None = None) -> Chart:
     """
     board = leaderboard(results, measure)
     board = board[board["size"] == board["size"].max()]
-    caption = f"Shorter is better.{caveats(results)}"
+    scale = measure_of(results, measure)
+    caption = f"{'Longer' if scale.is_f1 else 'Shorter'} is better.{caveats(results)}"
     is_baseline = board["learner"] == BASELINE
     baseline = board.loc[is_baseline, "test_loss"].max()
-    if baseline > 2 * board.loc[~is_baseline, "test_loss"].max():  # its bar would dwarf the others
+    # Its bar would dwarf the others, or, as an F1, be too short to see.
+    if scale.is_f1 or baseline > 2 * board.loc[~is_baseline, "test_loss"].max():
         board = board[~is_baseline]
-        caption += baseline_note(baseline)
+        caption += baseline_note(baseline, scale)
     shown = board[["learner", "setting", "validation_loss", "test_loss"]]
     loss = loss_field(results, measure, "test_loss")
     title = f"{loss.title} on the test data: {results.spec.data.title}"
-    return Chart(title, shown, bars(shown, loss, Field("learner")), caption)
+    return Chart(title, scale.with_f1(shown), bars(shown, loss, Field("learner")), caption)
 
 
-def baseline_note(loss: float) -> str:
-    return "" if pd.isna(loss) else f" Always answering with the most frequent label loses {loss:.1%}."
+def baseline_note(loss: float, measure: Measure) -> str:
+    outcome = f"{'has an F1 of' if measure.is_f1 else 'loses'} {measure.shown(loss):.1%}"
+    return "" if pd.isna(loss) else f" Always answering with the most frequent label {outcome}."
 
 
 def interval_note(frame: pd.DataFrame, truth: Truth, what: str = "95% intervals") -> str:

@@ -1,13 +1,17 @@
 """Loss against a learner's parameters, and what to be wary of in the choice."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import pandas as pd
 
+from seqexplore.analysis.measures import usual_measure
 from seqexplore.core.errors import InputError
 from seqexplore.core.parameters import Parameter
 from seqexplore.data.splits import PARTS
+from seqexplore.engine.plan import draw_samples
 from seqexplore.engine.results import Results, require_sweep
+from seqexplore.engine.spec import Spec
 from seqexplore.engine.trial import Trial, format_value
 from seqexplore.experiments.declared import declaration
 from seqexplore.experiments.uncertainty import awaited
@@ -17,6 +21,11 @@ class Caution(NamedTuple):
     learner: str
     parameter: str | None
     message: str
+
+
+def with_usual_measure(spec: Spec) -> Spec:
+    """The experiment as the app sets it up: chosen by span F1, if its validation data marks spans."""
+    return replace(spec, measure=usual_measure(each.truth["validation"] for each in draw_samples(spec)))
 
 
 def varied_parameters(results: Results, learner: str) -> list[str]:

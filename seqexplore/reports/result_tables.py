@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from seqexplore.analysis.measures import MEASURES
+from seqexplore.analysis.measures import DEFAULT_MEASURE, MEASURES
 from seqexplore.charts.comparison import title_of
-from seqexplore.charts.sweeps import loss_field
+from seqexplore.charts.sweeps import measure_of
 from seqexplore.engine.results import Results
 from seqexplore.experiments import comparison
 from seqexplore.experiments.leaderboard import SLE, leaderboard
@@ -12,7 +12,8 @@ from seqexplore.reports.tables import Table
 
 
 def leaderboard_table(results: Results, measure: str | None = None) -> Table:
-    board = leaderboard(results, measure)
+    scale = measure_of(results, measure)
+    board = scale.shown_table(leaderboard(results, measure))
     names = {"learner": "Learner", "setting": "Chosen setting" if results.complete else "Best setting so far"}
     names |= {"size": "Training size"} if board["size"].nunique() > 1 else {}
     losses = {"validation_loss": "Validation", "test_loss": "Test"}
@@ -22,10 +23,10 @@ def leaderboard_table(results: Results, measure: str | None = None) -> Table:
     notes = {
         "The setting is the one that did best in most folds.": board["folds"].max() > 1,
         "SLE, the Structured Learning Ensemble, combines the models that do best together on validation "
-        "data, which flatters its validation loss.": SLE in set(board["learner"]),
+        f"data, which flatters its validation {scale.noun}.": SLE in set(board["learner"]),
     }
     return Table(
-        f"Leaderboard: {loss_field(results, measure).title.lower()}",
+        f"Leaderboard: {scale.title[0].lower()}{scale.title[1:]}",
         shown[list(names)].rename(columns=names),
         list(losses.values()),
         " ".join(note for note, applies in notes.items() if applies),
@@ -36,27 +37,30 @@ def leaderboard_table(results: Results, measure: str | None = None) -> Table:
 def size_table(results: Results, measure: str | None = None) -> Table:
     """The paper's Table 1."""
     wide = leaderboard(results, measure).pivot(index="learner", columns="size", values="test_loss")
-    wide = wide.sort_values(wide.columns[-1]).rename(index=title_of, columns="{:,}".format)
-    title = f"{loss_field(results, measure).title} by number of training sequences"
+    scale = measure_of(results, measure)
+    wide = scale.shown(wide.sort_values(wide.columns[-1])).rename(index=title_of, columns="{:,}".format)
+    title = f"{scale.title} by number of training sequences"
     return Table(title, wide.rename_axis(index="Learner", columns=None).reset_index(), tuple(wide.columns))
 
 
 def measures_table(results: Results, size: int, measure: str | None = None) -> Table:
     scores = comparison.all_measures(results, size, measure).sort_values(measure or results.spec.measure)
     titles = {name: MEASURES[name].title for name in scores.columns[1:]}
+    scores = scores.assign(**{name: MEASURES[name].shown(scores[name]) for name in titles})
     shown = scores.assign(learner=scores["learner"].map(title_of)).rename(
         columns={"learner": "Learner", **titles}
     )
     caption = " ".join(f"{MEASURES[name].title}: {MEASURES[name].help}" for name in titles)
+    caption = f"A higher F1 is better; for the others, lower is. {caption}"
     return Table("Every measure on the test data", shown, tuple(titles.values()), caption)
 
 
-def decisions_table(means: pd.DataFrame) -> Table:
+def decisions_table(means: pd.DataFrame, measure: str = DEFAULT_MEASURE) -> Table:
     """The rows of `ablation.decision_means`, laid out as the paper's Table 2 but with a column per size."""
-    wide = means.pivot_table("test_loss", ["decision", "choice"], "size", sort=False)
+    scale = MEASURES[measure]
+    wide = scale.shown_table(means).pivot_table("test_loss", ["decision", "choice"], "size", sort=False)
     wide = wide.rename(columns="Trained on {:,}".format).rename_axis(
         index=["Decision", "Choice"], columns=None
     )
-    return Table(
-        "Mean test loss of the eight variants that make each choice", wide.reset_index(), tuple(wide.columns)
-    )
+    title = f"Mean test {scale.noun} of the eight variants that make each choice"
+    return Table(title, wide.reset_index(), tuple(wide.columns))

@@ -36,7 +36,8 @@ def pair_verdict(results: Results, sample: int, first: str, second: str, measure
     pairs = comparison.both_orders(comparison.paired_differences(results, sample, measure))
     pair = pairs[(pairs["first"] == first) & (pairs["second"] == second)].iloc[0].to_dict()
     where = "on this test set" if len(samples) == 1 else "on the groups left out"
-    return significance.verdict(pair | {"first": title_of(first), "second": title_of(second)}, where)
+    titles = {"first": title_of(first), "second": title_of(second)}
+    return significance.verdict(pair | titles, where, measure or results.spec.measure)
 
 
 def ensemble_verdict(chosen: Ensemble) -> str:
@@ -49,4 +50,4 @@ def ensemble_verdict(chosen: Ensemble) -> str:
         return f"SLE kept just {name}, so the two are the same."
     predictions = {"SLE": chosen.predictions(), name: single.predictions["test"]}
     pair = significance.compare(chosen.measure, results.truth(chosen.sample), predictions).iloc[0]
-    return upper_first(significance.verdict(pair))
+    return upper_first(significance.verdict(pair, measure=chosen.measure))

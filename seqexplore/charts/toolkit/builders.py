@@ -11,6 +11,7 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
+from seqexplore.analysis.scoring import Measure
 from seqexplore.charts.toolkit import theme
 from seqexplore.charts.toolkit.chart import TITLED, records
 
@@ -35,6 +36,11 @@ class Field:
     interval: tuple[str, str] | None = None  # the columns of a band's or an error bar's ends
     format: str = ".4~g"  # d3's, for labels and tooltips of what is not a percentage
     styles: Mapping[Any, theme.Style] | None = None  # of a series, in place of the theme's
+    measure: Measure | None = None  # of a column of losses, or of their differences
+
+    def shown(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """The frame with F1 in place of 1 − F1. The builders call this; a layer made by hand must too."""
+        return self.measure.shown_table(frame) if self.measure else frame
 
     def number(self, frame: pd.DataFrame) -> dict[str, Any]:
         """The arguments of `alt.X` or `alt.Y` for a numeric axis."""
@@ -86,6 +92,7 @@ def tooltips(frame: pd.DataFrame, *fields: Field | None) -> list[alt.Tooltip]:
     known = {field.name: (field.title, field) for field in fields if field}
     for field in (each for each in fields if each and each.interval):
         known |= {end: (word, field) for end, word in zip(field.interval or (), ("from", "to"), strict=True)}
+    noun = next((field.measure.noun for field in fields if field and field.measure), "loss")
     tips = []
     for name in (name for name in frame.columns if not name.startswith("_") and name not in _UNTOLD):
         title, field = known.get(name, ("", Field(name, percent=name.endswith(("_loss", "_sd")))))
@@ -94,7 +101,8 @@ def tooltips(frame: pd.DataFrame, *fields: Field | None) -> list[alt.Tooltip]:
             shown |= {"formatType": TITLED, "format": theme.lookup(titles, f"datum[{name!r}]")}
         elif frame[name].dtype.kind == "f":
             shown = {"type": "quantitative", "format": field.label_format}
-        tips.append(alt.Tooltip(field=name, title=title or name.replace("_", " "), **shown))
+        title = title or name.replace("_loss", f" {noun}").replace("_", " ")
+        tips.append(alt.Tooltip(field=name, title=title, **shown))
     return tips
 
 
@@ -111,6 +119,7 @@ def lines(
     frame: pd.DataFrame, x: Field, y: Field, series: Field | None = None, *, marked: str | None = None
 ) -> alt.LayerChart:
     """A line per series, banded by `y.interval`, with a ring where the column `marked` is true."""
+    frame = y.shown(frame)
     numeric = frame[x.name].dtype.kind in "iuf"
     across = alt.X(**x.number(frame)) if numeric else alt.X(**x.category(frame, labelAngle=0))
     base, up = alt.Chart().encode(x=across), alt.Y(**y.number(frame))
@@ -142,6 +151,7 @@ def bars(
 
     `series` colours the rows, and sets those of one category side by side.
     """
+    frame = value.shown(frame)
     number = value.number(frame)
     number["scale"] |= {"padding": 10} if dots else {} if value.log else {"zero": True}
     base = alt.Chart().encode(y=alt.Y(**category.category(frame, ticks=False, grid=dots)))
@@ -184,7 +194,7 @@ def heatmap(
 
     With `pick`, a click selects a cell, and `show_chart` returns those columns of its row.
     """
-    frame = frame[frame[value.name].notna()]
+    frame = value.shown(frame[frame[value.name].notna()])
     low, high = value.domain or (frame[value.name].min(), frame[value.name].max())
     height = (frame[value.name] - low) / (high - low) if high > low else 0.5
     frame = frame.assign(_light=(1 - height if reverse else height) >= 0.5)

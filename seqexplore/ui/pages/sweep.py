@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from seqexplore.analysis.measures import MEASURES
 from seqexplore.charts import sweeps as charts
 from seqexplore.charts.contours import surface_chart
 from seqexplore.charts.toolkit.chart import Chart
@@ -37,7 +38,7 @@ def render() -> None:
     st.title("Sweep")
     st.write(
         "Every learner has a knob that trades fitting the training data against doing well on new data. "
-        "A sweep trains it at several values, and keeps the one with the lowest loss on validation data."
+        "A sweep trains it at several values, and keeps the one that does best on validation data."
     )
     experiment_page(sweep_spec, _draw)
 
@@ -64,7 +65,8 @@ def _curves(results: Results, measure: str) -> None:
         return
     once = "" if results.complete else " once a learner's trials are in"
     st.caption(
-        f"Lower is better. A ring marks the value that validation chooses{once}; the test data has no say."
+        f"{MEASURES[measure].better.capitalize()} is better. "
+        f"A ring marks the value that validation chooses{once}; the test data has no say."
     )
     warnings = cautions(results, measure)
     for first in range(0, len(axes), 2):
@@ -140,5 +142,7 @@ def _trials(results: Results, measure: str) -> None:
     }
     if len(results.samples) > 1:
         names |= {"size": "Training size", "fold": "Fold"}
-    table = titled(results.table(measure).round({"seconds": 2}), names)
-    show_table(table, "Every trial", "trials", percent=list(losses.values()))
+    scale = MEASURES[measure]
+    table = titled(scale.shown_table(results.table(measure)).round({"seconds": 2}), names)
+    caption = f"{scale.title}: {scale.better} is better."
+    show_table(table, "Every trial", "trials", list(losses.values()), caption)
