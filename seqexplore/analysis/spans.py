@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from seqexplore.analysis.truth import own_names
 from seqexplore.core.arrays import Array
 
 # Begin, Inside (or Middle), End (or Last), Single (or Unit), with or without a type; or Outside.
@@ -32,6 +33,7 @@ class _Scheme(NamedTuple):
 
 def is_bio(names: tuple[str, ...]) -> bool:
     """Whether labels mark spans, in any scheme: BIO, IOB1, IOE, BIOES, BILOU or BMES, typed or not."""
+    names = own_names(names)
     if not all(_LABEL.fullmatch(name) for name in names):
         return False
     is_typed = any("-" in name for name in names)
@@ -40,7 +42,7 @@ def is_bio(names: tuple[str, ...]) -> bool:
 
 def span_types(names: tuple[str, ...]) -> list[str]:
     """The types that the labels name. That of O, and of a label without a type, is ""."""
-    return list(dict.fromkeys(name[2:] for name in names))
+    return list(dict.fromkeys(name[2:] for name in _readable(names)))
 
 
 def find_spans(labels: Array, offsets: Array, names: tuple[str, ...]) -> Spans:
@@ -103,8 +105,14 @@ def _edges(marks: Array, continues: Array, found: Array, touching: Array) -> Arr
     return ~continues if unmarked <= needless else ~marks
 
 
+def _readable(names: tuple[str, ...]) -> tuple[str, ...]:
+    """A label of no scheme, such as a stray PAD among outside predictions, is read as O."""
+    return tuple(name if _LABEL.fullmatch(name) else "O" for name in names)
+
+
 @lru_cache(maxsize=16)
 def _scheme(names: tuple[str, ...]) -> _Scheme:
+    names = _readable(names)
     kinds = {kind: place for place, kind in enumerate(span_types(names))}
     return _Scheme(
         np.array([name != "O" for name in names]),

@@ -8,6 +8,7 @@ import streamlit as st
 from seqexplore.core.errors import InputError
 from seqexplore.engine.grids import format_values, parse_values, refuse_unclear, spaced_out
 from seqexplore.engine.spec import Grids, Spec
+from seqexplore.experiments.sweeps import with_usual_measure
 from seqexplore.learners.family import Family
 from seqexplore.learners.registry import FAMILIES, PAPER_LEARNERS, family
 from seqexplore.ui.widgets import controls
@@ -17,7 +18,7 @@ from seqexplore.ui.widgets.sidebar import Data
 
 def sweep_spec(data: Data) -> Spec:
     """The sweep that the Sweep, Ensemble and Inspect pages share, with its controls."""
-    return data.spec(choose_grids(data))
+    return with_usual_measure(data.spec(choose_grids(data)))
 
 
 def choose_learners(key: str = "learners", default: Sequence[str] = PAPER_LEARNERS) -> list[str]:
