@@ -68,6 +68,13 @@ class LinearEncoder:
         names += [at_distance(name, distance) for distance in self.distances for name in given]
         return names + [CONSTANT] * self.template.bias
 
+    def indicators(self, attribute: str) -> range:
+        """The features that stand for an attribute's values, in the order of its vocabulary."""
+        sizes = [len(values) for values in self.vocabularies.values()]
+        place = list(self.vocabularies).index(attribute)
+        start = len(self.schema.means) * len(self.distances) + len(self.flagged) + sum(sizes[:place])
+        return range(start, start + sizes[place])
+
     def to_json(self) -> dict[str, Any]:
         parts = {name: getattr(self, name) for name in ("context", "word_columns", "vocabularies")}
         return {"template": asdict(self.template), "schema": vars(self.schema), **parts}

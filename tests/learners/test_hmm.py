@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from scipy.stats import multivariate_normal, norm
 
+import seqexplore as sx
 from seqexplore.data.conversion import as_inputs
 from seqexplore.data.datasets import load
 from seqexplore.learners.generative.hmm import HMM
@@ -81,3 +82,85 @@ def test_hmmlearn_decodes_gaussians_alike():
 def test_an_outlier_leaves_the_rest_of_its_sequence_alone():
     model = HMM().fit([np.array([[0.0], [0.1], [0.2], [1.0], [1.1], [1.3]])] * 5, [list("PPPQQQ")] * 5)
     assert model.predict([np.array([[1e6], [1.0], [0.0], [0.1]])]) == [list("QQPP")]
+
+
+WORDS = [["the"] * 11 + ["ring", "sing", "sing", "dog", "Ring", "42"]]
+TAGS = [["D"] * 11 + ["N", "V", "V", "N", "N", "D"]]
+
+
+def test_the_suffix_model_worked_by_hand():
+    model = HMM(alpha=2, unknown="suffix").fit(WORDS, TAGS)
+    prior = np.array([12, 3, 2]) / 17  # D, N, V
+    small = ([0, 2, 2] + 10 * prior) / 14  # "the" is not rare, and "Ring" and "42" are of other kinds
+    g = ([0, 2, 2] + 10 * small) / 14
+    ng = ([0, 1, 2] + 10 * g) / 13
+    ing = ([0, 1, 2] + 10 * ng) / 13
+    ring = ([0, 1, 0] + 10 * ing) / 11
+    capital = ([0, 1, 0] + 10 * prior) / 11
+    capital_g = ([0, 1, 0] + 10 * capital) / 11
+    by_hand = {
+        "cat": small,
+        "king": ing,
+        "bring": ring,
+        "ring": ([0, 1, 0] + 2 * ([0, 1, 0] + 0.5 * ring) / 1.5) / 3,  # once as "Ring", and once itself
+        "the": ([11, 0, 0] + 2 * small) / 13,
+        "Bag": capital_g,
+        "The": ([11, 0, 0] + 0.5 * capital) / 11.5,
+        "7": ([1, 0, 0] + 10 * prior) / 11,
+        "?": prior,
+    }
+    np.testing.assert_allclose(emissions(model, list(by_hand)), np.array(list(by_hand.values())) / prior)
+
+
+def test_a_words_terms_name_its_evidence_and_add_up():
+    model = HMM(unknown="suffix").fit(WORDS, TAGS)
+    inputs = as_inputs([["king", "ring", "The", "?", ""]])
+    terms = [model.item_terms(inputs, item) for item in range(5)]
+    assert [each.names for each in terms[:4]] == [
+        ["rare uncapitalised words that end in “ing”"],
+        [
+            "rare uncapitalised words that end in “ring”",
+            "“ring” in other cases (seen 1×)",
+            "“ring” itself (seen 1×)",
+        ],
+        ["rare capitalised words", "“The” in other cases (seen 11×)"],
+        ["nothing like “?” was seen"],
+    ]
+    sums = [each.scores.sum(axis=0) for each in terms]
+    np.testing.assert_allclose(sums, model.item_scores(inputs), atol=1e-12)
+
+
+def test_the_suffix_model_takes_the_place_of_the_words_column_alone():
+    def table(words, marks):
+        frame = pd.DataFrame({"mark": marks, "size": np.arange(len(words)) % 3.0, "word": words})
+        frame.attrs["text"] = ["word"]
+        return frame
+
+    train, test = table(WORDS[0], list("ab" * 9)[:17]), table(["king", "dog"], ["a", "b"])
+    whole = emissions(HMM(unknown="suffix").fit([train], TAGS), test)
+    rest = emissions(HMM(columns="mark, size").fit([train], TAGS), test)
+    np.testing.assert_allclose(
+        whole, rest * emissions(HMM(unknown="suffix").fit(WORDS, TAGS), ["king", "dog"])
+    )
+
+
+def test_the_suffix_model_needs_no_rare_word():
+    model = HMM(unknown="suffix").fit([["dogs", "run"]] * 11, [["N", "V"]] * 11)
+    assert model.predict([["cats", "run"], ["Run"]]) == [["N", "V"], ["V"]]
+
+
+@pytest.mark.parametrize("dataset", ["digits", "sample-sounds"])
+def test_the_suffix_model_is_idle_where_items_are_not_words(dataset):
+    data = load(dataset).take(range(30))
+    plain, suffix = (
+        HMM(unknown=each).fit(data.X, data.y).item_scores(data.X) for each in ("plain", "suffix")
+    )
+    np.testing.assert_array_equal(plain, suffix)
+
+
+def test_the_suffix_model_is_saved(tmp_path):
+    data = load("sample-tagging")
+    model = HMM(unknown="suffix", input_context=1).fit(data.X[:50], data.y[:50])
+    sx.save_model(model, tmp_path / "model.seqmodel")
+    loaded = sx.load_model(tmp_path / "model.seqmodel")
+    np.testing.assert_array_equal(loaded.item_scores(data.X[50:80]), model.item_scores(data.X[50:80]))

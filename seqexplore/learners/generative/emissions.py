@@ -104,15 +104,19 @@ class Emissions(NamedTuple):
     measurements: Measurements
 
     @classmethod
-    def fit(cls, rows: csr_array, labels: Array, encoder: LinearEncoder, alpha: float) -> "Emissions":
+    def fit(
+        cls, rows: csr_array, labels: Array, encoder: LinearEncoder, alpha: float, left_out: range
+    ) -> "Emissions":
+        """The features `left_out` are another model's."""
         members = csr_array((np.ones(len(labels)), (labels, np.arange(len(labels)))))
         # The numbers come first. Any later feature is a symbol's indicator if it is only ever 0 or 1.
         n_numbers = len(encoder.schema.means) * len(encoder.distances)
         later = np.arange(n_numbers, rows.shape[1])
         real = np.isin(later, rows.indices[(rows.data != 0) & (rows.data != 1)])
-        attributes = _attributes(encoder).take(np.flatnonzero(~real)).compact().codes
+        counted = ~real & ((later < left_out.start) | (later >= left_out.stop))
+        attributes = _attributes(encoder).take(np.flatnonzero(counted)).compact().codes
         return cls(
-            Symbols.fit(rows, members, later[~real], attributes, alpha),
+            Symbols.fit(rows, members, later[counted], attributes, alpha),
             Gaussians.fit(rows[:, :n_numbers].toarray(), labels, alpha),
             Measurements.fit(rows, members, later[real], alpha),
         )

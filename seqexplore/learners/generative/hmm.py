@@ -1,20 +1,42 @@
 """A hidden Markov model, trained by counting."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from seqexplore.core.arrays import Array, State, nest, unnest
 from seqexplore.core.jit.lanes import pad_labels
+from seqexplore.data.column import Column
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.encoder import Encoder, encode, estimate_size
+from seqexplore.features.linear import plan
 from seqexplore.features.template import Template
 from seqexplore.learners.generative.emissions import Emissions
+from seqexplore.learners.generative.suffixes import Suffixes
 from seqexplore.learners.linear.chain import columns_parameter, input_context_parameter, order_parameter
-from seqexplore.learners.looks import BROWN, SOLID, Look
+from seqexplore.learners.looks import BROWN, DASHED, SOLID, Look
 from seqexplore.learners.parameters import Note, parameter
 from seqexplore.learners.scorer import Probabilistic, Terms
 from seqexplore.learners.solvers.weights import batches
+
+
+def _alpha_parameter(default: float, **grids: Any) -> Any:
+    help = (
+        "Smoothing: added to the count of every symbol, or to the variance of every number. With the suffix "
+        "model, the number of sightings that a word's spelling is worth beside its own counts."
+    )
+    limits = {"low": 1e-9, "high": 1e9, "log": True}
+    return parameter(default, "alpha", help, positional=True, role="regulariser", **limits, **grids)
+
+
+def _unknown_parameter(*choices: str) -> Any:
+    help = (
+        "plain treats all unknown words alike. suffix guesses a word's label from its ending, capital and "
+        "digits, and from the same word in other cases. It changes nothing where the items are not words."
+    )
+    return parameter(choices[0], "unknown words", help, choices=choices)
 
 
 class HMM(Probabilistic):
@@ -40,39 +62,37 @@ class HMM(Probabilistic):
     [['DET', 'NOUN', 'VERB']]
     >>> model.start_.round(2).tolist()
     [0.5, 0.33, 0.17]
+    >>> sx.HMM(unknown="suffix").fit(X, y).predict([["Cat", "keeps"]])
+    [['NOUN', 'VERB']]
     """
 
     title = "HMM"
     look = Look(BROWN, SOLID, "cross")
     note = Note(
         idea="A hidden Markov model tells how the data could have been made: each label follows from the "
-        "one before it and then emits its item. Training only counts. On text it sees the word alone, "
-        "without the affixes and neighbours that the other learners get.",
+        "one before it and then emits its item. Training only counts. On text the plain HMM sees the word "
+        "alone, without the affixes and neighbours that the other learners get, so to it all unknown words "
+        "look alike.",
         formula=r"\max \; \prod_i \prod_t P(y_{i,t} \mid y_{i,t-1}) \, P(x_{i,t} \mid y_{i,t})",
         knob="alpha: smoothing. It is added to every symbol's count, or to every variance for numbers.",
         wins="With little data, or when its story fits, as a Gaussian per letter does for pixels.",
-        caveat="The HMM sees only the item; the others also see its neighbours and, in text, its spelling.",
+        caveat="The plain HMM sees only the item; most others see its neighbours and, in text, its spelling.",
     )
-    methods = "The HMM modelled each item's own observations, given its label."
+    methods = (
+        "The HMM modelled each item's own observations, given its label, and treated all unknown words alike "
+        "unless a setting says otherwise."
+    )
     capabilities = frozenset({"emissions"})
 
-    alpha: float = parameter(
-        0.1,
-        "alpha",
-        "Smoothing: added to the count of every symbol, or to the variance of every number.",
-        positional=True,
-        low=1e-9,
-        high=1e9,
-        log=True,
-        grid=(0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0),
-        role="regulariser",
-        grid_for={"numbers": (0.01, 0.03, 0.1, 0.2, 0.5)},
+    alpha: float = _alpha_parameter(
+        0.1, grid=(0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0), grid_for={"numbers": (0.01, 0.03, 0.1, 0.2, 0.5)}
     )
     order: int = order_parameter()
     input_context: int = input_context_parameter(
         0, "How many items on each side a label emits as well as its own. A true HMM has 0."
     )
     columns: str = columns_parameter()
+    unknown: str = _unknown_parameter("plain", "suffix")
 
     def memory_needed(self, inputs: Inputs, n_labels: int) -> int:
         size = estimate_size(inputs, self._template())
@@ -80,7 +100,7 @@ class HMM(Probabilistic):
         return 3 * size.nbytes + 8 * (n_labels + 4) * (numbers**2 + 5 * size.n_features + 4 * n_labels)
 
     def item_scores(self, inputs: Inputs) -> Array:
-        return self._emissions.log_probabilities(self.encoder_.linear_items(inputs).matrix())
+        return np.concatenate([scores for scores, _ in self._log_emissions(inputs)])
 
     def item_terms(self, inputs: Inputs, item: int) -> Terms:
         row = self.encoder_.linear_items(inputs).matrix(item, item + 1)
@@ -90,6 +110,9 @@ class HMM(Probabilistic):
             f"log P({features[symbols.features[place]]} | label)": value * symbols.log_known[place]
             for place, value in zip(seen.indices, seen.data, strict=True)
         }
+        if self._suffixes:
+            words = self._column(inputs, self._suffixes.column)
+            terms |= self._suffixes.terms(words.values[words.codes[item]])
         unknown = np.delete(symbols.log_unknown, symbols.attributes[seen.indices], axis=0)
         if len(unknown):
             terms["log P(unseen or absent values | label)"] = unknown.sum(axis=0)
@@ -108,6 +131,9 @@ class HMM(Probabilistic):
         # Measure from each label's least likely symbol, or smoothing would favour rare labels everywhere.
         floor = symbols.log_known.min(axis=0, initial=0)
         weights[symbols.features] = symbols.log_known - floor
+        if self._suffixes:
+            spelt = self.encoder_.linear.indicators(self._suffixes.column)
+            weights[spelt] = self._suffixes.scores(self._suffixes.words)
         return names, weights - weights.mean(axis=1, keepdims=True)
 
     def _template(self) -> Template:
@@ -130,26 +156,69 @@ class HMM(Probabilistic):
         following = (counts + 1) / (counts.sum(axis=1, keepdims=True) + n_labels)
         self.transitions_, self.start_ = following[:-1], following[-1]
         # P(xₜ | yₜ) = P(its symbols | yₜ) P(its numbers | yₜ) P(its dicts' real values | yₜ)
-        self._emissions = Emissions.fit(items.matrix(), labels, self.encoder_.linear, self.alpha)
+        linear, self._suffixes = self.encoder_.linear, None
+        if self.unknown == "suffix" and (names := plan(linear.schema.strings(inputs), Template())[0]):
+            self._suffixes = Suffixes.fit(self._column(inputs, names[0]), labels, self.alpha)
+        spelt = linear.indicators(self._suffixes.column) if self._suffixes else range(0)
+        self._emissions = Emissions.fit(items.matrix(), labels, linear, self.alpha, left_out=spelt)
+
+    def _column(self, inputs: Inputs, name: str) -> Column:
+        schema = self.encoder_.linear.schema
+        return schema.strings(inputs)[schema.columns.index(name)]
+
+    def _log_emissions(self, inputs: Inputs) -> Iterator[tuple[Array, Array]]:
+        """log P(item | label) and the offsets, a batch of sequences at a time."""
+        items = self.encoder_.linear_items(inputs)
+        words = self._suffixes and self._column(inputs, self._suffixes.column)
+        for first, last in batches(inputs.lengths, len(self.classes_), items.row_size):
+            start, end = items.offsets[[first, last]].tolist()
+            scores = self._emissions.log_probabilities(items.matrix(start, end))
+            if self._suffixes and words:
+                batch = words.take(slice(start, end)).compact()
+                scores += self._suffixes.scores(batch.values)[batch.codes]
+            yield scores, items.offsets[first : last + 1] - start
 
     @property
     def _links(self) -> Array:
         return pad_labels(np.log(np.vstack([self.transitions_, self.start_, np.ones_like(self.start_)])))
 
     def _scored(self, inputs: Inputs) -> Iterator[tuple[Array, Array]]:
-        items = self.encoder_.linear_items(inputs)
-        for first, last in batches(inputs.lengths, len(self.classes_), items.row_size):
-            start, end = items.offsets[[first, last]].tolist()
-            scores = self._emissions.log_probabilities(items.matrix(start, end))
+        for scores, offsets in self._log_emissions(inputs):
             # Shift each item's best score to 0: in single precision, a huge one would drown the transitions.
             scores -= scores.max(axis=1, keepdims=True)
-            yield pad_labels(np.maximum(scores, -1e30)), items.offsets[first : last + 1] - start
+            yield pad_labels(np.maximum(scores, -1e30)), offsets
 
     def _state(self) -> State:
         links = {"start": self.start_, "transitions": self.transitions_}
-        return links | nest("features", self.encoder_.state()) | self._emissions.state()
+        suffixes = nest("suffixes", self._suffixes.state() if self._suffixes else {})
+        return links | nest("features", self.encoder_.state()) | self._emissions.state() | suffixes
 
     def _restore(self, state: Mapping[str, Array]) -> None:
         self.start_, self.transitions_ = state["start"], state["transitions"]
         self.encoder_ = Encoder.restore(unnest("features", state))
         self._emissions = Emissions.restore(state)
+        self._suffixes = Suffixes.restore(saved) if (saved := unnest("suffixes", state)) else None
+
+
+class SuffixHMM(HMM):
+    """`HMM(unknown="suffix")` under a name of its own, so that results show it beside the plain HMM."""
+
+    title = "HMM with suffixes"
+    look = Look("#b08442", DASHED, "left")
+    note = replace(
+        HMM.note,
+        idea="The HMM, with a way to guess at words that training never saw: rare words that end in -ed were "
+        "mostly verbs, and capitalised ones names. It is still generative, and training still only counts. "
+        "Where the items are not words, it is the plain HMM.",
+        formula=r"P(x_t \mid y_t) \propto P(y_t \mid \text{ending, capital and counts of } x_t) / P(y_t)",
+        knob="alpha: smoothing. A word's spelling is worth this many sightings of the word itself.",
+        wins="On text with little training data, where many test words are new.",
+        caveat="The HMM with suffixes also sees a word's ending and capital.",
+    )
+    methods = (
+        "The HMM with suffixes smoothed each word's counts toward those of its other cases and of rare "
+        "training words with the same ending (Brants 2000); on other items it is the plain HMM."
+    )
+
+    alpha: float = _alpha_parameter(0.3, grid=(0.01, 0.03, 0.1, 0.3, 1.0, 3.0))
+    unknown: str = _unknown_parameter("suffix")
