@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from seqexplore.analysis.lattice import Votes, build_lattice
+from seqexplore.analysis.legal import best_labels
 from seqexplore.core.arrays import Array, offsets_of, unflatten
 from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.errors import InputError
@@ -57,9 +58,16 @@ def combine(predictions: Any, method: str = "transition", weights: Any = None) -
 
 
 def combine_codes(
-    predictions: Array | Sequence[Array], offsets: Array, method: str = "transition", weights: Any = None
+    predictions: Array | Sequence[Array],
+    offsets: Array,
+    method: str = "transition",
+    weights: Any = None,
+    legal: Array | None = None,
 ) -> Array:
-    """The same for flat label numbers, (models, items). Ties go to the lowest number."""
+    """The same for flat label numbers, (models, items). Ties go to the lowest number.
+
+    With `legal`, from `spans.legal_transitions`, the answer is the best path that it allows.
+    """
     check_method(method)
     shares = _checked_weights(weights, len(predictions))
     voting = np.flatnonzero(shares).tolist()
@@ -71,7 +79,7 @@ def combine_codes(
         votes = Votes(lattice)
         for path, weight in zip(paths, shares[voting], strict=True):
             votes.add(path, weight)
-        combined[items] = lattice.label[votes.best_path()[0]]
+        combined[items] = best_labels(votes, bounds, method, legal)
     return combined
 
 

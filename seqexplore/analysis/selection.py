@@ -1,7 +1,7 @@
 """Forward selection of an ensemble, with replacement (Nguyen and Guo, algorithm 1)."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
@@ -10,6 +10,7 @@ import scipy.sparse
 
 from seqexplore.analysis.combination import METHODS, batches, check_method, runs_for
 from seqexplore.analysis.lattice import Votes, build_lattice
+from seqexplore.analysis.legal import best_labels
 from seqexplore.analysis.lookahead import open_items, try_voters
 from seqexplore.analysis.measures import DEFAULT_MEASURE, loss, require_applicable
 from seqexplore.analysis.scoring import Measure, ratio
@@ -91,6 +92,7 @@ class Selection:
     picks: Array  # the voters that the ensemble began with, then one for each step
     weights: Array  # of each voter
     losses: Array  # on validation, after each step
+    legal: Array | None = None  # the transitions that its answers keep to
 
     @property
     def best_step(self) -> int:
@@ -141,12 +143,12 @@ class Selection:
         """The labels after each of some steps, (steps, items)."""
         self.voters(min(steps))
         voters, begun = self.voters(max(steps)), len(self.picks) - len(self.losses)
-        models = self.models(max(steps))
+        models, method = self.models(max(steps)), self.variant.method
         frozen = set(voters[voters >= self.n_models].tolist())
         labels = np.empty((len(steps), offsets[-1]), np.int16)
         for items, bounds in batches(offsets, len(models) + len(frozen)):
             stacked = np.stack([predictions[model][items] for model in models])
-            lattice, found = build_lattice(stacked, runs_for(self.variant.method, bounds))
+            lattice, found = build_lattice(stacked, runs_for(method, bounds))
             votes, paths = Votes(lattice), dict(zip(models, found, strict=True))
             for step, voter in enumerate(voters.tolist(), 1 - begun):
                 checkpoint()
@@ -154,8 +156,14 @@ class Selection:
                 if self.n_models + step - 1 in frozen:
                     paths[self.n_models + step - 1] = votes.best_path()
                 if step in steps:
-                    labels[np.equal(steps, step), items] = lattice.label[votes.best_path()[0]]
+                    labels[np.equal(steps, step), items] = best_labels(votes, bounds, method, self.legal)
         return labels
+
+    def keeping_to(self, legal: Array, predictions: Any, truth: Truth, measure: str) -> "Selection":
+        """The same picks with only legal answers, and the validation losses that those leave."""
+        kept = replace(self, legal=legal)
+        answers = kept.predict_steps(predictions, truth.offsets, range(1, len(self.losses) + 1))
+        return replace(kept, losses=np.round([loss(measure, truth, each) for each in answers], _DIGITS))
 
 
 def select(

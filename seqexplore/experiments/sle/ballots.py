@@ -29,7 +29,8 @@ def both_ways(chosen: Ensemble, step: int | None = None) -> Array:
     def compute() -> Array:
         offsets = chosen.results.samples[chosen.sample].truth["test"].offsets
         labels, weights = chosen.selection.ballots(chosen.votes("test"), offsets, step)
-        return np.stack([combine_codes(labels, offsets, method, weights) for method in METHODS])
+        legal = chosen.selection.legal
+        return np.stack([combine_codes(labels, offsets, method, weights, legal) for method in METHODS])
 
     return remembered((chosen.key, "both ways", step), compute)
 
@@ -81,11 +82,12 @@ def ballot(chosen: Ensemble, sequence: int, step: int | None = None) -> Ballot:
     for voter, weight in zip(voters, weights.tolist(), strict=True):
         labels.update(dict.fromkeys(enumerate(names[voter], 1), weight))
         pairs.update(dict.fromkeys(enumerate(pairwise(names[voter]), 1), weight))
+    legal = chosen.selection.legal
     items = {
         "position": np.arange(1, end - start + 1),
         "token": tokens_of(chosen.results, chosen.sample, sequence),
         "true": names[truth.labels[start:end]],
-        **{method: names[combine_codes(voters, offsets, method, weights)] for method in METHODS},
+        **{method: names[combine_codes(voters, offsets, method, weights, legal)] for method in METHODS},
     }
     return Ballot(
         pd.DataFrame(items),

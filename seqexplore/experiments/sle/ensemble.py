@@ -9,6 +9,7 @@ import pandas as pd
 
 from seqexplore.analysis import measures
 from seqexplore.analysis.selection import DEFAULT_VARIANT, Selection, Variant, select
+from seqexplore.analysis.spans import is_bio, legal_transitions
 from seqexplore.core.arrays import Array, digest
 from seqexplore.core.errors import InputError
 from seqexplore.engine.provisional import marked, noted
@@ -251,7 +252,12 @@ def pool_of(results: Results, sample: int) -> list[Trial]:
 
 
 def ensemble(
-    results: Results, sample: int = 0, measure: str | None = None, variant: Variant = DEFAULT_VARIANT
+    results: Results,
+    sample: int = 0,
+    measure: str | None = None,
+    variant: Variant = DEFAULT_VARIANT,
+    *,
+    constrained: bool = False,
 ) -> Ensemble:
     """Select SLE's members on validation data, from every finished setting of every learner.
 
@@ -267,6 +273,8 @@ def ensemble(
         The measure of loss, such as "item_error"; by default the experiment's own.
     variant : Variant, optional
         How members are selected and combined; by default as Nguyen and Guo do.
+    constrained : bool, default False
+        With labels that mark spans, whether it answers only with labellings that their scheme allows.
 
     Returns
     -------
@@ -290,7 +298,17 @@ def ensemble(
     key = digest([trial.key for trial in pool], measure, vars(variant))
     votes = [trial.predictions["validation"] for trial in pool]
     selection = remembered((key,), lambda: select(votes, truth, measure, variant))
+    if constrained and is_bio(truth.names):
+        key, free = digest(key, "legal", truth.names), selection
+        selection = remembered(
+            (key,), lambda: free.keeping_to(_legal(results, sample), votes, truth, measure)
+        )
     return Ensemble(results, sample, measure, pool, selection, key)
+
+
+def _legal(results: Results, sample: int) -> Array:
+    train = results.truth(sample, "train")
+    return legal_transitions(train.labels, train.offsets, train.names)
 
 
 def with_method(chosen: Ensemble, method: str) -> Ensemble:

@@ -67,7 +67,7 @@ class Boosted(Committee):
         for index, random in enumerate(randoms):
             drawn = random.choice(n, size=n, p=chances) if index else np.arange(n)
             model = self._trained(inputs, labels, drawn, random)
-            wrong = codes_from(model, inputs, range(len(self.classes_))) != labels
+            wrong = codes_from(model, inputs, self._member_labels) != labels
             losses = np.add.reduceat(wrong, inputs.offsets[:-1], dtype=np.int64) / inputs.lengths
             error = float(chances @ losses)
             if not 0 < error < 0.5:

@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.base import clone
 
 from seqexplore.analysis.combination import METHODS, combine_codes
+from seqexplore.analysis.spans import legal_transitions
 from seqexplore.core.arrays import Array, State, item_indices, nest, unnest
 from seqexplore.core.errors import InputError
 from seqexplore.data.column import Column
@@ -20,7 +21,7 @@ _MODELS_PER_FIT = 4  # a finished model takes roughly this many times less memor
 
 
 class Member(NamedTuple):
-    model: Learner  # trained on label numbers: places in the committee's `classes_`
+    model: Learner  # trained on the committee's `_member_labels`
     weight: float
     figures: dict[str, float]  # for the history
 
@@ -67,11 +68,21 @@ class Committee(Learner):
         one_fit = self.learner.memory_needed(inputs, n_labels)
         return one_fit + one_fit * self.n_members // _MODELS_PER_FIT
 
+    @property
+    def _member_labels(self) -> tuple[Any, ...]:
+        """Members learn places in `classes_`, unless a setting of theirs reads the labels' names."""
+        return tuple(self.classes_ if self._by_name else range(len(self.classes_)))
+
     def _recruit(self, inputs: Inputs, labels: Array, randoms: Iterator[Any]) -> Iterator[Member]:
         """Yield members for as long as another can help. `randoms` has a generator for each."""
         raise NotImplementedError
 
     def _fit_stages(self, inputs: Inputs, labels: Array, values: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
+        settings = self.learner.get_params()
+        constrained = any(value for name, value in settings.items() if name.endswith("constrained"))
+        names = tuple(map(str, self.classes_))
+        self._legal = legal_transitions(labels, inputs.offsets, names) if constrained else None
+        self._by_name = constrained or any(isinstance(value, Mapping) for value in settings.values())
         seed: Any = np.random.SeedSequence(self.random_state).entropy
         randoms = (np.random.default_rng([seed, index]) for index in range(max(values)))
         recruits = self._recruit(inputs, labels, randoms)
@@ -94,21 +105,23 @@ class Committee(Learner):
             seeds = [name for name in model.get_params() if name.endswith("random_state")]
             model.set_params(**dict.fromkeys(seeds, int(random.integers(2**32))))
         items, _ = item_indices(inputs.offsets, sequences)
-        places = tuple(range(len(self.classes_)))
-        return model.fit(inputs.take(sequences), Column("label", labels[items], places))
+        return model.fit(inputs.take(sequences), Column("label", labels[items], self._member_labels))
 
     def _predict(self, inputs: Inputs) -> Array:
-        predictions = [codes_from(member, inputs, range(len(self.classes_))) for member in self.members_]
-        return combine_codes(predictions, inputs.offsets, self.method, self.member_weights_)
+        predictions = [codes_from(member, inputs, self._member_labels) for member in self.members_]
+        return combine_codes(predictions, inputs.offsets, self.method, self.member_weights_, self._legal)
 
     def _state(self) -> State:
-        state = {"member_weights": np.array(self.member_weights_)}
+        state = {"member_weights": np.array(self.member_weights_), "by_name": np.array([self._by_name])}
+        if self._legal is not None:
+            state["legal"] = self._legal
         for index, member in enumerate(self.members_):
             state |= nest(f"members/{index}", member.get_state())
         return state
 
     def _restore(self, state: Mapping[str, Array]) -> None:
         self.member_weights_ = state["member_weights"].tolist()
+        self._by_name, self._legal = bool(np.any(state.get("by_name"))), state.get("legal")
         self.members_ = [
             clone(self.learner).set_state(unnest(f"members/{index}", state))
             for index in range(len(self.member_weights_))

@@ -32,6 +32,9 @@ def selected_sle(
         weights=selection.weights[kept],
         losses=selection.losses[:steps],
     )
+    model.constrained, model._legal = False, None
+    if selection.legal is not None:  # without the labels that only outside predictions use
+        model.constrained, model._legal = True, selection.legal[[*range(len(labels)), -2, -1], : len(labels)]
     model.members_ = {number: members[place] for number, place in enumerate(places)}
     model.classes_, model.objective_, model.form_ = list(labels), None, members[places[0]].form_
     model.converged_ = all(member.converged_ for member in members.values())

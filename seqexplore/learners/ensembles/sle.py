@@ -1,6 +1,7 @@
 """The Structured Learning Ensemble of Nguyen and Guo, as a learner like any other."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 from sklearn.base import clone
@@ -15,17 +16,18 @@ from seqexplore.data.column import Column
 from seqexplore.data.groups import described, nearest, shuffled_by_group
 from seqexplore.data.inputs import Inputs
 from seqexplore.learners.base import Learner
+from seqexplore.learners.constraints import Constrainable
 from seqexplore.learners.ensembles.committee import codes_from
 from seqexplore.learners.parameters import Note, parameter, seed_parameter
 
 
-class SLE(Learner):
+class SLE(Constrainable):
     """Nguyen and Guo's Structured Learning Ensemble, as a learner like any other.
 
     It trains copies of `learners` on most of the data, and selects an ensemble of them on the rest.
     Given the `X` of a corpus that has groups, it holds out whole groups.
-    Weighted transition joins only labels that a member joined, so where all the learners are
-    `constrained`, its spans are legal too; a vote's may not be.
+    With `constrained` its spans are legal whatever its members answer; the picks are the same, and the
+    step that it keeps is the best for its legal answers.
     To select among the models of a finished sweep, use `ensemble`.
 
     Parameters
@@ -126,6 +128,8 @@ class SLE(Learner):
         held_inputs = inputs.take(validation)
         predictions = [codes_from(model, held_inputs, self.classes_) for model in models]
         self.selection_ = select(predictions, truth, self.measure, self._variant(), self.steps)
+        if (legal := self._kept_to()) is not None:
+            self.selection_ = self.selection_.keeping_to(legal, predictions, truth, self.measure)
         self.members_: dict[int, Learner] = {place: models[place] for place in self.selection_.models()}
         self.converged_ = all(member.converged_ for member in self.members_.values())
         self.history_ = [
@@ -135,7 +139,8 @@ class SLE(Learner):
 
     def _predict(self, inputs: Inputs) -> Array:
         votes = {place: codes_from(model, inputs, self.classes_) for place, model in self.members_.items()}
-        return self.selection_.predict(votes, inputs.offsets).astype(np.int32)
+        selection = replace(self.selection_, legal=self._kept_to())
+        return selection.predict(votes, inputs.offsets).astype(np.int32)
 
     def _state(self) -> State:
         state = {name: getattr(self.selection_, name) for name in ("picks", "weights", "losses")}
@@ -150,6 +155,10 @@ class SLE(Learner):
             place: clone(self.learners[place]).set_state(unnest(f"members/{place}", state))
             for place in self.selection_.models()
         }
+
+    def _kept_to(self) -> Array | None:
+        penalties = self.link_penalties()
+        return None if penalties is None else penalties == 0
 
     def _variant(self) -> Variant:
         return Variant(self.method, self.start, self.weighting, self.add_back)
