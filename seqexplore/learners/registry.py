@@ -22,6 +22,7 @@ _CHAIN_LEARNERS = {
     "searn": "linear.searn:SEARN",
     "crf": "linear.crf:CRF",
     "hmm": "generative.hmm:HMM",
+    "suffix-hmm": "generative.hmm:SuffixHMM",
     "memm": "linear.memm:MEMM",
 }
 PAPER_LEARNERS = ("multiclass-svm", "structured-svm", "m3n", "perceptron", "searn", "crf", "hmm")
@@ -85,5 +86,10 @@ def register(learner: Any, grid: Mapping[str, Sequence[Any]] | None = None, name
     return added.name
 
 
-def default_learners() -> list[str]:
-    return [*PAPER_LEARNERS, *(name for name, each in FAMILIES.items() if each.group == "custom")]
+def usual_learners(input_kind: str) -> list[str]:
+    """The paper's seven. On words its HMM is a straw man, so a fair one stands beside it."""
+    return [*PAPER_LEARNERS, *["suffix-hmm"] * (input_kind == "words")]
+
+
+def default_learners(input_kind: str = "") -> list[str]:
+    return [*usual_learners(input_kind), *(name for name, each in FAMILIES.items() if each.group == "custom")]
