@@ -45,7 +45,14 @@ def as_inputs(X: Any) -> Inputs:
     return flatten[forms[first]]({number: sequences[number] for number in forms}, offsets)
 
 
-def as_labels(y: Any, offsets: Array) -> Column:
+def as_label_lists(y: Any, name: str) -> tuple[Column, Array]:
+    """Label lists that come with no inputs, flat, and their offsets."""
+    sequences = _sequences_of(y, name, "a list of labels")
+    offsets = offsets_of(map(len, sequences))
+    return as_labels(sequences, offsets, name), offsets
+
+
+def as_labels(y: Any, offsets: Array, name: str = "y") -> Column:
     """Flatten label lists, numbering the labels as first seen."""
     if isinstance(y, Column):
         if len(y.codes) != offsets[-1]:
@@ -64,12 +71,12 @@ def as_labels(y: Any, offsets: Array) -> Column:
     try:
         column = Column.of("label", chain.from_iterable(map(_as_list, sequences)))
     except TypeError as error:
-        raise InputError(f"y holds a label that is not a string or a number ({error}).") from error
+        raise InputError(f"{name} holds a label that is not a string or a number ({error}).") from error
     for code, value in enumerate(column.values):
         if pd.isna(value) is True:
-            place = _place("y", offsets, int(np.argmax(column.codes == code)))
+            place = _place(name, offsets, int(np.argmax(column.codes == code)))
             raise InputError(f"{place} is missing. Label that item, or leave its sequence out.")
-    limits.check_labels("y", len(column.values))
+    limits.check_labels(name, len(column.values))
     return column
 
 

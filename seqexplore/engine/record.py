@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -18,7 +18,12 @@ from seqexplore.data.splits import PARTS
 from seqexplore.engine.provisional import progress_note
 from seqexplore.engine.sample import Sample
 from seqexplore.engine.spec import Spec
+from seqexplore.engine.submission import Submission
 from seqexplore.engine.trial import Outcome, Slot, Trial, describe
+
+OUTSIDE = "outside predictions"  # stands where a trial's setting would
+
+R = TypeVar("R", bound="Record")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,11 +36,23 @@ class Record:
     fingerprint: str  # of the corpus
     outcomes: Mapping[str, Outcome] = field(default_factory=dict)
     failures: Mapping[str, str] = field(default_factory=dict)  # a trial's key to the reason
+    submissions: Sequence[Submission] = field(default=(), kw_only=True)
 
     @cached_property
     def trials(self) -> list[Trial]:
         """The finished trials, in grid order whatever order they finished in."""
         return [Trial(*slot, self.outcomes[slot.key]) for slot in self.slots if slot.key in self.outcomes]
+
+    @cached_property
+    def outside(self) -> list[Trial]:
+        """Outside predictions, as a trial for each name and sample. They have no model and no time."""
+        latest = {
+            (each.name, number): each.trial(number, sample)
+            for each in self.submissions
+            for number, sample in enumerate(self.samples)
+            if each.parts_in(number, sample)
+        }
+        return list(latest.values())
 
     @property
     def complete(self) -> bool:
@@ -68,7 +85,7 @@ class Record:
     @cached_property
     def key(self) -> str:
         """Changes when a trial arrives: a key for caching what is derived from these results."""
-        return digest(self.spec.key, [trial.key for trial in self.trials])
+        return digest(self.spec.key, [trial.key for trial in (*self.trials, *self.outside)])
 
     @property
     def corpus(self) -> Corpus:
@@ -134,6 +151,7 @@ class Record:
         learner : str
             Its name.
         """
+        self._require_model(learner)
         if learner not in list(self.spec.grids):
             raise InputError(f"{learner!r} is not in these results. They hold: {', '.join(self.spec.grids)}.")
 
@@ -176,6 +194,8 @@ class Record:
         str
             Its values of the parameters that its grid varies, such as "C=0.1, order=0".
         """
+        if trial.learner not in self.spec.grids:
+            return OUTSIDE
         grid = self.spec.grids[trial.learner]
         varied = {name: value for name, value in trial.params.items() if len(grid.get(name, ())) > 1}
         return describe(varied or trial.params)
@@ -216,7 +236,14 @@ class Record:
 
     @cached_property
     def _places(self) -> set[tuple[str, int]]:
-        return {(slot.key, slot.sample) for slot in self.slots}
+        return {(slot.key, slot.sample) for slot in (*self.slots, *self.outside)}
+
+    def _require_model(self, learner: str) -> None:
+        if any(each.name == learner for each in self.submissions):
+            raise InputError(
+                f"There is no model of {learner!r}: only its predictions were given. "
+                "Use the program that made them, or a learner that was trained here."
+            )
 
     def _require_own(self, trial: Trial) -> None:
         """Another experiment's trial would be scored or trained on the wrong data, and cached so."""
@@ -232,3 +259,17 @@ class Record:
         return (
             f"<results on {self.spec.data.title}: {len(self.trials):,} of {len(self.slots):,} trials{failed}>"
         )
+
+
+def with_submissions(results: R, submissions: Sequence[Submission]) -> R:
+    """The results with these outside predictions and no others. Any for other data are left out."""
+    fitting = [each for each in submissions if each.fingerprint == results.fingerprint]
+    used: set[Submission] = set()
+    samples = []
+    for number, sample in enumerate(results.samples):
+        # A later submission replaces an earlier one of its name.
+        latest = {each.name: each for each in fitting if each.parts_in(number, sample)}.values()
+        used.update(latest)
+        columns = [each.labels[part] for each in latest for part in each.parts_in(number, sample)]
+        samples.append(sample.knowing(label for column in columns for label in column.values))
+    return replace(results, samples=samples, submissions=[each for each in fitting if each in used])

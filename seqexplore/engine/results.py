@@ -1,18 +1,26 @@
 """An experiment's trials as a table, the ones that validation chooses, and their models."""
 
 import math
+import warnings
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any
 
 import pandas as pd
 
+from seqexplore.analysis.truth import own_names
 from seqexplore.core.cache import BoundedCache
 from seqexplore.core.errors import InputError
+from seqexplore.data.column import Column
 from seqexplore.data.corpus import Corpus
+from seqexplore.data.lining_up import Expected, lined_up
+from seqexplore.data.reading.predictions import read_predictions
 from seqexplore.data.splits import PARTS, PROTOCOLS
 from seqexplore.engine.fitting import one_blas_thread, training_data
 from seqexplore.engine.provisional import marked
-from seqexplore.engine.record import Record
+from seqexplore.engine.record import Record, with_submissions
 from seqexplore.engine.spec import learner_names
+from seqexplore.engine.submission import Submission, checked_name
 from seqexplore.engine.trial import Trial
 from seqexplore.learners.base import Learner, Watcher
 from seqexplore.learners.registry import family
@@ -31,6 +39,8 @@ class Results(Record):
         What was asked for.
     trials : list of Trial
         Those that have finished, in grid order.
+    outside : list of Trial
+        What `with_predictions` added, for each name and sample.
     samples : list
         The splits of the data, by training size and then by fold.
     complete : bool
@@ -174,8 +184,83 @@ class Results(Record):
         Corpus
             Its sample's training part, or its bootstrap of that.
         """
+        self._require_model(trial.learner)
         split = self.samples[trial.sample].split
         return training_data(self.corpus, split, trial.replicate, self.spec.protocol.seed)
+
+    def sequences(self, part: str = "test", sample: int = 0) -> Corpus:
+        """Get the very sequences of a split, to run a model of your own on.
+
+        Parameters
+        ----------
+        part : "train", "validation" or "test"
+            Which sequences.
+        sample : int
+            A place in `samples`.
+
+        Returns
+        -------
+        Corpus
+            With `X`, `y` and `tokens`, in the order that `with_predictions` expects.
+
+        Examples
+        --------
+        >>> results = sx.sweep("sample-sounds", ["hmm"], progress=False)
+        >>> len(results.sequences("test")) == len(results.truth(0, "test"))
+        True
+        """
+        self.truth(sample, part)
+        return self.corpus.take(self.samples[sample].sequences(part))
+
+    def with_predictions(
+        self, name: str, test: Any, validation: Any = None, *, sample: int | None = None, **options: Any
+    ) -> "Results":
+        """Put predictions that were made elsewhere on the leaderboard, and in every comparison.
+
+        Predictions that do not line up are refused at the first sequence that differs. Respelled tokens,
+        and labels that the data lacks, give a warning.
+
+        Parameters
+        ----------
+        name : str
+            What tables and charts call them. It replaces earlier predictions of that name, and cannot be
+            a learner's.
+        test : list of lists, path, open file or DataFrame
+            A label for each item of `sequences("test")`. A file may hold labels alone, or also tokens and
+            the true labels.
+        validation : list of lists, path, open file or DataFrame, optional
+            The same for `sequences("validation")`. With these the predictions join SLE's pool. Without,
+            they have no validation loss, and nothing chooses them.
+        sample : int, optional
+            The one sample that they are for. By default all, which must then share their test data;
+            `validation` is for those that validate on the same sequences as the first.
+        **options
+            The keywords of `read`, such as `label` for the column of predictions.
+
+        Returns
+        -------
+        Results
+            New results; these stay as they are.
+
+        Examples
+        --------
+        >>> results = sx.sweep("sample-sounds", ["hmm"], progress=False)
+        >>> model = sx.MEMM().fit(results.sequences("train").X, results.sequences("train").y)
+        >>> both = results.with_predictions("mine", test=model.predict(results.sequences("test").X))
+        >>> "mine" in sx.leaderboard(both)["learner"].tolist()
+        True
+        """
+        require_sweep(self)
+        if sample is None and len(distinct_tests(self)) > 1:
+            raise InputError(
+                f"These results have {len(distinct_tests(self))} different test sets. Say which one the "
+                f"predictions are for, with sample=0 to {len(self.samples) - 1}."
+            )
+        added = submission(self, name, test, validation, 0 if sample is None else sample, options)
+        for note in added.notes:
+            warnings.warn(f"{added.name}: {note}", stacklevel=2)
+        own = replace(added, sample=None if sample is None else int(sample))
+        return with_submissions(self, [*self.submissions, own])
 
     def only(self, *learners: str) -> "Results":
         """Keep some of the learners.
@@ -183,7 +268,7 @@ class Results(Record):
         Parameters
         ----------
         *learners : str
-            Their names.
+            Their names, or those of outside predictions.
 
         Returns
         -------
@@ -191,19 +276,54 @@ class Results(Record):
             With their trials alone.
         """
         names = learner_names([name for given in learners for name in learner_names(given)])
+        outside = [each for each in self.submissions if each.name in names]
         for name in names:
-            self.require_learner(name)
+            if all(each.name != name for each in outside):
+                self.require_learner(name)
         grids = {name: grid for name, grid in self.spec.grids.items() if name in names}
         slots = [slot for slot in self.slots if slot.learner in grids]
-        return replace(self, spec=replace(self.spec, grids=grids), slots=slots)
+        return with_submissions(replace(self, spec=replace(self.spec, grids=grids), slots=slots), outside)
 
     def _chosen(self, learner: str, sample: int, measure: str | None) -> Trial:
         self.truth(sample)  # refuses a sample that does not exist
+        self._require_model(learner)
         own = self.only(learner)
         best = own.best(measure)
         for place in best.index[best["sample"] == sample]:
             return own.trials[place]
         raise InputError(f"No trial of {learner} has finished on sample {sample}. See the results' failures.")
+
+
+def distinct_tests(results: Results) -> list[int]:
+    """The first sample with each set of test sequences."""
+    first: dict[bytes, int] = {}
+    for number, sample in enumerate(results.samples):
+        first.setdefault(sample.sequences("test").tobytes(), number)
+    return list(first.values())
+
+
+def submission(
+    results: Results, name: str, test: Any, validation: Any, sample: int, options: dict[str, Any]
+) -> Submission:
+    """Predictions for a sample, read and checked. They serve every sample with the same test data."""
+    name = checked_name(name, list(results.spec.grids))
+    sources = {"test": test} | ({} if validation is None else {"validation": validation})
+    labels, files, notes = {}, {}, []
+    for part, source in sources.items():
+        expected = _expected(results, sample, part)
+        given = read_predictions(source, expected, part, options)
+        labels[part] = lined_up(given, expected)
+        files |= {} if given.lines is None else {part: given.report.name}
+        notes += [f"In the {part} predictions: " * (len(sources) > 1) + note for note in given.report.notes]
+    sequences = {part: results.samples[sample].sequences(part) for part in sources}
+    return Submission(name, results.fingerprint, sequences, labels, files, tuple(notes))
+
+
+def _expected(results: Results, sample: int, part: str) -> Expected:
+    truth, title = results.truth(sample, part), f"the {part} data"
+    with suppress(InputError):  # a study without its data still has the labels and the lengths
+        return Expected.of(results.sequences(part, sample), title)
+    return Expected(title, Column("label", truth.labels, own_names(truth.names)), truth.offsets)
 
 
 def require_results(given: object) -> None:

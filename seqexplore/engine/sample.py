@@ -1,11 +1,11 @@
 """One split of a corpus, with the right answers for each part."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from seqexplore.analysis.truth import Truth
+from seqexplore.analysis.truth import Foreign, Truth, own_names
 from seqexplore.core.arrays import Array, State, digest, item_indices, offsets_of, pack_json, unpack_json
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.splits import PARTS, Split
@@ -55,8 +55,16 @@ class Sample:
         """The corpus's numbers for the sequences of a part."""
         return getattr(self.split, part)
 
+    def knowing(self, labels: Iterable[str]) -> "Sample":
+        """With numbers for these labels too, after the sample's own."""
+        own = own_names(self.names)
+        names = (*own, *(Foreign(label) for label in dict.fromkeys(labels) if label not in own))
+        if names == self.names:
+            return self
+        return replace(self, truth={part: replace(each, names=names) for part, each in self.truth.items()})
+
     def to_state(self) -> State:
-        state = {"about": pack_json({"size": self.size, "fold": self.fold, "names": self.names})}
+        state = {"about": pack_json({"size": self.size, "fold": self.fold, "names": own_names(self.names)})}
         for part, truth in self.truth.items():
             state |= {
                 f"{part}/sequences": self.sequences(part).astype(np.int32),

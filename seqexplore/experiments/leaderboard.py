@@ -1,5 +1,6 @@
-"""The contestants of an experiment: each learner as validation tuned it, SLE, and a baseline."""
+"""The contestants of an experiment: tuned learners, outside predictions, SLE and a baseline."""
 
+import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -32,7 +33,7 @@ class Entry(NamedTuple):
     """One contestant on one sample."""
 
     setting: str
-    validation: Array
+    validation: Array | None  # outside predictions may have none
     test: Array
     seconds: float = 0.0
     converged: bool = True
@@ -45,10 +46,11 @@ def entries(results: Results, sample: int = 0, measure: str | None = None) -> di
     measure = results.checked_measure(measure)
     best = remembered((results.key, "best", measure), lambda: results.best(measure))
     chosen = [results.trials[place] for place in best.index[best["sample"] == sample]]
+    chosen += [trial for trial in results.outside if trial.sample == sample]
     found = {
         trial.learner: Entry(
             results.setting(trial),
-            trial.predictions["validation"],
+            trial.predictions.get("validation"),
             trial.predictions["test"],
             trial.outcome.seconds,
             trial.outcome.converged,
@@ -71,7 +73,9 @@ def by_fold(results: Results, measure: str | None = None) -> pd.DataFrame:
         rows = [
             (
                 *(name, entry.setting, number, sample.size, sample.fold),
-                measures.loss(chosen, sample.truth["validation"], entry.validation),
+                math.nan
+                if entry.validation is None
+                else measures.loss(chosen, sample.truth["validation"], entry.validation),
                 measures.loss(chosen, sample.truth["test"], entry.test),
                 *(entry.seconds, entry.converged),
             )
@@ -86,7 +90,8 @@ def by_fold(results: Results, measure: str | None = None) -> pd.DataFrame:
 def leaderboard(results: Results, measure: str | None = None) -> pd.DataFrame:
     """Rank the learners, each as validation tuned it, with their ensemble SLE and a baseline.
 
-    The baseline always answers the most frequent training label.
+    The baseline always answers the most frequent training label. Outside predictions, from
+    `results.with_predictions`, have no `seconds`, and no `validation_loss` unless they cover that data.
 
     Parameters
     ----------
@@ -126,12 +131,12 @@ def leaderboard(results: Results, measure: str | None = None) -> pd.DataFrame:
 
 
 def training_seconds(trials: Iterable[Trial]) -> float:
-    """The time to train them all, counting once a fit that yields several of them."""
+    """The time to train them all, counting once a fit that yields several of them. It may be unknown."""
     fits: dict[str, float] = {}
     for trial in trials:
         staged = FAMILIES[trial.learner].staged if trial.learner in FAMILIES else None
         fit = repr([trial.learner, *(each for each in trial.params.items() if each[0] != staged)])
-        fits[fit] = max(fits.get(fit, 0.0), trial.outcome.seconds)
+        fits[fit] = max(trial.outcome.seconds, fits.get(fit, 0.0))  # NaN stays, as it comes first
     return sum(fits.values())
 
 

@@ -46,6 +46,24 @@ def methods_paragraph(results: Results) -> str:
     return " ".join(filter(None, sentences))
 
 
+def outside_sentences(results: Results) -> Iterator[str]:
+    """What is known of each set of outside predictions."""
+    for name in dict.fromkeys(trial.learner for trial in results.outside):
+        own = [trial for trial in results.outside if trial.learner == name]
+        n_samples, validated = len(results.samples), sum("validation" in each.predictions for each in own)
+        covered = "" if len(own) == n_samples else f" of {len(own):,} of the {n_samples:,} splits"
+        yield (
+            f"“{name}” is outside predictions for the test data{covered}; its model was not trained here, "
+            "and what it was trained and tuned on was not checked."
+        )
+        if validated:
+            some = "" if validated == len(own) else f" on {validated:,} of the splits"
+            yield f"With predictions for the validation data too, it joined SLE's pool{some}."
+        else:
+            yield "It had no validation predictions, so it took no part in any choice."
+        yield from dict.fromkeys(note for x in results.submissions if x.name == name for note in x.notes)
+
+
 def data_paragraph(corpus: Corpus) -> str:
     """For a chart of the data alone."""
     return _data(corpus.about, corpus)

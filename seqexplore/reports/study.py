@@ -12,10 +12,12 @@ from seqexplore.core.bundle import Bundle, Place
 from seqexplore.core.errors import InputError
 from seqexplore.core.folders import without_folders
 from seqexplore.data.corpus import Corpus
+from seqexplore.engine.record import with_submissions
 from seqexplore.engine.results import Results, require_results
 from seqexplore.engine.source import Source
+from seqexplore.engine.submission import Submission
 from seqexplore.engine.trial import Outcome
-from seqexplore.reports.methods import methods_paragraph
+from seqexplore.reports.methods import methods_paragraph, outside_sentences
 
 STUDY_SUFFIX = ".seqstudy"
 _STUDY = Bundle("study", format=1)
@@ -42,6 +44,11 @@ class Study(Results):
 
 def methods_of(results: Results) -> str:
     require_results(results)
+    return " ".join([_own_methods(results), *outside_sentences(results)])
+
+
+def _own_methods(results: Results) -> str:
+    """Outside predictions are described afresh each time, since a study can gain or lose them."""
     return results.methods if isinstance(results, Study) else methods_paragraph(results)
 
 
@@ -75,12 +82,15 @@ def save_study(results: Results, path: Place) -> None:
     arrays = nest("manifest", replace(results, spec=results.spec.portable()).manifest())
     for trial in results.trials:
         arrays |= nest(f"trials/{trial.key}", trial.outcome.to_state())
+    for number, each in enumerate(results.submissions):
+        arrays |= nest(f"outside/{number}", each.to_state())
     failures = {
         slot.key: without_folders(results.failures[slot.key])
         for slot in results.slots
         if slot.key in results.failures
     }
-    _STUDY.write(path, {"methods": methods_of(results), "failures": failures}, arrays)
+    header = {"methods": _own_methods(results), "failures": failures, "outside": len(results.submissions)}
+    _STUDY.write(path, header, arrays)
 
 
 def load_study(path: Place) -> Study:
@@ -121,6 +131,8 @@ def load_study(path: Place) -> Study:
             {keys[key]: str(reason) for key, reason in header["failures"].items()},
             str(header["methods"]),
         )
+        outside = [unnest(f"outside/{number}", arrays) for number in range(header.get("outside", 0))]
+        study = with_submissions(study, list(map(Submission.from_state, outside)))
         _check_shapes(study)
         return study
 
@@ -134,9 +146,10 @@ def _located(source: Source, study: Place) -> Source:
 
 def _check_shapes(study: Study) -> None:
     for trial in study.trials:
-        sample = study.samples[trial.sample]
         if trial.learner not in study.spec.grids:
             raise ValueError(f"the spec has no {trial.learner}")
+    for trial in (*study.trials, *study.outside):
+        sample = study.samples[trial.sample]
         for part, predicted in trial.predictions.items():
             truth = sample.truth[part.removesuffix("_given_history")]
             fits = (
