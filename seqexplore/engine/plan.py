@@ -17,7 +17,7 @@ from seqexplore.engine.sample import Sample, content_key
 from seqexplore.engine.spec import Grids, Spec
 from seqexplore.engine.trial import Slot
 from seqexplore.learners.family import Family
-from seqexplore.learners.registry import PAPER_LEARNERS, family
+from seqexplore.learners.registry import family, usual_learners
 
 # Raise it with any change outside a learner that alters outcomes: features, bootstraps, what is recorded.
 TRIAL_REVISION = 1
@@ -44,8 +44,9 @@ _plans: BoundedCache[Plan] = BoundedCache()
 _samples: BoundedCache[list[Sample]] = BoundedCache()
 
 
-def default_grids(corpus: Corpus, learners: Iterable[str] = PAPER_LEARNERS) -> Grids:
-    return {name: family(name).default_grid(corpus.X.kind) for name in learners}
+def default_grids(corpus: Corpus, learners: Iterable[str] | None = None) -> Grids:
+    names = usual_learners(corpus.X.kind) if learners is None else learners
+    return {name: family(name).default_grid(corpus.X.kind) for name in names}
 
 
 def plan(spec: Spec) -> Plan:

@@ -22,7 +22,7 @@ def sweep_spec(data: Any, learners: Learners = None, measure: str = "average_los
             "and for replicates use run(Spec(data, grids=..., replicates=200))."
         )
     source, chosen = Source.of(data), protocol_of(protocol, "A sweep's protocol")
-    names = default_learners() if learners is None else learner_names(learners)
+    names = default_learners(source.load().X.kind) if learners is None else learner_names(learners)
     grids = default_grids(source.load(), names)
     if isinstance(learners, Mapping):
         grids |= {name: grid for name, grid in learners.items() if grid is not None}  # type: ignore[misc]
@@ -46,7 +46,7 @@ def sweep(
         A dataset's name, a file, or data in memory.
     learners : str, list of str or dict, optional
         Names, which sweep their default grids, or `{learner: {parameter: values}}`. By default, the
-        seven of Nguyen and Guo and any that were registered.
+        seven of Nguyen and Guo, on words the HMM with suffixes, and any that were registered.
     measure : str
         What settings are chosen by: "average_loss", "item_error", "sequence_error", "unseen_error",
         "balanced_error", "macro_f1_loss" or "span_f1_loss".

@@ -45,7 +45,7 @@ class Spec:
         How the data is split. By default, the dataset's own way.
     grids : dict, optional
         `{learner: {parameter: values}}`. A parameter that is left out keeps its default. With no grids,
-        the seven learners of Nguyen and Guo sweep their default grids.
+        the seven learners of Nguyen and Guo (and on words the HMM with suffixes) sweep their default grids.
     replicates : int
         If above 0, each setting is trained on that many bootstraps of the training sequences (of whole
         groups, where the data has them), for `sx.bias_variance`.

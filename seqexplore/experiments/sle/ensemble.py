@@ -80,6 +80,12 @@ class Ensemble:
         list of ndarray
             For each model of `pool`, a label's number for each item.
         """
+        self.results.truth(self.sample, part)  # refuses a part that does not exist
+        for trial in self.pool:
+            if part not in trial.predictions:
+                raise InputError(
+                    f'{trial.learner} has no predictions for the part "{part}". Use "validation" or "test".'
+                )
         return [trial.predictions[part] for trial in self.pool]
 
     def loss(self, part: str = "test", step: int | None = None) -> float:
@@ -247,7 +253,8 @@ def require_ensemble(given: object) -> None:
 
 def pool_of(results: Results, sample: int) -> list[Trial]:
     """The sample's finished models, in an order that the order of the learners does not affect."""
-    trials = [trial for trial in results.trials if trial.sample == sample and trial.replicate is None]
+    everyone = (*results.trials, *results.outside)
+    trials = [trial for trial in everyone if trial.sample == sample and "validation" in trial.predictions]
     return sorted(trials, key=lambda trial: trial.learner)
 
 
