@@ -7,7 +7,17 @@ import pandas as pd
 import scipy.sparse
 
 from seqexplore.analysis.scoring import Measure, Tally, count_by_sequence, one_ratio
-from seqexplore.analysis.spans import ALL_TYPES, UNTYPED, find_spans, is_bio, matched, span_types
+from seqexplore.analysis.spans import (
+    ALL_ENTITIES,
+    OUTCOMES,
+    Grouping,
+    by_type,
+    column_of,
+    find_spans,
+    is_bio,
+    judged,
+    matched,
+)
 from seqexplore.analysis.truth import Truth
 from seqexplore.core.arrays import Array
 from seqexplore.core.errors import InputError
@@ -178,28 +188,25 @@ def label_scores(truth: Truth, predicted: Array) -> pd.DataFrame:
     return frame[true + found > 0].reset_index(drop=True)
 
 
-def span_scores(truth: Truth, predicted: Array) -> pd.DataFrame:
-    """Precision, recall and F1 of whole spans: a first row, `type` ALL_TYPES, then one for each type.
+def span_scores(truth: Truth, predicted: Array, grouping: Grouping | None = None) -> pd.DataFrame:
+    """Precision, recall and F1 of whole spans: a row for them all, then one for each `group`; 0/0 is NaN.
 
-    `entities` counts the true spans, `predicted` the found ones and `right` those that are both. With
-    nothing found, precision is NaN. Untyped spans have the first row alone.
+    The groups are the types, unless given. `entities` counts the true spans and `predicted` the found
+    ones, and each outcome has a count too.
     """
     true, found = (find_spans(each, truth.offsets, truth.names) for each in (truth.labels, predicted))
-    types = span_types(truth.names)
-    counts = pd.DataFrame(
-        {
-            name: np.bincount(spans.kind, minlength=len(types))
-            for name, spans in {"entities": true, "predicted": found, "right": matched(true, found)}.items()
-        },
-        index=types,
-    )
-    each_type = counts[counts.any(axis=1) & any(types)].rename(index={"": UNTYPED}).sort_index()
-    rows = pd.concat([counts.sum().to_frame(ALL_TYPES).T, each_type])
+    titles, group_of = grouping or by_type(truth.names)
+    spans, outcomes = judged(true, found)
+    groups, counted = group_of(spans), {"entities": group_of(true), "predicted": group_of(found)}
+    counted |= {column_of(name): groups[outcomes == place] for place, name in enumerate(OUTCOMES)}
+    counts = pd.DataFrame({name: np.bincount(each, minlength=len(titles)) for name, each in counted.items()})
+    each_group = counts.set_axis(list(titles)).loc[lambda rows: rows.any(axis=1) & (len(titles) > 1)]
+    rows = pd.concat([counts.sum().to_frame(ALL_ENTITIES).T, each_group])
     return rows.assign(
         precision=rows["right"] / rows["predicted"],
         recall=rows["right"] / rows["entities"],
         f1=2 * rows["right"] / (rows["entities"] + rows["predicted"]),
-    ).reset_index(names="type")
+    ).reset_index(names="group")
 
 
 def confusion(truth: Truth, predicted: Array) -> Array:

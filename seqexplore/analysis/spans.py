@@ -1,6 +1,7 @@
 """Spans (names, chunks) read from BIO-like labels, by the rules of conlleval."""
 
 import re
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -9,12 +10,20 @@ import numpy as np
 from seqexplore.analysis.truth import own_names
 from seqexplore.core.arrays import Array
 
+ALL_ENTITIES = "All entities"
+MISTAKES = {
+    "wrong type": "both edges are right, but the type is not",
+    "wrong edge": "a predicted entity, of any type, overlaps the true one but starts or ends elsewhere",
+    "missed": "no predicted entity overlaps the true one",
+    "spurious": "a predicted entity overlaps no true one",
+}
+OUTCOMES = ("right", *MISTAKES)
+
 # Begin, Inside (or Middle), End (or Last), Single (or Unit), with or without a type; or Outside.
 _LABEL = re.compile(r"O|[BIMELSU](-.+)?", re.DOTALL)
 # Other alphabets use these letters too. So without types, labels need the first letters of one of these
 # pairs, and no others than the second.
 _UNTYPED = (("BI", "BIOES"), ("IOE", "IOE"), ("BI", "BILOU"), ("BLU", "BILOU"), ("BME", "BMOES"))
-ALL_TYPES, UNTYPED = "All types", "No type"
 _SLIPS = 0.1  # the share of the spans that may break a rule which is still taken to hold
 
 
@@ -22,6 +31,11 @@ class Spans(NamedTuple):
     first: Array  # items, in order
     last: Array
     kind: Array  # a place in `span_types`
+
+
+class Grouping(NamedTuple):
+    titles: Sequence[str]
+    of: Callable[[Spans], Array]  # each span's place in `titles`
 
 
 class _Scheme(NamedTuple):
@@ -62,6 +76,35 @@ def matched(true: Spans, found: Spans) -> Spans:
     _, ours, theirs = np.intersect1d(true.first, found.first, assume_unique=True, return_indices=True)
     same = ours[(true.last[ours] == found.last[theirs]) & (true.kind[ours] == found.kind[theirs])]
     return Spans(true.first[same], true.last[same], true.kind[same])
+
+
+def overlapping(spans: Spans, others: Spans) -> Array:
+    """For each span, the place of the first of the others that shares an item with it, or else -1."""
+    places = np.searchsorted(others.last, spans.first)
+    starts = np.append(others.first, np.iinfo(np.int64).max)
+    return np.where(starts[places] <= spans.last, places, -1)
+
+
+def judged(true: Spans, found: Spans) -> tuple[Spans, Array]:
+    """The true spans and then the spurious ones, with each one's place in OUTCOMES."""
+    places = overlapping(true, found)
+    met = Spans(*(np.append(each, -1)[places] for each in found))
+    same_edges = (met.first == true.first) & (met.last == true.last)
+    # In the order of OUTCOMES: the first that holds is the span's.
+    outcomes = np.argmax([same_edges & (met.kind == true.kind), same_edges, places >= 0, places < 0], axis=0)
+    spurious = overlapping(found, true) < 0
+    spans = Spans(*(np.append(ours, theirs[spurious]) for ours, theirs in zip(true, found, strict=True)))
+    return spans, np.append(outcomes, np.full(spurious.sum(), OUTCOMES.index("spurious")))
+
+
+def column_of(outcome: str) -> str:
+    return outcome.replace(" ", "_")
+
+
+def by_type(names: tuple[str, ...]) -> Grouping:
+    """In the order of the alphabet."""
+    titles, places = np.unique([kind or "No type" for kind in span_types(names)], return_inverse=True)
+    return Grouping(titles.tolist(), lambda spans: places[spans.kind])
 
 
 def legal_transitions(labels: Array, offsets: Array, names: tuple[str, ...]) -> Array:

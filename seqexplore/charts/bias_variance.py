@@ -112,10 +112,12 @@ def overlay_chart(results: Results, unit: Unit = "item", bands: str = "replicate
     """
     frame, across = _curves(results, unit, bands, fixed)
     frame = frame[frame["term"].isin(MAIN_TERMS)]
-    figure = lines(frame, across, _share(unit), Field("learner")).properties(height=260)
+    titled = frame.assign(term=frame["term"].map(lambda term: TERM_STYLES[term].title))
+    figure = lines(titled, across, _share(unit), Field("learner")).properties(height=260)
     title = f"Error, bias and net variance against {_in_text(across)}{_at(fixed)}"
+    by_term = Field("term", domain=[TERM_STYLES[term].title for term in MAIN_TERMS])
     # On the error's scale, a difference in variance could not be seen.
-    figure = panels(figure, frame, _terms(MAIN_TERMS), independent=["y"])
+    figure = panels(figure, titled, by_term, independent=["y"])
     return Chart(title, frame, figure, f"Each panel has its own scale. {_caption(frame, bands)}")
 
 

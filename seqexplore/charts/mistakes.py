@@ -16,6 +16,12 @@ MOST_LABELS = 30  # along one side of a chart
 SCORES = {"f1": "F1", "precision": "Precision", "recall": "Recall"}
 
 
+def score_field(score: str) -> Field:
+    if score not in SCORES:
+        raise InputError(f"The score is {score!r}. Use one of: {', '.join(SCORES)}.")
+    return Field(score, SCORES[score], percent=True, domain=(0, 1))
+
+
 def confusion_chart(results: Results, learner: str, sample: int = 0, measure: str | None = None) -> Chart:
     """Draw a learner's confusion matrix on the test data.
 
@@ -107,13 +113,10 @@ def label_chart(results: Results, score: str = "f1", sample: int = 0, measure: s
     >>> sx.plot.label_scores(results, "recall")
     <Chart: Recall of each label>
     """
-    if score not in SCORES:
-        raise InputError(f"The score is {score!r}. Use one of: {', '.join(SCORES)}.")
-    scores = label_scores(results, sample, measure)
+    value, scores = score_field(score), label_scores(results, sample, measure)
     scores = scores[scores["learner"] != BASELINE]
     labels = scores.drop_duplicates("label").nlargest(MOST_LABELS, "items")["label"].tolist()
     shown = scores[scores["label"].isin(labels)]
-    value = Field(score, SCORES[score], percent=True, domain=(0, 1))
     figure = heatmap(shown, Field("learner"), Field("label", "Label", domain=labels), value)
     return Chart(
         f"{SCORES[score]} of each label",

@@ -10,8 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
+from seqexplore.analysis.spans import is_bio
 from seqexplore.charts.recordings import Recording, is_recording, recording_html
 from seqexplore.charts.toolkit import theme
+from seqexplore.charts.toolkit.highlight import highlighted_html
 from seqexplore.core.arrays import Array
 from seqexplore.core.errors import require_in
 from seqexplore.data.corpus import Corpus
@@ -56,10 +58,16 @@ class LabelledSequence:
     labels: Sequence[Any] = ()  # all of the corpus's, so that a recording's bands keep their colours
     marked: Collection[int] = ()  # the places of items to outline
     width: int = _LINE_CHARACTERS
+    highlight: bool = False  # where `labels` mark spans: running text, in place of a label under each word
 
     @classmethod
     def of(
-        cls, corpus: Corpus, number: int, predictions: Mapping[str, Sequence[Any]] | None = None
+        cls,
+        corpus: Corpus,
+        number: int,
+        predictions: Mapping[str, Sequence[Any]] | None = None,
+        *,
+        highlight: bool = True,
     ) -> "LabelledSequence":
         """Show one sequence over its true labels and any predictions, with the mistakes marked.
 
@@ -73,6 +81,9 @@ class LabelledSequence:
             The sequence's number in the corpus, from 0.
         predictions : dict, optional
             Further rows of labels, by their titles.
+        highlight : bool, default True
+            Where labels such as B-PER, I-PER and O mark entities, show running text with those highlighted.
+            A wrong entity has a dashed outline, and missed words a wavy line.
 
         Returns
         -------
@@ -87,14 +98,19 @@ class LabelledSequence:
         """
         require_in(number, range(len(corpus)), "sequence")
         one = corpus.take([number])
-        return cls(
-            shown_items(one.X, corpus.about.image_shape), one.y[0], predictions or {}, corpus.labels.values
-        )
+        items = shown_items(one.X, corpus.about.image_shape)
+        highlight = highlight and one.X.text is not None
+        return cls(items, one.y[0], predictions or {}, corpus.labels.values, highlight=highlight)
 
     def _repr_html_(self) -> str:
         if isinstance(self.items, Recording):
             return recording_html(self.items.inputs, self.truth, self.predictions, self.labels)
+        cut = f"<small>The first {MOST_ITEMS} of {len(self.items):,} items.</small>"
+        cut = cut if len(self.items) > MOST_ITEMS else ""
         shown = slice(MOST_ITEMS)
+        if self.highlight and is_bio(tuple(map(_name, self.labels))):
+            words = self.items[shown]
+            return highlighted_html(words, self.truth, self.predictions, self.labels, self.marked) + cut
         rows = [("", [_item_cell(item) for item in self.items[shown]])]
         if self.truth is not None:
             rows.append(("True label", [_text_cell(label) for label in self.truth[shown]]))
@@ -102,9 +118,7 @@ class LabelledSequence:
             pairs = zip(labels[shown], (labels if self.truth is None else self.truth)[shown], strict=True)
             rows.append((title, [_text_cell(label, str(label) != str(true)) for label, true in pairs]))
         tables = "".join(_table(rows, line, self.marked) for line in _lines(rows, self.width))
-        if len(self.items) > MOST_ITEMS:
-            tables += f"<small>The first {MOST_ITEMS} of {len(self.items):,} items.</small>"
-        return f'{_STYLE}<div class="sx-sequence">{tables}</div>'
+        return f'{_STYLE}<div class="sx-sequence">{tables}{cut}</div>'
 
 
 def shown_items(inputs: Inputs, image_shape: tuple[int, int] | None = None) -> list[Any]:
@@ -117,6 +131,10 @@ def shown_items(inputs: Inputs, image_shape: tuple[int, int] | None = None) -> l
     lines = ["\n".join(each[:_MOST_VALUES] + ["…"] * (len(each) > _MOST_VALUES)) for each in described]
     items = lines + [""] * (inputs.n_items - len(lines))
     return Recording(items, inputs) if is_recording(inputs) else items
+
+
+def _name(label: Any) -> str:
+    return label if isinstance(label, str) else str(label)  # a `Foreign` label must stay one
 
 
 def _values(inputs: Inputs, item: int) -> list[str]:

@@ -12,7 +12,7 @@ from seqexplore.engine.results import Results
 from seqexplore.engine.trial import Trial, describe
 from seqexplore.experiments.declared import declaration
 from seqexplore.experiments.leaderboard import BASELINE, leaderboard
-from seqexplore.experiments.sweeps import loss_curve, pass_history
+from seqexplore.experiments.sweeps import loss_curve, pass_history, surviving_weights
 from seqexplore.learners.registry import FAMILIES
 
 _OBJECTIVES = {"objective": "Objective (primal)", "dual": "Dual: a lower bound", "mistakes": "Mistakes"}
@@ -67,6 +67,50 @@ def loss_curve_chart(results: Results, learner: str, parameter: str, measure: st
     scale = measure_of(results, measure)
     title = f"{learner_style(learner).title}: {scale.noun} against {across.title}"
     return Chart(title, scale.with_f1(curve), figure.properties(height=230))
+
+
+def survivors_chart(results: Results, learner: str, measure: str | None = None) -> Chart:
+    """Draw how many weights are not zero at each value of the penalty `l1`.
+
+    At each value, the other parameters are those that validation prefers there.
+
+    Parameters
+    ----------
+    results : Results
+        What `sweep`, `run` or `load_study` returned.
+    learner : str
+        A learner whose grid has `l1`, such as "crf".
+    measure : str, optional
+        The measure that chooses the other parameters; by default the experiment's own.
+
+    Returns
+    -------
+    Chart
+        Its `data` has `l1`, the `train`, `validation` and `test` losses, `nonzero_weights`, their
+        `nonzero_share` of all the weights, and `chosen`.
+
+    Examples
+    --------
+    >>> results = sx.sweep("sample-sounds", {"crf": {"sigma": [1], "l1": [1, 10]}}, progress=False)
+    >>> sx.plot.surviving_weights(results, "crf")
+    <Chart: CRF: weights that survive the L1 penalty>
+    """
+    rows, scale = surviving_weights(results, learner, measure), measure_of(results, measure)
+    counted = rows.dropna(subset="nonzero_weights").sort_values("l1")
+    penalty = Field("l1", declaration(learner, "l1").title)
+    weights = Field("nonzero_weights", "Weights that are not zero", format=",.0f")
+    shares = [f"{100 * row.nonzero_share:.3g}% at {row.l1:g}" for row in counted.itertuples()]
+    notes = {
+        f"As a share of all the weights: {', '.join(shares)}.": bool(shares),
+        "At 0 the penalty is off and drives no weight to zero, so that fit has no bar.": len(counted)
+        < len(rows),
+    }
+    return Chart(
+        f"{learner_style(learner).title}: weights that survive the L1 penalty",
+        scale.with_f1(rows),
+        bars(counted[["l1", "nonzero_weights"]], weights, penalty).properties(height={"step": 36}),
+        " ".join(note for note, applies in notes.items() if applies),
+    )
 
 
 def leaderboard_chart(results: Results, measure: str | None = None) -> Chart:

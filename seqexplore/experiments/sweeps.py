@@ -1,5 +1,7 @@
 """Loss against a learner's parameters, and what to be wary of in the choice."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -15,6 +17,8 @@ from seqexplore.engine.spec import Spec
 from seqexplore.engine.trial import Trial, format_value
 from seqexplore.experiments.declared import declaration
 from seqexplore.experiments.uncertainty import awaited
+
+SURVIVORS = ("nonzero_weights", "nonzero_share")  # what a fit with an L1 penalty records of each pass
 
 
 class Caution(NamedTuple):
@@ -34,21 +38,34 @@ def varied_parameters(results: Results, learner: str) -> list[str]:
 
 
 def mean_losses(
-    results: Results, learner: str, measure: str | None = None, fold: int | None = None
+    results: Results,
+    learner: str,
+    measure: str | None = None,
+    fold: int | None = None,
+    figures: Sequence[str] = (),
 ) -> pd.DataFrame:
-    """A row per setting at the largest training size: its parameters, and its losses in one fold or all."""
+    """A row per setting at the largest training size: its parameters, and its losses in one fold or all.
+
+    `figures` names further columns, taken from each fit's last pass.
+    """
     size = max(sample.size for sample in results.samples)
+    columns = [*PARTS, *figures]
     rows: dict[str, list[dict[str, Any]]] = {}
     for trial in results.trials:
         sample = results.samples[trial.sample]
         if trial.learner == learner and sample.size == size and fold in (None, sample.fold):
             losses = {part: results.loss(trial, part, measure) for part in PARTS}
+            last = trial.outcome.history[-1] if trial.outcome.history else {}
+            losses |= {name: last.get(name, math.nan) for name in figures}
             rows.setdefault(results.setting(trial), []).append({"params": trial.params, **losses})
     means = [
-        {"params": same[0]["params"], **{part: sum(row[part] for row in same) / len(same) for part in PARTS}}
+        {
+            "params": same[0]["params"],
+            **{name: sum(row[name] for row in same) / len(same) for name in columns},
+        }
         for same in rows.values()
     ]
-    return pd.DataFrame(means, columns=["params", *PARTS])
+    return pd.DataFrame(means, columns=["params", *columns])
 
 
 def loss_curve(results: Results, learner: str, parameter: str, measure: str | None = None) -> pd.DataFrame:
@@ -67,7 +84,14 @@ def loss_surface(results: Results, learner: str, x: str, y: str, measure: str | 
     return _best_at(results, learner, [x, y], measure)
 
 
-def _best_at(results: Results, learner: str, parameters: list[str], measure: str | None) -> pd.DataFrame:
+def surviving_weights(results: Results, learner: str, measure: str | None = None) -> pd.DataFrame:
+    """A row per value of `l1`, with its losses and SURVIVORS. Those are NaN at 0, where none are counted."""
+    return _best_at(results, learner, ["l1"], measure, SURVIVORS)
+
+
+def _best_at(
+    results: Results, learner: str, parameters: list[str], measure: str | None, figures: Sequence[str] = ()
+) -> pd.DataFrame:
     require_sweep(results)
     results.require_learner(learner)
     swept = list(results.spec.grids[learner])
@@ -82,24 +106,27 @@ def _best_at(results: Results, learner: str, parameters: list[str], measure: str
     measure = results.checked_measure(measure)
     if results.folds_overlap:
         # Each fold chooses for itself. The one marked is then the choice of most folds.
-        folds = [mean_losses(results, learner, measure, fold) for fold in results.spec.protocol.folds]
+        folds = [
+            mean_losses(results, learner, measure, fold, figures) for fold in results.spec.protocol.folds
+        ]
         choices = pd.concat(
             _chosen(each, parameters) for each in [each for each in folds if len(each)] or folds
         )
         best = choices.groupby(parameters, sort=False, as_index=False).mean()
         best["chosen"] = best.index.isin(best["chosen"].nlargest(1).index)
     else:
-        best = _chosen(mean_losses(results, learner, measure), parameters)
+        best = _chosen(mean_losses(results, learner, measure, figures=figures), parameters)
     return best.assign(chosen=False) if awaited(results, learner) else best
 
 
 def _chosen(means: pd.DataFrame, parameters: list[str]) -> pd.DataFrame:
+    figures = means.columns.drop("params")
     means = means.sort_values("validation", kind="stable")
     for name in parameters:
         values = [params[name] for params in means["params"]]
         means[name] = values if all(map(_is_number, values)) else list(map(format_value, values))
     best = means.drop_duplicates(parameters)
-    return best.assign(chosen=best.index.isin(best.index[:1])).sort_index()[[*parameters, *PARTS, "chosen"]]
+    return best.assign(chosen=best.index.isin(best.index[:1])).sort_index()[[*parameters, *figures, "chosen"]]
 
 
 def cautions(results: Results, measure: str | None = None) -> list[Caution]:

@@ -2,8 +2,10 @@
 
 import pandas as pd
 
-from seqexplore.analysis.measures import DEFAULT_MEASURE, MEASURES
+from seqexplore.analysis.measures import DEFAULT_MEASURE, MEASURES, SPAN_F1
+from seqexplore.analysis.spans import OUTCOMES, column_of
 from seqexplore.charts.comparison import title_of
+from seqexplore.charts.entities import SCORES_EXPLAINED
 from seqexplore.charts.sweeps import measure_of
 from seqexplore.engine.results import Results
 from seqexplore.experiments import comparison
@@ -18,6 +20,10 @@ def leaderboard_table(results: Results, measure: str | None = None) -> Table:
     names |= {"size": "Training size"} if board["size"].nunique() > 1 else {}
     losses = {"validation_loss": "Validation", "test_loss": "Test"}
     losses |= {"test_sd": "Test: SD over folds"} if board["folds"].max() > 1 else {}
+    # Entities are scored whatever chose the models. Their F1 is not repeated where it is the measure.
+    spans = {"span_precision": "Test precision", "span_recall": "Test recall"}
+    spans |= {} if scale.name == SPAN_F1 else {"span_f1": "Test span F1"}
+    losses |= {name: title for name, title in spans.items() if name in board}
     names |= {**losses, "seconds": "CPU seconds"}
     shown = board.assign(learner=board["learner"].map(title_of)).round({"seconds": 2})
     notes = {
@@ -53,6 +59,16 @@ def measures_table(results: Results, size: int, measure: str | None = None) -> T
     caption = " ".join(f"{MEASURES[name].title}: {MEASURES[name].help}" for name in titles)
     caption = f"A higher F1 is better; for the others, lower is. {caption}"
     return Table("Every measure on the test data", shown, tuple(titles.values()), caption)
+
+
+def entity_table(scores: pd.DataFrame, title: str) -> Table:
+    """Rows of `entity_scores`, without the column of learners or of groups if it has a single value."""
+    names = {name: name.capitalize() for name in ("learner", "group") if scores[name].nunique() > 1}
+    names |= {"precision": "Precision", "recall": "Recall", "f1": "F1"}
+    names |= {"entities": "True entities", "predicted": "Predicted"}
+    names |= {column_of(outcome): outcome.capitalize() for outcome in OUTCOMES}
+    shown = scores.assign(learner=scores["learner"].map(title_of))[list(names)].rename(columns=names)
+    return Table(title, shown.reset_index(drop=True), ("Precision", "Recall", "F1"), SCORES_EXPLAINED)
 
 
 def decisions_table(means: pd.DataFrame, measure: str = DEFAULT_MEASURE) -> Table:

@@ -11,7 +11,7 @@ from seqexplore.features.encoder import forget_encodings
 from tests.benchmarks.timing import Row, Unavailable, race
 from tests.browser_fixtures import Visitor, find_chromium, launch_chromium, serve
 
-VIEWS = ("Leaderboard", "One fit", "All trials", "Loss curves")
+VIEWS = ("Leaderboard", "One fit", "All trials", "Curves")
 # Resolves, once the page has been still for a second, to the time from the click to its last change.
 WATCH = """() => { window.redrawn = new Promise(resolve => document.addEventListener("click", () => {
     const clicked = performance.now();

@@ -25,7 +25,9 @@ ARGUMENTS = {
 }
 OF_REPLICATES = {"bias_variance", "bias_variance_overlay", "propagation"}
 AT_ONE_SETTING = {"waterfall", "bias_by_label", "case_tree", "votes", "extreme_sequences"}
-ELSEWHERE = {"four_cases", "helpful_contexts", "label"}  # these need data of their own
+# These need data of their own.
+ELSEWHERE = {"four_cases", "helpful_contexts", "label"}
+ELSEWHERE |= {"entities", "entity_scores", "entity_mistakes", "surviving_weights"}
 
 
 @cache

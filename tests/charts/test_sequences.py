@@ -47,3 +47,29 @@ def test_pixels_are_drawn_as_images():
 )
 def test_items_without_tokens_show_their_values(sequence, shown):
     assert cells(LabelledSequence.of(Corpus.from_lists([sequence], [["X"]]), 0))[0][1] == shown
+
+
+def highlights(sequence):
+    found = re.findall(r"<mark([^>]*)>(.*?)</mark>", sequence._repr_html_())
+    return [(re.sub("<.*?>", "", text.replace("<small>", "/")), "wrong" in marks) for marks, text in found]
+
+
+def test_entities_are_highlighted_whole():
+    corpus = Corpus.from_lists([["Ann", "left", "New", "York"]], [["B-PER", "O", "B-LOC", "I-LOC"]])
+    sequence = LabelledSequence.of(corpus, 0, {"CRF": ["B-PER", "PAD", "O", "I-LOC"]})
+    true, found = [("Ann/PER", False), ("New York/LOC", False)], [("Ann/PER", False), ("York/LOC", True)]
+    assert highlights(sequence) == true + found
+    assert re.findall(r'class="missed"[^>]*>(\w+)', sequence._repr_html_()) == ["New"]
+    assert len(cells(LabelledSequence.of(corpus, 0, highlight=False))) == 8
+
+
+def test_highlighted_text_stays_text():
+    corpus = Corpus.from_lists([["<b>", "&lt;"]], [['B-"><b>', "O"]])
+    drawn = LabelledSequence.of(corpus, 0, {"<b>": ["O", "B-<b>"]})._repr_html_()
+    assert "<b>" not in drawn and "&amp;lt;" in drawn and "<mark" in drawn
+
+
+def test_a_long_text_is_highlighted_up_to_where_it_stops():
+    sequence = LabelledSequence.of(Corpus.from_lists([["a", "b", "c"] * 200], [["B", "I", "O"] * 200]), 0)
+    assert highlights(sequence) == [("a b", False)] * 100
+    assert "first 300 of 600" in sequence._repr_html_()

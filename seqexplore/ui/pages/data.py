@@ -6,6 +6,7 @@ import numpy as np
 import streamlit as st
 
 from seqexplore.analysis import overview
+from seqexplore.analysis.spans import is_bio
 from seqexplore.charts.overview import label_chart, length_chart, transition_chart
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.datasets import DATASETS, best_error
@@ -84,16 +85,19 @@ def _describe(view: str, corpus: Corpus, scope: str) -> None:
 
 def _examples(corpus: Corpus) -> None:
     labels = overview.label_frequencies(corpus)["label"].tolist()
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         label = st.selectbox("With the label", labels, index=None, placeholder="Any", width=220)
         numbers = np.arange(len(corpus)) if label is None else overview.sequences_holding(corpus, label)
         pages = math.ceil(len(numbers) / _PER_PAGE)
         page = st.number_input(f"Page, of {pages:,}", 1, pages, width=160)
+        has_spans = corpus.X.text is not None and is_bio(tuple(map(str, corpus.labels.values)))
+        hint = "B marks the beginning of an entity, I a word inside it, and O a word outside any."
+        tags = has_spans and controls.toggle("Show each word's label", "tags", help=hint)
     # Sources are often sorted, and five neighbours would look alike.
     for number in np.random.default_rng(0).permutation(numbers)[(page - 1) * _PER_PAGE : page * _PER_PAGE]:
         if (groups := corpus.X.groups) is not None:
             st.caption(plain(f"{groups.name}: {groups.values[groups.codes[number]]}"))
-        show_sequence(corpus, int(number))
+        show_sequence(corpus, int(number), highlight=not tags)
 
 
 def _counts(data: Data) -> None:

@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl
 
 import streamlit as st
 
+from seqexplore.analysis.measures import MEASURES
 from seqexplore.core.errors import InputError
 from seqexplore.engine.plan import plan
 from seqexplore.engine.results import Results
@@ -75,8 +76,10 @@ def _run_spec(spec: Spec, title: str) -> None:
             **losses,
         }
         if not spec.replicates:  # replicates have no validation data to choose by
-            best = titled(results.best(), names)
-            show_table(best, "Each learner at its best setting", "best", list(losses.values()))
+            scale = MEASURES[results.spec.measure]
+            best = titled(scale.shown_table(results.best()), names)
+            caption = f"{scale.title}: {scale.better} is better."
+            show_table(best, "Each learner at its best setting", "best", list(losses.values()), caption)
         if st.button("See the charts", type="primary", icon=":material/show_chart:"):
             _browse(results, title)
 

@@ -26,7 +26,7 @@ from seqexplore.ui.widgets.show import plain, show, show_charts, show_table, tit
 from seqexplore.ui.widgets.sidebar import choose_view_and_measure
 
 _VIEWS = {
-    "curves": "Loss curves",
+    "curves": "Curves",
     "leaderboard": "Leaderboard",
     "pairs": "Two parameters",
     "fit": "One fit",
@@ -69,16 +69,24 @@ def _curves(results: Results, measure: str) -> None:
         f"A ring marks the value that validation chooses{once}; the test data has no say."
     )
     warnings = cautions(results, measure)
-    for first in range(0, len(axes), 2):
-        for column, (learner, parameter) in zip(st.columns(2, gap="medium"), axes[first:], strict=False):
-            if learner not in started:
-                continue
-            with column:
-                curve = _built(charts.loss_curve_chart, results, learner, parameter, measure)
-                show(curve, f"{learner}-{parameter}")
-                for caution in warnings:
-                    if caution.learner == learner and caution.parameter in (parameter, None):
-                        st.warning(plain(caution.message), icon=":material/warning:")
+
+    def curve(learner: str, parameter: str) -> None:
+        show(_built(charts.loss_curve_chart, results, learner, parameter, measure), f"{learner}-{parameter}")
+        for caution in warnings:
+            if caution.learner == learner and caution.parameter in (parameter, None):
+                st.warning(plain(caution.message), icon=":material/warning:")
+
+    def survivors(learner: str, _: str) -> None:
+        show(_built(charts.survivors_chart, results, learner, measure), f"{learner}-survivors")
+
+    # Each curve against l1 has a row to itself, with the weights that survive beside it.
+    panels = [(draw, *axis) for axis in axes if axis[1] == "l1" for draw in (curve, survivors)]
+    panels += [(curve, *axis) for axis in axes if axis[1] != "l1"]
+    for first in range(0, len(panels), 2):
+        for column, (draw, learner, name) in zip(st.columns(2, gap="medium"), panels[first:], strict=False):
+            if learner in started:
+                with column:
+                    draw(learner, name)
 
 
 def _leaderboard(results: Results, measure: str) -> None:

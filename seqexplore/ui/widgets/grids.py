@@ -5,15 +5,18 @@ from typing import Any
 
 import streamlit as st
 
+from seqexplore.analysis.spans import is_bio
 from seqexplore.core.errors import InputError
 from seqexplore.engine.grids import format_values, parse_values, refuse_unclear, spaced_out
 from seqexplore.engine.spec import Grids, Spec
 from seqexplore.experiments.sweeps import with_usual_measure
 from seqexplore.learners.family import Family
-from seqexplore.learners.registry import FAMILIES, PAPER_LEARNERS, family
+from seqexplore.learners.registry import FAMILIES, family, usual_learners
 from seqexplore.ui.widgets import controls
 from seqexplore.ui.widgets.show import plain
 from seqexplore.ui.widgets.sidebar import Data
+
+_CONSTRAINED = {"no": "No", "yes": "Yes", "both": "Try both"}
 
 
 def sweep_spec(data: Data) -> Spec:
@@ -21,7 +24,7 @@ def sweep_spec(data: Data) -> Spec:
     return with_usual_measure(data.spec(choose_grids(data)))
 
 
-def choose_learners(key: str = "learners", default: Sequence[str] = PAPER_LEARNERS) -> list[str]:
+def choose_learners(key: str, default: Sequence[str]) -> list[str]:
     learners = controls.multiselect(
         "Learners",
         FAMILIES,
@@ -38,14 +41,15 @@ def choose_learners(key: str = "learners", default: Sequence[str] = PAPER_LEARNE
 
 def choose_grids(data: Data) -> Grids:
     """The learners, and their grids folded away."""
-    learners = choose_learners()
+    learners = choose_learners("learners", usual_learners(data.corpus.X.kind))
+    shared = {name: [value] for name, value in data.template.items()} | _choose_decoding(data, learners)
     grids: Grids = {}
     problems = []
     with st.expander("Values to try", icon=":material/tune:"):
         st.caption("Put a comma and a space between values. 0..7 stands for every whole number from 0 to 7.")
         for name in learners:
             try:
-                grids[name] = _grid(family(name), data)
+                grids[name] = _grid(family(name), data, shared)
             except InputError as error:
                 problems.append(str(error))
     if problems:
@@ -79,8 +83,22 @@ def _text_box(learner: Family, name: str, default: Sequence[Any], key: str | Non
     )
 
 
-def _grid(learner: Family, data: Data) -> dict[str, list[Any]]:
-    defaults = {name: [value] for name, value in data.template.items() if name in learner.parameters}
+def _choose_decoding(data: Data, learners: Sequence[str]) -> dict[str, list[Any]]:
+    """Where labels mark spans: the values of `constrained`, for all the learners that have it."""
+    able = [family(name) for name in learners if "constrained" in family(name).parameters]
+    if not able or not is_bio(tuple(map(str, data.corpus.labels.values))):
+        return {}
+    others = ", ".join(family(name).title for name in learners if family(name) not in able)
+    hint = f"{able[0].parameter('constrained').help} This sets the parameter `constrained`."
+    hint += f" These learners lack it: {others}." if others else ""
+    choice = controls.radio(
+        "Forbid illegal transitions, such as I after O", _CONSTRAINED, "constrained", help=hint
+    )
+    return {"no": {}, "yes": {"constrained": [True]}, "both": {"constrained": [False, True]}}[choice]
+
+
+def _grid(learner: Family, data: Data, shared: dict[str, list[Any]]) -> dict[str, list[Any]]:
+    defaults = {name: values for name, values in shared.items() if name in learner.parameters}
     defaults = learner.default_grid(data.corpus.X.kind) | defaults
     others = [name for name in learner.parameters if name not in defaults]
     boxes, more = st.columns([3, 2])

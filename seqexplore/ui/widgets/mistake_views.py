@@ -5,14 +5,17 @@ from collections.abc import Callable
 import numpy as np
 import streamlit as st
 
+from seqexplore.analysis.spans import ALL_ENTITIES, MISTAKES
+from seqexplore.charts import entities as entity_charts
 from seqexplore.charts import mistakes as charts
 from seqexplore.charts.comparison import title_of
 from seqexplore.charts.sequences import MOST_ITEMS
 from seqexplore.core.arrays import Array, digest
+from seqexplore.core.errors import InputError
 from seqexplore.engine.results import Results
-from seqexplore.experiments import comparison, mistakes
+from seqexplore.experiments import comparison, entities, mistakes
 from seqexplore.experiments.leaderboard import BASELINE
-from seqexplore.reports.result_tables import measures_table
+from seqexplore.reports.result_tables import entity_table, measures_table
 from seqexplore.ui.widgets import controls
 from seqexplore.ui.widgets.clicks import show_clickable
 from seqexplore.ui.widgets.samples import (
@@ -27,6 +30,19 @@ from seqexplore.ui.widgets.show import plain, show, show_chart
 _CELL = {"true": "cell.true", "predicted": "cell.predicted"}
 _AT_ONCE = 3  # sequences
 _BESIDE_THE_MATRIX = 44  # characters in a line
+_ENTITY_VIEWS = {
+    "overall": "Overall",
+    "type": "By type",
+    "length": "By length",
+    "seen": "Seen or new",
+    "mistakes": "Kinds of mistake",
+}
+
+
+def titles(results: Results) -> dict[str, str]:
+    """The views that these results have."""
+    spans = any(entities.has_entities(results, sample) for sample in range(len(results.samples)))
+    return {name: name.capitalize() for name in VIEWS if spans or name != "entities"}
 
 
 def _measures(results: Results, measure: str) -> None:
@@ -36,6 +52,56 @@ def _measures(results: Results, measure: str) -> None:
         score = controls.segments("Label by label", charts.SCORES, "score")
         sample = choose_fold(results, size)
     show_chart(charts.label_chart(results, score, sample, measure), "labels")
+
+
+def _entities(results: Results, measure: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        view = controls.segments("Whole entities", _ENTITY_VIEWS, "entities")
+        sample = choose_fold(results, choose_size(results))
+    try:
+        scores = entities.entity_scores(
+            results, view if view in entities.BREAKDOWNS else "type", sample, measure
+        )
+    except InputError as error:  # a fold without entities, or a study without its words
+        st.info(plain(error))
+        return
+    learners = scores["learner"].unique().tolist()
+    if view == "overall":
+        overall = scores[scores["group"] == ALL_ENTITIES]
+        show(entity_table(overall, "Whole entities on the test data"), "entities-overall")
+    elif view == "mistakes":
+        _entity_mistakes(results, measure, sample, learners)
+    else:
+        score = controls.segments("Score", charts.SCORES, "score", label_visibility="collapsed")
+        show_chart(entity_charts.scores_chart(results, view, score, sample, measure), "entity-scores")
+        learner = controls.learner(learners, width=230)
+        title = f"{title_of(learner)}: test entities by {entities.BREAKDOWNS[view]}"
+        show(entity_table(scores[scores["learner"] == learner], title), "entities-of-learner")
+
+
+def _entity_mistakes(results: Results, measure: str, sample: int, learners: list[str]) -> None:
+    cell = {"learner": "learner", "mistake": "mistake"}
+    show_clickable(entity_charts.mistakes_chart(results, sample, measure), "entity-mistakes", cell)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        learner = controls.learner(learners, width=230)
+        kind = controls.segments("Mistake", list(MISTAKES), "mistake", format_func=str.capitalize)
+        st.caption("Or click a cell above.")
+    listed = entities.entities(results, learner, sample, measure)
+    wrong = listed[listed["outcome"] == kind]
+    count, holding = len(wrong), wrong["sequence"].nunique()
+    sentence = f"{title_of(learner)}, {kind}: {count:,} {'entity' if count == 1 else 'entities'}"
+    st.markdown(f"**{plain(sentence)} in {holding:,} of the test sequences.**")
+    if not count:
+        return
+    words = "text" in listed
+    st.caption(
+        "They are in bold. A wrong entity has a dashed outline, and missed words have a wavy line."
+        if words
+        else "They are outlined. The words are not here, so each item's label is shown."
+    )
+    answers = comparison.finished_answers(results, sample, measure, [learner])
+    marked = entities.items_within(results.truth(sample), wrong)
+    _sequences(results, sample, marked, answers, room=60, highlight=words)
 
 
 def _mistakes(results: Results, measure: str) -> None:
@@ -127,6 +193,7 @@ def _sequences(
 
 VIEWS: dict[str, Callable[[Results, str], None]] = {
     "measures": _measures,
+    "entities": _entities,
     "mistakes": _mistakes,
     "disagreement": _disagreement,
 }

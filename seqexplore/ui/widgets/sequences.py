@@ -11,9 +11,11 @@ from seqexplore.data.corpus import Corpus
 Rows = Mapping[str, Sequence[Any]]  # a row's title to its label for each item
 
 
-def show_sequence(corpus: Corpus, number: int, predictions: Rows | None = None) -> None:
+def show_sequence(
+    corpus: Corpus, number: int, predictions: Rows | None = None, highlight: bool = True
+) -> None:
     """A sequence of the corpus over its true labels and any predictions, mistakes marked."""
-    st.html(LabelledSequence.of(corpus, number, predictions))
+    st.html(LabelledSequence.of(corpus, number, predictions, highlight=highlight))
 
 
 def show_items(
