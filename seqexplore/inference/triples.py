@@ -34,7 +34,9 @@ class Triples(NamedTuple):
         limits = (n_labels + 1, n_labels, n_labels)
         if codes.shape[1:] != (3,) or codes.dtype.kind != "i" or np.any((codes < 0) | (codes >= limits)):
             raise ValueError("the triples do not fit the labels")
-        if np.shape(weights) not in ((), (len(codes),)) or not (backoff is None or backoff.shape == limits[:2]):
+        if np.shape(weights) not in ((), (len(codes),)) or not (
+            backoff is None or backoff.shape == limits[:2]
+        ):
             raise ValueError("the weights do not fit the triples")
         first, second, third = codes.T
         rows = np.zeros(limits[:2], np.int32)

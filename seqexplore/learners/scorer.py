@@ -10,6 +10,9 @@ from seqexplore.core.jit.lanes import pad_labels
 from seqexplore.data.conversion import as_inputs
 from seqexplore.data.inputs import Inputs
 from seqexplore.inference.marginals import forward_backward
+from seqexplore.inference.order2 import marginals as pair_marginals
+from seqexplore.inference.order2 import viterbi as pair_viterbi
+from seqexplore.inference.triples import Triples
 from seqexplore.inference.viterbi import best_paths
 from seqexplore.learners.constraints import Constrainable
 from seqexplore.learners.parameters import parameter
@@ -24,7 +27,7 @@ class Terms(NamedTuple):
 
 
 class Scorer(Constrainable):
-    """A subclass writes `_scored`, and `_links` if neighbouring labels are scored together."""
+    """A subclass writes `_scored`, `_links` if it scores pairs of labels, and `_triples` for order 2."""
 
     capabilities = frozenset({"scores"})
 
@@ -53,6 +56,23 @@ class Scorer(Constrainable):
             None for a learner without such scores.
         """
         return None if self._links is None else self._links[:, : len(self.classes_)]
+
+    def triple_scores(self) -> Triples | None:
+        """What order 2 adds to `link_scores` for three labels in a row.
+
+        Returns
+        -------
+        Triples or None
+            Its `scores(i, j, k)` takes places in `classes_`, or arrays of them. An `i` one past the last
+            label stands for the start of the sequence. None below order 2.
+
+        Examples
+        --------
+        >>> sx.HMM().fit([["dogs", "run"]], [["NOUN", "VERB"]]).triple_scores() is None
+        True
+        """
+        self._require_fitted()
+        return self._triples
 
     def item_terms(self, inputs: Inputs, item: int) -> Terms:
         """Take one item's scores apart, to see why it got its label.
@@ -98,6 +118,10 @@ class Scorer(Constrainable):
         return None
 
     @property
+    def _triples(self) -> Triples | None:
+        return None
+
+    @property
     def _decoding_links(self) -> Array | None:
         """`_links`, less the transitions that `constrained` forbids."""
         links, penalties = self._links, self.link_penalties()
@@ -113,9 +137,11 @@ class Scorer(Constrainable):
         return np.concatenate([self._decode(scores, offsets) for scores, offsets in self._scored(inputs)])
 
     def _decode(self, scores: Array, offsets: Array) -> Array:
-        links = self._decoding_links
+        links, triples = self._decoding_links, self._triples
         if links is None:
             return scores[:, : len(self.classes_)].argmax(axis=1).astype(np.int32)
+        if triples is not None:
+            return pair_viterbi.best_paths(scores, links, triples, offsets)
         return best_paths(scores, links, offsets)
 
 
@@ -177,8 +203,12 @@ class Probabilistic(Scorer):
         return marginals / marginals.sum(axis=1, keepdims=True)
 
     def _marginals(self, scores: Array, offsets: Array) -> Array:
-        links = self._decoding_links
+        links, triples = self._decoding_links, self._triples
         assert links is not None
+        if triples is not None:
+            return pair_marginals.forward_backward(scores, links, triples, offsets).marginals[
+                :, : len(self.classes_)
+            ]
         return forward_backward(scores, links, offsets).marginals[:, : len(self.classes_)]
 
     def _decode(self, scores: Array, offsets: Array) -> Array:

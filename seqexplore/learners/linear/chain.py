@@ -29,13 +29,15 @@ def input_context_parameter(default: int | str, help: str, **details: Any) -> An
     return parameter(default, title, help, low=0, high=50, integer=True, role="input_context", **details)
 
 
-def order_parameter() -> Any:
+def order_parameter(highest: int = 1) -> Any:
+    more = " With 2 it is scored with the two before it." if highest == 2 else ""
     return parameter(
         1,
         "Markov order (OC)",
-        "The output context: with 1 each label is scored with the one before it, and with 0 on its own.",
+        "The output context: with 1 each label is scored with the one before it, and with 0 on its own."
+        + more,
         low=0,
-        high=1,
+        high=highest,
         role="output_context",
     )
 

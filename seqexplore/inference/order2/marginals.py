@@ -1,0 +1,308 @@
+"""Forward-backward of order 2, for sixteen sequences at a time: one in each lane of a vector.
+
+A *state* is a pair of labels that is part of some triple. All other pairs that end in one label make one
+more state, its rest. The forward pass keeps log α for each label, and each state's share of its label:
+
+    αₜ(j, k) = αₜ₋₁(j) exp(links[j, k] + scores[t, k]) m(j, k)
+    m(j, k)  = Σᵢ shareₜ₋₁(i, j) exp(triple(i, j, k))
+
+m is the same sum of back-offs for every k, and a correction for each triple with a weight of its own. So a
+step costs K² plus the number of those triples. The way back hands each state's probability on to the
+states before it. A sequence for which single precision could lose probability is done by `logarithms.py`.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from seqexplore.core import limits
+from seqexplore.core.arrays import Array
+from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.jit.decorator import compiled
+from seqexplore.core.jit.lanes import LANES, aligned_zeros, exp, load, maximum, splat, store
+from seqexplore.inference.order2.logarithms import with_logarithms
+from seqexplore.inference.triples import Triples
+
+# A correction that takes away nearly all of the back-off would cancel the digits of the sum. So if a weight
+# is this far below its row's back-off, the row stays out of that sum, and lists all of its triples.
+_STEEP = 4.0
+_LARGEST_WEIGHT = 45.0  # beyond this, products of exponentials leave single precision
+_FORBIDDEN = -1e34  # stands for −∞, which cannot be subtracted from itself
+# As at order 1, floors keep clear of the slow denormal numbers, and what they add is measured.
+_TINY, _LEAST, _FLOOR = 2e-38, 1e-30, -80.0
+_NEGLIGIBLE = 1e-7
+
+
+class Posterior(NamedTuple):
+    log_partition: float  # summed over the sequences
+    marginals: Array  # float32 (items, P); zero in the padding
+    transitions: Array  # float64 (K, K): the expected number of times that j follows i
+    triples: Array  # float64, laid out as the triples' weights: the same for those that are `seen`
+    redone: int  # how many sequences needed logarithms
+
+
+class _Graph(NamedTuple):
+    """The states of label k are `starts[k]:starts[k + 1]`, with its rest first."""
+
+    links: Array  # (K + 2, K)
+    starts: Array
+    states: Array  # (K, K + 1): at [k, j], the state of the pair (j, k)
+    backoffs: Array  # for each state, exp(back-off)
+    arrivals: Array  # the corrections to state s are `arrivals[s]:arrivals[s + 1]`
+    sources: Array  # for each correction, the state that it comes from
+    gains: Array  # and exp(triple) less that state's `backoffs`
+    slack: float  # the most that the floors can add to a sum of m
+
+
+class _Trellis(NamedTuple):
+    """Each has a column for each lane. Item t's rows come after those of item t − 1."""
+
+    shares: Array  # a row for each state
+    log_alpha: Array  # the others have a row for each label
+    tops: Array  # maxⱼ (log αₜ₋₁(j) + links[j, k])
+    inverses: Array  # 1 / Σⱼ exp(log αₜ₋₁(j) + links[j, k] − top) m(j, k)
+
+
+def forward_backward(
+    scores: Array, links: Array, triples: Triples, offsets: Array, counts: Array | None = None
+) -> Posterior:
+    """For many sequences, none of them empty. In the three sums, each is counted `counts` times, or once."""
+    counts = np.ones(len(offsets) - 1) if counts is None else counts
+    n_labels, marginals = len(links) - 2, aligned_zeros(*scores.shape)
+    transitions, expected = np.zeros((n_labels, n_labels)), np.zeros(triples.weights.shape)
+    log_partitions = np.full(len(counts), np.nan)
+    graph, places = _graph(links[:, :n_labels], triples)
+    # Sequences of like length go together, so that few lanes are idle.
+    quick = np.argsort(-np.diff(offsets), kind="stable")
+    while len(quick) and np.abs(triples.weights).max() <= _LARGEST_WEIGHT:
+        pairs, corrections = _in_lanes(scores, graph, offsets, counts, quick, marginals, log_partitions)
+        trusted = quick[np.isfinite(log_partitions[quick])]
+        if len(trusted) == len(quick):
+            transitions += pairs.reshape(n_labels, n_labels).T
+            expected.flat[places] = corrections * np.exp(triples.weights.take(places), dtype=np.float64)
+            break
+        quick = trusted  # the sums are spoilt, so they are taken again without the others
+    lost = np.flatnonzero(~np.isfinite(log_partitions))
+    for sequence in lost.tolist():
+        items = slice(offsets[sequence], offsets[sequence + 1])
+        sums = (marginals[items], transitions, expected)
+        log_partitions[sequence] = with_logarithms(scores[items], links, triples, counts[sequence], *sums)
+    return Posterior(
+        float(counts @ log_partitions), marginals, transitions, expected * triples.seen, len(lost)
+    )
+
+
+def bytes_needed(n_labels: int, n_triples: int, longest: int) -> int:
+    """At most the memory that the trellis takes."""
+    return 4 * LANES * longest * (min(n_labels * (n_labels + 1), 2 * n_triples) + 4 * n_labels)
+
+
+def _graph(links: Array, triples: Triples) -> tuple[_Graph, Array]:
+    """The graph, and each correction's place in the flattened weights of the triples."""
+    n_labels = links.shape[1]
+    seen = triples.seen[:, :n_labels]
+    weights = np.clip(triples.weights[:, :n_labels], -_LARGEST_WEIGHT, _LARGEST_WEIGHT)
+    backoffs = weights[np.arange(len(seen)), seen.argmin(axis=1)]
+    is_steep = weights.min(axis=1) < backoffs - _STEEP
+    backoffs = np.where(is_steep, 0, np.exp(backoffs))
+    row, third = np.nonzero(seen | is_steep[:, None])
+    first, second = np.argwhere(triples.rows)[row - 1].T
+
+    is_state = np.ones((n_labels, n_labels + 2), bool)  # at [k, j + 1] for the pair (j, k); the rest is at 0
+    is_state[:, 1:] = triples.rows.T > 0
+    is_state[third, second + 1] = True
+    numbers = np.cumsum(is_state).reshape(is_state.shape) - 1
+    states = np.where(is_state, numbers, numbers[:, :1])[:, 1:]
+    n_states, targets = numbers[-1, -1] + 1, states[third, second]
+    of_state = np.ones(n_states, np.float32)
+    of_state[states] = backoffs[triples.rows.T]
+    order = np.argsort(targets, kind="stable")
+    graph = _Graph(
+        np.maximum(links, np.float32(_FORBIDDEN), order="C"),
+        np.append(numbers[:, 0], n_states),
+        np.ascontiguousarray(states),
+        of_state,
+        np.searchsorted(targets[order], np.arange(n_states + 1)),
+        states[second, first][order].astype(np.int32),
+        (np.exp(weights[row, third]) - backoffs[row])[order],
+        float(n_labels * (np.exp(_FLOOR + float(weights.max())) + 2 * _TINY)),
+    )
+    return graph, (row * triples.weights.shape[1] + third)[order]
+
+
+def _in_lanes(
+    scores: Array,
+    graph: _Graph,
+    offsets: Array,
+    counts: Array,
+    sequences: Array,
+    marginals: Array,
+    log_partitions: Array,
+) -> tuple[Array, Array]:
+    """Write the marginals and log partitions of `sequences`, longest first. NaN marks one not to be trusted.
+
+    Returns the expected count of each pair (j, k), at k K + j, and of each correction over exp(its weight).
+    """
+    starts, lengths = offsets[sequences], np.diff(offsets)[sequences]
+    n_labels, n_states, longest = len(graph.states), len(graph.backoffs), int(lengths[0])
+    limits.check_memory("Order 2 on a sequence this long", bytes_needed(n_labels, len(graph.gains), longest))
+    trellis = _Trellis(*(aligned_zeros(longest * rows, LANES) for rows in (n_states, *[n_labels] * 3)))
+    pairs, corrections = aligned_zeros(n_labels**2, LANES), aligned_zeros(len(graph.gains), LANES)
+    pairs[:] = corrections[:] = _TINY
+    for first in range(0, len(sequences), LANES):
+        checkpoint()
+        lanes = slice(first, first + LANES)
+        group = (starts[lanes], lengths[lanes])
+        found = _forward(scores, graph, group, trellis)
+        doubts = _backward(graph, group, counts[sequences[lanes]], trellis, marginals, pairs, corrections)
+        log_partitions[sequences[lanes]] = np.where(doubts < _NEGLIGIBLE, found, np.nan)
+    ones = np.ones(LANES, np.float32)
+    return pairs @ ones, corrections @ ones
+
+
+@compiled(inline=True)
+def _linked(log_alpha: Array, row: int, link: float, top: Any) -> Any:
+    return exp(maximum(load(log_alpha, row, 0) + splat(link) - top, splat(_FLOOR)))
+
+
+@compiled
+def _forward(scores: Array, graph: _Graph, group: tuple[Array, Array], trellis: _Trellis) -> Array:
+    """Fill the trellis, and return each lane's log partition. A lane's last α includes the end links."""
+    links, starts, states, backoffs, arrivals, sources, gains, _ = graph
+    (firsts, lengths), (shares, log_alpha, tops, inverses) = group, trellis
+    n_labels, n_states = len(states), len(backoffs)
+    log_partitions, plain = np.zeros(len(lengths)), np.empty((n_labels, LANES), np.float32)
+    shares[:n_states] = 0
+    for label in range(n_labels):
+        shares[states[label, n_labels]] = 1
+        log_alpha[label] = links[n_labels, label]
+    for t in range(lengths[0]):
+        now, before = t * n_states, (t - 1) * n_states
+        here, earlier = t * n_labels, (t - 1) * n_labels
+        for label in range(n_labels if t else 0):  # m without any correction
+            sums = splat(_TINY)
+            for state in range(starts[label], starts[label + 1]):
+                sums += splat(backoffs[state]) * load(shares, before + state, 0)
+            store(plain, label, 0, sums)
+        for label in range(n_labels if t else 0):
+            top, rest, arriving = splat(-np.inf), splat(_TINY), splat(0.0)
+            for previous in range(n_labels):
+                top = maximum(top, load(log_alpha, earlier + previous, 0) + splat(links[previous, label]))
+            for previous in range(n_labels):
+                linked = _linked(log_alpha, earlier + previous, links[previous, label], top)
+                state, m = states[label, previous], load(plain, previous, 0)
+                if state == starts[label]:
+                    rest += linked * m
+                    continue
+                for each in range(np.uint64(arrivals[state]), np.uint64(arrivals[state + 1])):
+                    m += splat(gains[each]) * load(shares, before + sources[each], 0)
+                reached = linked * m + splat(_TINY)
+                store(shares, now + state, 0, reached)
+                arriving += reached
+            store(shares, now + states[label, n_labels], 0, splat(0.0))  # no sequence starts here
+            store(shares, now + starts[label], 0, rest)
+            store(inverses, here + label, 0, arriving + rest)
+            store(tops, here + label, 0, top)
+            for lane in range(LANES):
+                is_running = lane < len(lengths) and t < lengths[lane]
+                sum_here = inverses[here + label, lane]
+                log_alpha[here + label, lane] = (
+                    tops[here + label, lane] + np.log(sum_here) if is_running else 0
+                )
+                inverses[here + label, lane] = np.float32(1) / sum_here
+            inverse = load(inverses, here + label, 0)
+            for state in range(now + starts[label], now + starts[label + 1]):
+                store(shares, state, 0, load(shares, state, 0) * inverse + splat(_LEAST))
+        for lane in range(len(lengths)):
+            if t < lengths[lane]:
+                column = log_alpha[here : here + n_labels, lane]
+                log_partitions[lane] += _emit(scores[firsts[lane] + t], links, t == lengths[lane] - 1, column)
+    return log_partitions
+
+
+@compiled(inline=True)
+def _emit(scores: Array, links: Array, is_last: bool, log_alpha: Array) -> float:
+    """Add one item's scores, and take away and return the largest, or at the last item the log of the sum."""
+    top = np.float32(_FORBIDDEN)
+    for label in range(len(log_alpha)):
+        log_alpha[label] += scores[label] + (links[len(links) - 1, label] if is_last else np.float32(0))
+        top = max(top, log_alpha[label])
+    terms = 0.0
+    for label in range(len(log_alpha)):
+        log_alpha[label] = max(log_alpha[label] - top, np.float32(_FORBIDDEN))
+        if is_last:
+            terms += np.exp(max(log_alpha[label], np.float32(_FLOOR)))
+    if not is_last:
+        return top
+    for label in range(len(log_alpha)):
+        log_alpha[label] -= np.log(terms)
+    return top + np.log(terms)
+
+
+@compiled
+def _backward(
+    graph: _Graph,
+    group: tuple[Array, Array],
+    counts: Array,
+    trellis: _Trellis,
+    marginals: Array,
+    pairs: Array,
+    corrections: Array,
+) -> Array:
+    """Write the marginals and add to the two sums. Returns the probability that each lane owes to floors.
+
+    `worth` is a state's probability over its share. So raising a share by δ adds δ times its worth.
+    """
+    links, starts, states, backoffs, arrivals, sources, gains, slack = graph
+    (firsts, lengths), (shares, log_alpha, tops, inverses) = group, trellis
+    n_labels, n_states = len(states), len(backoffs)
+    worth, handed = np.zeros((n_states, LANES), np.float32), np.full((n_states, LANES), _TINY, np.float32)
+    # For each label: what is handed to all of its states, and its probability. Then one row for the counts.
+    plain, chances = np.zeros((n_labels, LANES), np.float32), np.zeros((n_labels + 1, LANES), np.float32)
+    plain_m = np.empty((n_labels, LANES), np.float32)
+    chances[n_labels, : len(counts)] = counts
+    count, doubts, tiny = load(chances, n_labels, 0), splat(0.0), splat(_TINY)
+    for t in range(lengths[0] - 1, -1, -1):
+        now, before = t * n_states, (t - 1) * n_states
+        here, earlier = t * n_labels, (t - 1) * n_labels
+        for label in range(n_labels):
+            for lane in range(len(lengths)):
+                ends = t == lengths[lane] - 1
+                chances[label, lane] = np.exp(max(log_alpha[here + label, lane], _FLOOR)) if ends else 0
+            ending, common = load(chances, label, 0) + splat(_LEAST), load(plain, label, 0)
+            chance, worths = splat(_LEAST), splat(0.0)
+            for state in range(starts[label], starts[label + 1]):
+                own = splat(backoffs[state]) * common + load(handed, state, 0)
+                own = maximum(own, splat(0.0)) + ending
+                store(worth, state, 0, own)
+                store(handed, state, 0, tiny)
+                chance += own * load(shares, now + state, 0)
+                worths += own
+            store(chances, label, 0, chance)
+            store(plain, label, 0, tiny)
+            if t:
+                doubts += worths * (splat(slack) * load(inverses, here + label, 0) + splat(_LEAST))
+                m = splat(_TINY)
+                for state in range(starts[label], starts[label + 1]):
+                    m += splat(backoffs[state]) * load(shares, before + state, 0)
+                store(plain_m, label, 0, m)
+        for lane in range(len(lengths)):
+            for label in range(n_labels if t < lengths[lane] else 0):
+                marginals[firsts[lane] + t, label] = chances[label, lane]
+        for label in range(n_labels if t else 0):
+            top, inverse = load(tops, here + label, 0), load(inverses, here + label, 0)
+            for previous in range(n_labels):
+                state, pair = states[label, previous], label * n_labels + previous
+                linked = _linked(log_alpha, earlier + previous, links[previous, label], top)
+                onward = (load(worth, state, 0) * inverse + tiny) * linked + splat(_LEAST)
+                store(plain, previous, 0, load(plain, previous, 0) + onward)
+                counted, m = onward * count, load(plain_m, previous, 0)
+                for each in range(np.uint64(arrivals[state]), np.uint64(arrivals[state + 1])):
+                    source, gain = sources[each], splat(gains[each])
+                    share = load(shares, before + source, 0)
+                    m += gain * share
+                    store(handed, source, 0, load(handed, source, 0) + gain * onward)
+                    store(corrections, each, 0, load(corrections, each, 0) + share * counted)
+                store(pairs, pair, 0, load(pairs, pair, 0) + counted * m)
+    store(chances, 0, 0, doubts)
+    return chances[0, : len(lengths)]
