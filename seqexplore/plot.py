@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     import seqexplore.charts.comparison as _comparison
     import seqexplore.charts.contours as _contours
     import seqexplore.charts.ensemble as _ensemble
+    import seqexplore.charts.entities as _entities
     import seqexplore.charts.four_cases as _four_cases
     import seqexplore.charts.inspection as _inspection
     import seqexplore.charts.mistakes as _mistakes
@@ -60,6 +61,7 @@ if TYPE_CHECKING:
     leaderboard = _sweeps.leaderboard_chart
     loss_by_pass = _sweeps.loss_by_pass_chart
     objective = _sweeps.objective_chart
+    surviving_weights = _sweeps.survivors_chart
     surface = _contours.surface_chart
     ranking = _comparison.ranking_chart
     differences = _comparison.matrix_chart
@@ -70,6 +72,8 @@ if TYPE_CHECKING:
     confusion = _mistakes.confusion_chart
     label_scores = _mistakes.label_chart
     disagreements = _mistakes.disagreement_chart
+    entity_scores = _entities.scores_chart
+    entity_mistakes = _entities.mistakes_chart
     ensemble = _ensemble.single_chart
     ensemble_shares = _ensemble.shares_chart
     ensemble_steps = _ensemble.steps_chart
