@@ -108,10 +108,7 @@ def pos() -> Reproduction:
 
 
 def default_grids(input_kind: str) -> Grids:
-    """The default grids, less the suffix model for unknown words, which the paper's HMM lacks."""
-    grids = {name: dict(family(name).default_grid(input_kind)) for name in PAPER_LEARNERS}
-    grids["hmm"].pop("unknown", None)
-    return grids
+    return {name: family(name).default_grid(input_kind) for name in PAPER_LEARNERS}
 
 
 def _ten_passes(main: Spec) -> Spec:
