@@ -1,4 +1,4 @@
-"""Forward selection of an ensemble, with replacement (Nguyen and Guo, algorithm 1)."""
+"""Forward selection of an ensemble, with replacement (Nguyen and Guo, algorithm 1), plain or bagged."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -19,6 +19,8 @@ from seqexplore.core import limits
 from seqexplore.core.arrays import Array, digest, item_indices
 from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.errors import InputError, require_in
+from seqexplore.data.column import Column
+from seqexplore.data.groups import bootstrap
 
 STEPS = 200
 WEIGHTINGS = {"uniform": "uniform", "validation": "1 − validation loss"}
@@ -41,6 +43,10 @@ class Variant:
         Whether members count alike, or by one minus their validation loss.
     add_back : bool
         Whether each step's ensemble joins the pool, as one frozen voter.
+    bags : int
+        Above 0, this is bagged selection, which the paper lacks: the votes are shared among that many
+        short selections, each on its own bootstrap of the validation data, and all are kept. Of the four
+        decisions, only `method` then applies.
 
     Examples
     --------
@@ -52,6 +58,7 @@ class Variant:
     start: int = 0
     weighting: str = "uniform"
     add_back: bool = False
+    bags: int = 0
 
     def __post_init__(self) -> None:
         check_method(self.method)
@@ -59,6 +66,12 @@ class Variant:
             raise InputError(f"start is {self.start!r}. Give a whole number of models, 0 or more.")
         if self.weighting not in WEIGHTINGS:
             raise InputError(f"weighting is {self.weighting!r}. It must be 'uniform' or 'validation'.")
+        if not isinstance(self.bags, int | np.integer) or self.bags < 0:
+            raise InputError(f"bags is {self.bags!r}. Give a whole number such as 20, or 0 for plain SLE.")
+        if self.bags and (self.start or self.weighting != "uniform" or self.add_back):
+            raise InputError(
+                "Bagged selection takes no start, weighting or add_back. Leave those or bags out."
+            )
 
     def described(self) -> dict[str, str]:
         """Put the decisions into words.
@@ -78,6 +91,8 @@ class Variant:
 
 VARIANTS = tuple(Variant(*each) for each in product(METHODS, (0, 5), WEIGHTINGS, (False, True)))
 DEFAULT_VARIANT = VARIANTS[0]
+BAGGED_SELECTION = "bagged-selection"
+ENSEMBLES = {"sle": DEFAULT_VARIANT, BAGGED_SELECTION: Variant(bags=20)}  # by their names in tables
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,12 +111,12 @@ class Selection:
 
     @property
     def best_step(self) -> int:
-        """The earliest step with the least validation loss."""
-        return int(np.argmin(self.losses)) + 1
+        """The earliest step with the least validation loss. Bagged selection keeps every step."""
+        return len(self.losses) if self.variant.bags else int(np.argmin(self.losses)) + 1
 
     @property
     def loss(self) -> float:
-        return float(self.losses.min())
+        return float(self.losses[self.best_step - 1])
 
     def voters(self, step: int | None = None) -> Array:
         """The ensemble after a step, a voter as often as it was picked."""
@@ -159,11 +174,18 @@ class Selection:
                     labels[np.equal(steps, step), items] = best_labels(votes, bounds, method, self.legal)
         return labels
 
-    def keeping_to(self, legal: Array, predictions: Any, truth: Truth, measure: str) -> "Selection":
-        """The same picks with only legal answers, and the validation losses that those leave."""
+    def rescored(
+        self, predictions: Any, truth: Truth, measure: str | Measure, legal: Array | None = None
+    ) -> "Selection":
+        """The same picks, with the losses that they leave on `truth`; with `legal`, by legal answers only."""
         kept = replace(self, legal=legal)
         answers = kept.predict_steps(predictions, truth.offsets, range(1, len(self.losses) + 1))
         return replace(kept, losses=np.round([loss(measure, truth, each) for each in answers], _DIGITS))
+
+
+def check_steps(variant: Variant, steps: int) -> None:
+    if variant.bags > steps:
+        raise InputError(f"{variant.bags} bags cannot share {steps} steps. Give at most {steps} bags.")
 
 
 def select(
@@ -181,19 +203,18 @@ def select(
     """
     if not len(predictions) or steps < 1:
         raise InputError("Selection needs at least one model and one step.")
+    check_steps(variant, steps)
     chosen = require_applicable(measure, truth, "the validation data")
     capacity = len(predictions) + steps * variant.add_back
     limits.check_memory("Selecting an ensemble", (40 * len(predictions) + 8 * capacity) * len(truth.labels))
     search = _Search(np.asarray(predictions), truth, chosen, variant, capacity)
+    if variant.bags:
+        return _bagged(search, steps).rescored(predictions, truth, chosen)
     for model in np.argsort(search.alone[: search.size], kind="stable")[: variant.start]:
         search.add(model)
     losses, voters = np.empty(steps), list(range(len(predictions)))
     for step in range(steps):
-        tried = search.losses_with_each()
-        used = np.bincount(search.picks, minlength=search.size)
-        best = np.lexsort((search.alone[: search.size], used, tried))[0]
-        search.add(best)
-        losses[step] = tried[best]
+        losses[step] = search.add_best()
         # Add the ensemble back only if it differs from every voter. Ties go to the least used voter,
         # so a fresh copy would be picked at every step, and the ensemble would never change.
         if variant.add_back and not search.has(search.path):
@@ -202,6 +223,25 @@ def select(
     weights = np.zeros(capacity)
     weights[voters] = search.weights[: search.size]
     return Selection(variant, len(predictions), np.array(voters)[search.picks], weights, losses)
+
+
+def _bagged(search: "_Search", steps: int) -> Selection:
+    """Caruana and others (2004) bag the pool. Here the validation data is bagged, and the pool is whole.
+
+    A bag that lacked the one good model of a pool would have to vote for poor ones.
+    """
+    bags, truth = search.variant.bags, search.truth
+    groups = None if truth.groups is None else Column.of("group", truth.groups.tolist())
+    picks: list[int] = []
+    for bag, share in enumerate(np.array_split(np.arange(steps), bags)):
+        drawn = bootstrap(len(truth), groups, np.random.default_rng(bag))
+        search.restart(np.bincount(drawn, minlength=len(truth)))
+        if np.isnan(search.alone).any():  # the bag has nothing to measure, such as no span
+            search.restart(np.ones(len(truth)))
+        for _ in share:
+            search.add_best()
+        picks += search.picks
+    return Selection(search.variant, search.size, np.array(picks), search.weights, np.full(steps, np.nan))
 
 
 class _Search:
@@ -220,8 +260,19 @@ class _Search:
         self.alone, self.weights, self.size = np.empty(capacity), np.empty(capacity), 0
         self.picks: list[int] = []
         self.offered: set[str] = set()
-        for path, predicted in zip(paths, predictions, strict=True):
-            self.offer(path, round(loss(measure, truth, predicted), _DIGITS))
+        self.times = np.ones(len(truth))  # how often each sequence counts
+        self.tallies = [measure.tally(truth, predicted) for predicted in predictions]
+        for path, tally in zip(paths, self.tallies, strict=True):
+            self.offer(path, round(tally.loss(), _DIGITS))
+
+    def restart(self, times: Array) -> None:
+        """Begin an empty ensemble of the same voters, on the sequences counted that many times each."""
+        self.times, self.picks = times.astype(np.float64), []
+        self.votes, self.hopes = Votes(self.lattice), Votes(self.lattice)
+        self.hopes.counts += self.heaviest
+        self.hopes.scores = np.log(self.hopes.counts)
+        sums = np.array([[part.T @ self.times for part in tally] for tally in self.tallies])
+        self.alone = np.round(ratio(sums[:, 0], sums[:, 1]), _DIGITS)
 
     def has(self, path: Array) -> bool:
         return digest(path[0]) in self.offered
@@ -242,6 +293,13 @@ class _Search:
         self.hopes.add(self.paths[voter], self.weights[voter])
         self.path = self.votes.best_path()
 
+    def add_best(self) -> float:
+        """Add the voter that leaves the least loss, and return that loss."""
+        tried, used = self.losses_with_each(), np.bincount(self.picks, minlength=self.size)
+        best = np.lexsort((self.alone[: self.size], used, tried))[0]
+        self.add(best)
+        return float(tried[best])
+
     def losses_with_each(self) -> Array:
         """The ensemble's loss if each voter in turn were added."""
         checkpoint()
@@ -249,19 +307,19 @@ class _Search:
             return self.alone[: self.size].copy()
         labels = self.lattice.label[self.path[0]]
         now = self.measure.tally(self.truth, labels)
-        wrong, total = (np.tile(part.sum(axis=0), (self.size, 1)) for part in now)
+        wrong, total = (np.tile(part.T @ self.times, (self.size, 1)) for part in now)
         for voters, sequences, truth, predicted in self._changes(labels):
             after = self.measure.tally(truth, predicted)
             # Row v sums the changed sequences of voter v.
             starts = np.searchsorted(voters, np.arange(self.size + 1))
-            by_voter = scipy.sparse.csr_array((np.ones(len(voters)), np.arange(len(voters)), starts))
+            by_voter = scipy.sparse.csr_array((self.times[sequences], np.arange(len(voters)), starts))
             wrong = wrong + by_voter @ (after.wrong - now.wrong[sequences])
             total = total + by_voter @ (after.total - now.total[sequences])
         return np.round(ratio(wrong, total), _DIGITS)
 
     def _changes(self, labels: Array) -> Iterator[tuple[Array, Array, Truth, Array]]:
         """The pairs of a voter and a sequence that it would change, with their truth and new labels."""
-        is_open = open_items(self.votes, self.hopes.scores, self.path)
+        is_open = open_items(self.votes, self.hopes.scores, self.path) & (self.times > 0)[self.sequence_of]
         items, truth = np.flatnonzero(is_open), self.truth
         if not len(items):
             return

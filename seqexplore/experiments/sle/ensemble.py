@@ -8,7 +8,14 @@ import numpy as np
 import pandas as pd
 
 from seqexplore.analysis import measures
-from seqexplore.analysis.selection import DEFAULT_VARIANT, Selection, Variant, select
+from seqexplore.analysis.selection import (
+    BAGGED_SELECTION,
+    DEFAULT_VARIANT,
+    ENSEMBLES,
+    Selection,
+    Variant,
+    select,
+)
 from seqexplore.analysis.spans import is_bio, legal_transitions
 from seqexplore.core.arrays import Array, digest
 from seqexplore.core.errors import InputError
@@ -19,6 +26,8 @@ from seqexplore.engine.trial import Trial
 from seqexplore.experiments.derived import remembered
 from seqexplore.learners.ensembles.selected import selected_sle
 from seqexplore.learners.ensembles.sle import SLE
+
+TITLES = {"sle": "SLE", BAGGED_SELECTION: "Bagged selection"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -45,6 +54,16 @@ class Ensemble:
     pool: Sequence[Trial]
     selection: Selection
     key: str
+
+    @property
+    def name(self) -> str:
+        """What tables call it: "sle" or "bagged-selection"."""
+        return BAGGED_SELECTION if self.selection.variant.bags else "sle"
+
+    @property
+    def title(self) -> str:
+        """What readers call it: "SLE" or "Bagged selection"."""
+        return TITLES[self.name]
 
     def predictions(self, part: str = "test", step: int | None = None) -> Array:
         """The ensemble's labels for a part of the data.
@@ -240,7 +259,7 @@ class Ensemble:
 
     def __repr__(self) -> str:
         votes = f"{len(self.selection.voters())} votes from a pool of {len(self.pool)} models"
-        return f"<SLE: {noted(votes, self.results.provisional)}>"
+        return f"<{self.title}: {noted(votes, self.results.provisional)}>"
 
 
 def require_ensemble(given: object) -> None:
@@ -262,7 +281,7 @@ def ensemble(
     results: Results,
     sample: int = 0,
     measure: str | None = None,
-    variant: Variant = DEFAULT_VARIANT,
+    variant: Variant | str = DEFAULT_VARIANT,
     *,
     constrained: bool = False,
 ) -> Ensemble:
@@ -278,8 +297,9 @@ def ensemble(
         Which split of the data, from 0: there is one for each training size and fold.
     measure : str, optional
         The measure of loss, such as "item_error"; by default the experiment's own.
-    variant : Variant, optional
-        How members are selected and combined; by default as Nguyen and Guo do.
+    variant : Variant or str, optional
+        How members are selected and combined; by default as Nguyen and Guo do. "bagged-selection" stands
+        for `Variant(bags=20)`, which overfits a small validation set less.
     constrained : bool, default False
         With labels that mark spans, whether it answers only with labellings that their scheme allows.
 
@@ -294,10 +314,15 @@ def ensemble(
     >>> chosen = sx.ensemble(results)
     >>> sorted(chosen.shares()["learner"])
     ['hmm', 'perceptron']
+    >>> sx.ensemble(results, variant="bagged-selection").title
+    'Bagged selection'
     """
     require_sweep(results)
+    variant = ENSEMBLES.get(variant, variant) if isinstance(variant, str) else variant
     if not isinstance(variant, Variant):
-        raise InputError(f'The variant is {variant!r}. Give one such as Variant(method="vote").')
+        raise InputError(
+            f'The variant is {variant!r}. Give one such as Variant(method="vote"), or "{BAGGED_SELECTION}".'
+        )
     truth = results.truth(sample, "validation")
     pool, measure = pool_of(results, sample), results.checked_measure(measure)
     if not pool:
@@ -307,9 +332,7 @@ def ensemble(
     selection = remembered((key,), lambda: select(votes, truth, measure, variant))
     if constrained and is_bio(truth.names):
         key, free = digest(key, "legal", truth.names), selection
-        selection = remembered(
-            (key,), lambda: free.keeping_to(_legal(results, sample), votes, truth, measure)
-        )
+        selection = remembered((key,), lambda: free.rescored(votes, truth, measure, _legal(results, sample)))
     return Ensemble(results, sample, measure, pool, selection, key)
 
 

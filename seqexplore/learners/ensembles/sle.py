@@ -8,7 +8,7 @@ from sklearn.base import clone
 
 from seqexplore.analysis.combination import METHODS
 from seqexplore.analysis.measures import DEFAULT_MEASURE, MEASURES, require_applicable
-from seqexplore.analysis.selection import STEPS, WEIGHTINGS, Selection, Variant, select
+from seqexplore.analysis.selection import STEPS, WEIGHTINGS, Selection, Variant, check_steps, select
 from seqexplore.analysis.truth import Truth
 from seqexplore.core.arrays import Array, State, item_indices, nest, unnest
 from seqexplore.core.errors import InputError
@@ -95,6 +95,14 @@ class SLE(Constrainable):
         0.15, "validation share", "The share of sequences held out to select on.", low=0.001, high=0.9
     )
     random_state: int | None = seed_parameter()
+    bags: int = parameter(
+        0,
+        "bags",
+        "Above 0, bagged selection: the steps are shared among this many short selections, each on its own "
+        "bootstrap of the validation data, and every vote is kept. That overfits less. 20 is usual.",
+        low=0,
+        high=2000,
+    )
 
     @property
     def counts_(self) -> Array:
@@ -103,6 +111,7 @@ class SLE(Constrainable):
 
     def check_parameters(self) -> None:
         super().check_parameters()
+        check_steps(self._variant(), self.steps)
         listed = isinstance(self.learners, list | tuple) and len(self.learners) > 0
         if not listed or not all(isinstance(each, Learner) for each in self.learners):
             raise InputError(
@@ -129,7 +138,7 @@ class SLE(Constrainable):
         predictions = [codes_from(model, held_inputs, self.classes_) for model in models]
         self.selection_ = select(predictions, truth, self.measure, self._variant(), self.steps)
         if (legal := self._kept_to()) is not None:
-            self.selection_ = self.selection_.keeping_to(legal, predictions, truth, self.measure)
+            self.selection_ = self.selection_.rescored(predictions, truth, self.measure, legal)
         self.members_: dict[int, Learner] = {place: models[place] for place in self.selection_.models()}
         self.converged_ = all(member.converged_ for member in self.members_.values())
         self.history_ = [
@@ -161,7 +170,7 @@ class SLE(Constrainable):
         return None if penalties is None else penalties == 0
 
     def _variant(self) -> Variant:
-        return Variant(self.method, self.start, self.weighting, self.add_back)
+        return Variant(self.method, self.start, self.weighting, self.add_back, self.bags)
 
     def _hold_out(self, n_sequences: int, groups: Column | None) -> tuple[Array, Array]:
         if n_sequences < 2:
