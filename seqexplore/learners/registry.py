@@ -79,7 +79,7 @@ def register(learner: Any, grid: Mapping[str, Sequence[Any]] | None = None, name
         )
     added = custom_family(learner, grid or {}, name)
     # Tables of results use these for the ensemble, the baseline and their own columns.
-    reserved = ("sle", "baseline", "true", "token", "position")
+    reserved = ("sle", "bagged-selection", "baseline", "true", "token", "position")
     if added.name.lower() in reserved or FAMILIES.get(added.name, added).group != "custom":
         raise InputError(f"{added.name!r} is a built-in name. Register yours with another name=.")
     FAMILIES[added.name] = added
