@@ -33,6 +33,7 @@ class Parameter:
     grid_for: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)  # by `Inputs.kind`
     role: Role | None = None
     options: Mapping[Any, str] = field(default_factory=dict)  # each choice with its label; see `among`
+    if_higher: str = ""  # the remedy for a number above `high`
 
     @classmethod
     def among(cls, title: str, options: Mapping[Any, str], default: Any, help: str = "") -> Self:
@@ -60,7 +61,9 @@ class Parameter:
             return value
         if isinstance(value, str | Real | None) and value in self.choices:
             return self.choices[self.choices.index(value)]
-        raise InputError(f"{place} is {value!r}. It must be {self.allowed()}.")
+        is_higher = isinstance(value, Real) and float(value) > (self.high or math.inf)
+        remedy = f" {self.if_higher}" if is_higher and self.if_higher else ""
+        raise InputError(f"{place} is {value!r}. It must be {self.allowed()}.{remedy}")
 
     def allowed(self) -> str:
         """The values that it takes, in words."""

@@ -92,9 +92,9 @@ def forward_backward(
     )
 
 
-def bytes_needed(n_labels: int, n_triples: int, longest: int) -> int:
-    """At most the memory that the trellis takes."""
-    return 4 * LANES * longest * (min(n_labels * (n_labels + 1), 2 * n_triples) + 4 * n_labels)
+def bytes_needed(n_labels: int, n_states: int, longest: int) -> int:
+    """The memory of the trellis, and of the sums for each pair."""
+    return 4 * LANES * (longest * (n_states + 3 * n_labels) + n_labels**2)
 
 
 def _graph(links: Array, triples: Triples) -> tuple[_Graph, Array]:
@@ -145,7 +145,7 @@ def _in_lanes(
     """
     starts, lengths = offsets[sequences], np.diff(offsets)[sequences]
     n_labels, n_states, longest = len(graph.states), len(graph.backoffs), int(lengths[0])
-    limits.check_memory("Order 2 on a sequence this long", bytes_needed(n_labels, len(graph.gains), longest))
+    limits.check_memory("Order 2 on a sequence this long", bytes_needed(n_labels, n_states, longest))
     trellis = _Trellis(*(aligned_zeros(longest * rows, LANES) for rows in (n_states, *[n_labels] * 3)))
     pairs, corrections = aligned_zeros(n_labels**2, LANES), aligned_zeros(len(graph.gains), LANES)
     pairs[:] = corrections[:] = _TINY

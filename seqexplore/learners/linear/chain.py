@@ -13,6 +13,7 @@ from seqexplore.data.inputs import Inputs
 from seqexplore.features.encoder import Encoder, encode, estimate_size
 from seqexplore.features.items import Items
 from seqexplore.features.template import Template
+from seqexplore.inference.triples import Triples
 from seqexplore.learners.parameters import parameter, seed_parameter
 from seqexplore.learners.scorer import Scorer, Terms
 from seqexplore.learners.solvers.weights import Switches, batches, score_items, zero_weights
@@ -39,6 +40,7 @@ def order_parameter(highest: int = 1) -> Any:
         low=0,
         high=highest,
         role="output_context",
+        if_higher="" if highest == 2 else "For order 2, use the CRF, the averaged perceptron or the HMM.",
     )
 
 
@@ -239,7 +241,7 @@ class ChainLearner(FeatureLearner):
 
     @property
     def _switches(self) -> Switches:
-        return Switches(self.order == 1, self.boundaries)
+        return Switches(self.order > 0, self.boundaries)
 
     @property
     def _links(self) -> Array:
@@ -247,6 +249,10 @@ class ChainLearner(FeatureLearner):
 
     def _extra_rows(self) -> int:
         return len(self.classes_) + 2
+
+    def _start_triples(self, inputs: Inputs, labels: Array) -> Triples | None:
+        """The triples to learn, all at 0. There are none below order 2."""
+        return None
 
 
 def _weight_table(weights: Array, **axes: list[Any]) -> pd.DataFrame:

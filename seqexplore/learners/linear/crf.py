@@ -1,25 +1,36 @@
 """Lafferty, McCallum and Pereira's linear-chain conditional random field."""
 
 from seqexplore.core.arrays import Array
+from seqexplore.data.inputs import Inputs
+from seqexplore.features.items import Items
 from seqexplore.inference.marginals import forward_backward
+from seqexplore.inference.order2 import marginals as pair_marginals
+from seqexplore.inference.triples import Triples
 from seqexplore.learners.linear.likelihood import Batch, Expected, Likelihood, LikelihoodLearner
+from seqexplore.learners.linear.order2 import Order2Learner
 from seqexplore.learners.looks import BLUE, SOLID, Look
 from seqexplore.learners.parameters import Note
-from seqexplore.learners.solvers.weighting import in_pieces
+from seqexplore.learners.solvers.weighting import Weighted, in_pieces
 
 
 class GlobalLikelihood(Likelihood):
     """Normalised over all the label sequences at once."""
 
-    weigh = staticmethod(in_pieces)
+    def weigh(self, items: Items, labels: Array, class_weights: Array | None) -> Weighted:
+        return in_pieces(items, labels, class_weights, reach=1 if self._triples is None else 2)
 
-    def expect(self, scores: Array, links: Array, batch: Batch) -> Expected:
+    def expect(self, scores: Array, links: Array, triples: Triples | None, batch: Batch) -> Expected:
         counts = None if batch.counts is None else batch.counts[batch.offsets[:-1]]
+        if triples is not None:
+            found = pair_marginals.forward_backward(scores, links, triples, batch.offsets, counts)
+            return Expected(
+                found.log_partition, batch.counted(found.marginals), found.transitions, found.triples
+            )
         log_partition, marginals, transitions, _ = forward_backward(scores, links, batch.offsets, counts)
         return Expected(log_partition, batch.counted(marginals), transitions)
 
 
-class CRF(LikelihoodLearner):
+class CRF(LikelihoodLearner, Order2Learner):
     """A linear-chain conditional random field: a probability for every labelling of a sequence.
 
     P(y | x) ∝ exp(w · φ(x, y)). Training finds the most probable weights w under a Gaussian prior of
@@ -35,7 +46,7 @@ class CRF(LikelihoodLearner):
         False if training stopped at `max_passes`.
     history_ : list of dict
         The objective after each pass. With `l1`, also `nonzero_weights` and their `nonzero_share`.
-    state_features_, transition_features_ : DataFrame
+    state_features_, transition_features_, triple_features_ : DataFrame
         The weights that are not 0, largest first.
 
     Examples
@@ -59,3 +70,7 @@ class CRF(LikelihoodLearner):
         wins="With many overlapping features, and whenever you need probabilities as well as labels.",
     )
     likelihood = GlobalLikelihood
+
+    def _memory_for_pairs(self, inputs: Inputs, n_labels: int, n_pairs: int) -> int:
+        trellis = pair_marginals.bytes_needed(n_labels, n_pairs, int(inputs.lengths.max()))
+        return super()._memory_for_pairs(inputs, n_labels, n_pairs) + trellis

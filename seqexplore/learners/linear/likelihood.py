@@ -1,6 +1,5 @@
 """Training by penalised likelihood, which the CRF and the MEMM share."""
 
-from collections.abc import Callable
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.jit.lanes import aligned_zeros
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.items import Items
+from seqexplore.inference.triples import Triples, triples_along
 from seqexplore.learners.class_weights import ClassWeighted
 from seqexplore.learners.linear.chain import ChainLearner, max_passes_parameter, tolerance_parameter
 from seqexplore.learners.parameters import parameter
@@ -27,6 +27,7 @@ from seqexplore.learners.solvers.weights import (
 )
 
 _PATIENCE = 5  # passes over which progress is measured
+_ORDER_2_BATCHES = 8  # times the usual size: its inference sorts each batch by length, and can be cancelled
 _FOR_WORDS = (0.3, 1.0, 3.0, 10.0, 30.0)
 
 
@@ -53,16 +54,15 @@ class Expected(NamedTuple):
     log_partition: float  # Σ log Z(x)
     labels: Array  # float32 (items, P): the probability of each label at each item
     transitions: Array  # (K, K): the expected number of times that j follows i
+    triples: Array | None = None  # the same at order 2, laid out as the triples' weights
 
 
 class Likelihood:
     """The objective −Σ log P(y | x) + ‖w‖² / (2σ²), where log P(y | x) = w · φ(x, y) − log Z(x).
 
     A subclass says how P is normalised, which decides Z and the expectations, and what the class weights
-    multiply.
+    multiply. With `triples`, their rows are the last of the weights.
     """
-
-    weigh: ClassVar[Callable[[Items, Array, Array | None], Weighted]]
 
     def __init__(
         self,
@@ -72,8 +72,10 @@ class Likelihood:
         sigma: float,
         switches: Switches,
         class_weights: Array | None = None,
+        triples: Triples | None = None,
     ) -> None:
-        items, labels, counts, self._fixed = type(self).weigh(items, labels, class_weights)
+        self._triples = triples
+        items, labels, counts, self._fixed = self.weigh(items, labels, class_weights)
         self.n_labels = n_labels
         self._precision = 1 / sigma**2
         self._dense = items.dense  # NumPy multiplies these sooner than the compiled loops do
@@ -82,7 +84,8 @@ class Likelihood:
         previous = np.roll(labels, 1)
         previous[items.offsets[:-1]] = n_labels
         self._batches = []
-        for first, last in batches(np.diff(items.offsets), n_labels, items.row_size / 4):
+        scale = 1 if triples is None else _ORDER_2_BATCHES
+        for first, last in batches(np.diff(items.offsets), n_labels, items.row_size / 4, scale):
             start, end = items.offsets[[first, last]].tolist()
             offsets = items.offsets[first : last + 1] - start
             own = None if class_weights is None else counts[start:end]
@@ -90,9 +93,20 @@ class Likelihood:
         self._true_links = np.zeros((n_labels + 2, n_labels))  # how often each transition, start, end occurs
         np.add.at(self._true_links, (previous, labels), counts)
         np.add.at(self._true_links[-1], labels[items.offsets[1:] - 1], counts[items.offsets[1:] - 1])
-        self.preconditioner = Preconditioner.of(items, self._true_links.sum(axis=1), sigma)
+        self._true_triples = np.zeros((0, 0) if triples is None else triples.seen.shape)
+        if triples is not None:
+            places, codes = triples_along(labels, items.offsets, n_labels)
+            np.add.at(
+                self._true_triples, (triples.rows[codes[:, 0], codes[:, 1]], codes[:, 2]), counts[places]
+            )
+            self._true_triples *= triples.seen
+        row_counts = np.append(self._true_links.sum(axis=1), self._true_triples.sum(axis=1))
+        self.preconditioner = Preconditioner.of(items, row_counts, sigma)
 
-    def expect(self, scores: Array, links: Array, batch: Batch) -> Expected:
+    def weigh(self, items: Items, labels: Array, class_weights: Array | None) -> Weighted:
+        raise NotImplementedError
+
+    def expect(self, scores: Array, links: Array, triples: Triples | None, batch: Batch) -> Expected:
         raise NotImplementedError
 
     def evaluate(self, weights: Array, gradient: Array) -> float:
@@ -101,24 +115,32 @@ class Likelihood:
             objective = ‖w‖² / (2σ²) + Σ (log Z(x) − w · φ(x, y))
             gradient  = w / σ²       + Σ (E φ(x, ·) − φ(x, y))
 
-        φ has two parts: each item's features under its label, and the counts of the links.
+        φ has two parts: each item's features under its label, and the counts of the links and triples.
         """
-        links, link_gradient = (each[self._sparse.n_features :] for each in (weights, gradient))
+        cuts = (self._sparse.n_features, self._sparse.n_features + self.n_labels + 2)
+        _, links, triple_weights = np.split(weights, cuts)
+        _, link_gradient, triple_gradient = np.split(gradient, cuts)
+        triples = None if self._triples is None else self._triples._replace(weights=triple_weights)
         objective = self._precision * squared_norm(weights) / 2
         np.multiply(weights, np.float32(self._precision), out=gradient)
 
         objective -= np.sum(self._true_links * links[:, : self.n_labels])
-        expected_links = np.zeros_like(self._true_links)
+        expected_links, expected_triples = np.zeros_like(self._true_links), np.zeros_like(self._true_triples)
         for batch in self._batches:
             checkpoint()
             scores = self._scores(batch, weights)
-            expected = self.expect(scores, links, batch)
+            expected = self.expect(scores, links, triples, batch)
             truth = np.arange(len(scores)) * scores.shape[1] + batch.labels  # places in the flattened scores
             true_scores = scores.take(truth) if batch.counts is None else batch.counts * scores.take(truth)
             objective += expected.log_partition - true_scores.sum(dtype=np.float64)
             expected_links += self._link_counts(batch, expected)
+            if expected.triples is not None:
+                expected_triples += expected.triples
             self._add_item_gradient(batch, expected.labels, truth, gradient)
         link_gradient[:, : self.n_labels] += (expected_links - self._true_links) * self._is_learnt
+        if triples is not None:
+            objective -= np.sum(self._true_triples * triple_weights)
+            triple_gradient += expected_triples - self._true_triples
         return float(objective)
 
     def _scores(self, batch: Batch, weights: Array) -> Array:
@@ -176,17 +198,20 @@ class LikelihoodLearner(ClassWeighted, Probabilistic, ChainLearner):
     max_passes: int = max_passes_parameter()
 
     def _fit(self, inputs: Inputs, labels: Array) -> None:
-        merged = Merged.of(self._encode(inputs))
+        merged, triples = Merged.of(self._encode(inputs)), self._start_triples(inputs, labels)
+        n_labels, class_weights = len(self.classes_), self._class_weights(labels)
         problem = self.likelihood(
-            merged.items, labels, len(self.classes_), self.sigma, self._switches, self._class_weights(labels)
+            merged.items, labels, n_labels, self.sigma, self._switches, class_weights, triples
         )
-        sizes = merged.sizes(self._extra_rows())
+        sizes = merged.sizes(self._extra_rows() + (0 if triples is None else len(triples.weights)))
         # The Σ |w| of m merged features is √m times that of the one which stands for them.
         l1 = (self.l1 * np.sqrt(sizes)).astype(np.float32) if self.l1 else None
-        point = zero_weights(merged.items.n_features + self._extra_rows(), len(self.classes_))
+        point, links_end = zero_weights(len(sizes), n_labels), merged.items.n_features + self._extra_rows()
 
         def publish() -> None:
-            merged.spread(point, self.weights_)
+            merged.spread(point[:links_end], self.weights_)
+            if triples is not None:
+                triples.weights[:] = point[links_end:]
 
         steps = lbfgs.descend(problem.evaluate, problem.preconditioner, point, l1)
         values = [next(steps)]
@@ -206,4 +231,5 @@ class LikelihoodLearner(ClassWeighted, Probabilistic, ChainLearner):
         nonzero = float(np.count_nonzero(point, axis=1) @ sizes)
         n_labels, (transitions, boundaries) = len(self.classes_), self._switches
         learnt = n_labels * (self.n_features_ + transitions * n_labels + 2 * boundaries)
+        learnt += 0 if self._triples is None else int(self._triples.seen.sum())
         return {"nonzero_weights": nonzero, "nonzero_share": nonzero / max(learnt, 1)}

@@ -7,20 +7,23 @@ import scipy.sparse
 
 from seqexplore.core.arrays import Array
 from seqexplore.data.inputs import Inputs
+from seqexplore.features.items import Items
 from seqexplore.inference.marginals import softmax
+from seqexplore.inference.triples import Triples
 from seqexplore.learners.linear.likelihood import Batch, Expected, Likelihood, LikelihoodLearner
 from seqexplore.learners.looks import DOTTED, VIOLET, Look
 from seqexplore.learners.parameters import Note
 from seqexplore.learners.scorer import Terms
-from seqexplore.learners.solvers.weighting import by_item
+from seqexplore.learners.solvers.weighting import Weighted, by_item
 
 
 class LocalLikelihood(Likelihood):
     """Normalised at each item, given the true label before it."""
 
-    weigh = staticmethod(by_item)
+    def weigh(self, items: Items, labels: Array, class_weights: Array | None) -> Weighted:
+        return by_item(items, labels, class_weights)
 
-    def expect(self, scores: Array, links: Array, batch: Batch) -> Expected:
+    def expect(self, scores: Array, links: Array, triples: Triples | None, batch: Batch) -> Expected:
         local = scores + links[batch.previous]
         local[batch.offsets[1:] - 1] += links[-1]
         log_partition, probabilities = softmax(local, self.n_labels, batch.counts)

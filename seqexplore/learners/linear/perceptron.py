@@ -1,23 +1,26 @@
 """Collins's averaged structured perceptron."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from seqexplore.core.arrays import Array
 from seqexplore.core.jit.decorator import compiled
 from seqexplore.data.inputs import Inputs
+from seqexplore.inference.order2.viterbi import Bounds, widen
+from seqexplore.inference.order2.viterbi import viterbi as pair_viterbi
+from seqexplore.inference.triples import Triples
 from seqexplore.inference.viterbi import viterbi
 from seqexplore.learners.class_weights import ClassWeighted
-from seqexplore.learners.linear.chain import ChainLearner
+from seqexplore.learners.linear.order2 import Order2Learner
 from seqexplore.learners.looks import LONG_DASH, PINK, Look
 from seqexplore.learners.parameters import Note, parameter
 from seqexplore.learners.solvers.weighting import Weighted, hold_fixed, in_pieces
 from seqexplore.learners.solvers.weights import Switches, batches, move_path, score_items, zero_weights
 
 
-class AveragedPerceptron(ClassWeighted, ChainLearner):
+class AveragedPerceptron(ClassWeighted, Order2Learner):
     """The structured perceptron, which corrects its weights after each sequence that it labels wrongly.
 
     It predicts with the mean of the weights after every sequence of every pass.
@@ -63,9 +66,11 @@ class AveragedPerceptron(ClassWeighted, ChainLearner):
     )
 
     def _fit_stages(self, inputs: Inputs, labels: Array, values: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
-        weighted = in_pieces(self._encode(inputs), labels, self._class_weights(labels))
+        weighted = in_pieces(self._encode(inputs), labels, self._class_weights(labels), max(self.order, 1))
+        triples = self._start_triples(inputs, labels)
         lengths, n_labels = np.diff(weighted.items.offsets), len(self.classes_)
         current, lagged = (zero_weights(len(self.weights_), n_labels) for _ in range(2))
+        learning = None if triples is None else _Learning.of(triples)
         scratch = tuple(zero_weights(int(lengths.max()), n_labels) for _ in range(2))
         seed: Any = np.random.SeedSequence(self.random_state).entropy
         visits = 0
@@ -74,19 +79,52 @@ class AveragedPerceptron(ClassWeighted, ChainLearner):
             # mean = current − lagged / visits, where `lagged` sums each update times the visits it missed.
             np.multiply(lagged, np.float32(-1 / visits), out=self.weights_)
             self.weights_ += current
+            if triples is not None and learning is not None:
+                triples.weights[:] = learning.current.weights + learning.lagged * np.float32(-1 / visits)
 
         for iteration in range(1, max(values) + 1):
             order = np.random.default_rng([seed, iteration]).permutation(len(lengths))
             mistakes = 0
             for first, last in batches(lengths[order], n_labels, weighted.items.row_size):
                 run = order[first:last]
-                mistakes += _visit(weighted, run, visits, self._switches, (current, lagged), scratch)
+                mistakes += _visit(
+                    weighted, run, visits, self._switches, (current, lagged), learning, scratch
+                )
                 visits += len(run)
             self._end_pass(publish, mistakes=mistakes / len(lengths))
             if iteration in values:
                 publish()
                 self.iterations = iteration
                 yield iteration, self
+
+
+class _Learning(NamedTuple):
+    """The triples during training."""
+
+    current: Triples
+    lagged: Array
+    bounds: Bounds
+
+    @classmethod
+    def of(cls, zeros: Triples) -> "_Learning":
+        current, lagged = (zero_weights(*zeros.weights.shape) for _ in range(2))
+        return cls(zeros._replace(weights=current), lagged, Bounds.of(zeros))
+
+
+@compiled
+def _move_triples(learning: _Learning, towards: Array, away: Array, step: float, visits: int) -> None:
+    """Add `step` to the triples of one path and take it from another's, if they have a weight."""
+    (rows, seen, weights), lagged, bounds = learning
+    start = rows.shape[1]
+    for t in range(1, len(towards)):
+        right = (towards[t - 2] if t > 1 else start, towards[t - 1], towards[t])
+        wrong = (away[t - 2] if t > 1 else start, away[t - 1], away[t])
+        for (first, second, third), change in ((right, step), (wrong, -step)):
+            row = rows[first, second]
+            if right != wrong and seen[row, third]:
+                weights[row, third] += change
+                lagged[row, third] += change * visits
+                widen(bounds, first, second, third, weights[row, third])
 
 
 @compiled
@@ -96,6 +134,7 @@ def _visit(
     visits: int,
     switches: Switches,
     weights: tuple[Array, Array],
+    learning: _Learning | None,
     scratch: tuple[Array, ...],
 ) -> int:
     """Update on each sequence in turn, and count those labelled wrongly."""
@@ -108,7 +147,10 @@ def _visit(
         truth, path = labels[start:end], paths[: end - start]
         score_items(items, start, end, current, scores)
         hold_fixed(fixed, labels, start, end, scores)
-        viterbi(scores, links, lattice, path)
+        if learning is None:
+            viterbi(scores, links, lattice, path)
+        else:
+            pair_viterbi(scores, links, learning.current, learning.bounds, path)
         wrong = False
         for t in range(end - start):
             wrong |= path[t] != truth[t]
@@ -116,4 +158,6 @@ def _visit(
             mistakes += 1
             move_path(items, start, truth, path, counts[start], switches, current)
             move_path(items, start, truth, path, counts[start] * (visits + number), switches, lagged)
+            if learning is not None:
+                _move_triples(learning, truth, path, counts[start], visits + number)
     return mistakes

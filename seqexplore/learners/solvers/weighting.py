@@ -9,7 +9,7 @@ sequence, so the sequence is cut into pieces, like the contours of a hill:
                     ─    counts 4 more times
 
 Each item is then counted as often as its weight says. A piece is labelled given the true labels on either
-side of it: it takes those two items along, with their labels fixed.
+side of it: it takes those items along, with their labels fixed. At order 2 that is two on each side.
 """
 
 from typing import NamedTuple
@@ -34,20 +34,21 @@ def by_item(items: Items, labels: Array, class_weights: Array | None) -> Weighte
     return Weighted(items, labels, counts, np.empty(0, bool))
 
 
-def in_pieces(items: Items, labels: Array, class_weights: Array | None) -> Weighted:
-    """Each piece is a sequence, whose items all count the same."""
+def in_pieces(items: Items, labels: Array, class_weights: Array | None, reach: int = 1) -> Weighted:
+    """Each piece is a sequence, whose items all count the same. It takes `reach` items from each side."""
     if class_weights is None:
         return by_item(items, labels, None)
     is_edge = np.zeros(len(labels) + 1, bool)
     is_edge[items.offsets] = True
     starts, ends, counts = _contours(class_weights[labels], is_edge)
-    before, after = ~is_edge[starts], ~is_edge[ends]
+    sequences = np.searchsorted(items.offsets, starts, "right") - 1
+    before = np.minimum(starts - items.offsets[sequences], reach)
+    after = np.minimum(items.offsets[sequences + 1] - ends, reach)
     lengths = ends - starts + before + after
     limits.check_memory("Weighting the classes", int(lengths.sum() * (24 * items.row_size + 40)))
     offsets = offsets_of(lengths)
     rows = np.arange(offsets[-1]) + np.repeat(starts - before - offsets[:-1], lengths)
-    fixed = np.zeros(len(rows), bool)
-    fixed[offsets[:-1][before]] = fixed[offsets[1:][after] - 1] = True
+    fixed = (rows < np.repeat(starts, lengths)) | (rows >= np.repeat(ends, lengths))
     entries, indptr = item_indices(items.indptr, rows)
     taken = Items(
         offsets, items.dense[rows], indptr, items.indices[entries], items.values[entries], items.n_features

@@ -37,10 +37,15 @@ def zero_weights(n_rows: int, n_labels: int) -> Array:
     return aligned_zeros(n_rows, padded(n_labels))
 
 
-def batches(lengths: Array, n_labels: int, row_size: float = 0.0) -> Iterator[tuple[int, int]]:
-    """Cut sequences of these lengths into runs `first:last`, with a chance to cancel before each."""
+def batches(
+    lengths: Array, n_labels: int, row_size: float = 0.0, scale: int = 1
+) -> Iterator[tuple[int, int]]:
+    """Cut sequences of these lengths into runs `first:last`, with a chance to cancel before each.
+
+    The runs are `scale` times as long as usual.
+    """
     width = padded(n_labels)
-    most = min(_WORK_PER_BATCH / (width * (n_labels + row_size)), _CELLS_PER_BATCH / width)
+    most = scale * min(_WORK_PER_BATCH / (width * (n_labels + row_size)), _CELLS_PER_BATCH / width)
     ends = np.cumsum(lengths)
     first = 0
     while first < len(ends):
