@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -158,9 +160,55 @@ def test_the_suffix_model_is_idle_where_items_are_not_words(dataset):
     np.testing.assert_array_equal(plain, suffix)
 
 
-def test_the_suffix_model_is_saved(tmp_path):
+def test_suffixes_and_triples_are_saved(tmp_path):
     data = load("sample-tagging")
-    model = HMM(unknown="suffix", input_context=1).fit(data.X[:50], data.y[:50])
+    model = HMM(unknown="suffix", order=2, input_context=1).fit(data.X[:50], data.y[:50])
     sx.save_model(model, tmp_path / "model.seqmodel")
     loaded = sx.load_model(tmp_path / "model.seqmodel")
-    np.testing.assert_array_equal(loaded.item_scores(data.X[50:80]), model.item_scores(data.X[50:80]))
+    np.testing.assert_array_equal(loaded.item_marginals(data.X[50:80]), model.item_marginals(data.X[50:80]))
+
+
+def test_order_2_matches_enumeration_of_hand_counted_probabilities():
+    labels = [list(each) for each in ("PQQP", "PQQ", "QP", "PQR")]
+    model = HMM(alpha=0.5, order=2).fit([list(each) for each in ("abba", "aab", "bb", "aba")], labels)
+    start = np.array([4, 2, 1]) / 7
+    pair = {"P": np.array([1, 4, 1]) / 6, "Q": np.array([3, 3, 2]) / 8, "R": np.array([1, 1, 1]) / 3}
+    # ^ is the start. Each different label that followed a pair makes the shorter history worth 3 more.
+    triple = {
+        "^P": ([0, 3, 0] + 3 * pair["P"]) / (3 + 3),
+        "^Q": ([1, 0, 0] + 3 * pair["Q"]) / (1 + 3),
+        "PQ": ([0, 2, 1] + 6 * pair["Q"]) / (3 + 6),
+        "QQ": ([1, 0, 0] + 3 * pair["Q"]) / (1 + 3),
+    }
+    emitted = {"a": [4.5, 1.5, 1.5], "b": [1.5, 5.5, 0.5], "c": [0.5, 0.5, 0.5]}
+    totals = np.array([5, 6, 1]) + 1.5
+
+    def joint(word, path):
+        probability, history = 1.0, "^"
+        for letter, label in zip(word, path, strict=True):
+            following = start if history == "^" else triple.get(history[-2:], pair[history[-1]])
+            probability *= (following * emitted[letter] / totals)["PQR".index(label)]
+            history += label
+        return probability
+
+    for word in ("a", "ba", "abc", "abab", "bbcaa"):
+        paths = {path: joint(word, path) for path in product("PQR", repeat=len(word))}
+        assert joint(word, model.predict([list(word)])[0]) == pytest.approx(max(paths.values()))
+        marginals = [
+            [sum(each for path, each in paths.items() if path[place] == label) for label in "PQR"]
+            for place in range(len(word))
+        ]
+        expected = np.array(marginals) / sum(paths.values())
+        np.testing.assert_allclose(model.item_marginals(as_inputs([list(word)])), expected, atol=1e-6)
+
+
+def test_order_2_learns_what_order_1_cannot():
+    y = [list("PPQPPQPPQ")] * 20
+    X = [["a"] * 9] * 20
+    assert HMM(order=2).fit(X, y).score(X, y) == 1 > HMM(order=1).fit(X, y).score(X, y)
+
+
+def test_order_2_without_any_triple_is_order_1():
+    alone = [["a"], ["b"]], [["P"], ["Q"]]
+    first, second = (HMM(order=order).fit(*alone).item_marginals(as_inputs(X)) for order in (1, 2))
+    np.testing.assert_allclose(first, second, atol=1e-6)

@@ -13,6 +13,7 @@ from seqexplore.data.inputs import Inputs
 from seqexplore.features.encoder import Encoder, encode, estimate_size
 from seqexplore.features.linear import plan
 from seqexplore.features.template import Template
+from seqexplore.inference.triples import Triples, count_triples
 from seqexplore.learners.generative.emissions import Emissions
 from seqexplore.learners.generative.suffixes import Suffixes
 from seqexplore.learners.linear.chain import columns_parameter, input_context_parameter, order_parameter
@@ -20,6 +21,10 @@ from seqexplore.learners.looks import BROWN, DASHED, SOLID, Look
 from seqexplore.learners.parameters import Note, parameter
 from seqexplore.learners.scorer import Probabilistic, Terms
 from seqexplore.learners.solvers.weights import batches
+
+# How many sightings the shorter history is worth, for each different label that followed a pair.
+# It was chosen on the validation sentences of pos. OCR's would choose less, to memorise its 55 words.
+PAIR_STRENGTH = 3.0
 
 
 def _alpha_parameter(default: float, **grids: Any) -> Any:
@@ -42,7 +47,8 @@ def _unknown_parameter(*choices: str) -> Any:
 class HMM(Probabilistic):
     """A hidden Markov model, trained by counting: P(x, y) = Π P(yₜ | yₜ₋₁) P(xₜ | yₜ).
 
-    A label emits symbols by their smoothed counts, and numbers from a Gaussian.
+    A label emits symbols by their smoothed counts, and numbers from a Gaussian. At order 2 each label
+    depends on the two before it, by counts of triples that are smoothed toward those of pairs.
 
     Attributes
     ----------
@@ -87,7 +93,7 @@ class HMM(Probabilistic):
     alpha: float = _alpha_parameter(
         0.1, grid=(0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0), grid_for={"numbers": (0.01, 0.03, 0.1, 0.2, 0.5)}
     )
-    order: int = order_parameter()
+    order: int = order_parameter(highest=2)
     input_context: int = input_context_parameter(
         0, "How many items on each side a label emits as well as its own. A true HMM has 0."
     )
@@ -155,12 +161,24 @@ class HMM(Probabilistic):
         # P(yₜ = k | yₜ₋₁ = j) = (count(j, k) + 1) / (count(j) + K)
         following = (counts + 1) / (counts.sum(axis=1, keepdims=True) + n_labels)
         self.transitions_, self.start_ = following[:-1], following[-1]
+        self._keep_triples(
+            np.column_stack(count_triples(labels, inputs.offsets, n_labels)) if self.order == 2 else None
+        )
         # P(xₜ | yₜ) = P(its symbols | yₜ) P(its numbers | yₜ) P(its dicts' real values | yₜ)
         linear, self._suffixes = self.encoder_.linear, None
         if self.unknown == "suffix" and (names := plan(linear.schema.strings(inputs), Template())[0]):
             self._suffixes = Suffixes.fit(self._column(inputs, names[0]), labels, self.alpha)
         spelt = linear.indicators(self._suffixes.column) if self._suffixes else range(0)
         self._emissions = Emissions.fit(items.matrix(), labels, linear, self.alpha, left_out=spelt)
+
+    def _keep_triples(self, counted: Array | None) -> None:
+        """`counted` has a row (i, j, k, count) for each triple of labels in training."""
+        self._counted_triples = counted
+        self._smoothed_triples = None if counted is None else _smoothed_triples(counted, self.transitions_)
+
+    @property
+    def _triples(self) -> Triples | None:
+        return self._smoothed_triples
 
     def _column(self, inputs: Inputs, name: str) -> Column:
         schema = self.encoder_.linear.schema
@@ -190,14 +208,32 @@ class HMM(Probabilistic):
 
     def _state(self) -> State:
         links = {"start": self.start_, "transitions": self.transitions_}
+        if self._counted_triples is not None:
+            links["triples"] = self._counted_triples
         suffixes = nest("suffixes", self._suffixes.state() if self._suffixes else {})
         return links | nest("features", self.encoder_.state()) | self._emissions.state() | suffixes
 
     def _restore(self, state: Mapping[str, Array]) -> None:
         self.start_, self.transitions_ = state["start"], state["transitions"]
+        self._keep_triples(state["triples"] if self.order == 2 else None)
         self.encoder_ = Encoder.restore(unnest("features", state))
         self._emissions = Emissions.restore(state)
         self._suffixes = Suffixes.restore(saved) if (saved := unnest("suffixes", state)) else None
+
+
+def _smoothed_triples(counted: Array, transitions: Array) -> Triples:
+    """log P(k | i, j) − log P(k | j), which is what order 2 adds to the links of order 1.
+
+    P(k | i, j) = (count(i, j, k) + s P(k | j)) / (count(i, j) + s). As Witten and Bell suggested, s grows
+    with the number of different labels that followed (i, j): the more there were, the likelier a new one is.
+    """
+    n_labels, (first, second, third, counts) = len(transitions), counted.T
+    totals, strengths = np.zeros((2, n_labels + 1, n_labels))
+    np.add.at(totals, (first, second), counts)
+    np.add.at(strengths, (first, second), PAIR_STRENGTH)
+    backoff = np.log(np.divide(strengths, totals + strengths, out=np.ones_like(totals), where=totals > 0))
+    gains = np.log1p(counts / (strengths[first, second] * transitions[second, third]))
+    return Triples.of(counted[:, :3], backoff[first, second] + gains, n_labels, backoff)
 
 
 class SuffixHMM(HMM):
