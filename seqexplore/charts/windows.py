@@ -18,12 +18,13 @@ from seqexplore.core.errors import InputError
 from seqexplore.engine.results import Results
 from seqexplore.experiments.context import windows
 from seqexplore.experiments.context.window_models import Step
+from seqexplore.experiments.context.word_list import word_list_caveat
 from seqexplore.experiments.declared import markov_order
 from seqexplore.learners.registry import FAMILIES
 
 PICKED = ("learner", "input_context", "side")  # what a click on a cell returns
 _SIDES = "L3 feeds back three labels from the left, and R3 three from the right."
-_CHAINS = " A chain learner's order 1 has no direction, so it stands on both sides."
+_CHAINS = " A chain learner's order has no direction, so it stands on both sides."
 _VERDICTS = {
     "best": theme.Style("Best", theme.VERMILION),
     "rival": theme.Style("Not distinguishable from it", theme.SKY),
@@ -69,7 +70,7 @@ def _plane(results: Results, unit: str, part: str) -> Surface:
 
 def _caption(results: Results, text: str) -> str:
     chains = any(markov_order(learner, grid) for learner, grid in results.spec.grids.items())
-    return f"{text} {_SIDES}{_CHAINS if chains else ''}"
+    return f"{text} {_SIDES}{_CHAINS if chains else ''}{word_list_caveat(results)}"
 
 
 def _shown(table: pd.DataFrame, part: str) -> pd.DataFrame:
@@ -263,7 +264,7 @@ def ranking_chart(results: Results, unit: str = "item") -> Chart:
         f"{value.title} on the test data, each classifier at its best window",
         best,
         bars(best, value, Field("learner", styles=styles), dots=True),
-        f"{interval_note(best, results.truth(0))} The last row ignores the input.",
+        f"{interval_note(best, results.truth(0))} The last row ignores the input.{word_list_caveat(results)}",
     )
 
 

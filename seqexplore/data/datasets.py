@@ -7,7 +7,18 @@ from seqexplore.core.cache import BoundedCache
 from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.download import Progress, fetch
-from seqexplore.data.named import digits, four_cases, label_bias, nettalk, ocr, pos, protein, samples, wnut
+from seqexplore.data.named import (
+    digits,
+    four_cases,
+    label_bias,
+    nettalk,
+    ocr,
+    pos,
+    protein,
+    samples,
+    typos,
+    wnut,
+)
 from seqexplore.data.named.dataset import Dataset
 
 DATASETS: dict[str, Dataset] = {
@@ -22,6 +33,7 @@ DATASETS: dict[str, Dataset] = {
     "sample-entities": samples.ENTITIES,
     "four-cases": four_cases.DATASET,
     "label-bias": label_bias.DATASET,
+    "typos": typos.DATASET,
 }
 
 _loaded: BoundedCache[Corpus] = BoundedCache()
@@ -45,7 +57,7 @@ def load(name: str, progress: Progress | None = None, **options: Any) -> Corpus:
     ----------
     name : str
         "digits", "ocr", "pos", "nettalk", "protein", "wnut", "sample-tagging", "sample-sounds",
-        "sample-entities", or one of the generators "four-cases" and "label-bias".
+        "sample-entities", or one of the generators "four-cases", "label-bias" and "typos".
     progress : callable, optional
         Called with a file's name, the bytes received and the bytes expected, in place of a download's
         text bar.

@@ -1,6 +1,7 @@
 """Sequences that belong together, such as one person's, and so must stay on one side of every split."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,11 @@ def groups_of_pieces(recordings: Column) -> Column:
     stretches = place * np.minimum(pieces, _STRETCHES) // pieces + 1
     names = zip(recordings.tolist(), stretches.tolist(), strict=True)
     return Column.of(STRETCH, (f"{recording}, stretch {stretch}" for recording, stretch in names))
+
+
+def equal_sequences(items: Array, offsets: Array) -> Array:
+    """A number for each sequence, the same where all their items are. They count up as first seen."""
+    return Column.of("", (items[start:end].tobytes() for start, end in pairwise(offsets.tolist()))).codes
 
 
 def shuffled_by_group(groups: Array, random: np.random.Generator) -> tuple[Array, Array]:

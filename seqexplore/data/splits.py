@@ -23,6 +23,7 @@ PROTOCOLS: dict[str, Method] = {
     "one-fold-trains": folded.OneFoldTrains(),
     "cross-validation": folded.CrossValidation(),
     "leave-one-group-out": folded.LeaveOneGroupOut(),
+    "known-and-new": held_out.KnownAndNew(),
 }
 
 
@@ -40,6 +41,8 @@ class Protocol:
         a test set at random. "k-fold" tests on each of k folds in turn, and "one-fold-trains" trains on
         each in turn. "cross-validation" keeps one test set, and chooses settings by their mean loss over
         k folds of the rest. "leave-one-group-out" tests on each of the corpus's groups in turn.
+        "known-and-new" is "standard" with a quarter of the distinct label sequences kept out of training
+        and validation, for data such as OCR whose test words would otherwise all be known.
     train_sizes : list of int, optional
         Numbers of training sequences, counting those that are held out of them for validation. By
         default, the dataset's usual size.
@@ -47,7 +50,7 @@ class Protocol:
         The number of the first repeat. Where the corpus has its own folds, "standard" trains on the fold
         of that number.
     repeats : int
-        How many samples "standard" and "holdout" draw at each size.
+        How many samples "standard", "holdout" and "known-and-new" draw at each size.
     k : int
         The number of folds, for the other methods. "leave-one-group-out" sets it to the number of groups.
     group_equal : bool

@@ -3,16 +3,15 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from itertools import combinations, pairwise
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 import scipy.sparse
 
 from seqexplore.core.arrays import Array, item_indices
-from seqexplore.data.column import Column
 from seqexplore.data.corpus import Corpus
-from seqexplore.data.groups import LEAST_GROUPS, STRETCH, described, divided
+from seqexplore.data.groups import LEAST_GROUPS, STRETCH, described, divided, equal_sequences
 from seqexplore.data.inputs import Inputs
 from seqexplore.data.reading.notes import counted, listed, shown
 
@@ -204,9 +203,7 @@ def _kinds_of_sequence(inputs: Inputs) -> Array:
     items = pd.util.hash_pandas_object(
         pd.DataFrame(dict(enumerate(parts)), copy=False), index=False
     ).to_numpy()
-    return Column.of(
-        "", (items[start:end].tobytes() for start, end in pairwise(inputs.offsets.tolist()))
-    ).codes
+    return equal_sequences(items, inputs.offsets)
 
 
 def _unseen_labels(corpus: Corpus) -> Iterator[str]:

@@ -15,6 +15,10 @@ GLOSSARY: dict[str, dict[str, str]] = {
     "Measures": {measure.title: measure.help for measure in MEASURES.values()},
     "Learning": {
         "Transition": "One label following another. Chain learners give every pair of labels a score.",
+        "Markov order": "How many earlier labels a chain learner scores a label with: 0, 1 or 2.",
+        "Known and new label sequences": "A test sequence is known if some training sequence has exactly its "
+        "labels. A learner that has memorised a word list does well on known ones only.",
+        "Suffix model": "Guesses the label of a word that training never saw from rare words that end alike.",
         "Viterbi decoding": "Finds the labelling of a whole sequence with the highest total score, without "
         "trying every one.",
         "Marginal": "The probability that one item has a label, summed over all labellings of the others.",

@@ -27,7 +27,24 @@ def test_parts_never_share_a_sequence_nor_a_group(method, group_equal):
         parts = [set(part % 30 if group_equal else part) for part in drawn[2:]]
         assert all(parts)
         assert sum(map(len, parts)) == len(set.union(*parts))
-        assert sum(counts(drawn)) == 300
+        left_out = method == "known-and-new" and not group_equal  # the new words' training sequences
+        assert sum(counts(drawn)) < 300 if left_out else sum(counts(drawn)) == 300
+
+
+def test_known_and_new_is_the_standard_split_without_a_quarter_of_the_words():
+    corpus = corpus_of(1000, distinct=20)
+    usual, both = (
+        split(corpus, Protocol(each, repeats=2), Sizes()) for each in ("standard", "known-and-new")
+    )
+    new = [set(each.test % 20) - set(each.train % 20) for each in both]
+    assert [len(each) for each in new] == [5, 5] and new[0] != new[1]
+    for standard, drawn, words in zip(usual, both, new, strict=True):
+        assert drawn.test.tolist() == standard.test.tolist()
+        kept = {each for each in (*standard.train, *standard.validation) if each % 20 not in words}
+        assert {*drawn.train, *drawn.validation} == kept
+    assert PROTOCOLS["known-and-new"].applies(corpus) and not PROTOCOLS["known-and-new"].applies(
+        corpus_of(50)
+    )
 
 
 def test_k_fold_tests_each_sequence_once_and_one_fold_trains_is_its_mirror():

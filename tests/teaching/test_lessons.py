@@ -17,6 +17,7 @@ ANSWERS = {
     "regularisation": "between",
     "generative": "hmm",
     "label-bias": "crf",
+    "word-list": "list",
     "window": "between",
     "bagging": "tree",
     "unlucky": "most",
@@ -121,3 +122,14 @@ def test_every_learner_has_its_note_on_the_page():
         app.session_state["controls-chosen"] = {"lesson": "notes", "view": view}
         formulas += "".join(each.value for each in app.run().latex)
     assert all(each.note.formula in formulas for each in FAMILIES.values() if each.group != "custom")
+
+
+def test_the_generative_lesson_shows_both_hmms_on_words():
+    results = results_of("generative", data="sample-tagging")
+    finding, best = LESSONS["generative"].explain(results), results.best().query("size == 220")
+    plain, suffix = (best.groupby("learner")["test_loss"].mean()[name] for name in ("hmm", "suffix-hmm"))
+    assert (
+        f"**{suffix:.1%}**: {100 * (plain - suffix):.1f} points less than the plain HMM" in finding.measured
+    )
+    assert set(finding.chart.data["learner"]) == {"hmm", "suffix-hmm", "crf"}
+    assert "suffix" not in LESSONS["generative"].explain(results_of("generative")).measured

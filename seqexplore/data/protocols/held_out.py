@@ -6,10 +6,13 @@ import numpy as np
 
 from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import Corpus
+from seqexplore.data.groups import equal_sequences
 from seqexplore.data.protocols.method import Cutter, Method, Pools
 
 if TYPE_CHECKING:
     from seqexplore.data.splits import Protocol
+
+_ONE_IN = 4  # of the distinct label sequences is kept out of training, to be new in the test data
 
 
 class Holdout(Method):
@@ -60,6 +63,34 @@ class Standard(Holdout):
             return f"The test data was the source's own {_numbered('draw', protocol.folds)}"
         own = "One of the data's own folds gave the training sample, and the others were the test data"
         return f"{own} {_numbered('fold', protocol.folds)}"
+
+
+class KnownAndNew(Standard):
+    """One model is then tested both on label sequences that it has met, and on ones that it has not."""
+
+    title = "Known and new label sequences"
+    sentence = "A quarter of the distinct label sequences were kept out of training and validation"
+
+    def applies(self, corpus: Corpus) -> bool:
+        """Only where label sequences repeat a lot. Elsewhere most of those in the test data are new."""
+        distinct = equal_sequences(corpus.labels.codes, corpus.X.offsets).max() + 1
+        return _ONE_IN <= distinct <= len(corpus) / 2
+
+    def pools(self, cutter: Cutter, fold: int) -> Pools:
+        train, validation, test = usual = super().pools(cutter, fold)
+        if cutter.protocol.group_equal:  # then all are new already
+            return usual
+        kinds = equal_sequences(cutter.corpus.labels.codes, cutter.corpus.X.offsets)
+        random = cutter.random(3, fold)
+        distinct = random.permutation(kinds.max() + 1)
+        known = np.isin(kinds, distinct[len(distinct) // _ONE_IN :])
+        if validation is not None:
+            validation = validation[known[validation]] if known[validation].any() else None
+        return cutter.pools(train[known[train]], test, random, validation)
+
+    def describe(self, protocol: "Protocol", corpus: Corpus | None) -> str:
+        usual = Standard().describe(protocol, corpus)
+        return usual if protocol.group_equal else f"{usual}. {self.sentence}"
 
 
 def _numbered(unit: str, folds: range) -> str:

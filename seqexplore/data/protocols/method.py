@@ -7,9 +7,8 @@ import numpy as np
 
 from seqexplore.core.arrays import Array
 from seqexplore.core.errors import InputError
-from seqexplore.data.column import Column
 from seqexplore.data.corpus import Corpus
-from seqexplore.data.groups import STRETCH, described, joined, nearest, shuffled_by_group
+from seqexplore.data.groups import STRETCH, described, equal_sequences, joined, nearest, shuffled_by_group
 
 if TYPE_CHECKING:
     from seqexplore.data.splits import Protocol, Sizes
@@ -69,7 +68,7 @@ class Cutter:
         self.own_groups = own = corpus.X.groups
         self.groups = np.arange(len(corpus)) if own is None else own.codes
         if protocol.group_equal:
-            equal = Column.of("group", map(tuple, corpus.y)).codes
+            equal = equal_sequences(corpus.labels.codes, corpus.X.offsets)
             self.groups = equal if own is None else joined(own.codes, equal)
 
     def random(self, *purpose: int) -> np.random.Generator:

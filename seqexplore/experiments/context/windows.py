@@ -2,7 +2,7 @@
 
 A cell is one window. Its output context has a `side`: L3 (three labels on the left, decoding left to
 right) is -3, and R3 is 3. A chain learner's Markov order is its output context; Viterbi has no
-direction, so order 1 stands on both sides. Whatever else a grid varies is chosen on validation data
+direction, so orders 1 and 2 stand on both sides. Whatever else a grid varies is chosen on validation data
 in each cell, and losses are averaged over the samples of the largest training size.
 """
 
@@ -76,7 +76,8 @@ def window_grids(
     Parameters
     ----------
     learners : list of str, optional
-        Window classifiers or chain learners. A chain learner's order stands for its output context.
+        Window classifiers or chain learners. A chain learner's order stands for its output context, as
+        far as it goes: to 2 for the HMM, the CRF and the perceptron, and to 1 for the others.
     input_contexts : list of int, optional
         How many items on each side a window sees.
     output_contexts : list of int, optional

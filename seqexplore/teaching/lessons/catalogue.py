@@ -9,6 +9,7 @@ from seqexplore.teaching.lessons import (
     structure,
     unlucky,
     window,
+    word_list,
 )
 from seqexplore.teaching.lessons.lesson import Lesson
 
@@ -17,6 +18,7 @@ LESSONS: dict[str, Lesson] = {
     "regularisation": regularisation.LESSON,
     "generative": generative.LESSON,
     "label-bias": label_bias.LESSON,
+    "word-list": word_list.LESSON,
     "window": window.LESSON,
     "bagging": bagging.LESSON,
     "unlucky": unlucky.LESSON,

@@ -13,6 +13,7 @@ from seqexplore.charts.toolkit.builders import Field, bars, lines
 from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.engine.results import Results
 from seqexplore.engine.trial import Trial
+from seqexplore.experiments.context.word_list import known_and_new
 from seqexplore.experiments.sle.gain import ensemble_gains
 
 
@@ -65,6 +66,15 @@ def learning_curve_chart(results: Results) -> Chart:
     loss = loss_field(results, None, "test_loss", zero=True)
     figure = lines(frame, Field("size", "Training sequences"), loss, Field("learner"))
     return Chart(f"Test loss as the training data grows: {results.spec.data.title}", frame, figure)
+
+
+def known_and_new_chart(results: Results) -> Chart:
+    table = known_and_new(results)
+    styles = {"known": theme.Style("Known words", theme.BLUE), "new": theme.Style("New words", theme.ORANGE)}
+    frame = table.melt("output_context", list(styles), "words", "loss")
+    frame["order"] = [f"Order {order}" for order in frame.pop("output_context")]
+    figure = bars(frame, loss_field(results, None), Field("order"), Field("words", styles=styles))
+    return Chart(f"Test loss on known and on new words: {results.spec.data.title}", table, figure)
 
 
 def _heading(name: str) -> str:

@@ -16,6 +16,8 @@ from seqexplore.engine.results import Results, require_results
 from seqexplore.engine.spec import Spec
 from seqexplore.engine.trial import Trial
 
+CLOSE = 0.01  # mean losses that differ by less are "within one point"
+
 
 class Finding(NamedTuple):
     """What a lesson's experiment showed. The texts are Markdown, and every number in them is measured.

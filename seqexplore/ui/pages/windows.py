@@ -7,6 +7,7 @@ import streamlit as st
 
 from seqexplore.charts import windows as charts
 from seqexplore.core.errors import InputError
+from seqexplore.data.splits import PROTOCOLS
 from seqexplore.engine.results import Results
 from seqexplore.engine.spec import Spec
 from seqexplore.experiments.context import windows
@@ -26,6 +27,7 @@ _PAPER_VALUES = {"confidence": [0.1, 0.25, 0.5, 0.75]}
 _CELL = {"learner": "classifier", "input_context": "cell.ic", "side": "cell.oc"}  # columns to controls
 _WIDE = 16  # with more numbers than this in an item, the paper's grid would take very long
 _USUAL_REACH = 15
+_KNOWN_AND_NEW = "known-and-new"
 _PAPER_EXAMPLE = windows.Place(3, -2)  # the window of its Table 2
 
 
@@ -50,7 +52,8 @@ def _setup(data: Data) -> Spec:
         windows.PAPER_CLASSIFIERS,
         format_func=lambda name: family(name).title,
         help="The four of Joshi and Dietterich come first. The binary trees and logistic regression are "
-        "scikit-learn's, and slower. A chain learner's output context is its Markov order, 0 or 1.",
+        "scikit-learn's, and slower. A chain learner's output context is its Markov order: up to 2 for the "
+        "HMM, the CRF and the perceptron, and 1 for the others.",
     )
     if not learners:
         raise InputError("No classifier is chosen. Pick at least one above.")
@@ -62,7 +65,7 @@ def _setup(data: Data) -> Spec:
                 with column:
                     key = f"windows.{name}.{parameter}"
                     grids[name][parameter] = values_input(family(name), parameter, default, key)
-        beam, protocol = _search_and_choice()
+        beam, protocol = _search_and_choice(data)
     for grid in grids.values():
         grid |= {"beam": beam} if "direction" in grid and beam != [1] else {}
     return data.spec(grids, **protocol)
@@ -102,7 +105,7 @@ def _knobs(name: str) -> dict[str, list[Any]]:
     return {knob: _PAPER_VALUES.get(knob, [learner.parameters[knob].default])} if knob else {}
 
 
-def _search_and_choice() -> tuple[list[int], dict[str, Any]]:
+def _search_and_choice(data: Data) -> tuple[list[int], dict[str, Any]]:
     first, second, third = st.columns(3)
     with first:
         beam = controls.number(
@@ -116,10 +119,14 @@ def _search_and_choice() -> tuple[list[int], dict[str, Any]]:
             "choice",
             help="Cross-validation holds out each of k parts in turn: steadier, for k times the work.",
         )
-    if method == "validation":
-        return [beam], {}
     with third:
-        return [beam], {"method": method, "k": controls.number("Folds (k)", "k", 5, 2, 20)}
+        if method != "validation":
+            return [beam], {"method": method, "k": controls.number("Folds (k)", "k", 5, 2, 20)}
+        both = PROTOCOLS[_KNOWN_AND_NEW]
+        help = "Keeps a quarter of the label sequences out of training, to see if a window only memorises."
+        if both.applies(data.corpus) and controls.toggle(both.title, "windows.new", help=help):
+            return [beam], {"method": _KNOWN_AND_NEW}
+    return [beam], {}
 
 
 def _draw(results: Results) -> None:

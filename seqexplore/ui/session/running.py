@@ -21,6 +21,7 @@ from seqexplore.ui.session.visitor import visitor_id
 from seqexplore.ui.widgets import controls, sharing
 from seqexplore.ui.widgets.show import plain, plain_problem
 from seqexplore.ui.widgets.sidebar import DEFAULT_DATA, Data, choose_data, state_split
+from seqexplore.ui.widgets.word_list import say_if_flattered
 
 _MOST_OPENED = 100
 _ASKED = "run-asked"  # the page on which Run was clicked, until that page has been set up afresh
@@ -58,6 +59,12 @@ def experiment_page(
 
     While a study is open, `draw` gets that instead, so it must rely on its argument alone.
     """
+
+    def draw_with_notice(results: Results) -> None:
+        with st.container():  # always there, so that the charts below keep their place
+            say_if_flattered(results)
+        draw(results)
+
     opened = _opened.get(visitor_id())
     if opened is not None and controls.came_by_link("data"):
         st.toast(plain(f"{opened[1]} was closed, to show this link's setup."), duration="long")
@@ -66,7 +73,7 @@ def experiment_page(
     if opened is None:
         spec = setup(choose_data(default_data))
         state_split(spec)
-        run_panel(spec, draw)
+        run_panel(spec, draw_with_notice)
         return
     results, title = opened
     with st.container(horizontal=True, vertical_alignment="center", border=True):
@@ -75,7 +82,7 @@ def experiment_page(
     pins.about_to_draw(results)
     with errors_shown():
         _say_if_provisional(results)
-        draw(results)
+        draw_with_notice(results)
     sharing.repeat_and_share(results)
 
 
