@@ -25,6 +25,8 @@ _CHAIN_LEARNERS = {
     "suffix-hmm": "generative.hmm:SuffixHMM",
     "memm": "linear.memm:MEMM",
 }
+# Tables of results use these for the ensembles, the baseline and their own columns.
+RESERVED_NAMES = ("sle", "bagged-selection", "baseline", "true", "token", "position")
 PAPER_LEARNERS = ("multiclass-svm", "structured-svm", "m3n", "perceptron", "searn", "crf", "hmm")
 
 _chain = [Family.of(name, resolve_name(f"{__package__}.{at}")) for name, at in _CHAIN_LEARNERS.items()]
@@ -78,9 +80,7 @@ def register(learner: Any, grid: Mapping[str, Sequence[Any]] | None = None, name
             'Give the grid as a dict and the name as text, as in register(Mine, {"k": [1, 2]}, "mine").'
         )
     added = custom_family(learner, grid or {}, name)
-    # Tables of results use these for the ensemble, the baseline and their own columns.
-    reserved = ("sle", "bagged-selection", "baseline", "true", "token", "position")
-    if added.name.lower() in reserved or FAMILIES.get(added.name, added).group != "custom":
+    if added.name.lower() in RESERVED_NAMES or FAMILIES.get(added.name, added).group != "custom":
         raise InputError(f"{added.name!r} is a built-in name. Register yours with another name=.")
     FAMILIES[added.name] = added
     return added.name
