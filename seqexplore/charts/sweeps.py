@@ -9,7 +9,7 @@ from seqexplore.charts.toolkit.builders import Field, bars, lines
 from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.charts.toolkit.theme import learner_style
 from seqexplore.engine.results import Results
-from seqexplore.engine.trial import Trial, describe
+from seqexplore.engine.trial import Trial, describe, format_value
 from seqexplore.experiments.declared import declaration
 from seqexplore.experiments.leaderboard import BASELINE, leaderboard
 from seqexplore.experiments.sweeps import loss_curve, pass_history, surviving_weights
@@ -63,7 +63,7 @@ def loss_curve_chart(results: Results, learner: str, parameter: str, measure: st
     """
     curve = loss_curve(results, learner, parameter, measure)
     across = parameter_field(learner, parameter, curve)
-    figure = lines(curve, across, loss_field(results, measure), Field("part"), marked="chosen")
+    figure = lines(_spaced(curve, parameter), across, loss_field(results, measure), Field("part"), marked="chosen")
     scale = measure_of(results, measure)
     title = f"{learner_style(learner).title}: {scale.noun} against {across.title}"
     return Chart(title, scale.with_f1(curve), figure.properties(height=230))
@@ -235,6 +235,14 @@ def objective_chart(trial: Trial) -> Chart | None:
     return Chart(
         f"{_named(trial)}: {value.title.lower()}", curve, figure, caption if "dual" in figures else ""
     )
+
+
+def _spaced(curve: pd.DataFrame, name: str) -> pd.DataFrame:
+    """Values such as 0, 0.01, 0.1 and 1 fit neither a plain axis nor a logarithmic one: space them evenly."""
+    values = curve[name]
+    if values.dtype.kind != "f" or values.min() != 0 or not values.max() > 20 * values[values > 0].min():
+        return curve
+    return curve.sort_values(name, kind="stable").assign(**{name: values.map(format_value)})
 
 
 def _named(trial: Trial) -> str:

@@ -135,7 +135,8 @@ def _one_fit(results: Results, measure: str) -> None:
         st.info("This learner trains in one step, so it has no passes to show.")
     show_charts(drawn)
     st.caption(
-        f"A pass visits every training sequence once. Training took {trial.outcome.seconds:.2f} s of CPU."
+        "A pass visits every training sequence once, and is scored by average loss whatever the measure. "
+        f"Training took {trial.outcome.seconds:.2f} s of CPU."
     )
 
 
