@@ -3,6 +3,7 @@
 import pandas as pd
 
 from seqexplore.analysis.measures import DEFAULT_MEASURE, MEASURES, SPAN_F1
+from seqexplore.analysis.selection import BAGGED_SELECTION
 from seqexplore.analysis.spans import OUTCOMES, column_of
 from seqexplore.charts.comparison import title_of
 from seqexplore.charts.entities import SCORES_EXPLAINED
@@ -30,6 +31,8 @@ def leaderboard_table(results: Results, measure: str | None = None) -> Table:
         "The setting is the one that did best in most folds.": board["folds"].max() > 1,
         "SLE, the Structured Learning Ensemble, combines the models that do best together on validation "
         f"data, which flatters its validation {scale.noun}.": SLE in set(board["learner"]),
+        "Bagged selection does so on many bootstraps of that data, and is flattered too.": BAGGED_SELECTION
+        in set(board["learner"]),
     }
     return Table(
         f"Leaderboard: {scale.title[0].lower()}{scale.title[1:]}",

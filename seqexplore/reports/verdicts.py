@@ -41,13 +41,13 @@ def pair_verdict(results: Results, sample: int, first: str, second: str, measure
 
 
 def ensemble_verdict(chosen: Ensemble) -> str:
-    """On SLE against the model that validation would pick alone."""
+    """On an ensemble against the model that validation would pick alone."""
     results, single = chosen.results, chosen.best_single
     if awaited(results, samples=[chosen.sample]):
         return no_verdict(results)
     name = f"the best single model ({title_of(single.learner)})"
     if [chosen.pool[place] for place in chosen.selection.models()] == [single]:
-        return f"SLE kept just {name}, so the two are the same."
-    predictions = {"SLE": chosen.predictions(), name: single.predictions["test"]}
+        return f"{chosen.title} kept just {name}, so the two are the same."
+    predictions = {chosen.title: chosen.predictions(), name: single.predictions["test"]}
     pair = significance.compare(chosen.measure, results.truth(chosen.sample), predictions).iloc[0]
     return upper_first(significance.verdict(pair, measure=chosen.measure))

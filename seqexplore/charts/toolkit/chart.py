@@ -41,7 +41,8 @@ def _with_titled_tooltips(view: VegaLite) -> VegaLite:
             del tip["formatType"]
             tip["field"] = f"_{tip['field']}_title"
             view.setdefault("transform", []).append({"calculate": tip.pop("format"), "as": tip["field"]})
-    for inner in [*view.get("layer", ()), *([view["spec"]] if "spec" in view else ())]:
+    parts = [part for kind in ("layer", "concat", "hconcat", "vconcat") for part in view.get(kind, ())]
+    for inner in [*parts, *([view["spec"]] if "spec" in view else ())]:
         _with_titled_tooltips(inner)
     return view
 

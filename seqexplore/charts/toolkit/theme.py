@@ -46,6 +46,7 @@ class Style(NamedTuple):
 
 _NOT_LEARNERS = {
     "sle": Style("SLE", INK, SOLID, "star"),
+    "bagged-selection": Style("Bagged selection", INK, DASHED, "diamond"),
     "baseline": Style("Most frequent label", MUTED, DOTTED, "left"),
 }
 _PARTS = {
