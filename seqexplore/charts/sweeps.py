@@ -10,6 +10,7 @@ from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.charts.toolkit.theme import learner_style
 from seqexplore.engine.results import Results
 from seqexplore.engine.trial import Trial, describe, format_value
+from seqexplore.experiments.context.word_list import word_list_caveat
 from seqexplore.experiments.declared import declaration
 from seqexplore.experiments.leaderboard import BASELINE, leaderboard
 from seqexplore.experiments.sweeps import loss_curve, pass_history, surviving_weights
@@ -63,7 +64,9 @@ def loss_curve_chart(results: Results, learner: str, parameter: str, measure: st
     """
     curve = loss_curve(results, learner, parameter, measure)
     across = parameter_field(learner, parameter, curve)
-    figure = lines(_spaced(curve, parameter), across, loss_field(results, measure), Field("part"), marked="chosen")
+    figure = lines(
+        _spaced(curve, parameter), across, loss_field(results, measure), Field("part"), marked="chosen"
+    )
     scale = measure_of(results, measure)
     title = f"{learner_style(learner).title}: {scale.noun} against {across.title}"
     return Chart(title, scale.with_f1(curve), figure.properties(height=230))
@@ -164,10 +167,10 @@ def interval_note(frame: pd.DataFrame, truth: Truth, what: str = "95% intervals"
 
 
 def caveats(results: Results) -> str:
-    """What the learners say makes their comparison on text uneven, as the end of a caption."""
+    """What makes the learners' comparison on this data uneven, as the end of a caption."""
     on_text = results.samples[0].truth["test"].unseen is not None
     said = [FAMILIES[name].note.caveat for name in results.spec.grids if on_text and name in FAMILIES]
-    return "".join(f" {each}" for each in dict.fromkeys(said) if each)
+    return "".join(f" {each}" for each in dict.fromkeys(said) if each) + word_list_caveat(results)
 
 
 def loss_by_pass_chart(trial: Trial) -> Chart | None:
