@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from seqexplore.experiments.leaderboard import leaderboard as leaderboard
     from seqexplore.experiments.mistakes import disagreements as disagreements
     from seqexplore.experiments.mistakes import side_by_side as side_by_side
+    from seqexplore.experiments.outside import score as score
     from seqexplore.experiments.sle.ablation import leave_one_out as leave_one_out
     from seqexplore.experiments.sle.ballots import contested as contested
     from seqexplore.experiments.sle.ensemble import ensemble as ensemble

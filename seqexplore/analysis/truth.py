@@ -1,5 +1,6 @@
 """The right answers that predictions are scored against."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,12 @@ class Foreign(str):
 def own_names(names: tuple[str, ...]) -> tuple[str, ...]:
     """The data's own labels. They alone decide whether labels mark spans."""
     return tuple(name for name in names if not isinstance(name, Foreign))
+
+
+def with_foreign(names: tuple[str, ...], labels: Iterable[str]) -> tuple[str, ...]:
+    """The data's own labels, and then those of these that it lacks."""
+    own = own_names(names)
+    return (*own, *(Foreign(label) for label in dict.fromkeys(labels) if label not in own))
 
 
 @dataclass(frozen=True, eq=False)

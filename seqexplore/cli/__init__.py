@@ -14,6 +14,7 @@ from seqexplore.cli.experiments import compare, run
 from seqexplore.cli.inspect import inspect
 from seqexplore.cli.label import label
 from seqexplore.cli.reproduce import reproduce
+from seqexplore.cli.score import score
 from seqexplore.core.errors import InputError
 
 _EXAMPLES: dict[Callable[..., None], list[str]] = {
@@ -29,6 +30,7 @@ _EXAMPLES: dict[Callable[..., None], list[str]] = {
         "label results/best.seqmodel new.csv --out labelled.csv",
         "label tagger.seqmodel sentences.txt --out tagged.conll",
     ],
+    score: ["score test.conll mine.conll theirs.conll", "score wnut submission.txt --out scores"],
     reproduce: ["reproduce ocr --out results", "reproduce ocr --kernel rbf --out results"],
 }
 _EXIT_CODES = "Exit codes: 0 done, 1 bad input, 2 bad usage, 3 some trials failed, 130 interrupted."

@@ -1,5 +1,6 @@
 """`seqexplore compare` and `seqexplore run`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,6 +13,7 @@ from seqexplore.core.files import make_folder
 
 if TYPE_CHECKING:
     from seqexplore.engine.spec import Spec
+    from seqexplore.engine.submission import Submission
 
 _SPLITS = "Splits"
 
@@ -41,6 +43,15 @@ def compare(
     seed: Annotated[int, _split("Fixes the splits.")] = 0,
     threads: Threads = None,
     scheduler: Scheduler = None,
+    write_splits: Annotated[
+        bool, _split("Also write each split's sequences to --out, to run your own model on.")
+    ] = False,
+    predictions: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="TEST[,VALIDATION]", help="Files of your own model's predictions; repeat for several."
+        ),
+    ] = None,
 ) -> None:
     """Sweep the learners' default grids, build SLE over them, and print the leaderboard."""
     from seqexplore.engine.grids import parse_values
@@ -59,7 +70,33 @@ def compare(
             raise InputError(f"--grid {text} must name a learner and a parameter, as crf.sigma=0.5,1,2 does.")
         typed.setdefault((name, parameter), []).extend(parse_values(family(name), parameter, values))
         spec.grids.setdefault(name, {})[parameter] = typed[name, parameter]
-    _finish([(spec, out)], scheduler or threads)
+    if write_splits and out is None:
+        raise InputError("--write-splits needs a folder to write to. Give one with --out.")
+    _finish([(spec, out)], scheduler or threads, _submissions(spec, predictions or []), write_splits)
+
+
+def _submissions(spec: "Spec", given: list[str]) -> list["Submission"]:
+    """Read before anything is trained, so that a file that does not line up costs no time."""
+    from seqexplore.engine.plan import plan
+    from seqexplore.engine.results import distinct_tests, submission
+    from seqexplore.engine.submission import name_for
+
+    empty = plan(spec).empty
+    if given and len(distinct_tests(empty)) > 1:
+        raise InputError(
+            "--predictions is for one test set, and this protocol has several. "
+            "Use one fold, or add each fold's with results.with_predictions() in Python."
+        )
+    found: dict[str, Submission] = {}
+    for text in given:
+        test, _, validation = (text, "", "") if Path(text).exists() else text.partition(",")
+        name = name_for(test, list(spec.grids))
+        if name in found:
+            raise InputError(f"Two files of predictions would both be called {name}. Rename one.")
+        found[name] = submission(empty, name, test, validation or None, 0, {})
+        for note in found[name].notes:
+            typer.echo(f"Note on {name}: {note}", err=True)
+    return list(found.values())
 
 
 def run(
@@ -77,12 +114,18 @@ def run(
     _finish(list(zip(map(Spec.load, specs), folders, strict=True)), scheduler or threads)
 
 
-def _finish(experiments: list[tuple["Spec", Path | None]], executor: str | int | None) -> None:
+def _finish(
+    experiments: list[tuple["Spec", Path | None]],
+    executor: str | int | None,
+    outside: Sequence["Submission"] = (),
+    with_splits: bool = False,
+) -> None:
     from seqexplore.engine import runner
     from seqexplore.engine.fitting import silence_convergence_warnings
     from seqexplore.engine.plan import plan
+    from seqexplore.engine.record import with_submissions
     from seqexplore.experiments.sweeps import cautions
-    from seqexplore.reports.outputs import summary, write_best_model, write_outputs
+    from seqexplore.reports.outputs import summary, write_best_model, write_outputs, write_splits
 
     for spec, out in experiments:
         plan(spec)
@@ -90,7 +133,7 @@ def _finish(experiments: list[tuple["Spec", Path | None]], executor: str | int |
     silence_convergence_warnings()
     complete = True
     for spec, out in experiments:
-        results = runner.run(spec, executor)
+        results = with_submissions(runner.run(spec, executor), outside)
         complete &= results.complete
         if not results.trials:
             continue
@@ -100,6 +143,9 @@ def _finish(experiments: list[tuple["Spec", Path | None]], executor: str | int |
         if out is not None:
             write_outputs(results, out)
             typer.echo(f"Wrote summary.csv, trials.csv, the figures and report.html to {out}")
+            if with_splits:
+                write_splits(results, out)
+                typer.echo(f"Wrote the training, validation and test sequences to {out / 'splits'}")
             if said := write_best_model(results, out):
                 typer.echo(said)
     if not complete:

@@ -1,4 +1,4 @@
-"""New data with its predicted labels, as a table and as files."""
+"""Labelled data as files: new data with its predicted labels, and the parts of a split."""
 
 import codecs
 import csv
@@ -13,8 +13,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from seqexplore.core.arrays import unflatten
 from seqexplore.core.cells import as_spreadsheet_text, is_missing, to_csv
 from seqexplore.core.errors import InputError
+from seqexplore.data.corpus import Corpus
 from seqexplore.data.reading.raw_table import as_text, distinct_names
 from seqexplore.data.reading.unlabelled import Unlabelled
 
@@ -169,6 +171,32 @@ class Labelled:
             return text.encode(encoding)
         except UnicodeEncodeError:  # a label has a letter that the file's encoding lacks
             return text.encode("utf-8-sig")
+
+
+def corpus_file(corpus: Corpus) -> tuple[str, bytes]:
+    """An ending and a file that `read` takes: CoNLL for text, CRFsuite's for features, and otherwise CSV."""
+    inputs, labels = corpus.X, list(map(str, corpus.labels.tolist()))
+
+    def in_blocks(lines: list[str]) -> bytes:
+        return "".join("\n".join(each) + "\n\n" for each in unflatten(lines, inputs.offsets)).encode()
+
+    if inputs.sparse is not None:
+        names = [re.sub(r"\s", "_", re.sub(r"[:\\]", r"\\\g<0>", name)) for name in inputs.sparse_names]
+        pairs = zip(inputs.sparse.indices.tolist(), inputs.sparse.data.tolist(), strict=True)
+        features = unflatten([f"\t{names[at]}:{value!r}" for at, value in pairs], inputs.sparse.indptr)
+        return ".crfsuite", in_blocks([x + "".join(own) for x, own in zip(labels, features, strict=True)])
+    if inputs.kind in ("words", "symbols"):
+        text = inputs.columns[0]
+        if all(re.fullmatch(r"[^ \t\r\n]+", str(x)) for x in (*text.values, *corpus.labels.values)):
+            return ".conll", in_blocks([f"{x}\t{y}" for x, y in zip(text.tolist(), labels, strict=True)])
+    columns = [pd.Series(np.repeat(np.arange(1, len(inputs) + 1), inputs.lengths), name="sequence")]
+    if inputs.groups is not None:
+        columns.append(pd.Series(np.repeat(inputs.groups.tolist(), inputs.lengths), name="group"))
+    columns += [pd.Series(column.tolist(), name=column.name) for column in inputs.columns]
+    for place, numbers in enumerate([] if inputs.numbers is None else inputs.numbers.T):
+        name = inputs.number_names[place] if inputs.number_names else f"x{place + 1}"
+        columns.append(pd.Series(numbers, name=name))
+    return ".csv", to_csv(_joined(pd.concat(columns, axis="columns"), pd.DataFrame({"label": labels})))
 
 
 def _joined(cells: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from seqexplore.analysis.truth import Foreign, Truth, own_names
+from seqexplore.analysis.truth import Truth, own_names, with_foreign
 from seqexplore.core.arrays import Array, State, digest, item_indices, offsets_of, pack_json, unpack_json
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.splits import PARTS, Split
@@ -57,8 +57,7 @@ class Sample:
 
     def knowing(self, labels: Iterable[str]) -> "Sample":
         """With numbers for these labels too, after the sample's own."""
-        own = own_names(self.names)
-        names = (*own, *(Foreign(label) for label in dict.fromkeys(labels) if label not in own))
+        names = with_foreign(self.names, labels)
         if names == self.names:
             return self
         return replace(self, truth={part: replace(each, names=names) for part, each in self.truth.items()})

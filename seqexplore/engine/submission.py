@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import PurePath
 
 import numpy as np
 
@@ -65,10 +66,16 @@ class Submission:
         return cls(str(about["name"]), about["fingerprint"], sequences, labels, files, notes, about["sample"])
 
 
-def is_taken(name: str, learners: Sequence[str] = ()) -> bool:
+def _is_taken(name: str, learners: Sequence[str]) -> bool:
     """Whether a chart or a table would mistake it for one of its own rows."""
     own = [*_RESERVED, *learners, *FAMILIES, *(each.title for each in FAMILIES.values())]
     return name.casefold() in map(str.casefold, own)
+
+
+def name_for(file: str, learners: Sequence[str]) -> str:
+    """A name for predictions that were given none, from their file's."""
+    stem = PurePath(file.removesuffix(".gz")).stem[:MAX_NAME].strip()
+    return f"{stem} (outside)" if _is_taken(stem, learners) else stem
 
 
 def checked_name(name: object, learners: Sequence[str]) -> str:
@@ -77,7 +84,7 @@ def checked_name(name: object, learners: Sequence[str]) -> str:
     name = " ".join(name.split())
     if len(name) > MAX_NAME or not name.isprintable():
         raise InputError(f"The predictions' name must be printable, and at most {MAX_NAME} characters long.")
-    if is_taken(name, learners):
+    if _is_taken(name, learners):
         raise InputError(
             f'seqexplore uses the name "{name}" itself. Give the predictions another, such as "my {name}".'
         )

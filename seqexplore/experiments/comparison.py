@@ -189,21 +189,23 @@ def fold_differences(
     return pd.DataFrame(rows, columns=["size", "fold", "difference", "low", "high"])
 
 
-def fold_verdict(differences: pd.Series, first: str, second: str) -> str:
+def fold_verdict(
+    differences: pd.Series, first: str, second: str, measure: str = measures.DEFAULT_MEASURE
+) -> str:
     """Differences of first minus second, fold by fold, as one plain sentence."""
-    leads = -differences.dropna()
+    leads, scale = -differences.dropna(), measures.measure_named(measure)
     if leads.empty:
         return f"{first} and {second} cannot be compared: the measure has nothing to count."
     if leads.mean() < -ROUNDING:
         first, second, leads = second, first, -leads
     ahead, tied = int((leads > ROUNDING).sum()), int((leads.abs() <= ROUNDING).sum())
     if tied == len(leads):
-        return f"{first} and {second} tie in every fold: their losses are the same."
+        return f"{first} and {second} tie in every fold: their {scale.plural} are the same."
     mean, least, most = in_points(leads.mean(), leads.min(), leads.max(), digits=2)
     count = f"{ahead} of {len(leads)} folds" + (f" and the same in {tied}" if tied else "")
     lead = f"it leads by {mean} points" if leads.mean() > ROUNDING else "they tie"
     return (
-        f"{first} has a lower loss than {second} in {count}. On average {lead}; "
+        f"{first} has a {scale.better} {scale.noun} than {second} in {count}. On average {lead}; "
         f"the folds range from {least} to {most}."
     )
 

@@ -12,6 +12,7 @@ from seqexplore.core.arrays import Array
 from seqexplore.engine.results import Results, require_sweep
 from seqexplore.engine.trial import Trial
 from seqexplore.experiments.derived import remembered
+from seqexplore.experiments.outside import span_summary
 from seqexplore.experiments.sle.ensemble import ensemble, pool_of
 from seqexplore.learners.registry import FAMILIES
 
@@ -70,6 +71,11 @@ def by_fold(results: Results, measure: str | None = None) -> pd.DataFrame:
     chosen = results.checked_measure(measure)
 
     def compute() -> pd.DataFrame:
+        found = [
+            (number, sample, name, entry)
+            for number, sample in enumerate(results.samples)
+            for name, entry in entries(results, number, chosen).items()
+        ]
         rows = [
             (
                 *(name, entry.setting, number, sample.size, sample.fold),
@@ -79,10 +85,10 @@ def by_fold(results: Results, measure: str | None = None) -> pd.DataFrame:
                 measures.loss(chosen, sample.truth["test"], entry.test),
                 *(entry.seconds, entry.converged),
             )
-            for number, sample in enumerate(results.samples)
-            for name, entry in entries(results, number, chosen).items()
+            for number, sample, name, entry in found
         ]
-        return pd.DataFrame(rows, columns=_COLUMNS)
+        spans = [span_summary(sample.truth["test"], entry.test) for _, sample, _, entry in found]
+        return pd.DataFrame(rows, columns=_COLUMNS).join(pd.DataFrame(spans))
 
     return remembered((results.key, len(results.failures), "by fold", chosen), compute)
 
@@ -106,7 +112,8 @@ def leaderboard(results: Results, measure: str | None = None) -> pd.DataFrame:
         A row for each `learner` and training `size`, the least test loss first. `setting` is the one
         chosen in most folds. `validation_loss`, `test_loss` and `seconds` (CPU time to train) are means
         over the `folds`, and `test_sd` is the standard deviation between them. `converged` says whether
-        every chosen fit did.
+        every chosen fit did. Where labels mark spans, `span_precision`, `span_recall` and `span_f1` follow:
+        means over the folds, on the test data.
 
     Examples
     --------
@@ -114,18 +121,16 @@ def leaderboard(results: Results, measure: str | None = None) -> pd.DataFrame:
     >>> sorted(sx.leaderboard(results)["learner"])
     ['baseline', 'hmm', 'perceptron', 'sle']
     """
-    board = (
-        by_fold(results, measure)
-        .groupby(["learner", "size"], sort=False, as_index=False)
-        .agg(
-            setting=("setting", lambda settings: settings.value_counts().index[0]),
-            validation_loss=("validation_loss", "mean"),
-            test_loss=("test_loss", "mean"),
-            test_sd=("test_loss", "std"),
-            folds=("fold", "size"),
-            seconds=("seconds", "mean"),
-            converged=("converged", "all"),
-        )
+    folds = by_fold(results, measure)
+    board = folds.groupby(["learner", "size"], sort=False, as_index=False).agg(
+        setting=("setting", lambda settings: settings.value_counts().index[0]),
+        validation_loss=("validation_loss", "mean"),
+        test_loss=("test_loss", "mean"),
+        test_sd=("test_loss", "std"),
+        folds=("fold", "size"),
+        seconds=("seconds", "mean"),
+        converged=("converged", "all"),
+        **{name: (name, "mean") for name in folds if name.startswith("span_")},
     )
     return board.sort_values(["size", "test_loss"], kind="stable", ignore_index=True)
 

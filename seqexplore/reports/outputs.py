@@ -7,15 +7,17 @@ from pathlib import Path
 import pandas as pd
 
 from seqexplore.analysis.decomposition import TERMS
+from seqexplore.analysis.measures import MEASURES
 from seqexplore.charts import bias_variance, comparison, ensemble, sweeps, windows
 from seqexplore.charts.toolkit.chart import Chart
-from seqexplore.core.files import file_stem, make_folder
+from seqexplore.core.files import file_stem, make_folder, write_file
 from seqexplore.engine.provisional import mark
 from seqexplore.engine.results import Results
 from seqexplore.experiments import bias_variance as decomposition
 from seqexplore.experiments.declared import markov_order, roles
 from seqexplore.experiments.labelling import model_of, ranked_trials
 from seqexplore.experiments.leaderboard import BASELINE, SLE, leaderboard
+from seqexplore.experiments.outside import split_files
 from seqexplore.experiments.sle import ensemble as selection
 from seqexplore.experiments.sweeps import varied_parameters
 from seqexplore.learners.saving import MODEL_SUFFIX, save_model
@@ -46,12 +48,13 @@ def summary_file(results: Results) -> Table:
         return summary(results)
     board = leaderboard(results)
     frame = board[board["learner"] != BASELINE].replace({"learner": {SLE: "SLE"}})
-    return mark(Table("Summary", frame), results)
+    return mark(Table("Summary", MEASURES[results.spec.measure].with_f1(frame)), results)
 
 
 def write_outputs(results: Results, folder: Path) -> None:
     summary_file(results).save(folder / "summary.csv")
-    mark(Table("Trials", results.table()), results).save(folder / "trials.csv")
+    trials = MEASURES[results.spec.measure].with_f1(results.table())
+    mark(Table("Trials", trials), results).save(folder / "trials.csv")
     results.spec.save(folder / "spec.toml")
     save_study(results, folder / f"results{STUDY_SUFFIX}")
     drawn = _decomposition_charts(results) if results.spec.replicates else _sweep_charts(results)
@@ -65,10 +68,19 @@ def write_outputs(results: Results, folder: Path) -> None:
     Report(results.spec.data.title, [summary(results), *charts], [results]).save(folder / "report.html")
 
 
+def write_splits(results: Results, folder: Path) -> None:
+    """Each sample's sequences, in `splits`. Several samples get a folder each, named by their numbers."""
+    for number in range(len(results.samples)):
+        place = folder / "splits" / (f"sample-{number}" if len(results.samples) > 1 else "")
+        for name, content in split_files(results, number).items():
+            write_file(place / name, content)
+
+
 def write_best_model(results: Results, folder: Path) -> str:
     """Save the one model that validation chooses, and say which it is.
 
-    SLE is no candidate: it is fitted to the validation data, so it never loses there.
+    SLE is no candidate: it is fitted to the validation data, so it never loses there. Nor are outside
+    predictions, which have no model.
     """
     path = folder / f"best{MODEL_SUFFIX}"
     trials = {} if results.spec.replicates else ranked_trials(results)
@@ -78,6 +90,7 @@ def write_best_model(results: Results, folder: Path) -> str:
     trial = next(iter(trials.values()))
     save_model(model_of(results, trial), path)
     among = f" so far ({results.provisional})" if results.provisional else ""
+    among += " among those trained here (outside predictions have no model)" * bool(results.outside)
     return (
         f"Wrote {path.name}: {trial.learner} with {results.setting(trial)}, the best single model on "
         f"validation data{among}. Apply it with: seqexplore label {path} FILE --out labelled.csv"

@@ -1,17 +1,19 @@
 """An experiment as a Python program that gives the same numbers."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any
 
 from seqexplore.data.splits import Protocol
+from seqexplore.engine.results import Results
 from seqexplore.engine.source import Source
 from seqexplore.engine.spec import Spec
 
 _WIDTH = 100
 
 
-def to_python(spec: Spec) -> str:
+def to_python(spec: Spec, ending: Sequence[str] = ()) -> str:
     """Files are named without their folders, so run it beside them."""
     spec = spec.portable()
     protocol = {each.name: getattr(spec.protocol, each.name) for each in fields(Protocol)}
@@ -27,7 +29,21 @@ def to_python(spec: Spec) -> str:
         lines.append('print(results.table().groupby(["learner", "size", "setting"])["test_loss"].mean())')
     else:
         lines.append("print(results.best().to_string())  # results.table() has every trial")
-    return "\n".join(lines) + "\n"
+    return "\n".join([*lines, *ending]) + "\n"
+
+
+def outside_lines(results: Results) -> list[str]:
+    """The end of a program, which adds the outside predictions from their files."""
+    lines = []
+    for each in results.submissions:
+        parts = {n: found for n, sample in enumerate(results.samples) if (found := each.parts_in(n, sample))}
+        # One call will do if all samples have this test data, and the first has this validation data.
+        serves_all = len(parts) == len(results.samples) and len(parts[0]) == len(each.labels)
+        for number in [0] if serves_all else parts:
+            given: dict[str, Any] = {part: each.files.get(part, f"{part}.txt") for part in parts[number]}
+            given |= {} if serves_all else {"sample": number}
+            lines.append(f"results = results.with_predictions({_literal(each.name)}, {_arguments(given)})")
+    return [*lines, "print(sx.leaderboard(results).to_string())"] if lines else []
 
 
 def _data(source: Source) -> str:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
+from seqexplore.analysis.measures import MEASURES
 from seqexplore.analysis.significance import p_text
 from seqexplore.charts import comparison as charts
 from seqexplore.data.datasets import DATASETS
@@ -13,6 +14,7 @@ from seqexplore.engine.results import Results
 from seqexplore.engine.spec import Spec
 from seqexplore.experiments import comparison
 from seqexplore.experiments.leaderboard import by_fold, leaderboard
+from seqexplore.experiments.sweeps import with_usual_measure
 from seqexplore.experiments.uncertainty import awaited, tested_together
 from seqexplore.reports.result_tables import size_table
 from seqexplore.reports.verdicts import pair_verdict, ranking_verdict
@@ -20,6 +22,7 @@ from seqexplore.ui.session.running import experiment_page
 from seqexplore.ui.widgets import controls, mistake_views
 from seqexplore.ui.widgets.clicks import show_clickable
 from seqexplore.ui.widgets.grids import choose_grids
+from seqexplore.ui.widgets.outside_predictions import outside_panel
 from seqexplore.ui.widgets.samples import (
     PAIR,
     choose_fold,
@@ -44,8 +47,8 @@ _COLUMNS = {
     "learner": "Learner",
     "fold": "Fold",
     "setting": "Setting",
-    "validation_loss": "Validation loss",
-    "test_loss": "Test loss",
+    "validation_loss": "Validation {noun}",
+    "test_loss": "Test {noun}",
     "test_sd": "Standard deviation",
     "folds": "Folds",
     "first": "First",
@@ -78,7 +81,7 @@ def _setup(data: Data) -> Spec:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         protocol = _choose_protocol(data)
         protocol = replace(protocol, train_sizes=_choose_sizes(data, protocol) or protocol.train_sizes)
-    return Spec(data.source, protocol, grids)
+    return with_usual_measure(Spec(data.source, protocol, grids))
 
 
 def _choose_protocol(data: Data) -> Protocol:
@@ -126,7 +129,7 @@ def _choose_sizes(data: Data, protocol: Protocol) -> tuple[int, ...]:
     sizes = sorted(
         size for size in {*usual, *round_numbers, *linked, data.sample.size, most} if 2 <= size <= most
     )
-    hint = "Pick several to see how loss and time depend on the amount of data."
+    hint = "Pick several to see how the results and the time depend on the amount of data."
     return tuple(
         controls.multiselect("Training sizes", sizes, "sizes", [], placeholder="One size", help=hint)
     )
@@ -135,9 +138,12 @@ def _choose_sizes(data: Data, protocol: Protocol) -> tuple[int, ...]:
 def _draw(results: Results) -> None:
     if not has_models(results):
         return
+    above = st.container()
     view, measure = choose_view_and_measure(_VIEWS, results)
     with st.spinner("Selecting SLE on each fold"):
         by_fold(results, measure)
+    with above:
+        outside_panel(results, measure)
     views = {"ranking": _ranking, "differences": _differences, "size": _sizes, "time": _times}
     (views | mistake_views.VIEWS)[view](results, measure)
 
@@ -147,18 +153,20 @@ def _ranking(results: Results, measure: str) -> None:
     board = leaderboard(results, measure).query("size == @size")
     st.markdown(f"#### {plain(ranking_verdict(results, size, measure))}")
     st.caption(
-        "Points are percentage points of test loss. A paired test can tell two learners apart even where "
-        "their own lines overlap. SLE is an ensemble of the models, and joins a fold once they have finished."
+        f"Points are percentage points of test {MEASURES[measure].noun}. A paired test can tell two learners "
+        "apart even where their own lines overlap. SLE is an ensemble of the models, and joins a fold once "
+        "they have finished."
     )
     if board["folds"].nunique() > 1:
-        st.warning("Some learners have finished fewer folds than others, so the means do not compare yet.")
+        st.warning("Some rows cover fewer folds than others, so the means do not compare yet.")
     show_chart(charts.ranking_chart(results, size, measure), "ranking")
     if board["folds"].max() > 1:
-        _table(board.drop(columns="setting"), "Means over the folds", "means")
+        _table(board.drop(columns="setting"), measure, "Means over the folds", "means")
         if not controls.toggle("Show each fold, with its settings and intervals", "each-fold"):
             return
     _table(
         comparison.loss_intervals(results, measure).query("size == @size"),
+        measure,
         "Each fold",
         "folds",
         "The intervals are at 95%; a blank has too little test data.",
@@ -189,6 +197,7 @@ def _differences(results: Results, measure: str) -> None:
         pairs = pairs.drop(columns="distinguishable")
     _table(
         pairs.dropna(axis="columns", how="all"),
+        measure,
         "Every pair",
         "pairs",
         f"The intervals are at {level:.4g}%, so that one leaves out zero just where the "
@@ -215,7 +224,9 @@ def _times(results: Results, measure: str) -> None:
     show_charts({"seconds": charts.time_chart(results), "increment": charts.time_chart(results, True)})
 
 
-def _table(frame: pd.DataFrame, title: str, key: str, caption: str = "") -> None:
+def _table(frame: pd.DataFrame, measure: str, title: str, key: str, caption: str = "") -> None:
     chances = {name: frame[name].map(p_text) for name in frame if name.startswith("p_")}
-    percent = [_COLUMNS[name] for name in _PERCENT]
-    show_table(titled(frame.assign(**chances), _COLUMNS), title, key, percent, caption)
+    scale = MEASURES[measure]
+    headings = {name: heading.format(noun=scale.noun) for name, heading in _COLUMNS.items()}
+    percent = [headings[name] for name in _PERCENT]
+    show_table(titled(scale.shown_table(frame).assign(**chances), headings), title, key, percent, caption)

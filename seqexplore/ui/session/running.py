@@ -17,6 +17,7 @@ from seqexplore.engine.results import Results
 from seqexplore.engine.runner import failure_report, shared_queue
 from seqexplore.engine.spec import Spec
 from seqexplore.ui.session import pins
+from seqexplore.ui.session.predictions import with_predictions_of
 from seqexplore.ui.session.visitor import visitor_id
 from seqexplore.ui.widgets import controls, sharing
 from seqexplore.ui.widgets.show import plain, plain_problem
@@ -73,9 +74,9 @@ def experiment_page(
     if opened is None:
         spec = setup(choose_data(default_data))
         state_split(spec)
-        run_panel(spec, draw_with_notice)
+        run_panels([spec], lambda results: draw_with_notice(results[0]), outside=True)
         return
-    results, title = opened
+    results, title = with_predictions_of(visitor_id(), opened[0]), opened[1]
     with st.container(horizontal=True, vertical_alignment="center", border=True):
         st.markdown(f"Showing **{plain(title)}**: {len(results.trials):,} saved trials.", width="stretch")
         st.button("Close it", on_click=close_results)
@@ -109,8 +110,12 @@ def run_panels(
     draw: Callable[[list[Results]], None],
     autorun: bool = False,
     shareable: bool = True,
+    outside: bool = False,
 ) -> None:
-    """`run_panel` for several experiments at once; some of those that `draw` gets may be empty."""
+    """`run_panel` for several experiments at once; some of those that `draw` gets may be empty.
+
+    With `outside`, the results hold the visitor's outside predictions too.
+    """
     queue, owner = app_queue(), visitor_id()
     plans = [plan(spec) for spec in specs]
     page = st.session_state.get("controls-page", "")
@@ -144,6 +149,8 @@ def run_panels(
             st.rerun()
         running = any(job.running for job in jobs())
         results = [queue.results(each, owner) for each in plans]
+        if outside:
+            results = [with_predictions_of(owner, each) for each in results]
         with st.container(horizontal=True, vertical_alignment="center", key="run-status"):
             if running:
                 _progress(jobs(), "run")

@@ -117,7 +117,7 @@ class Upload:
 
 def uploads_of(visitor: str) -> dict[str, Upload]:
     """A visitor's labelled data by name, the newest first."""
-    found = filter(None, map(_opened, _shelf(visitor).glob("upload-*")))
+    found = filter(None, map(_opened, shelf_of(visitor).glob("upload-*")))
     return {upload.name: upload for upload in sorted(found, key=lambda upload: -upload.created)}
 
 
@@ -132,7 +132,7 @@ def titles_of(uploads: dict[str, Upload]) -> dict[str, str]:
 
 
 def unlabelled_of(visitor: str) -> Upload | None:
-    return _opened(_shelf(visitor) / UNLABELLED)
+    return _opened(shelf_of(visitor) / UNLABELLED)
 
 
 def add_upload(visitor: str, files: Sequence[File]) -> Upload:
@@ -140,16 +140,16 @@ def add_upload(visitor: str, files: Sequence[File]) -> Upload:
         raise LimitError(f"You have {MAX_UPLOADS} uploads, which is the limit. Delete one first.")
     if _are_recordings([name for name, _ in files]):
         files = [_packed(files)]
-    return Upload(_shelf(visitor) / f"upload-{digest(visitor, time.time_ns())[:8]}", {}).with_files(files)
+    return Upload(shelf_of(visitor) / f"upload-{digest(visitor, time.time_ns())[:8]}", {}).with_files(files)
 
 
 def set_unlabelled(visitor: str, file: File) -> Upload:
-    upload = Upload(_shelf(visitor) / UNLABELLED, {"train": file[0]})
+    upload = Upload(shelf_of(visitor) / UNLABELLED, {"train": file[0]})
     upload.delete()
     return replace(upload, files={}).with_files([file])
 
 
-def _shelf(visitor: str) -> Path:
+def shelf_of(visitor: str) -> Path:
     return home() / "uploads" / visitor
 
 

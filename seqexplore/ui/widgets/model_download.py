@@ -45,7 +45,7 @@ def choose_model(results: Results, measure: str) -> Choice | None:
         titles,
         "model",
         help="Each learner has the setting that validation chose by the measure, and the best of them comes "
-        "first. SLE comes last: it was fitted to the validation data, so its loss there is no fair guide.",
+        "first. SLE comes last: it was fitted to the validation data, so its score there is no fair guide.",
     )
     if name == SLE:
         return Choice(name, measure, lambda: ensemble(results, sample, measure))
@@ -70,6 +70,14 @@ def download_button(results: Results, choice: Choice, title: str = "Download the
     except InputError as error:
         st.caption(f"A model is trained again from its data, which is missing. {plain(error)}")
         return
+    if outsiders := _outside_members(results, choice):
+        st.caption(
+            plain(
+                f"This ensemble cannot be downloaded: there is no model of its member {outsiders[0]}, only "
+                "predictions. Remove them on the Compare page, and SLE is selected without them."
+            )
+        )
+        return
     st.download_button(
         title,
         lambda: model_file(results, choice.find()),
@@ -79,3 +87,11 @@ def download_button(results: Results, choice: Choice, title: str = "Download the
         icon=":material/save:",
         help=_HELP,
     )
+
+
+def _outside_members(results: Results, choice: Choice) -> list[str]:
+    chosen = choice.find() if results.outside else None
+    if not isinstance(chosen, Ensemble):
+        return []
+    members = [chosen.pool[place] for place in chosen.selection.models()]
+    return [each.learner for each in members if each.learner not in results.spec.grids]

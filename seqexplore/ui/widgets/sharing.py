@@ -13,7 +13,7 @@ from seqexplore.engine.results import Results
 from seqexplore.engine.trial import Trial
 from seqexplore.learners.registry import family
 from seqexplore.learners.saving import MODEL_SUFFIX, recipe, save_model
-from seqexplore.reports.script import to_python
+from seqexplore.reports.script import outside_lines, to_python
 from seqexplore.reports.study import STUDY_SUFFIX, measured_by, methods_of, save_study
 from seqexplore.ui.widgets import controls
 from seqexplore.ui.widgets.show import plain
@@ -51,6 +51,8 @@ def _study(results: Results) -> None:
     st.write(
         f"The setup and its {len(results.trials):,} finished trials in one file. Anyone can open it on the "
         "Experiments page and explore it with nothing retrained. It holds the true labels, not the inputs."
+        + " The outside predictions go with it."
+        * bool(results.outside)
     )
     st.download_button(
         "Download the study",
@@ -65,12 +67,16 @@ def _study(results: Results) -> None:
 def _spec(results: Results) -> None:
     name = f"{file_stem(results.spec.data.title)}.toml"
     st.write(f"The setup alone, to edit or to run elsewhere: `seqexplore run {name} --out results`")
+    if results.outside:
+        st.caption("A spec holds no outside predictions. The study does.")
     _text_file(results, results.spec.portable().to_toml(), name, "toml")
 
 
 def _python(results: Results) -> None:
     st.write("A program that gives the same numbers, for a script or a notebook.")
-    _text_file(results, to_python(results.spec), "experiment.py", "python")
+    if results.outside:
+        st.caption("Keep it in the same folder as your files of predictions.")
+    _text_file(results, to_python(results.spec, outside_lines(results)), "experiment.py", "python")
 
 
 def _text_file(results: Results, text: str, name: str, language: str) -> None:
@@ -90,6 +96,10 @@ def _model(results: Results) -> None:
     if not results.trials:
         st.write("Run the experiment first.")
         return
+    if results.outside:
+        st.caption(
+            "Outside predictions have no model, so only the learners that were trained here are offered."
+        )
     trial = _chosen_trial(results)
     try:
         recipe(family(trial.learner).build(**trial.params))

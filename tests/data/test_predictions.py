@@ -1,0 +1,170 @@
+"""Files of outside predictions, in the shapes that people have them, and what is refused."""
+
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import seqexplore as sx
+from seqexplore.core.arrays import unflatten
+from seqexplore.data.lining_up import Expected, lined_up
+from seqexplore.data.reading.input_file import Unpacked
+from seqexplore.data.reading.predictions import read_predictions
+from seqexplore.data.writing import corpus_file
+
+X = [
+    ["Ann", "Lee", "left", "Rome", "."],
+    ["#tag", "is", '"', "odd"],
+    ["We", "saw", "NA", "in", "Oslo"],
+    ["Hi"],
+]
+TRUE = [["B-PER", "I-PER", "O", "B-LOC", "O"], ["O"] * 4, ["O", "O", "B-PER", "O", "B-LOC"], ["O"]]
+FOUND = [["B-PER", "O", "O", "B-LOC", "O"], ["B-PER", "O", "O", "O"], ["O", "O", "O", "O", "B-LOC"], ["O"]]
+GOLD = sx.Corpus.from_lists(X, TRUE)
+
+
+def columns(*parts, separator="\t", end="\n"):
+    blocks = [map(separator.join, zip(*each, strict=True)) for each in zip(*parts, strict=True)]
+    return "".join(end.join(block) + end + end for block in blocks)
+
+
+def table(**parts):
+    flat = {name: [cell for each in part for cell in each] for name, part in parts.items()}
+    return pd.DataFrame({"sentence": np.repeat(range(len(X)), list(map(len, X))), **flat})
+
+
+def read(text, gold=GOLD, name="mine.txt", **options):
+    source = Unpacked(name, text if isinstance(text, bytes) else text.encode()) if name else text
+    expected = Expected.of(gold, "the test data")
+    given = read_predictions(source, expected, "test", options)
+    return unflatten(lined_up(given, expected).tolist(), expected.offsets), " ".join(given.report.notes)
+
+
+def workbook():
+    table(word=X, label=TRUE, prediction=FOUND).to_excel(content := io.BytesIO(), index=False)
+    return content.getvalue()
+
+
+POS = [["NN"] * len(each) for each in X]
+FILES = {
+    "tokens.conll": columns(X, FOUND),
+    "windows.txt": columns(X, FOUND, end="\r\n"),
+    "utf16.txt": columns(X, FOUND).encode("utf-16"),
+    "conlleval.txt": columns(X, POS, TRUE, FOUND, separator=" "),
+    "gold-last.txt": columns(X, FOUND, TRUE),
+    "crfsuite-r.txt": columns(TRUE, FOUND),
+    "labels.txt": columns(FOUND),
+    "headed.csv": "predicted\n" + columns(FOUND),
+    "flat.txt": columns(FOUND).replace("\n\n", "\n"),
+    "flat.tsv": columns(X, FOUND).replace("\n\n", "\n"),
+    "lines.txt": "\n".join(map(" ".join, FOUND)),
+    "lines.csv": "\n".join(map(",".join, FOUND)),
+    "lists.json": json.dumps(FOUND),
+    "lists.jsonl": "\n".join(map(json.dumps, FOUND)),
+    "slashes.txt": "\n".join(
+        " ".join(map("/".join, zip(*x, strict=True))) for x in zip(X, FOUND, strict=True)
+    ),
+    "records.jsonl": "\n".join(
+        json.dumps({"tokens": x, "predictions": p, "ner_tags": y})
+        for x, p, y in zip(X, FOUND, TRUE, strict=True)
+    ),
+    "table.csv": table(word=X, y_pred=FOUND, y_true=TRUE).assign(probability=0.5).to_csv(index=False),
+    "indexed.csv": table(tag=FOUND).to_csv(),
+    "book.xlsx": workbook(),
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_every_usual_shape_is_read(name):
+    labels, notes = read(FILES[name], name=name)
+    assert labels == FOUND and "respelled" not in notes
+
+
+def test_lists_tables_and_a_chosen_column():
+    assert read([np.array(each) for each in FOUND], name=None)[0] == FOUND
+    assert read(table(word=X, gold=TRUE, bert=FOUND), name=None)[0] == FOUND
+    labels, notes = read(FILES["conlleval.txt"], label=3)
+    assert labels == TRUE and "Every label is right" in notes
+
+
+@pytest.mark.parametrize("ending", [".csv", ".conll", ".jsonl", ".xlsx"])
+def test_what_label_writes_is_read(tmp_path, ending):
+    model = sx.HMM().fit(X, FOUND)
+    sx.label(model, table(word=X), out=tmp_path / f"out{ending}")
+    assert read(tmp_path / f"out{ending}", name=None)[0] == model.predict(X)
+
+
+def test_numbers_and_letters_as_labels():
+    gold = sx.Corpus.from_lists([np.eye(3), np.eye(3)[:2]], [[0, 1, 2], [1, 1]])
+    for text in [
+        "0\n1\n1\n\n2\n1\n",
+        "0.0\n1.0\n1.0\n2.0\n1.0\n",
+        "0 1 1\n2 1",
+        "011\n21",
+        "0 0\n1 1\n2 1\n\n1 2\n1 1",
+    ]:
+        assert read(text, gold)[0] == [["0", "1", "1"], ["2", "1"]]
+    letters = sx.Corpus.from_lists([list("abba"), list("cab")], [list("abca"), list("ccb")])
+    found = [list("aaca"), list("cca")]
+    assert read(columns(letters.tokens, found), letters)[0] == found
+
+
+def test_respelled_tokens_and_foreign_labels_get_notes():
+    tokens = [[x.lower().replace("rome", "<unk>") for x in each] for each in X]
+    found = [*FOUND[:3], ["B-MISC"]]
+    labels, notes = read(columns(tokens, found))
+    assert labels == found
+    assert "Tokens respelled: 7, the first on line 1 ('ann' for 'Ann')" in notes
+    assert "'B-MISC', on 1 item." in notes
+
+
+def changed(place, tokens):
+    parts = [*X[:place], *tokens, *X[place + 1 :]]
+    return columns(parts, [["O"] * len(each) for each in parts])
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (
+            changed(2, [X[2][1:]]),
+            "line 12: sentence 3 has 4 labels, and in the test data 5 items. It reads 'saw",
+        ),
+        (changed(1, []), "line 7: sentence 2 has 5 labels"),
+        (changed(3, []), "sentence 4 is missing: there are 3, and the test data has 4. It should read 'Hi'"),
+        (changed(3, [X[3], X[3]]), "sentence 5 is one too many"),
+        (changed(0, [X[2]]), "line 1: sentence 1 has other tokens"),
+        (changed(2, [list("abcde")]), "line 12: sentence 3 has other tokens"),
+        (changed(1, [X[1][1:]]).replace("\n\n", "\n"), "sentence 2 has other tokens"),
+        (columns([FOUND[0], FOUND[1][1:], *FOUND[2:]]), "line 7: sentence 2 has 3 labels"),
+        ("O\n" * 14, "it has 14 labels, and the test data has 15 items"),
+        (columns(X, POS), "the data has none of them"),
+        ("", "there is nothing in it"),
+    ],
+)
+def test_what_does_not_line_up_is_refused_at_its_first_difference(text, said):
+    with pytest.raises(sx.InputError, match="^mine.txt") as refusal:
+        read(text)
+    assert said in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    "inputs",
+    [
+        X,
+        [[f"{word} x" for word in each] for each in X],
+        [np.arange(2.0 * len(each)).reshape(-1, 2) / 7 for each in X],
+        [[{"w:": word, "n": 0.5} for word in each] for each in X],
+        [pd.DataFrame({"word": each, "size": 1.5}) for each in X],
+    ],
+)
+def test_a_written_split_reads_back_and_lines_up(inputs):
+    corpus = sx.Corpus.from_lists(inputs, TRUE)
+    ending, content = corpus_file(corpus)
+    again = sx.read(Unpacked(f"test{ending}", content))
+    assert again.y == TRUE and again.tokens == corpus.tokens
+    assert again.X.sparse_names == corpus.X.sparse_names
+    assert np.array_equal(again.X.numbers, corpus.X.numbers)
+    assert read(content, corpus, f"test{ending}")[0] == TRUE
