@@ -1,6 +1,6 @@
 """`seqexplore compare` and `seqexplore run`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,6 +12,7 @@ from seqexplore.core.errors import InputError
 from seqexplore.core.files import make_folder
 
 if TYPE_CHECKING:
+    from seqexplore.engine.results import Results
     from seqexplore.engine.spec import Spec
     from seqexplore.engine.submission import Submission
 
@@ -52,9 +53,11 @@ def compare(
             metavar="TEST[,VALIDATION]", help="Files of your own model's predictions; repeat for several."
         ),
     ] = None,
+    bagged_selection: Annotated[bool, typer.Option(help="Rank this second ensemble beside SLE.")] = False,
 ) -> None:
     """Sweep the learners' default grids, build SLE over them, and print the leaderboard."""
     from seqexplore.engine.grids import parse_values
+    from seqexplore.engine.record import with_submissions
     from seqexplore.engine.shortcuts import sweep_spec
     from seqexplore.engine.source import Source
     from seqexplore.learners.registry import family
@@ -72,7 +75,12 @@ def compare(
         spec.grids.setdefault(name, {})[parameter] = typed[name, parameter]
     if write_splits and out is None:
         raise InputError("--write-splits needs a folder to write to. Give one with --out.")
-    _finish([(spec, out)], scheduler or threads, _submissions(spec, predictions or []), write_splits)
+    outside = _submissions(spec, predictions or [])
+
+    def with_additions(results: "Results") -> "Results":
+        return replace(with_submissions(results, outside), bagged_selection=bagged_selection)
+
+    _finish([(spec, out)], scheduler or threads, with_additions, write_splits)
 
 
 def _submissions(spec: "Spec", given: list[str]) -> list["Submission"]:
@@ -117,13 +125,12 @@ def run(
 def _finish(
     experiments: list[tuple["Spec", Path | None]],
     executor: str | int | None,
-    outside: Sequence["Submission"] = (),
+    amended: Callable[["Results"], "Results"] = lambda results: results,
     with_splits: bool = False,
 ) -> None:
     from seqexplore.engine import runner
     from seqexplore.engine.fitting import silence_convergence_warnings
     from seqexplore.engine.plan import plan
-    from seqexplore.engine.record import with_submissions
     from seqexplore.experiments.sweeps import cautions
     from seqexplore.reports.outputs import summary, write_best_model, write_outputs, write_splits
 
@@ -133,7 +140,7 @@ def _finish(
     silence_convergence_warnings()
     complete = True
     for spec, out in experiments:
-        results = with_submissions(runner.run(spec, executor), outside)
+        results = amended(runner.run(spec, executor))
         complete &= results.complete
         if not results.trials:
             continue

@@ -104,10 +104,9 @@ def _divided(given: Predicted, expected: Expected) -> Predicted:
 
 
 def _check_sequences(given: Predicted, expected: Expected) -> None:
-    ours, theirs = np.diff(expected.offsets), np.diff(given.offsets)
+    ours, theirs = np.diff(expected.offsets).tolist(), np.diff(given.offsets).tolist()
     shared = min(len(ours), len(theirs))
-    uneven = np.flatnonzero(ours[:shared] != theirs[:shared])
-    first = int(uneven[0]) if len(uneven) else shared
+    first = next((number for number in range(shared) if ours[number] != theirs[number]), shared)
     other = _first_with_other_tokens(given, expected, first)
     if other is not None:
         raise _refusal(given, expected, other, f"has other tokens than in {expected.title}")

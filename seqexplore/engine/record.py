@@ -37,6 +37,7 @@ class Record:
     outcomes: Mapping[str, Outcome] = field(default_factory=dict)
     failures: Mapping[str, str] = field(default_factory=dict)  # a trial's key to the reason
     submissions: Sequence[Submission] = field(default=(), kw_only=True)
+    bagged_selection: bool = field(default=False, kw_only=True)  # whether it is a contestant beside SLE
 
     @cached_property
     def trials(self) -> list[Trial]:
@@ -85,7 +86,8 @@ class Record:
     @cached_property
     def key(self) -> str:
         """Changes when a trial arrives: a key for caching what is derived from these results."""
-        return digest(self.spec.key, [trial.key for trial in (*self.trials, *self.outside)])
+        keys = [trial.key for trial in (*self.trials, *self.outside)]
+        return digest(self.spec.key, keys, self.bagged_selection)
 
     @property
     def corpus(self) -> Corpus:

@@ -262,6 +262,22 @@ class Results(Record):
         own = replace(added, sample=None if sample is None else int(sample))
         return with_submissions(self, [*self.submissions, own])
 
+    def with_bagged_selection(self) -> "Results":
+        """Put a second ensemble, "bagged-selection", beside SLE on the leaderboard and in every comparison.
+
+        Returns
+        -------
+        Results
+            New results; these stay as they are.
+
+        Examples
+        --------
+        >>> results = sx.sweep("sample-sounds", ["hmm"], progress=False)
+        >>> sorted(sx.leaderboard(results.with_bagged_selection())["learner"])
+        ['bagged-selection', 'baseline', 'hmm', 'sle']
+        """
+        return replace(self, bagged_selection=True)
+
     def only(self, *learners: str) -> "Results":
         """Keep some of the learners.
 

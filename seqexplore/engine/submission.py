@@ -8,6 +8,7 @@ from pathlib import PurePath
 
 import numpy as np
 
+from seqexplore.analysis.selection import ENSEMBLES
 from seqexplore.core.arrays import Array, State, digest, pack_json, unpack_json
 from seqexplore.core.errors import InputError
 from seqexplore.data.column import Column
@@ -17,7 +18,7 @@ from seqexplore.learners.registry import FAMILIES
 
 MAX_NAME = 60  # characters
 # The leaderboard's own rows, and the columns that stand beside learners' names in a table.
-_RESERVED = ("sle", "baseline", "most frequent label", "true", "token", "position")
+_RESERVED = (*ENSEMBLES, "bagged selection", "baseline", "most frequent label", "true", "token", "position")
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from seqexplore.analysis import measures
+from seqexplore.analysis.selection import ENSEMBLES
 from seqexplore.core.arrays import Array
 from seqexplore.engine.results import Results, require_sweep
 from seqexplore.engine.trial import Trial
@@ -61,7 +62,8 @@ def entries(results: Results, sample: int = 0, measure: str | None = None) -> di
     if not found:
         return {}
     if _ready_for_sle(results, sample, measure):
-        found[SLE] = _sle(results, sample, measure)
+        names = ENSEMBLES if results.bagged_selection else [SLE]
+        found |= {name: _selected(results, sample, measure, name) for name in names}
     return found | {BASELINE: baseline(results, sample)}
 
 
@@ -153,8 +155,8 @@ def _ready_for_sle(results: Results, sample: int, measure: str) -> bool:
     )
 
 
-def _sle(results: Results, sample: int, measure: str) -> Entry:
-    chosen = ensemble(results, sample, measure)
+def _selected(results: Results, sample: int, measure: str, name: str) -> Entry:
+    chosen = ensemble(results, sample, measure, name)
     members = [chosen.pool[place] for place in chosen.selection.models()]
     return Entry(
         f"{len(members)} of {len(chosen.pool)} models",

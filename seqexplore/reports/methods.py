@@ -8,6 +8,7 @@ from typing import Any
 
 from seqexplore import __version__
 from seqexplore.analysis.measures import MEASURES
+from seqexplore.analysis.selection import BAGGED_SELECTION, ENSEMBLES
 from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import About, Corpus
 from seqexplore.data.datasets import DATASETS
@@ -46,8 +47,13 @@ def methods_paragraph(results: Results) -> str:
     return " ".join(filter(None, sentences))
 
 
-def outside_sentences(results: Results) -> Iterator[str]:
-    """What is known of each set of outside predictions."""
+def added_sentences(results: Results) -> Iterator[str]:
+    """On the contestants that were added after training: a second ensemble, and outside predictions."""
+    if results.bagged_selection:
+        yield (
+            f"Bagged selection added up the votes of {ENSEMBLES[BAGGED_SELECTION].bags} selections, each on "
+            "its own bootstrap of the validation data."
+        )
     for name in dict.fromkeys(trial.learner for trial in results.outside):
         own = [trial for trial in results.outside if trial.learner == name]
         n_samples, validated = len(results.samples), sum("validation" in each.predictions for each in own)

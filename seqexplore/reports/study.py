@@ -17,7 +17,7 @@ from seqexplore.engine.results import Results, require_results
 from seqexplore.engine.source import Source
 from seqexplore.engine.submission import Submission
 from seqexplore.engine.trial import Outcome
-from seqexplore.reports.methods import methods_paragraph, outside_sentences
+from seqexplore.reports.methods import added_sentences, methods_paragraph
 
 STUDY_SUFFIX = ".seqstudy"
 _STUDY = Bundle("study", format=1)
@@ -44,11 +44,11 @@ class Study(Results):
 
 def methods_of(results: Results) -> str:
     require_results(results)
-    return " ".join([_own_methods(results), *outside_sentences(results)])
+    return " ".join([_own_methods(results), *added_sentences(results)])
 
 
 def _own_methods(results: Results) -> str:
-    """Outside predictions are described afresh each time, since a study can gain or lose them."""
+    """Without what was added after training, which a study can still gain or lose."""
     return results.methods if isinstance(results, Study) else methods_paragraph(results)
 
 
@@ -90,7 +90,7 @@ def save_study(results: Results, path: Place) -> None:
         if slot.key in results.failures
     }
     header = {"methods": _own_methods(results), "failures": failures, "outside": len(results.submissions)}
-    _STUDY.write(path, header, arrays)
+    _STUDY.write(path, header | {"bagged_selection": results.bagged_selection}, arrays)
 
 
 def load_study(path: Place) -> Study:
@@ -130,6 +130,7 @@ def load_study(path: Place) -> Study:
             {keys[key]: Outcome.from_state(state) for key, state in states.items()},
             {keys[key]: str(reason) for key, reason in header["failures"].items()},
             str(header["methods"]),
+            bagged_selection=bool(header.get("bagged_selection")),
         )
         outside = [unnest(f"outside/{number}", arrays) for number in range(header.get("outside", 0))]
         study = with_submissions(study, list(map(Submission.from_state, outside)))

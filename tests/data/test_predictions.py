@@ -145,7 +145,7 @@ def changed(place, tokens):
     ],
 )
 def test_what_does_not_line_up_is_refused_at_its_first_difference(text, said):
-    with pytest.raises(sx.InputError, match="^mine.txt") as refusal:
+    with pytest.raises(sx.InputError, match=r"^mine\.txt") as refusal:
         read(text)
     assert said in str(refusal.value)
 
@@ -157,7 +157,7 @@ def test_what_does_not_line_up_is_refused_at_its_first_difference(text, said):
         [[f"{word} x" for word in each] for each in X],
         [np.arange(2.0 * len(each)).reshape(-1, 2) / 7 for each in X],
         [[{"w:": word, "n": 0.5} for word in each] for each in X],
-        [pd.DataFrame({"word": each, "size": 1.5}) for each in X],
+        [pd.DataFrame({"size": 1.5, "weight": range(len(each))}).mul(0.7) for each in X],
     ],
 )
 def test_a_written_split_reads_back_and_lines_up(inputs):

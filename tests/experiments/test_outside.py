@@ -126,9 +126,7 @@ def test_names(results):
         with pytest.raises(sx.InputError, match="name"):
             results.with_predictions(name, found)
     both = results.with_predictions("<b>", found).with_predictions("=1+1", found)
-    page = (
-        sx.Report("All", [sx.plot.ranking(both), sx.plot.differences(both)], [both]).export("html").decode()
-    )
+    page = sx.Report("All", [sx.plot.ranking(both), sx.plot.differences(both)], [both]).to_html()
     assert "“&lt;b&gt;” is outside predictions" in page and "<b>" not in page
     assert [each.learner for each in both.with_predictions("<b>", found).outside] == ["=1+1", "<b>"]
     assert [each.learner for each in both.only("hmm", "<b>").outside] == ["<b>"]
@@ -161,3 +159,14 @@ def test_the_exported_program_adds_them_from_their_file(results, tmp_path, monke
     both, names = results.with_predictions("mine", tmp_path / "found.txt"), {}
     exec(to_python(both.spec, outside_lines(both)), names)
     assert sx.leaderboard(names["results"]).equals(sx.leaderboard(both))
+
+
+def test_bagged_selection_is_ranked_only_when_asked(results):
+    both = results.with_bagged_selection()
+    board = sx.leaderboard(both).set_index("learner")
+    assert (
+        board.loc["bagged-selection", "test_loss"] == sx.ensemble(results, variant="bagged-selection").loss()
+    )
+    assert board.drop("bagged-selection").equals(sx.leaderboard(results).set_index("learner"))
+    sx.save_study(both, file := io.BytesIO())
+    assert "votes of 20 selections" in methods_of(sx.load_study(io.BytesIO(file.getvalue())))

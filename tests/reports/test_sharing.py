@@ -84,7 +84,7 @@ def test_an_unfinished_study_says_so(results):
     )
     study = load_study(packed(partial))
     assert study.failures == {study.slots[0].key: "Why"}
-    assert "Only 7 of the 8 trials" in methods_of(study)
+    assert "provisional, 7 of 8 trials, 1 failed" in methods_of(study)
 
 
 def test_a_study_whose_predictions_do_not_fit_is_refused(results):

@@ -12,6 +12,7 @@ from seqexplore.engine.runner import run
 from seqexplore.engine.spec import Spec
 from seqexplore.ui.pages import compare as compare_page
 from seqexplore.ui.pages import ensemble as ensemble_page
+from seqexplore.ui.widgets import mistake_views
 
 GRIDS = {"hmm": {"alpha": [0.1, 1.0]}, "perceptron": {"iterations": [1, 3]}}
 LABELS = ["PRP$", "<b>end</b>", "**x**", "=SYM", "007"]
@@ -40,12 +41,22 @@ def half_finished():
     return replace(results, outcomes={slot.key: results.outcomes[slot.key] for slot in results.slots[:-3]})
 
 
+def with_outside_predictions():
+    """One set is in SLE's pool, with a label of its own. Each covers one fold of the two."""
+    results = run(Spec(corpus(["B-X", "O", "B-Y"], 0.4), Protocol("k-fold", k=2), GRIDS), progress=False)
+    test, validation = (results.sequences(part).y for part in ("test", "validation"))
+    with pytest.warns(UserWarning, match="PAD"):
+        results = results.with_predictions("<b>", [["PAD", *each[1:]] for each in test], validation, sample=0)
+    return results.with_predictions("*", results.sequences("test", 1).y, sample=1).with_bagged_selection()
+
+
 CASES = {
     "half finished": half_finished,
     "one perfect model": lambda: run(Spec(corpus(["B-X", "O"], 0), grids={"hmm": {}}), progress=False),
     "groups left out": lambda: run(
         Spec(corpus(LABELS, 0.4, list("xyz") * 15), Protocol("leave-one-group-out"), GRIDS), progress=False
     ),
+    "outside predictions": with_outside_predictions,
     "without its data": lambda: replace(
         run(Spec(corpus(LABELS, 0.4), grids=GRIDS), progress=False), fingerprint=""
     ),
@@ -61,12 +72,13 @@ def opened(page, results):
 @pytest.mark.parametrize("page", [compare_page, ensemble_page])
 @pytest.mark.parametrize("case", CASES)
 def test_every_view_draws_or_says_what_it_needs(page, case):
-    app = opened(page, CASES[case]())
-    for view in page._VIEWS:
+    app = opened(page, results := CASES[case]())
+    for view in page._VIEWS | (mistake_views.titles(results) if page is compare_page else {}):
         app.session_state["controls-chosen"] = {"view": view}
         app.run()
         assert not [each.value for each in [*app.exception, *app.error]], view
-        assert app.get("vega_lite_chart") or app.info or app.toggle, view
+        toggles = [each for each in app.toggle if "bagged selection" not in each.label]
+        assert app.get("vega_lite_chart") or app.info or toggles, view
 
 
 def test_grouped_data_can_leave_one_group_out_or_make_as_many_folds_as_it_has_groups():

@@ -18,6 +18,7 @@ from seqexplore.experiments.sweeps import with_usual_measure
 from seqexplore.experiments.uncertainty import awaited, tested_together
 from seqexplore.reports.result_tables import size_table
 from seqexplore.reports.verdicts import pair_verdict, ranking_verdict
+from seqexplore.ui.session import pins
 from seqexplore.ui.session.running import experiment_page
 from seqexplore.ui.widgets import controls, mistake_views
 from seqexplore.ui.widgets.clicks import show_clickable
@@ -39,9 +40,6 @@ _VIEWS = {
     "differences": "Differences",
     "size": "Training size",
     "time": "Time",
-    "measures": "Measures",
-    "mistakes": "Mistakes",
-    "disagreement": "Disagreement",
 }
 _COLUMNS = {
     "learner": "Learner",
@@ -139,7 +137,15 @@ def _draw(results: Results) -> None:
     if not has_models(results):
         return
     above = st.container()
-    view, measure = choose_view_and_measure(_VIEWS, results)
+    view, measure = choose_view_and_measure(_VIEWS | mistake_views.titles(results), results)
+    if not results.bagged_selection and controls.toggle(
+        "Rank bagged selection too",
+        "bagged",
+        help="A second ensemble. It adds up many short selections, each on a bootstrap of the validation "
+        "data, and so overfits that data less than SLE does.",
+    ):
+        results = results.with_bagged_selection()
+        pins.about_to_draw(results)
     with st.spinner("Selecting SLE on each fold"):
         by_fold(results, measure)
     with above:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import streamlit as st
 
+from seqexplore.analysis.selection import ENSEMBLES
 from seqexplore.charts.toolkit.theme import learner_style
 from seqexplore.core.errors import InputError
 from seqexplore.core.files import file_stem
@@ -12,8 +13,7 @@ from seqexplore.engine.results import Results
 from seqexplore.engine.trial import Trial
 from seqexplore.experiments.inspection_trials import can
 from seqexplore.experiments.labelling import model_file, ranked_trials
-from seqexplore.experiments.leaderboard import SLE
-from seqexplore.experiments.sle.ensemble import Ensemble, ensemble, pool_of
+from seqexplore.experiments.sle.ensemble import TITLES, Ensemble, ensemble, pool_of
 from seqexplore.learners.saving import MODEL_SUFFIX
 from seqexplore.ui.widgets import controls
 from seqexplore.ui.widgets.show import plain
@@ -32,23 +32,23 @@ class Choice(NamedTuple):
 
 
 def choose_model(results: Results, measure: str) -> Choice | None:
-    """A select box of each learner's chosen model, and SLE. None while no learner has finished."""
+    """A select box of each learner's chosen model, and the ensembles. None while no learner has finished."""
     trials = ranked_trials(results, measure)
     if not trials:
         return None
     sample = next(iter(trials.values())).sample
     titles = {name: f"{learner_style(name).title}, {results.setting(each)}" for name, each in trials.items()}
     if len(pool_of(results, sample)) > 1 and not results.pending:
-        titles[SLE] = "SLE, the ensemble of the sweep's models"
+        titles |= {name: f"{TITLES[name]}, an ensemble of the sweep's models" for name in ENSEMBLES}
     name = controls.select(
         "Model",
         titles,
         "model",
         help="Each learner has the setting that validation chose by the measure, and the best of them comes "
-        "first. SLE comes last: it was fitted to the validation data, so its score there is no fair guide.",
+        "first. The ensembles come last: they were fitted to the validation data, which flatters them.",
     )
-    if name == SLE:
-        return Choice(name, measure, lambda: ensemble(results, sample, measure))
+    if name in ENSEMBLES:
+        return Choice(name, measure, lambda: ensemble(results, sample, measure, name))
     return Choice(name, trials[name].key, lambda: trials[name], can(trials[name], "probabilities"))
 
 
@@ -61,7 +61,7 @@ def model_download(results: Results, measure: str) -> None:
 
 
 def ensemble_download(chosen: Ensemble) -> None:
-    download_button(chosen.results, Choice(SLE, chosen.key, lambda: chosen), "Download this ensemble")
+    download_button(chosen.results, Choice(chosen.name, chosen.key, lambda: chosen), "Download this ensemble")
 
 
 def download_button(results: Results, choice: Choice, title: str = "Download the model") -> None:
@@ -74,7 +74,7 @@ def download_button(results: Results, choice: Choice, title: str = "Download the
         st.caption(
             plain(
                 f"This ensemble cannot be downloaded: there is no model of its member {outsiders[0]}, only "
-                "predictions. Remove them on the Compare page, and SLE is selected without them."
+                "predictions. Remove them on the Compare page, and it is selected without them."
             )
         )
         return

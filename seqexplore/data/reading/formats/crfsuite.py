@@ -19,6 +19,8 @@ def recognise(source: InputFile) -> str | None:
     cells = [cell for row in rows for cell in row[1:]]
     if not cells or sum(bool(_FEATURE.match(row[0])) for row in rows) > len(rows) / 2:
         return None
+    if source.suffix == ".crfsuite":
+        return "its name says so"
     share = sum(bool(_FEATURE.match(cell)) for cell in cells) / len(cells)
     widths = [len(row) for row in rows]
     few_labels = len({row[0] for row in rows}) < len({tuple(row[1:]) for row in rows})
