@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from seqexplore.experiments.context.four_cases import helpful_contexts as helpful_contexts
     from seqexplore.experiments.context.windows import best_windows as best_windows
     from seqexplore.experiments.context.windows import window_grids as window_grids
+    from seqexplore.experiments.context.word_list import known_and_new as known_and_new
     from seqexplore.experiments.entities import entities as entities
     from seqexplore.experiments.entities import entity_scores as entity_scores
     from seqexplore.experiments.labelling import label as label

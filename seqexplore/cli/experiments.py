@@ -131,6 +131,7 @@ def _finish(
     from seqexplore.engine import runner
     from seqexplore.engine.fitting import silence_convergence_warnings
     from seqexplore.engine.plan import plan
+    from seqexplore.experiments.context.word_list import word_list_caveat
     from seqexplore.experiments.sweeps import cautions
     from seqexplore.reports.outputs import summary, write_best_model, write_outputs, write_splits
 
@@ -145,6 +146,8 @@ def _finish(
         if not results.trials:
             continue
         typer.echo(summary(results).export("md").decode())
+        if caveat := word_list_caveat(results):
+            typer.echo(f"Note:{caveat}")
         for caution in cautions(results):
             typer.echo(f"Note on {caution.learner}: {caution.message}")
         if out is not None:

@@ -8,17 +8,15 @@ from pathlib import PurePath
 
 import numpy as np
 
-from seqexplore.analysis.selection import ENSEMBLES
 from seqexplore.core.arrays import Array, State, digest, pack_json, unpack_json
 from seqexplore.core.errors import InputError
 from seqexplore.data.column import Column
 from seqexplore.engine.sample import Sample
 from seqexplore.engine.trial import Outcome, Trial
-from seqexplore.learners.registry import FAMILIES
+from seqexplore.learners.registry import FAMILIES, RESERVED_NAMES
 
 MAX_NAME = 60  # characters
-# The leaderboard's own rows, and the columns that stand beside learners' names in a table.
-_RESERVED = (*ENSEMBLES, "bagged selection", "baseline", "most frequent label", "true", "token", "position")
+_TITLES = ("Bagged selection", "Most frequent label")  # of the rows that are no learners
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +67,7 @@ class Submission:
 
 def _is_taken(name: str, learners: Sequence[str]) -> bool:
     """Whether a chart or a table would mistake it for one of its own rows."""
-    own = [*_RESERVED, *learners, *FAMILIES, *(each.title for each in FAMILIES.values())]
+    own = [*RESERVED_NAMES, *_TITLES, *learners, *FAMILIES, *(each.title for each in FAMILIES.values())]
     return name.casefold() in map(str.casefold, own)
 
 

@@ -16,6 +16,7 @@ from seqexplore.data.inputs import Inputs
 from seqexplore.data.splits import PARTS, PROTOCOLS, groups_sentence
 from seqexplore.engine.results import Results
 from seqexplore.engine.trial import describe, format_value
+from seqexplore.experiments.context.word_list import word_list_caveat
 from seqexplore.features.linear import plan
 from seqexplore.features.template import Template
 from seqexplore.learners.family import Family
@@ -142,6 +143,7 @@ def _training(results: Results, families: dict[str, Family]) -> Iterator[str]:
             f"Settings were chosen on the validation data alone, by the measure “{measure.title}”: "
             f"{measure.help[0].lower()}{measure.help[1:]}"
         )
+    yield word_list_caveat(results).strip()
     if not results.complete:
         yield f"These results are {results.provisional}: the choices and rankings may change."
     if unconverged := sum(not trial.outcome.converged for trial in results.trials):

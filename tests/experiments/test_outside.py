@@ -125,11 +125,11 @@ def test_names(results):
     for name in ["crf", "HMM", "SLE", "baseline", "true", "", None, "x" * 61]:
         with pytest.raises(sx.InputError, match="name"):
             results.with_predictions(name, found)
-    both = results.with_predictions("<b>", found).with_predictions("=1+1", found)
+    both = results.with_predictions("<i>", found).with_predictions("=1+1", found)
     page = sx.Report("All", [sx.plot.ranking(both), sx.plot.differences(both)], [both]).to_html()
-    assert "“&lt;b&gt;” is outside predictions" in page and "<b>" not in page
-    assert [each.learner for each in both.with_predictions("<b>", found).outside] == ["=1+1", "<b>"]
-    assert [each.learner for each in both.only("hmm", "<b>").outside] == ["<b>"]
+    assert "“&lt;i&gt;” is outside predictions" in page and "<i>" not in page
+    assert [each.learner for each in both.with_predictions("<i>", found).outside] == ["=1+1", "<i>"]
+    assert [each.learner for each in both.only("hmm", "<i>").outside] == ["<i>"]
 
 
 def test_folds_each_take_their_own_predictions():

@@ -67,7 +67,11 @@ def _labels_alone(file: InputFile, expected: Expected) -> Predicted | None:
         words = split_words(line if any("," in label for label in known) else line.replace(",", " "))
         return list(line) if len(words) == 1 and all(len(label) == 1 for label in known) else words
 
+    # Equally wide lines with blank ones among them are columns, however few of them there are.
+    widths = {len(split(line)) for line in head}
+    has_gaps = bool(filled) and filled[-1][0] - filled[0][0] >= len(filled)
     by_sequence = abs(len(filled) - len(expected)) < abs(len(filled) - expected.n_items)
+    by_sequence &= len(widths) > 1 or (widths != {1} and not has_gaps)
     if by_sequence and _share([word for line in head for word in split(line)], known) > 0.5:
         rows = [split(line) for _, line in filled]
         offsets = offsets_of(map(len, rows))
