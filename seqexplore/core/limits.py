@@ -1,7 +1,6 @@
 """The stated limits, checked before any work starts."""
 
-import psutil
-
+from seqexplore.core import machine
 from seqexplore.core.errors import LimitError
 
 MAX_FILE_BYTES = 500 * 2**20  # unpacked
@@ -14,12 +13,12 @@ MAX_TRIALS = 50_000  # in one experiment
 
 def memory_budget() -> int:
     """The bytes that running fits may use between them."""
-    return psutil.virtual_memory().total * 6 // 10
+    return machine.memory() * 6 // 10
 
 
 def cache_budget() -> int:
     """The bytes that all caches may hold between them."""
-    return min(2**30, psutil.virtual_memory().total // 4)
+    return min(2**30, machine.memory() // 4)
 
 
 def check_size(place: str, n_items: int, longest: int) -> None:

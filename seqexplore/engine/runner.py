@@ -1,15 +1,15 @@
 """Runs an experiment to its end, for notebooks and the command line."""
 
 import os
-import sys
 import threading
 import warnings
 from concurrent.futures import Executor, ThreadPoolExecutor
-from typing import Any, TextIO
+from contextlib import closing
+from typing import Any
 
-from tqdm import tqdm
-
+from seqexplore.core.console import ProgressBar
 from seqexplore.core.errors import InputError
+from seqexplore.core.machine import cores
 from seqexplore.engine.plan import plan
 from seqexplore.engine.queue import Queue
 from seqexplore.engine.results import Results
@@ -38,9 +38,9 @@ def run(spec: Spec | str | os.PathLike[str], executor: Any = None, progress: boo
         The experiment, or its TOML file.
     executor : int, Executor, Dask client or str, optional
         A number of threads, a `concurrent.futures.Executor`, or a Dask client or scheduler's address. By
-        default, a thread for each core. Results do not depend on it.
+        default, a thread for each core that this process may use. Results do not depend on it.
     progress : bool
-        Whether to draw a progress bar.
+        Whether to draw a progress bar. Redirected output gets a few plain lines instead.
 
     Returns
     -------
@@ -62,13 +62,12 @@ def run(spec: Spec | str | os.PathLike[str], executor: Any = None, progress: boo
     queue = shared_queue(executor) if shared else Queue(default_store(), workers_for(executor))
     job = queue.submit(laid_out)
     try:
-        hidden = not progress or not job.fits
-        with tqdm(
-            total=len(job.fits), desc=laid_out.spec.data.title, unit="fit", disable=hidden, file=_bar_stream()
-        ) as bar:
-            while not job.ended.wait(0.25):
-                bar.update(job.progress().done - bar.n)
-            bar.update(job.progress().done - bar.n)
+        with closing(ProgressBar(laid_out.spec.data.title, "fits")) as bar:
+            ended = False
+            while not ended:
+                ended = job.ended.wait(0.25)
+                if progress and job.fits:
+                    bar.show(job.progress().done, len(job.fits))
     except BaseException:
         queue.cancel(job)
         queue.drain(timeout=2)
@@ -77,11 +76,6 @@ def run(spec: Spec | str | os.PathLike[str], executor: Any = None, progress: boo
     for problem in filter(None, [queue.store.problem, *failure_report(results, tracebacks=True)]):
         warnings.warn(problem, ExperimentWarning, stacklevel=2)
     return results
-
-
-def _bar_stream() -> TextIO:
-    """A notebook paints the error stream red, and a text bar needs no widget extension."""
-    return sys.stdout if "ipykernel" in sys.modules else sys.stderr
 
 
 def failure_report(results: Results, tracebacks: bool = False) -> list[str]:
@@ -106,10 +100,6 @@ def shared_queue(scheduler: str | None = None) -> Queue:
         if key not in _queues:
             _queues[key] = Queue(key[0], workers_for(scheduler))
         return _queues[key]
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def workers_for(executor: Any = None) -> Workers:

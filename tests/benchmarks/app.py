@@ -6,7 +6,7 @@ import time
 from unittest import mock
 
 import seqexplore as sx
-from seqexplore.engine.runner import cores as n_cores
+from seqexplore.core.machine import cores as n_cores
 from seqexplore.features.encoder import forget_encodings
 from tests.benchmarks.timing import Row, Unavailable, race
 from tests.browser_fixtures import Visitor, find_chromium, launch_chromium, serve
