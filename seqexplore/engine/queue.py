@@ -47,6 +47,7 @@ class Queue:
     def submit(self, plan: Plan, owner: str = LOCAL_OWNER, link: str = "") -> Job:
         """Start the trials that are not stored, or return the owner's job that is already at it."""
         title = plan.spec.title
+        self.store.get(plan.keys)  # reading first finds damage before anything is written
         self.store.record(plan.empty, owner, title, link)
         with self._lock:
             job = self._jobs.pop((owner, plan.key), None)

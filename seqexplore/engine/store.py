@@ -1,6 +1,7 @@
 """The SQLite store of finished trials and of the experiments that asked for them.
 
-A store that cannot be used is left exactly as it is. Work goes on in memory, and `problem` says why.
+When a store cannot be used, work goes on in memory, and `problem` says why. Once it is found to be
+damaged, nothing more is written to it.
 """
 
 import errno
@@ -27,6 +28,7 @@ STORE_FORMAT = 1
 LOCAL_OWNER = "local"  # the library and the command line; in the app, only its owner sees these
 
 _recent: BoundedCache[Outcome] = BoundedCache()
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _SCHEMA = f"""
 PRAGMA auto_vacuum = FULL;
 BEGIN IMMEDIATE;
@@ -56,6 +58,7 @@ class Store:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.problem: str | None = None
+        self._damaged = False
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
         self._epoch = object()  # part of its keys in `_recent`, so that a new one forgets them all
@@ -97,7 +100,7 @@ class Store:
         keys = [slot.key for slot in results.slots]
         identity = digest(owner, results.spec.key, keys)
         row = (identity, owner, title, link, time.time(), archive.to_bytes(results.manifest()))
-        with suppress(StoreError), self._transaction() as database:
+        with suppress(StoreError), self._change() as database:
             database.execute("INSERT OR REPLACE INTO experiments VALUES (?, ?, ?, ?, ?, ?)", row)
             database.executemany("INSERT OR IGNORE INTO wanted VALUES (?, ?)", [(identity, k) for k in keys])
 
@@ -123,7 +126,7 @@ class Store:
 
     def delete(self, experiment: str, owner: str) -> None:
         """Remove an experiment, and the trials that no other experiment wants."""
-        with self._transaction() as database:
+        with self._change() as database:
             query = "DELETE FROM experiments WHERE id = ? AND owner = ?"
             if not database.execute(query, (experiment, owner)).rowcount:
                 return
@@ -137,7 +140,7 @@ class Store:
 
     def _write(self, outcomes: Mapping[str, Outcome]) -> None:
         rows = [(key, archive.to_bytes(each.to_state())) for key, each in outcomes.items()]
-        with self._transaction() as database:
+        with self._change() as database:
             database.executemany("INSERT OR REPLACE INTO trials VALUES (?, ?)", rows)
         for key in outcomes:
             self._remember(key, self._unsaved.pop(key))
@@ -156,6 +159,14 @@ class Store:
         return _recent.put((self._epoch, key), outcome, size)
 
     @contextmanager
+    def _change(self) -> Iterator[sqlite3.Connection]:
+        with self._lock:
+            if self._damaged:  # its sound pages would still take writes, which could spread the damage
+                raise StoreError(self.problem)
+            with self._transaction() as database:
+                yield database
+
+    @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
         with self._lock:
             try:
@@ -163,8 +174,9 @@ class Store:
                 with self._connection:
                     yield self._connection
             except (sqlite3.Error, OSError, StoreError) as error:
+                self._damaged |= _code(error) in _DAMAGE
                 self.problem = (
-                    f"The result store {self.path} {_diagnosis(error)} Nothing in it was changed, "
+                    f"The result store {self.path} {_diagnosis(error)} What it holds is left as it is, "
                     "and new results last only until this program stops."
                 )
                 raise StoreError(self.problem) from error
@@ -180,13 +192,17 @@ class Store:
         return sqlite3.connect(self.path, timeout=30, check_same_thread=False)
 
 
+def _code(error: Exception) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
 def _diagnosis(error: Exception) -> str:
     if isinstance(error, StoreError):
         return str(error)
-    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    code = _code(error)
     if code == sqlite3.SQLITE_FULL or getattr(error, "errno", None) == errno.ENOSPC:
         return "is on a full disk. Free some space, or set SEQEXPLORE_HOME to a folder on another."
-    if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+    if code in _DAMAGE:
         return "is damaged. Move the file elsewhere and restart, and a new store is made."
     if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
         return "is locked by another program. Close that program."

@@ -7,6 +7,7 @@ import errno
 import os
 import shutil
 import sqlite3
+from contextlib import closing
 from functools import partial
 
 import pandas as pd
@@ -16,6 +17,7 @@ from seqexplore.core.errors import StoreError
 from seqexplore.engine.runner import ExperimentWarning, run
 from seqexplore.engine.spec import Spec
 from seqexplore.engine.store import LOCAL_OWNER, Store, default_store
+from seqexplore.learners.generative.hmm import HMM
 from seqexplore.learners.saving import save_model
 from seqexplore.reports.pinboard import Pinboard
 from seqexplore.reports.report import Report
@@ -86,6 +88,18 @@ def test_a_damaged_store_is_left_as_it_is(store_file, damage):
         assert run(FIRST, progress=False).complete
     with pytest.raises(StoreError, match="is damaged"):
         default_store().experiments(LOCAL_OWNER)
+    assert store_file.read_bytes() == damaged
+
+
+@pytest.mark.parametrize("table", ["trials", "experiments", "wanted"])
+def test_one_zeroed_page_stops_all_writing(store_file, table):
+    with closing(sqlite3.connect(store_file)) as database:
+        (page,) = database.execute("SELECT rootpage FROM sqlite_master WHERE name = ?", (table,)).fetchone()
+    damaged = bytearray(store_file.read_bytes())
+    damaged[(page - 1) * 4096 : page * 4096] = bytes(4096)
+    store_file.write_bytes(damaged)
+    with pytest.warns(ExperimentWarning, match="is damaged.*left as it is"):
+        assert run(Spec("digits", grids={"hmm": {"alpha": [HMM().alpha, 7]}}), progress=False).complete
     assert store_file.read_bytes() == damaged
 
 

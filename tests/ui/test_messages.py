@@ -24,8 +24,9 @@ def test_only_the_owner_is_told_where_a_damaged_store_is(empty_home, monkeypatch
     (empty_home / "results.sqlite").write_text("not a database" * 100)
     message = str(raised_by(Store(empty_home / "results.sqlite").experiments, "anyone"))
     assert for_the_page(message) == (
-        "The result store results.sqlite is damaged. Nothing in it was changed, and new results last only "
-        "until this program stops. Whoever started this app can mend that, and sees the details on this page."
+        "The result store results.sqlite is damaged. What it holds is left as it is, and new results last "
+        "only until this program stops. Whoever started this app can mend that, and sees the details on this "
+        "page."
     )
     monkeypatch.setattr(messages, "is_owner", lambda: True)
     assert for_the_page(message) == message
