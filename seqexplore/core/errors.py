@@ -30,6 +30,10 @@ class StoreError(InputError):
     """Results could not be read or written."""
 
 
+class DrawingError(InputError):
+    """A chart could not be turned into a picture."""
+
+
 class Cancelled(Exception):
     """Raised inside a fit that nobody wants any more."""
 
