@@ -12,15 +12,9 @@ from seqexplore.charts.toolkit.builders import Field, bars, heatmap, panels, too
 from seqexplore.charts.toolkit.chart import Chart, records
 from seqexplore.charts.toolkit.signed import images_chart, minus_signs, signed_fill
 from seqexplore.engine.results import Results
-from seqexplore.experiments.inspection import (
-    END,
-    START,
-    Inspection,
-    strongest_features,
-    transitions,
-    weight_images,
-)
+from seqexplore.experiments.inspection import Inspection
 from seqexplore.experiments.inspection_trials import chosen_trials, compare_decodings
+from seqexplore.experiments.learnt_weights import END, START, strongest_features, transitions, weight_images
 from seqexplore.learners.scorer import Scorer
 
 DECODING_TITLES = {"viterbi": "Viterbi", "per-item": "Item by item"}
@@ -110,6 +104,8 @@ def trellis_chart(inspection: Inspection, position: int | None = None) -> Chart:
         height={"step": 34},
     )
     subject, key = _TRELLIS if inspection.linked else _SCORES
+    if inspection.model.triple_scores() is not None:
+        key += " At order 2 the best path may leave the grey lines, as the label after a dot counts too."
     return Chart(
         f"{inspection.model.title}: {subject}",
         nodes.drop(columns="_size"),
@@ -239,6 +235,8 @@ def transitions_chart(model: Scorer) -> Chart | None:
     )
     cut = f" The {len(labels)} labels whose scores vary most are shown." * (len(labels) < len(strength))
     caption = f"What a path gains (blue) or loses (red, −) when the column's label follows the row's.{cut}"
+    if model.triple_scores() is not None:
+        caption += " At order 2, each triple of labels adds a score of its own, which is not shown here."
     return Chart(f"{model.title}: transition scores", table, figure, caption)
 
 

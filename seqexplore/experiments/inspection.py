@@ -1,4 +1,4 @@
-"""The inside of one prediction: the trellis, the parts of a label's score, and the weights behind them."""
+"""The inside of one prediction: the trellis, and the parts of a label's score."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,12 +12,11 @@ from seqexplore.core.arrays import Array
 from seqexplore.core.errors import InputError, require_in
 from seqexplore.data.conversion import as_inputs
 from seqexplore.data.inputs import Inputs
+from seqexplore.experiments.learnt_weights import START, Shape, images, pixel_names
+from seqexplore.experiments.path_scores import Paths
 from seqexplore.features.encoder import KERNEL_FEATURE
 from seqexplore.learners.base import Learner
 from seqexplore.learners.scorer import Probabilistic, Scorer, Terms
-
-START, END = "(start)", "(end)"
-Shape = tuple[int, int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,9 +116,7 @@ class Inspection:
         """
         if not set(path) <= set(self.labels):
             return np.nan
-        codes = [self.labels.index(label) for label in path]
-        links = self._legal_links[[-2, *codes[:-1], -1], [*codes, codes[-1]]]
-        return float(self._scores[np.arange(len(self)), codes].sum() + links.sum())
+        return self._paths.score(list(map(self._code, path)))
 
     def trellis(self, first: int = 1, last: int | None = None) -> pd.DataFrame:
         """Viterbi's table: the best path that ends at each position with each label.
@@ -136,9 +133,10 @@ class Inspection:
         DataFrame
             A row for each `position` (named in `item`) and `label`: that path's `score`, how far it is
             `behind` the position's leader, and its `previous` label. At the sequence's last position, the
-            score includes that of ending. A label that no legal path reaches has no row.
+            score includes that of ending. A label that no legal path reaches has no row. At order 2 a
+            longer best path need not begin with one of these, as its next triple counts too.
         """
-        best, before = (each[first - 1 : last] for each in self._lattice)
+        best, before = (each[first - 1 : last] for each in self._paths.lattice)
         frame = self._grid(first, len(best)).assign(score=best.ravel())
         frame["behind"] = (best.max(axis=1, keepdims=True) - best).ravel()
         frame["previous"] = np.array([*self.labels, START], object)[before.ravel()]
@@ -157,11 +155,7 @@ class Inspection:
         list of str
             A label for each position up to `last`.
         """
-        best, before = (each[:last] for each in self._lattice)
-        path = [int(best[-1].argmax())]
-        for pointers in before[:0:-1]:
-            path.append(pointers[path[-1]])
-        return [self.labels[code] for code in reversed(path)]
+        return [self.labels[code] for code in self._paths.best(last)]
 
     def marginals(self) -> pd.DataFrame | None:
         """The probability of each label at each position, given the whole sequence.
@@ -193,7 +187,7 @@ class Inspection:
         own = self.predicted[position - 1]
         if self.truth and self.truth[position - 1] != own and self.truth[position - 1] in self.labels:
             return self.truth[position - 1]
-        totals = self._scores[position - 1] + self._link_terms(position).scores.sum(axis=0)
+        totals = sum(self._link_terms(position).values(), self._paths.items[position - 1])
         ranked = [self.labels[code] for code in np.argsort(-totals, kind="stable")]
         return next((label for label in ranked if label != own), own)
 
@@ -255,7 +249,7 @@ class Inspection:
             (term, kind, label, score)
             for kind, names, scores in (
                 ("feature", features.index, features.to_numpy()),
-                ("transition", links.names, links.scores[:, columns]),
+                ("transition", list(links), [scores[columns] for scores in links.values()]),
             )
             for term, row in zip(names, scores, strict=True)
             for label, score in zip(labels, row, strict=True)
@@ -285,36 +279,15 @@ class Inspection:
         if self.image_shape is None or not scores.index.isin(self._pixels).any():
             return None
         scores = scores[scores.index.isin(self._pixels)].reindex(self._pixels, fill_value=0.0)
-        return _images(scores.to_numpy(), labels, self.image_shape, "score")
+        return images(scores.to_numpy(), labels, self.image_shape, "score")
 
     @cached_property
-    def _scores(self) -> Array:
-        return self.model.item_scores(self.inputs).astype(float)
-
-    @cached_property
-    def _links(self) -> Array:
-        links = self.model.link_scores()
-        return np.zeros((len(self.labels) + 2, len(self.labels))) if links is None else links.astype(float)
-
-    @cached_property
-    def _legal_links(self) -> Array:
-        penalties = self.model.link_penalties()
-        return self._links if penalties is None else self._links + penalties
-
-    @cached_property
-    def _lattice(self) -> tuple[Array, Array]:
-        best, before = self._scores.copy(), np.full(self._scores.shape, -1)
-        best[0] += self._legal_links[-2]
-        for t in range(1, len(self)):
-            arriving = best[t - 1, :, None] + self._legal_links[:-2]
-            before[t] = arriving.argmax(axis=0)
-            best[t] += arriving.max(axis=0)
-        best[-1] += self._legal_links[-1]
-        return best, before
+    def _paths(self) -> Paths:
+        return Paths.of(self.model, self.inputs)
 
     @cached_property
     def _pixels(self) -> list[str]:
-        return _pixel_names(self.inputs, self.image_shape)
+        return pixel_names(self.inputs, self.image_shape)
 
     def _grid(self, first: int, count: int) -> pd.DataFrame:
         positions = np.repeat(np.arange(first, first + count), len(self.labels))
@@ -329,18 +302,9 @@ class Inspection:
     def _require(self, position: int) -> None:
         require_in(position, range(1, len(self) + 1), "position")
 
-    def _link_terms(self, position: int) -> Terms:
+    def _link_terms(self, position: int) -> dict[str, Array]:
         self._require(position)
-        if not self.linked:
-            return Terms([], np.empty(0), np.empty((0, len(self.labels))))
-        names, scores = ["starting the sequence", "ending the sequence"], self._links[-2:].copy()
-        if position > 1:
-            previous = self.predicted[position - 2]
-            names[0], scores[0] = f"coming after {previous}", self._links[self._code(previous)]
-        if position < len(self):
-            following = self.predicted[position]
-            names[1], scores[1] = f"coming before {following}", self._links[:-2, self._code(following)]
-        return Terms(names, np.ones(2), scores)
+        return self._paths.link_terms(list(map(self._code, self.predicted)), position - 1)
 
     def _forbidden(self, position: int, labels: Sequence[str]) -> list[str]:
         before, after = self.predicted[: position - 1], self.predicted[position:]
@@ -358,50 +322,3 @@ class Inspection:
             return name if value == 1 or np.isnan(value) else f"{name} (value {value:.3g})"
 
         return list(map(shown, terms.names, terms.values))
-
-
-def transitions(model: Scorer) -> pd.DataFrame | None:
-    """A row per pair of labels, start and end included; None where items are labelled alone."""
-    links, labels = model.link_scores(), list(map(str, model.classes_))
-    if links is None:
-        return None
-    table = np.column_stack([links[:-1], np.append(links[-1], np.nan)]).astype(float)
-    pairs = pd.MultiIndex.from_product([[*labels, START], [*labels, END]], names=["previous", "next"])
-    return pd.DataFrame({"score": table.ravel()}, pairs).dropna().reset_index()
-
-
-def strongest_features(model: Scorer, most: int = 10) -> pd.DataFrame:
-    """For each label, the features with the largest positive weights."""
-    names, weights = model.feature_weights()
-    rows = [
-        (str(label), names[feature], float(weights[feature, code]))
-        for code, label in enumerate(model.classes_)
-        for feature in _largest(weights[:, code], most)
-        if weights[feature, code] > 0
-    ]
-    return pd.DataFrame(rows, columns=["label", "feature", "weight"])
-
-
-def weight_images(model: Scorer, inputs: Inputs, image_shape: Shape | None) -> pd.DataFrame | None:
-    """A row per label and pixel; None unless the pixels of `inputs` have weights of their own."""
-    names, weights = model.feature_weights()
-    pixels = _pixel_names(inputs, image_shape)
-    if image_shape is None or not pixels or names[: len(pixels)] != pixels:
-        return None
-    return _images(weights[: len(pixels)], list(map(str, model.classes_)), image_shape, "weight")
-
-
-def _largest(values: Array, most: int) -> Array:
-    chosen = np.argpartition(-values, most)[:most] if len(values) > most else np.arange(len(values))
-    return chosen[np.argsort(-values[chosen], kind="stable")]
-
-
-def _pixel_names(inputs: Inputs, image_shape: Shape | None) -> list[str]:
-    if image_shape is None or inputs.numbers is None:
-        return []
-    return list(inputs.number_names or (f"x{number}" for number in range(inputs.numbers.shape[1])))
-
-
-def _images(values: Array, labels: Sequence[str], shape: Shape, name: str) -> pd.DataFrame:
-    cells = pd.MultiIndex.from_product([labels, *map(range, shape)], names=["label", "row", "column"])
-    return pd.DataFrame({name: values.T.ravel().astype(float)}, cells).reset_index()

@@ -25,6 +25,7 @@ BENCHMARKS = {
     "redraw": app.redraw,
     "gaps": scaling.gaps,
     "passes": passes.evenness,
+    "order2": passes.order_2,
     "scaling": scaling.scaling,
 }
 

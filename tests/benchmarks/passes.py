@@ -1,4 +1,4 @@
-"""Whether a pass costs about the same at every default setting, on entities, where links grow largest."""
+"""What a pass costs: at every default setting on entities, where links grow largest, and at order 2."""
 
 import time
 import warnings
@@ -8,9 +8,10 @@ import numpy as np
 
 import seqexplore as sx
 from seqexplore.learners.registry import FAMILIES, PAPER_LEARNERS
-from tests.benchmarks.timing import Row, timed
+from tests.benchmarks.timing import Row, sample, timed
 
 MOST_RATIO = 2
+MOST_RATIO_OF_ORDERS = 5
 MOST_SECONDS = 330  # three minutes on two cores, with time to read the data and report
 
 
@@ -50,3 +51,23 @@ def evenness():
         work = f"{family.title}, dearest pass to cheapest"
         yield Row(work, f"{ratio:.2f}×", f"{MOST_RATIO}×", bool(ratio <= MOST_RATIO), detail)
     yield Row("The seven default grids", f"{total:.0f} s", f"{MOST_SECONDS} s", total <= MOST_SECONDS, "CPU")
+
+
+def order_2():
+    """The orders take turns, so that both meet the same load on the machine."""
+    for title, name, size in (
+        ("OCR", "ocr", None),
+        *((f"{n:,} POS sentences", "pos", n) for n in (500, 8000)),
+    ):
+        train = sample(name, size)[0]
+        for model in (sx.CRF(max_passes=15), sx.AveragedPerceptron(), sx.HMM()):
+            means = {1: [], 2: []}
+            for order in (1, 2) * (2 if size == 8000 else 5):
+                seconds = pass_seconds(model.set_params(order=order), train)
+                means[order].append(seconds[min(1, len(seconds) - 1) :].mean())
+            first, second = min(means[1]), min(means[2])
+            work, ratio = f"{model.title}, {title}, order 2 to order 1", second / first
+            detail = f"{1000 * second:.3g} ms against {1000 * first:.3g} ms"
+            yield Row(
+                work, f"{ratio:.1f}×", f"{MOST_RATIO_OF_ORDERS}×", bool(ratio <= MOST_RATIO_OF_ORDERS), detail
+            )

@@ -2,6 +2,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from scipy.special import softmax
 
 from seqexplore.charts import inspection as charts
 from seqexplore.core.errors import InputError
@@ -10,7 +11,8 @@ from seqexplore.data.datasets import load
 from seqexplore.engine.runner import run
 from seqexplore.engine.spec import Spec
 from seqexplore.experiments import inspection_trials as chosen
-from seqexplore.experiments.inspection import Inspection, strongest_features, transitions, weight_images
+from seqexplore.experiments.inspection import Inspection
+from seqexplore.experiments.learnt_weights import strongest_features, transitions, weight_images
 from seqexplore.learners.linear.crf import CRF
 from seqexplore.learners.linear.perceptron import AveragedPerceptron
 from seqexplore.learners.registry import PAPER_LEARNERS, family
@@ -63,6 +65,46 @@ def test_the_trellis_holds_the_best_score_of_every_prefix():
     assert trellis.loc[3, "score"].max() == pytest.approx(best) == seen.path_score(seen.predicted)
     assert np.isnan(seen.path_score(seen.truth))
     assert seen.marginals().groupby("position")["probability"].sum().tolist() == pytest.approx([1, 1, 1])
+
+
+@pytest.mark.parametrize("name", ["crf", "perceptron", "hmm"])
+def test_order_2_has_a_true_trellis_and_reasons_that_add_up(name):
+    random = np.random.default_rng(0)
+    X, y = ([list(random.choice(names, 5)) for _ in range(12)] for names in (SENTENCE, list("ABC")))
+    model = family(name).build(order=2).fit(X[:6], y[:6])
+    links, triples = model.link_scores().astype(float), model.triple_scores()
+    for x in (*X[6:], X[6][:1], X[6][:2]):
+        seen = Inspection.of(model, x)
+        scores, trellis = model.item_scores(seen.inputs), seen.trellis().set_index(["position", "label"])
+
+        def total(labels, scores=scores, seen=seen):
+            path = [3, *map(seen.labels.index, labels)]
+            ending = links[-1, path[-1]] if len(labels) == len(scores) else 0
+            own = scores[range(len(labels)), path[1:]].sum() + links[path[:-1], path[1:]].sum()
+            return own + ending + sum(map(triples.scores, path, path[1:], path[2:]))
+
+        for position in range(1, len(x) + 1):
+            totals = {path: total(path) for path in product(seen.labels, repeat=position)}
+            assert total(seen.best_path(position)) == pytest.approx(max(totals.values()), abs=1e-4)
+            why = seen.why(position, seen.labels).groupby("label")["score"].sum()
+            for label in seen.labels:
+                row = trellis.loc[position, label]
+                ways = [score for path, score in totals.items() if path[-1] == label]
+                via = [
+                    score
+                    for path, score in totals.items()
+                    if ("(start)", *path)[-2:] == (row["previous"], label)
+                ]
+                assert [max(ways), max(via)] == pytest.approx([row["score"]] * 2, abs=1e-4)
+                changed = [*seen.predicted[: position - 1], label, *seen.predicted[position:]]
+                assert seen.path_score(changed) == pytest.approx(total(changed), abs=1e-4)
+                rise = why[label] - why[seen.predicted[position - 1]]
+                assert rise == pytest.approx(total(changed) - total(seen.predicted), abs=1e-4)
+        assert seen.best_path() == seen.predicted
+        if model.has("probabilities"):
+            chances = softmax(list(totals.values()))
+            ends = [chances[[path[-1] == label for path in totals]].sum() for label in seen.labels]
+            assert seen.marginals()["probability"].tolist()[-3:] == pytest.approx(ends, abs=1e-5)
 
 
 def test_a_memms_path_scores_are_log_probabilities():

@@ -25,7 +25,9 @@ LEARNERS = [name for name, each in FAMILIES.items() if each.group in ("chain", "
 LEARNERS += ["bagged-hmm", "boosted-perceptron"]
 DATASETS = ("digits", "sample-tagging", "sample-sounds")
 # Where training only counts, or adds whole numbers, every processor learns the same weights.
-EXACT = dict.fromkeys(("hmm", "bagged-hmm", "window-naive-bayes"), DATASETS) | {"perceptron": DATASETS[1:]}
+EXACT = dict.fromkeys(("hmm", "suffix-hmm", "bagged-hmm", "window-naive-bayes"), DATASETS) | {
+    "perceptron": DATASETS[1:]
+}
 # Elsewhere another processor rounds differently, and a solver then stops elsewhere within its tolerance.
 TOLERANCES = {"error": {"abs": 0.02}, "objective": {"rel": 0.011}, "norm": {"rel": 1e-6}}
 

@@ -16,6 +16,7 @@ from seqexplore.ui.widgets.sequences import show_items
 from seqexplore.ui.widgets.show import plain, show_chart
 
 _NO_PROBABILITIES = "gives scores, not probabilities. The CRF, the HMM and the MEMM give both."
+_TRIPLES = " At order 2, each run of three labels that it is part of adds one more."
 _NO_LINKS = (
     "This learner takes the best label at each position and never revises it, so it needs no Viterbi "
     "search and has no transition matrix."
@@ -23,9 +24,14 @@ _NO_LINKS = (
 
 
 def _trellis(inspection: Inspection) -> None:
+    kept = (
+        "label."
+        if inspection.model.triple_scores() is None
+        else "pair of labels, as this model has order 2. A dot shows the best pair that ends in its label."
+    )
     st.write(
         "Viterbi finds the best labelling without trying them all. Moving left to right, it keeps only the "
-        "best path to each label. Slide back to watch: a later item can still overturn the leader."
+        f"best path to each {kept} Slide back to watch: a later item can still overturn the leader."
         if inspection.linked
         else _NO_LINKS
     )
@@ -50,6 +56,7 @@ def _why(inspection: Inspection) -> None:
     st.write(
         "A label's score is a sum: one term for each feature of the item"
         + (", and one for each transition to a neighbour's label." if inspection.linked else ".")
+        + ("" if inspection.model.triple_scores() is None else _TRIPLES)
     )
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         position = _position(inspection, "Position", "inspect.position", _first_mistake(inspection))
