@@ -81,6 +81,19 @@ def test_every_view_draws_or_says_what_it_needs(page, case):
         assert app.get("vega_lite_chart") or app.info or toggles, view
 
 
+@pytest.mark.parametrize("view", ensemble_page._VIEWS)
+def test_bagged_selection_on_entities_speaks_of_f1_under_its_own_name(view):
+    app = opened(ensemble_page, run(Spec(corpus(["O", "B-X", "I-X"], 0.4), grids=GRIDS), progress=False))
+    choices = {"ensemble": "bagged-selection", "measure": "span_f1_loss", "sle.constrained": "true"}
+    app.session_state["controls-chosen"] = {"view": view, **choices}
+    app.run()
+    assert not [each.value for each in [*app.exception, *app.error]]
+    said = " ".join(each.value for each in [*app.markdown, *app.caption])
+    headings = " ".join(name for table in app.dataframe for name in table.value.columns)
+    assert "loss" not in said + headings
+    assert ("all 200 votes of its 20 selections" in said) == (view == "result")
+
+
 def test_grouped_data_can_leave_one_group_out_or_make_as_many_folds_as_it_has_groups():
     def page(given):
         from types import SimpleNamespace

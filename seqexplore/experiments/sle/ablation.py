@@ -14,7 +14,14 @@ from seqexplore.core.errors import InputError
 from seqexplore.engine.results import Results
 from seqexplore.experiments.comparison import checked_size
 from seqexplore.experiments.derived import remembered
-from seqexplore.experiments.sle.ensemble import Ensemble, ensemble, pool_of, require_ensemble, with_method
+from seqexplore.experiments.sle.ensemble import (
+    Ensemble,
+    ensemble,
+    pool_of,
+    require_ensemble,
+    reselected,
+    with_method,
+)
 from seqexplore.experiments.uncertainty import awaited
 
 DECISIONS = list(VARIANTS[0].described())
@@ -155,7 +162,7 @@ def leave_one_out(full: Ensemble, progress: Progress = lambda _: None) -> pd.Dat
     reduced = {}
     for name in learners if len(learners) > 1 else []:
         rest = full.results.only(*(other for other in learners if other != name))
-        reduced[name] = ensemble(rest, full.sample, full.measure, full.selection.variant)
+        reduced[name] = reselected(full, full.selection.variant, rest)
         progress(len(reduced) / len(learners))
 
     def compute() -> pd.DataFrame:
@@ -173,9 +180,14 @@ def leave_one_out(full: Ensemble, progress: Progress = lambda _: None) -> pd.Dat
 
 
 def beside_best_single(chosen: Ensemble) -> pd.DataFrame:
-    """The test losses, with intervals, of the ensemble under each of `METHODS`, and of "single"."""
+    """The test losses, with intervals, of the ensemble under each of `METHODS`, and of "single".
+
+    Bagged selection has plain "sle" beside it too.
+    """
     truth = chosen.results.samples[chosen.sample].truth["test"]
     predictions = {method: with_method(chosen, method).predictions() for method in METHODS}
+    if chosen.selection.variant.bags:
+        predictions["sle"] = reselected(chosen, "sle").predictions()
     predictions["single"] = chosen.best_single.predictions["test"]
     return remembered(
         (chosen.key, "losses"), lambda: significance.intervals(chosen.measure, truth, predictions)

@@ -24,8 +24,9 @@ from seqexplore.engine.results import Results, require_sweep
 from seqexplore.engine.sample import label_order
 from seqexplore.engine.trial import Trial
 from seqexplore.experiments.derived import remembered
+from seqexplore.experiments.uncertainty import awaited
+from seqexplore.learners.base import Learner
 from seqexplore.learners.ensembles.selected import selected_sle
-from seqexplore.learners.ensembles.sle import SLE
 
 TITLES = {"sle": "SLE", BAGGED_SELECTION: "Bagged selection"}
 
@@ -222,7 +223,7 @@ class Ensemble:
         """
         return self.to_learner().predict(X)
 
-    def to_learner(self) -> SLE:
+    def to_learner(self) -> Learner:
         """The ensemble as one trained learner, which holds its members and can be saved.
 
         Returns
@@ -268,6 +269,11 @@ def require_ensemble(given: object) -> None:
             f"This takes an ensemble first, and got a value of type {type(given).__name__}. "
             "Give what ensemble(results) returns."
         )
+
+
+def unsettled(chosen: Ensemble) -> bool:
+    """Whether a trial that could change the selection is still out."""
+    return awaited(chosen.results, samples=[chosen.sample])
 
 
 def pool_of(results: Results, sample: int) -> list[Trial]:
@@ -344,5 +350,11 @@ def _legal(results: Results, sample: int) -> Array:
 def with_method(chosen: Ensemble, method: str) -> Ensemble:
     """The ensemble that is selected when only the way of combining differs."""
     require_ensemble(chosen)
-    variant = replace(chosen.selection.variant, method=method)
-    return ensemble(chosen.results, chosen.sample, chosen.measure, variant)
+    return reselected(chosen, replace(chosen.selection.variant, method=method))
+
+
+def reselected(chosen: Ensemble, variant: Variant | str, results: Results | None = None) -> Ensemble:
+    """Another variant, perhaps from other results, with the same sample, measure and constraint."""
+    constrained = chosen.selection.legal is not None
+    results = chosen.results if results is None else results
+    return ensemble(results, chosen.sample, chosen.measure, variant, constrained=constrained)

@@ -2,19 +2,21 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from seqexplore.analysis.combination import METHODS
-from seqexplore.analysis.selection import VARIANTS, WEIGHTINGS, Variant
+from seqexplore.analysis.measures import measure_named
+from seqexplore.analysis.selection import ENSEMBLES, VARIANTS, WEIGHTINGS, Variant
+from seqexplore.analysis.spans import is_bio
 from seqexplore.charts import ensemble as charts
 from seqexplore.charts.comparison import title_of
 from seqexplore.engine.results import Results
-from seqexplore.experiments.sle import ablation, ballots
-from seqexplore.experiments.sle.ensemble import Ensemble, ensemble
-from seqexplore.experiments.uncertainty import awaited
+from seqexplore.experiments.sle import ablation, ballots, diversity
+from seqexplore.experiments.sle.ensemble import TITLES, Ensemble, ensemble, unsettled
 from seqexplore.learners.registry import ENSEMBLE
 from seqexplore.reports.result_tables import decisions_table
 from seqexplore.reports.verdicts import ensemble_verdict, no_verdict
@@ -28,27 +30,21 @@ from seqexplore.ui.widgets.sidebar import choose_measure
 
 _VIEWS = {
     "result": "Result",
+    "mistakes": "Mistakes",
     "steps": "Step by step",
     "votes": "Votes",
     "variants": "16 variants",
     "without": "Leave one out",
 }
-_COLUMNS = {
-    "learner": "Learner",
-    "setting": "Setting",
-    "votes": "Votes",
-    "share": "Share",
-    "validation_loss": "Validation loss",
-    "test_loss": "Test loss",
-}
-_LOSSES = ["Validation loss", "Test loss"]
+_COLUMNS = {"learner": "Learner", "setting": "Setting", "votes": "Votes", "share": "Share"}
 
 
 def render() -> None:
     st.title("Ensemble")
     st.write(
         "The Structured Learning Ensemble (SLE) builds a committee from the sweep's models. At each step it "
-        "gives one more vote to the model that most lowers the committee's loss on validation data."
+        "gives one more vote to the model that helps the committee most on validation data. Bagged selection "
+        "adds up many short selections, each on a resample of that data, and so overfits it less."
     )
     experiment_page(sweep_spec, _draw)
 
@@ -57,23 +53,30 @@ def _draw(results: Results) -> None:
     if not has_models(results):
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        view = controls.view(_VIEWS)
+        name = controls.segments("Ensemble", TITLES, "ensemble")
+        variant, constrained = _choose_variant(ENSEMBLES[name], results)
         st.space("stretch")
         sample = choose_fold(results, choose_size(results))
-        variant = _choose_variant()
         measure = choose_measure(results)
+    view = controls.view(_VIEWS)
     with st.spinner("Selecting the ensemble"):
-        chosen = ensemble(results, sample, measure, variant)
-    {"result": _result, "steps": _steps, "votes": _votes, "variants": _variants, "without": _without}[view](
-        chosen
-    )
+        chosen = ensemble(results, sample, measure, variant, constrained=constrained)
+    draw = [_result, _mistakes, _steps, _votes, _variants, _without]
+    dict(zip(_VIEWS, draw, strict=True))[view](chosen)
 
 
-def _choose_variant() -> Variant:
+def _choose_variant(usual: Variant, results: Results) -> tuple[Variant, bool]:
+    """Also whether to keep to legal transitions."""
     helps = {name: each.help for name, each in ENSEMBLE.parameters.items()}
     with st.popover("Variant", icon=":material/tune:"):
-        return Variant(
-            controls.radio("Combine by", METHODS, "sle.method", help=helps["method"]),
+        constrained = is_bio(results.samples[0].names) and controls.toggle(
+            "Legal transitions only", "sle.constrained", help=helps["constrained"]
+        )
+        method = controls.radio("Combine by", METHODS, "sle.method", help=helps["method"])
+        if usual.bags:
+            return replace(usual, method=method), constrained
+        variant = Variant(
+            method,
             controls.radio(
                 "Start",
                 (0, 5),
@@ -83,19 +86,33 @@ def _choose_variant() -> Variant:
             controls.radio("Weights", WEIGHTINGS, "sle.weighting", help=helps["weighting"]),
             controls.toggle("Add ensembles back", "sle.add_back", help=helps["add_back"]),
         )
+        return variant, constrained
 
 
 def _use(variant: Variant) -> None:
-    for name, value in vars(variant).items():
-        controls.choose(f"sle.{name}", value)
+    controls.choose("ensemble", "sle")
+    for name in ("method", "start", "weighting", "add_back"):
+        controls.choose(f"sle.{name}", getattr(variant, name))
+
+
+def _losses(chosen: Ensemble) -> dict[str, str]:
+    """The headings of the two columns of losses."""
+    noun = measure_named(chosen.measure).noun
+    return {"validation_loss": f"Validation {noun}", "test_loss": f"Test {noun}"}
+
+
+def _scores(chosen: Ensemble, step: int | None = None) -> str:
+    scale = measure_named(chosen.measure)
+    validation, test = (scale.shown(chosen.loss(part, step)) for part in ("validation", "test"))
+    return f"{scale.noun} is {validation:.2%} on validation data and {test:.2%} on test data"
 
 
 def _result(chosen: Ensemble) -> None:
     st.markdown(f"#### {plain(ensemble_verdict(chosen))}")
     st.caption(
-        "Points are percentage points of test loss, and a range is a 95% interval of the paired difference, "
-        f"which can leave out zero even where the lines below overlap. {_described(chosen)} "
-        f"{ENSEMBLE.parameters['method'].help}"
+        f"Points are percentage points of test {measure_named(chosen.measure).noun}, and a range is a 95% "
+        "interval of the paired difference, which can leave out zero even where the lines below overlap. "
+        f"{_described(chosen)} {ENSEMBLE.parameters['method'].help}"
     )
     show_charts({"single": charts.single_chart(chosen), "shares": charts.shares_chart(chosen)})
     _members(chosen, chosen.selection.best_step)
@@ -108,23 +125,42 @@ def _described(chosen: Ensemble) -> str:
     models = (
         f"{kept} of the {len(chosen.pool)} models{combined}" if len(chosen.pool) > 1 else "the only model"
     )
-    opening = "So far SLE would keep" if _unsettled(chosen) else "SLE kept"
-    return f"{opening} step {selection.best_step} of {len(selection.losses)}: {models}."
-
-
-def _unsettled(chosen: Ensemble) -> bool:
-    return awaited(chosen.results, samples=[chosen.sample])
+    steps, bags = len(selection.losses), selection.variant.bags
+    what = f"all {steps} votes of its {bags} selections" if bags else f"step {selection.best_step} of {steps}"
+    opening = f"So far {chosen.title} would keep" if unsettled(chosen) else f"{chosen.title} kept"
+    return f"{opening} {what}: {models}."
 
 
 def _members(chosen: Ensemble, step: int) -> None:
+    scale, losses = measure_named(chosen.measure), _losses(chosen)
     show_table(
-        titled(chosen.members(step).round({"votes": 2}), _COLUMNS),
+        titled(scale.shown_table(chosen.members(step)).round({"votes": 2}), _COLUMNS | losses),
         f"The models selected by step {step}",
         "members",
-        percent=["Share", *_LOSSES],
-        caption="A model can be picked many times. The losses are its own: a weak model can still earn votes "
-        "by being right where the others are wrong.",
+        percent=["Share", *losses.values()],
+        caption=f"A model can be picked many times. The {scale.plural} are its own: a weak model can still "
+        "earn votes by being right where the others are wrong.",
     )
+
+
+def _mistakes(chosen: Ensemble) -> None:
+    counts = diversity.mends(chosen)
+    single = f"The best single model{' so far' * unsettled(chosen)} ({title_of(chosen.best_single.learner)})"
+    if counts.mistakes:
+        share = counts.by_members / counts.mistakes
+        st.markdown(
+            f"{plain(single)} gets **{counts.mistakes:,}** of the test items wrong. Some member of the "
+            f"ensemble is right on **{counts.by_members:,}** of those ({share:.0%}), but it "
+            f"has to win the vote. {chosen.title} mends **{counts.mended:,}**, and is wrong on "
+            f"**{counts.broken:,}** that the single model had right."
+        )
+    else:
+        st.markdown(f"{plain(single)} makes no mistake on the test data, so there is nothing to mend.")
+    show_chart(charts.mends_chart(chosen), "mends")
+    if diversity.overlap(chosen).empty:
+        st.info("The pool has one learner. Add another above to see how alike their mistakes are.")
+    elif counts.mistakes:
+        show_chart(charts.overlap_chart(chosen), "overlap")
 
 
 def _choose_step(chosen: Ensemble) -> int:
@@ -140,8 +176,7 @@ def _steps(chosen: Ensemble) -> None:
     row = chosen.curve().iloc[step - 1]
     st.markdown(
         plain(f"Step {step} adds {title_of(row['learner'])} ({row['setting'] or 'its defaults'}). ")
-        + f"The ensemble then loses **{row['validation_loss']:.2%}** on validation data and "
-        f"**{row['test_loss']:.2%}** on test data."
+        + f"The ensemble's {_scores(chosen, step)}."
     )
     show_charts({"steps": charts.steps_chart(chosen, step), "gap": charts.gap_chart(chosen, step)})
     _members(chosen, step)
@@ -204,18 +239,21 @@ def _variants(chosen: Ensemble) -> None:
     results, sample, measure = chosen.results, chosen.sample, chosen.measure
     if _waiting(results):
         return
+    if chosen.selection.variant.bags or chosen.selection.legal is not None:
+        st.caption("These are the paper's variants of SLE, with no bagging and no limit on transitions.")
     with _progress("Selecting an ensemble for each variant") as progress:
         variants = ablation.variants(results, sample, measure, progress)
-    if _unsettled(chosen):
+    if unsettled(chosen):
         st.markdown(f"Four two-way decisions make 16 variants. {no_verdict(results)}")
     else:
         _offer_the_best(chosen, variants)
     show_charts({"decisions": charts.decisions_chart(chosen), "variants": charts.variants_chart(chosen)})
     if len(results.samples) == 1 or st.toggle("Average over every fold, at every size", key="sle-every"):
         with _progress("Selecting on every sample") as progress:
-            show(decisions_table(ablation.decision_means(results, measure, progress)), "means")
-    named = variants.rename(columns=lambda name: _COLUMNS.get(name, name.capitalize()))
-    show_table(named, "Every variant", "every-variant", percent=_LOSSES, height="content")
+            show(decisions_table(ablation.decision_means(results, measure, progress), measure), "means")
+    losses, shown = _losses(chosen), measure_named(measure).shown_table(variants)
+    named = shown.rename(columns=lambda name: losses.get(name, name.capitalize()))
+    show_table(named, "Every variant", "every-variant", percent=list(losses.values()), height="content")
 
 
 def _offer_the_best(chosen: Ensemble, variants: pd.DataFrame) -> None:
@@ -240,13 +278,14 @@ def _without(chosen: Ensemble) -> None:
         st.info("The pool has one learner. Add another above to see what each one adds.")
         return
     show_chart(charts.leave_one_out_chart(chosen), "without")
-    names = {**_COLUMNS, "learner": "Without", "difference": "Rise"}
-    names |= {} if _unsettled(chosen) else {"distinguishable": "Distinguishable"}
+    losses = _losses(chosen)
+    names = {"learner": "Without", **losses, "difference": "Change"}
+    names |= {} if unsettled(chosen) else {"distinguishable": "Distinguishable"}
     show_table(
-        titled(without, names),
-        "SLE without each learner",
+        titled(measure_named(chosen.measure).shown_table(without), names),
+        f"{chosen.title} without each learner",
         "without-table",
-        percent=[*_LOSSES, "Rise"],
-        caption=f"With every learner, SLE loses {chosen.selection.loss:.2%} on validation data and "
-        f"{chosen.loss():.2%} on test data. A change is distinguishable where its line leaves out zero.",
+        percent=[*losses.values(), "Change"],
+        caption=f"With every learner, its {_scores(chosen)}. A change is distinguishable where its line "
+        "leaves out zero.",
     )
