@@ -79,6 +79,8 @@ if TYPE_CHECKING:
     ensemble_steps = _ensemble.steps_chart
     ensemble_gap = _ensemble.gap_chart
     ensemble_votes = _ensemble.lattice_chart
+    ensemble_overlap = _ensemble.overlap_chart
+    ensemble_mends = _ensemble.mends_chart
     ensemble_variants = _ensemble.variants_chart
     ensemble_decisions = _ensemble.decisions_chart
     leave_one_out = _ensemble.leave_one_out_chart
