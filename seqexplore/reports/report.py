@@ -4,6 +4,7 @@ import base64
 import html
 import io
 import os
+import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from pathlib import Path
 
 from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.charts.toolkit.export import FONT
-from seqexplore.core.errors import InputError
+from seqexplore.core.errors import DrawingError, InputError
 from seqexplore.core.files import file_stem, write_file
 from seqexplore.engine.results import Results
 from seqexplore.reports import tables
@@ -98,7 +99,7 @@ class Report:
         -------
         bytes
             A zip of the page, each chart as SVG, PDF and CSV, each table as CSV, Markdown and LaTeX, the
-            captions and the methods.
+            captions and the methods. A picture that cannot be drawn is named in `missing.txt`.
         """
         content = io.BytesIO()
         with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -106,14 +107,21 @@ class Report:
             archive.writestr("methods.txt", "".join(f"{each}\n\n" for each in self.paragraphs))
             captions = (f"{label}. {item.heading}. {item.caption}".strip() for label, item in self.numbered())
             archive.writestr("captions.txt", "".join(f"{each}\n\n" for each in captions))
+            missing = []
             for label, item in self.numbered():
                 stem = file_stem(f"{label} {item.title}")
-                if isinstance(item, Chart):
-                    files = {each: item.export(each, size, titled=False) for each in ("svg", "pdf", "csv")}
-                else:
-                    files = {each: item.export(each) for each in tables.FORMATS}
-                for suffix, file in files.items():
-                    archive.writestr(f"{stem}.{suffix}", file)
+                if isinstance(item, Table):
+                    for each in tables.FORMATS:
+                        archive.writestr(f"{stem}.{each}", item.export(each))
+                    continue
+                for each in ("svg", "pdf", "csv"):
+                    try:
+                        archive.writestr(f"{stem}.{each}", item.export(each, size, titled=False))
+                    except DrawingError as error:
+                        _warn(error)
+                        missing.append(f"{stem}.{each}: {error}\n")
+            if missing:
+                archive.writestr("missing.txt", "".join(missing))
         return content.getvalue()
 
     def save(self, path: str | os.PathLike[str], size: str = "page") -> Path:
@@ -158,6 +166,20 @@ class Report:
             yield f"{kind} {counts[kind]}", item
 
 
+def save_among_others(item: Chart | Table, path: Path) -> None:
+    """Save one of a folder's files. If it is a picture that cannot be drawn, warn, and spare the others."""
+    try:
+        item.save(path)
+    except DrawingError as error:
+        path.unlink(missing_ok=True)  # an earlier run's would pass for this one's
+        _warn(error)
+
+
+def _warn(error: DrawingError) -> None:
+    # Always from this line, so that Python gives each reason once.
+    warnings.warn(f"Some pictures were left out. {error}", stacklevel=1)
+
+
 def _figure(label: str, item: Chart | Table) -> str:
     title = html.escape(item.title)
     numbers = (
@@ -166,8 +188,12 @@ def _figure(label: str, item: Chart | Table) -> str:
     caption = f"<figcaption><b>{label}. {title}.</b> {html.escape(item.caption)} {numbers}</figcaption>"
     if isinstance(item, Table):
         return f"<figure>{caption}{item.to_html()}</figure>"
-    # Each SVG is an image of its own. Pasted into one page, their ids of gradients and clips would collide.
-    picture = _embedded(item.export("svg", titled=False), "image/svg+xml")
+    try:
+        # Each SVG is an image of its own. In one page, their ids of gradients and clips would collide.
+        picture = _embedded(item.export("svg", titled=False), "image/svg+xml")
+    except DrawingError as error:
+        _warn(error)
+        return f"<figure><p><i>This picture is missing. {html.escape(str(error))}</i></p>{caption}</figure>"
     return f'<figure><img alt="{title}" src="{picture}">{caption}</figure>'
 
 

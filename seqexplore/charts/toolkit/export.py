@@ -1,17 +1,20 @@
 """Vega-Lite specs as files, with no browser and no network."""
 
+import base64
 import html
 import json
 import re
 import textwrap
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import altair as alt
 import vl_convert
 
+from seqexplore.charts.toolkit.converter import convert
 from seqexplore.charts.toolkit.layout import SIZES, Size, VegaLite, fit
-from seqexplore.core.errors import InputError
+from seqexplore.core.errors import DrawingError, InputError
 
 PRINT_PPI = 300
 FONT = "Liberation Sans, Arial, Helvetica, sans-serif"  # the first comes with vl-convert; all share widths
@@ -19,6 +22,7 @@ FONT = "Liberation Sans, Arial, Helvetica, sans-serif"  # the first comes with v
 _VERSION = ".".join(alt.SCHEMA_VERSION.removeprefix("v").split(".")[:2])
 _VEGA_LITE = _VERSION if _VERSION in vl_convert.get_vegalite_versions() else None
 _DIMENSIONS = re.compile(r'width="([\d.]+)" height="([\d.]+)"')
+_TEXT = re.compile(r"<text\b[^>]*(?<!/)>.*?</text>", re.DOTALL)
 _NOT_XML = {code: 0x2400 + code for code in range(32) if chr(code) not in "\t\n\r"}
 _NOT_XML |= dict.fromkeys([*range(0xD800, 0xE000), 0xFFFE, 0xFFFF], 0xFFFD)
 _ESCAPE = re.compile(r"\\(u00[01][0-9a-f]|[bf\\])")
@@ -50,8 +54,8 @@ def to_picture(spec: VegaLite, title: str, size_name: str, format: str) -> bytes
         return measured(1, "in").encode()
     # vl-convert reads a pixel as a point, of which 72 make an inch.
     if format == "pdf":
-        return vl_convert.svg_to_pdf(measured(72))
-    return vl_convert.svg_to_png(measured(72), ppi=PRINT_PPI)
+        return _pdf(measured(72))
+    return convert("svg_to_png", measured(72), ppi=PRINT_PPI)
 
 
 def to_html(spec: VegaLite, title: str, caption: str, size_name: str) -> str:
@@ -69,7 +73,34 @@ def to_html(spec: VegaLite, title: str, caption: str, size_name: str) -> str:
 
 @cache
 def _library() -> str:
-    return vl_convert.javascript_bundle(vl_version=_VEGA_LITE)  # type: ignore[call-arg]
+    return convert("javascript_bundle", vl_version=_VEGA_LITE).decode()
+
+
+def _pdf(svg: str) -> bytes:
+    """A font of bitmaps, as for colour emoji, cannot be embedded. Texts that need one go in as a picture."""
+    try:
+        return convert("svg_to_pdf", svg)
+    except DrawingError:
+        awkward = {text for text in set(_TEXT.findall(svg)) if not text.isascii() and not _embeds(text)}
+        if not awkward:
+            raise
+
+    def replaced(change: Callable[[str], str]) -> str:
+        return _TEXT.sub(lambda found: change(found[0]) if found[0] in awkward else found[0], svg)
+
+    alone = replaced(lambda text: f'<g visibility="visible">{text}</g>')
+    picture = convert("svg_to_png", alone.replace("<svg ", '<svg visibility="hidden" ', 1), ppi=PRINT_PPI)
+    address = f"data:image/png;base64,{base64.b64encode(picture).decode()}"
+    overlay = f'<image width="100%" height="100%" preserveAspectRatio="none" href="{address}"/></svg>'
+    return convert("svg_to_pdf", replaced(lambda _: "").removesuffix("</svg>") + overlay)
+
+
+def _embeds(text: str) -> bool:
+    try:
+        convert("svg_to_pdf", f'<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9">{text}</svg>')
+    except DrawingError:
+        return False
+    return True
 
 
 def _size(name: str) -> Size:
@@ -103,12 +134,12 @@ def _on_paper(fitted: VegaLite, title: str, size: Size) -> VegaLite:
 
 
 def _draw(spec: VegaLite) -> str:
-    svg = vl_convert.vegalite_to_svg(_printable(spec), vl_version=_VEGA_LITE, allowed_base_urls=[])
+    svg = convert("vegalite_to_svg", _printable(spec), vl_version=_VEGA_LITE, allowed_base_urls=[]).decode()
     return svg.replace('="currentColor"', '="#111"')
 
 
 def _printable(value: Any, key: str = "") -> Any:
-    """Replace the characters that XML forbids by signs such as ␁. They would make vl-convert abort Python."""
+    """Replace the characters that XML forbids by signs such as ␁. They would make vl-convert abort."""
     if isinstance(value, dict):
         return {name: _printable(each, name) for name, each in value.items()}
     if isinstance(value, list | tuple):
