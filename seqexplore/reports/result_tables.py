@@ -33,6 +33,8 @@ def leaderboard_table(results: Results, measure: str | None = None) -> Table:
         f"data, which flatters its validation {scale.noun}.": SLE in set(board["learner"]),
         "Bagged selection does so on many bootstraps of that data, and is flattered too.": BAGGED_SELECTION
         in set(board["learner"]),
+        "Outside predictions were not trained here, so they have no time, and no validation figure unless "
+        "they cover that data.": bool(results.outside),
     }
     return Table(
         f"Leaderboard: {scale.title[0].lower()}{scale.title[1:]}",

@@ -25,7 +25,9 @@ def ranking_verdict(results: Results, size: int, measure: str | None = None) -> 
         return pair_verdict(results, samples[0], first, second, measure)
     losses = by_fold(results, measure).pivot(index="sample", columns="learner", values="test_loss")
     differences = (losses[first] - losses[second]).loc[samples]
-    return comparison.fold_verdict(differences, title_of(first), title_of(second))
+    return comparison.fold_verdict(
+        differences, title_of(first), title_of(second), measure or results.spec.measure
+    )
 
 
 def pair_verdict(results: Results, sample: int, first: str, second: str, measure: str | None = None) -> str:

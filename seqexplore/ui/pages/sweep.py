@@ -17,6 +17,7 @@ from seqexplore.experiments.sweeps import cautions, not_converged, varied_parame
 from seqexplore.reports.result_tables import leaderboard_table
 from seqexplore.reports.tables import Table
 from seqexplore.ui import shell
+from seqexplore.ui.session import pins
 from seqexplore.ui.session.running import experiment_page
 from seqexplore.ui.widgets import controls
 from seqexplore.ui.widgets.grids import sweep_spec
@@ -90,6 +91,8 @@ def _curves(results: Results, measure: str) -> None:
 
 
 def _leaderboard(results: Results, measure: str) -> None:
+    results = results.with_bagged_selection()
+    pins.about_to_draw(results)
     show(_built(charts.leaderboard_chart, results, measure), "leaderboard")
     show(_built(leaderboard_table, results, measure), "leaderboard-table")
     model_download(results, measure)
@@ -115,7 +118,11 @@ def _pairs(results: Results, measure: str) -> None:
         y = controls.select("Up", [n for n in varied[learner] if n != x], f"{learner}.y", format_func=title)
         part = controls.select("Data", PARTS, "part", "validation", format_func=str.capitalize)
     surface = partial(surface_chart, results, learner, x, y, measure, part=part)
-    show_charts({f"surface-{exact}": surface(exact=exact) for exact in (False, True)})
+    drawn = {f"surface-{exact}": surface(exact=exact) for exact in (False, True)}
+    # Values that are no numbers, such as true and false, have no contours: the heatmap would come twice.
+    if drawn["surface-False"].spec == drawn["surface-True"].spec:
+        del drawn["surface-False"]
+    show_charts(drawn)
 
 
 def _one_fit(results: Results, measure: str) -> None:
