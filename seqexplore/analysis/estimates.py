@@ -47,10 +47,16 @@ class Estimate:
 
     @classmethod
     def mean(cls, estimates: Iterable["Estimate"]) -> "Estimate":
-        first, *others = estimates
-        total = sum(others, first)
-        weights = np.mean([each.weights for each in (first, *others)], axis=0)
-        return replace(total * (1 / (1 + len(others))), weights=weights)
+        """Each one's shifts are from its own value, so its units also get that value's gap from the mean.
+
+        Where a fold tests a single group, that gap is all that the group's result tells.
+        """
+        given = list(estimates)
+        mean = sum(given[1:], given[0]) * (1 / len(given))
+        weights = np.mean([each.weights for each in given], axis=0)
+        gaps = np.mean([(each.value - mean.value) * each.weights for each in given], axis=0)
+        shifts = mean.shifts + np.pad(gaps, (0, len(mean.shifts) - len(gaps)))
+        return replace(mean, shifts=shifts, weights=weights)
 
     def placed(self, places: Array, size: int) -> "Estimate":
         """The same over `size` units, of which its own are at `places`: to pair different test sets."""

@@ -1,6 +1,7 @@
 """Sentences against the numbers beside them, at odd settings."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ import pytest
 import seqexplore as sx
 from seqexplore.charts.sequences import LabelledSequence
 from seqexplore.experiments.inspection_trials import typed_example, unseen_hint
+from seqexplore.experiments.leaderboard import by_fold
 from seqexplore.experiments.sweeps import cautions
 from seqexplore.reports.methods import methods_paragraph
 from seqexplore.reports.verdicts import ensemble_verdict, pair_verdict, ranking_verdict
@@ -61,6 +63,18 @@ def test_groups_left_out_are_tested_together():
     assert "over 8 groups" in pair_verdict(results, 0, "hmm", "baseline")
     assert "Each of 8 groups in turn" in methods_paragraph(results)
     assert "whole groups as their unit" in methods_paragraph(results)
+
+
+def test_groups_left_out_are_tested_on_each_one_s_own_difference():
+    results = swept(0.3, groups=8, method="leave-one-group-out")
+    losses = by_fold(results).pivot(index="sample", columns="learner", values="test_loss")
+    signs = np.array(list(product([1, -1], repeat=8)))
+    pairs = sx.differences(results)
+    for pair in pairs.itertuples():
+        each = (losses[pair.first] - losses[pair.second]).to_numpy()
+        assert pair.p_value == np.mean(np.abs(signs @ each) >= abs(each.sum()) - 1e-9)
+        assert pair.low < pair.high or not each.any()
+    assert not pairs["distinguishable"].all()
 
 
 def test_too_few_test_groups_give_no_interval_and_say_so():
