@@ -61,7 +61,7 @@ class Suffixes:
         """How each kind of evidence changes the word's scores. Together they are its `scores`."""
         steps = np.diff(np.log([self.prior, *(guess[0] for guess in self._guesses([word]))]), axis=0)
         levels = zip(_endings([word]), self._by_ending, strict=True)
-        seen = [keys[0] for keys, tally in levels if tally.of(keys).any()]
+        seen = [key for [key], tally in levels if key and tally.of([key]).any()]
         kind, ending = seen[-1] if seen else (_kind(word), "")
         own, any_case = self._by_word.of([word]).sum(), self._by_lower_case.of([word.lower()]).sum()
         names = [
