@@ -200,7 +200,9 @@ def span_scores(truth: Truth, predicted: Array, grouping: Grouping | None = None
     groups, counted = group_of(spans), {"entities": group_of(true), "predicted": group_of(found)}
     counted |= {column_of(name): groups[outcomes == place] for place, name in enumerate(OUTCOMES)}
     counts = pd.DataFrame({name: np.bincount(each, minlength=len(titles)) for name, each in counted.items()})
-    each_group = counts.set_axis(list(titles)).loc[lambda rows: rows.any(axis=1) & (len(titles) > 1)]
+    each_group = counts.set_axis(list(titles))
+    if grouping is None:  # only the types that occur here, and none where spans have no type
+        each_group = each_group[each_group.any(axis=1) & (len(titles) > 1)]
     rows = pd.concat([counts.sum().to_frame(ALL_ENTITIES).T, each_group])
     return rows.assign(
         precision=rows["right"] / rows["predicted"],

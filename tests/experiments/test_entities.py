@@ -104,7 +104,7 @@ def test_each_entity_is_listed_with_what_became_of_it(results):
     ("by", "counts"),
     [
         ("type", {"LOC": [1, 1, 0], "ORG": [0, 1, 0], "PER": [3, 2, 1]}),
-        ("length", {"1 item": [3, 4, 1], "2 items": [1, 0, 0]}),
+        ("length", {"1 item": [3, 4, 1], "2 items": [1, 0, 0], "3 items": [0, 0, 0], "4 or more": [0, 0, 0]}),
         ("seen", {"Seen in training": [2, 1, 1], "New": [2, 3, 0]}),
     ],
 )
