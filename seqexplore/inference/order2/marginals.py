@@ -19,7 +19,7 @@ from seqexplore.core import limits
 from seqexplore.core.arrays import Array
 from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.jit.decorator import compiled
-from seqexplore.core.jit.lanes import LANES, aligned_zeros, exp, load, maximum, splat, store
+from seqexplore.core.jit.lanes import LANES, aligned_zeros, exp, largest, load, maximum, splat, store
 from seqexplore.inference.order2.logarithms import with_logarithms
 from seqexplore.inference.triples import Triples
 
@@ -31,6 +31,7 @@ _FORBIDDEN = -1e34  # stands for −∞, which cannot be subtracted from itself
 # As at order 1, floors keep clear of the slow denormal numbers, and what they add is measured.
 _TINY, _LEAST, _FLOOR = 2e-38, 1e-30, -80.0
 _NEGLIGIBLE = 1e-7
+_SAFE = 1e-7  # beside a sum this large, the floors have room to spare
 
 
 class Posterior(NamedTuple):
@@ -41,10 +42,16 @@ class Posterior(NamedTuple):
     redone: int  # how many sequences needed logarithms
 
 
+class _Links(NamedTuple):
+    logs: Array  # (K + 2, K)
+    tops: Array  # (K,): the largest transition into each label
+    factors: Array  # (K, K): at [k, j], exp(logs[j, k] − tops[k])
+
+
 class _Graph(NamedTuple):
     """The states of label k are `starts[k]:starts[k + 1]`, with its rest first."""
 
-    links: Array  # (K + 2, K)
+    links: _Links
     starts: Array
     states: Array  # (K, K + 1): at [k, j], the state of the pair (j, k)
     backoffs: Array  # for each state, exp(back-off)
@@ -59,8 +66,7 @@ class _Trellis(NamedTuple):
 
     shares: Array  # a row for each state
     log_alpha: Array  # the others have a row for each label
-    tops: Array  # maxⱼ (log αₜ₋₁(j) + links[j, k])
-    inverses: Array  # 1 / Σⱼ exp(log αₜ₋₁(j) + links[j, k] − top) m(j, k)
+    inverses: Array  # 1 / Σⱼ linked[j] m(j, k)
 
 
 def forward_backward(
@@ -94,7 +100,7 @@ def forward_backward(
 
 def bytes_needed(n_labels: int, n_states: int, longest: int) -> int:
     """The memory of the trellis, and of the sums for each pair."""
-    return 4 * LANES * (longest * (n_states + 3 * n_labels) + n_labels**2)
+    return 4 * LANES * (longest * (n_states + 2 * n_labels) + n_labels**2)
 
 
 def _graph(links: Array, triples: Triples) -> tuple[_Graph, Array]:
@@ -117,15 +123,17 @@ def _graph(links: Array, triples: Triples) -> tuple[_Graph, Array]:
     of_state = np.ones(n_states, np.float32)
     of_state[states] = backoffs[triples.rows.T]
     order = np.argsort(targets, kind="stable")
+    logs = np.maximum(links, np.float32(_FORBIDDEN), order="C")
+    tops = logs[:-2].max(axis=0)
     graph = _Graph(
-        np.maximum(links, np.float32(_FORBIDDEN), order="C"),
+        _Links(logs, tops, np.exp(np.maximum(logs[:-2] - tops, np.float32(_FLOOR))).T.copy()),
         np.append(numbers[:, 0], n_states),
         np.ascontiguousarray(states),
         of_state,
         np.searchsorted(targets[order], np.arange(n_states + 1)),
         states[second, first][order].astype(np.int32),
         (np.exp(weights[row, third]) - backoffs[row])[order],
-        float(n_labels * (np.exp(_FLOOR + float(weights.max())) + 2 * _TINY)),
+        float(n_labels * (3 * np.exp(_FLOOR + float(weights.max())) + 2 * _TINY)),
     )
     return graph, (row * triples.weights.shape[1] + third)[order]
 
@@ -146,7 +154,7 @@ def _in_lanes(
     starts, lengths = offsets[sequences], np.diff(offsets)[sequences]
     n_labels, n_states, longest = len(graph.states), len(graph.backoffs), int(lengths[0])
     limits.check_memory("Order 2 on a sequence this long", bytes_needed(n_labels, n_states, longest))
-    trellis = _Trellis(*(aligned_zeros(longest * rows, LANES) for rows in (n_states, *[n_labels] * 3)))
+    trellis = _Trellis(*(aligned_zeros(longest * rows, LANES) for rows in (n_states, n_labels, n_labels)))
     pairs, corrections = aligned_zeros(n_labels**2, LANES), aligned_zeros(len(graph.gains), LANES)
     pairs[:] = corrections[:] = _TINY
     for first in range(0, len(sequences), LANES):
@@ -161,21 +169,45 @@ def _in_lanes(
 
 
 @compiled(inline=True)
-def _linked(log_alpha: Array, row: int, link: float, top: Any) -> Any:
-    return exp(maximum(load(log_alpha, row, 0) + splat(link) - top, splat(_FLOOR)))
+def _exponentiate(log_alpha: Array, first_row: int, alpha: Array) -> None:
+    for label in range(len(alpha)):
+        store(alpha, label, 0, exp(maximum(load(log_alpha, first_row + label, 0), splat(_FLOOR))))
+
+
+@compiled(inline=True)
+def _link(links: _Links, label: int, log_alpha: Array, first_row: int, alpha: Array, linked: Array) -> Any:
+    """linked[j] = α(j) exp(links[j, label] − top), with a `top` that keeps the sum from being tiny.
+
+    Returns `top`. Usually the largest link will do, and then no exponential is needed.
+    """
+    (logs, tops, factors), sums = links, splat(0.0)
+    for previous in range(len(alpha)):
+        term = load(alpha, previous, 0) * splat(factors[label, previous]) + splat(np.exp(_FLOOR))
+        store(linked, previous, 0, term)
+        sums += term
+    if largest(splat(_SAFE) - sums) < 0:
+        return splat(tops[label])
+    top = splat(-np.inf)
+    for previous in range(len(alpha)):
+        top = maximum(top, load(log_alpha, first_row + previous, 0) + splat(logs[previous, label]))
+    for previous in range(len(alpha)):
+        lowered = load(log_alpha, first_row + previous, 0) + splat(logs[previous, label]) - top
+        store(linked, previous, 0, exp(maximum(lowered, splat(_FLOOR))))
+    return top
 
 
 @compiled
 def _forward(scores: Array, graph: _Graph, group: tuple[Array, Array], trellis: _Trellis) -> Array:
     """Fill the trellis, and return each lane's log partition. A lane's last α includes the end links."""
     links, starts, states, backoffs, arrivals, sources, gains, _ = graph
-    (firsts, lengths), (shares, log_alpha, tops, inverses) = group, trellis
+    (firsts, lengths), (shares, log_alpha, inverses) = group, trellis
     n_labels, n_states = len(states), len(backoffs)
-    log_partitions, plain = np.zeros(len(lengths)), np.empty((n_labels, LANES), np.float32)
+    log_partitions, room = np.zeros(len(lengths)), np.empty((3, n_labels, LANES), np.float32)
+    plain, alpha, linked = room[0], room[1], room[2]
     shares[:n_states] = 0
     for label in range(n_labels):
         shares[states[label, n_labels]] = 1
-        log_alpha[label] = links[n_labels, label]
+        log_alpha[label] = links.logs[n_labels, label]
     for t in range(lengths[0]):
         now, before = t * n_states, (t - 1) * n_states
         here, earlier = t * n_labels, (t - 1) * n_labels
@@ -184,39 +216,39 @@ def _forward(scores: Array, graph: _Graph, group: tuple[Array, Array], trellis: 
             for state in range(starts[label], starts[label + 1]):
                 sums += splat(backoffs[state]) * load(shares, before + state, 0)
             store(plain, label, 0, sums)
+        if t:
+            _exponentiate(log_alpha, earlier, alpha)
         for label in range(n_labels if t else 0):
-            top, rest, arriving = splat(-np.inf), splat(_TINY), splat(0.0)
+            store(log_alpha, here + label, 0, _link(links, label, log_alpha, earlier, alpha, linked))
+            rest, arriving = splat(_TINY), splat(0.0)
             for previous in range(n_labels):
-                top = maximum(top, load(log_alpha, earlier + previous, 0) + splat(links[previous, label]))
-            for previous in range(n_labels):
-                linked = _linked(log_alpha, earlier + previous, links[previous, label], top)
                 state, m = states[label, previous], load(plain, previous, 0)
                 if state == starts[label]:
-                    rest += linked * m
+                    rest += load(linked, previous, 0) * m
                     continue
                 for each in range(np.uint64(arrivals[state]), np.uint64(arrivals[state + 1])):
                     m += splat(gains[each]) * load(shares, before + sources[each], 0)
-                reached = linked * m + splat(_TINY)
+                reached = load(linked, previous, 0) * m + splat(_TINY)
                 store(shares, now + state, 0, reached)
                 arriving += reached
             store(shares, now + states[label, n_labels], 0, splat(0.0))  # no sequence starts here
             store(shares, now + starts[label], 0, rest)
             store(inverses, here + label, 0, arriving + rest)
-            store(tops, here + label, 0, top)
             for lane in range(LANES):
-                is_running = lane < len(lengths) and t < lengths[lane]
-                sum_here = inverses[here + label, lane]
-                log_alpha[here + label, lane] = (
-                    tops[here + label, lane] + np.log(sum_here) if is_running else 0
-                )
-                inverses[here + label, lane] = np.float32(1) / sum_here
+                if lane < len(lengths) and t < lengths[lane]:
+                    log_alpha[here + label, lane] += np.log(inverses[here + label, lane])
+                else:
+                    log_alpha[here + label, lane] = 0
+                inverses[here + label, lane] = np.float32(1) / inverses[here + label, lane]
             inverse = load(inverses, here + label, 0)
             for state in range(now + starts[label], now + starts[label + 1]):
                 store(shares, state, 0, load(shares, state, 0) * inverse + splat(_LEAST))
         for lane in range(len(lengths)):
             if t < lengths[lane]:
                 column = log_alpha[here : here + n_labels, lane]
-                log_partitions[lane] += _emit(scores[firsts[lane] + t], links, t == lengths[lane] - 1, column)
+                log_partitions[lane] += _emit(
+                    scores[firsts[lane] + t], links.logs, t == lengths[lane] - 1, column
+                )
     return log_partitions
 
 
@@ -254,12 +286,13 @@ def _backward(
     `worth` is a state's probability over its share. So raising a share by δ adds δ times its worth.
     """
     links, starts, states, backoffs, arrivals, sources, gains, slack = graph
-    (firsts, lengths), (shares, log_alpha, tops, inverses) = group, trellis
+    (firsts, lengths), (shares, log_alpha, inverses) = group, trellis
     n_labels, n_states = len(states), len(backoffs)
     worth, handed = np.zeros((n_states, LANES), np.float32), np.full((n_states, LANES), _TINY, np.float32)
     # For each label: what is handed to all of its states, and its probability. Then one row for the counts.
     plain, chances = np.zeros((n_labels, LANES), np.float32), np.zeros((n_labels + 1, LANES), np.float32)
-    plain_m = np.empty((n_labels, LANES), np.float32)
+    room = np.empty((3, n_labels, LANES), np.float32)
+    plain_m, alpha, linked = room[0], room[1], room[2]
     chances[n_labels, : len(counts)] = counts
     count, doubts, tiny = load(chances, n_labels, 0), splat(0.0), splat(_TINY)
     for t in range(lengths[0] - 1, -1, -1):
@@ -289,12 +322,14 @@ def _backward(
         for lane in range(len(lengths)):
             for label in range(n_labels if t < lengths[lane] else 0):
                 marginals[firsts[lane] + t, label] = chances[label, lane]
+        if t:
+            _exponentiate(log_alpha, earlier, alpha)
         for label in range(n_labels if t else 0):
-            top, inverse = load(tops, here + label, 0), load(inverses, here + label, 0)
+            _link(links, label, log_alpha, earlier, alpha, linked)
+            inverse = load(inverses, here + label, 0)
             for previous in range(n_labels):
                 state, pair = states[label, previous], label * n_labels + previous
-                linked = _linked(log_alpha, earlier + previous, links[previous, label], top)
-                onward = (load(worth, state, 0) * inverse + tiny) * linked + splat(_LEAST)
+                onward = (load(worth, state, 0) * inverse + tiny) * load(linked, previous, 0) + splat(_LEAST)
                 store(plain, previous, 0, load(plain, previous, 0) + onward)
                 counted, m = onward * count, load(plain_m, previous, 0)
                 for each in range(np.uint64(arrivals[state]), np.uint64(arrivals[state + 1])):

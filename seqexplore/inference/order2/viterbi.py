@@ -16,7 +16,7 @@ from seqexplore.core.jit.lanes import LANES, aligned_zeros, keep, largest, load,
 from seqexplore.inference.triples import Triples
 
 _LOWEST = -3e38  # stands for −∞ where that would be subtracted from itself
-_KEPT = np.dtype([("first", np.int16), ("second", np.int16), ("score", np.float32)])
+_KEPT = np.dtype([("first", np.uint16), ("second", np.uint16), ("score", np.float32)])
 
 
 class Bounds(NamedTuple):
@@ -54,20 +54,35 @@ def _find_bounds(triples: Triples, bounds: Bounds) -> None:
 @compiled(exact=True)
 def viterbi(scores: Array, links: Array, triples: Triples, bounds: Bounds, path: Array) -> None:
     """Write the best labels to `path` (int32, as long as the sequence). Ties go to the lowest label."""
+    n_labels, room = len(links) - 2, 16 * len(path) + len(links)
+    tables = np.empty((3, n_labels + 3, links.shape[1]), np.float32)
+    labels, starts = np.empty((2, n_labels), np.uint32), np.zeros(len(path) + 1, np.int64)
+    kept = np.empty(room, _KEPT)
+    while not _forward(scores, links, triples, bounds, (tables, labels, kept, starts), path):
+        kept = np.empty(4 * len(kept), _KEPT)
+    _trace_back(kept, starts, triples, path)
+
+
+@compiled(exact=True, allocates=False)
+def _forward(
+    scores: Array, links: Array, triples: Triples, bounds: Bounds, scratch: tuple[Array, ...], path: Array
+) -> bool:
+    """List item t's pairs in `kept[starts[t]:starts[t + 1]]`, or return False if there is no room for them.
+
+    `path` gets each item's leading label, which at the last item is the answer.
+    """
     length, n_labels, width = len(path), len(links) - 2, links.shape[1]
+    tables, labels, kept, starts = scratch
     # δ before the item's own score, and the same for the next item. Only the `live` rows count.
-    pairs, later = np.empty((n_labels + 1, width), np.float32), np.empty((n_labels + 1, width), np.float32)
-    live, later_live, n_live = np.full(n_labels, n_labels), np.empty(n_labels, np.int64), 1
+    pairs, later, live, later_live = tables[0], tables[1], labels[0], labels[1]
+    live[0], n_live = n_labels, 1
     # For each label: its best δ, the score that it is sure of after one more triple, and both for the next.
-    tops = np.empty((4, width), np.float32)
-    kept, starts = np.empty(8 * length, _KEPT), np.zeros(length + 1, np.int64)
+    tops = tables[2]
     for lane in range(0, width, LANES):
         store(pairs, n_labels, lane, load(links, n_labels, lane))
         store(tops, 2, lane, load(links, n_labels, lane))
         store(tops, 3, lane, load(links, n_labels, lane) + load(bounds.worst, n_labels, lane))
     for t in range(length):
-        if starts[t] + n_live * n_labels > len(kept):
-            kept = np.concatenate((kept, np.empty(len(kept) + n_live * n_labels, _KEPT)))
         for lane in range(0, width, LANES):
             ending = load(links, n_labels + 1, lane) if t == length - 1 else splat(0.0)
             store(tops, 0, lane, load(tops, 2, lane) + load(scores, t, lane) + ending)
@@ -96,6 +111,8 @@ def viterbi(scores: Array, links: Array, triples: Triples, bounds: Bounds, path:
                 n_later += 1
                 if label == leader:
                     continue
+            if n_kept + n_live > len(kept):
+                return False
             first_kept, sure, is_reached = n_kept, tops[1, label], False
             for place in range(n_live):
                 first = live[place]
@@ -117,10 +134,10 @@ def viterbi(scores: Array, links: Array, triples: Triples, bounds: Bounds, path:
                 store(tops, 3, lane, maximum(best + load(bounds.worst, label, lane), load(tops, 3, lane)))
         starts[t + 1] = n_kept
         pairs, later, live, later_live, n_live = later, pairs, later_live, live, n_later
-    _trace_back(kept, starts, triples, path)
+    return True
 
 
-@compiled(exact=True)
+@compiled(exact=True, allocates=False)
 def _trace_back(kept: Array, starts: Array, triples: Triples, path: Array) -> None:
     """Given the last label, find each earlier one among the pairs that were kept."""
     for t in range(len(path) - 1, 0, -1):

@@ -111,7 +111,7 @@ class _Learning(NamedTuple):
         return cls(zeros._replace(weights=current), lagged, Bounds.of(zeros))
 
 
-@compiled
+@compiled(allocates=False)
 def _move_triples(learning: _Learning, towards: Array, away: Array, step: float, visits: int) -> None:
     """Add `step` to the triples of one path and take it from another's, if they have a weight."""
     (rows, seen, weights), lagged, bounds = learning
