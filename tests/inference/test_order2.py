@@ -98,6 +98,15 @@ def test_sequences_of_a_batch_do_not_touch_and_count_as_told(size, some_redone):
     np.testing.assert_allclose(found.triples, np.tensordot(counts, apart[3], 1) * triples.seen, atol=1e-3)
 
 
+def test_viterbi_finds_room_when_no_pair_can_be_dropped():
+    # Every pair has a large triple, but only into the last label, which no item can take.
+    scores, links = chain(0, 300, 12)
+    scores[:, -1] = -np.inf
+    scores, links, offsets = pad_labels(scores), pad_labels(links), offsets_of([300])
+    triples = Triples.of(np.array(list(product(range(12), range(12), [11]))), 50, 12)
+    assert (best_paths(scores, links, triples, offsets) == viterbi.best_paths(scores, links, offsets)).all()
+
+
 def test_a_triple_that_undoes_its_back_off_cancels_no_digits():
     # The first two labels are nearly sure, and every way on from them but one is all but ruled out.
     scores, links = pad_labels(np.array([[20, 0], [20, 0], [22, 0]])), pad_labels(np.zeros((4, 2)))

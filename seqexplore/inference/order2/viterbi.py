@@ -6,16 +6,18 @@ Two pairs that end in the same label differ afterwards by one triple only. So a 
 best triple would leave it behind another pair's worst. That loses no best path, and few pairs remain.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from seqexplore.core.arrays import Array
 from seqexplore.core.jit.decorator import compiled
-from seqexplore.core.jit.lanes import LANES, aligned_zeros, keep, largest, load, maximum, splat, store
+from seqexplore.core.jit.lanes import LANES, aligned_zeros, load, maximum, splat, store
 from seqexplore.inference.triples import Triples
 
 _LOWEST = -3e38  # stands for −∞ where that would be subtracted from itself
+# For each label: its best δ, the δ that it is sure of after one more triple, and both at the next item.
+_BEST, _SURE, _NEXT_BEST, _NEXT_SURE = range(4)
 _KEPT = np.dtype([("first", np.uint16), ("second", np.uint16), ("score", np.float32)])
 
 
@@ -51,90 +53,123 @@ def _find_bounds(triples: Triples, bounds: Bounds) -> None:
                 widen(bounds, first, second, third, weights[rows[first, second], third])
 
 
-@compiled(exact=True)
-def viterbi(scores: Array, links: Array, triples: Triples, bounds: Bounds, path: Array) -> None:
-    """Write the best labels to `path` (int32, as long as the sequence). Ties go to the lowest label."""
-    n_labels, room = len(links) - 2, 16 * len(path) + len(links)
-    tables = np.empty((3, n_labels + 3, links.shape[1]), np.float32)
-    labels, starts = np.empty((2, n_labels), np.uint32), np.zeros(len(path) + 1, np.int64)
-    kept = np.empty(room, _KEPT)
-    while not _forward(scores, links, triples, bounds, (tables, labels, kept, starts), path):
-        kept = np.empty(4 * len(kept), _KEPT)
-    _trace_back(kept, starts, triples, path)
+@compiled
+def scratch_for(links: Array, longest: int) -> tuple[Array, ...]:
+    """Room for `viterbi` to work in, which is nearly always enough for sequences up to this length."""
+    tables, labels = (
+        np.empty((4, len(links) + 1, links.shape[1]), np.float32),
+        np.empty((2, len(links)), np.uint32),
+    )
+    return tables, labels, np.empty(16 * longest + 64 * len(links), _KEPT), np.zeros(longest + 1, np.int64)
+
+
+@compiled
+def enlarged(scratch: tuple[Array, ...]) -> tuple[Array, ...]:
+    return scratch[0], scratch[1], np.empty(4 * len(scratch[2]), _KEPT), scratch[3]
 
 
 @compiled(exact=True, allocates=False)
-def _forward(
+def viterbi(
     scores: Array, links: Array, triples: Triples, bounds: Bounds, scratch: tuple[Array, ...], path: Array
 ) -> bool:
-    """List item t's pairs in `kept[starts[t]:starts[t + 1]]`, or return False if there is no room for them.
+    """Write the best labels to `path` (int32, as long as the sequence). Ties go to the lowest label.
 
-    `path` gets each item's leading label, which at the last item is the answer.
+    Item t's pairs are listed in `kept[starts[t]:starts[t + 1]]`. If there is no room for them it returns
+    False, and has to be called again with the scratch `enlarged`.
     """
     length, n_labels, width = len(path), len(links) - 2, links.shape[1]
     tables, labels, kept, starts = scratch
     # δ before the item's own score, and the same for the next item. Only the `live` rows count.
     pairs, later, live, later_live = tables[0], tables[1], labels[0], labels[1]
     live[0], n_live = n_labels, 1
-    # For each label: its best δ, the score that it is sure of after one more triple, and both for the next.
     tops = tables[2]
+    # At [k, j], the most that the pair (j, k) can add: its link, a triple into it and a triple out of it.
+    hopes, (into, best, worst), (rows, _, weights) = tables[3], bounds, triples
+    for label in range(n_labels):
+        for lane in range(0, width, LANES):
+            store(
+                later,
+                label,
+                lane,
+                load(links, label, lane) + load(into, label, lane) + load(best, label, lane),
+            )
+    for following in range(n_labels):
+        for lane in range(0, width, LANES):
+            store(hopes, following, lane, splat(0.0))
+        for label in range(n_labels):
+            hopes[following, label] = later[label, following]
     for lane in range(0, width, LANES):
         store(pairs, n_labels, lane, load(links, n_labels, lane))
-        store(tops, 2, lane, load(links, n_labels, lane))
-        store(tops, 3, lane, load(links, n_labels, lane) + load(bounds.worst, n_labels, lane))
+        store(tops, _NEXT_BEST, lane, load(links, n_labels, lane))
+        store(tops, _NEXT_SURE, lane, load(links, n_labels, lane) + load(worst, n_labels, lane))
     for t in range(length):
         for lane in range(0, width, LANES):
             ending = load(links, n_labels + 1, lane) if t == length - 1 else splat(0.0)
-            store(tops, 0, lane, load(tops, 2, lane) + load(scores, t, lane) + ending)
-            store(tops, 1, lane, load(tops, 3, lane))
-            store(tops, 2, lane, splat(-np.inf))
-            store(tops, 3, lane, splat(_LOWEST))
+            store(tops, _BEST, lane, load(tops, _NEXT_BEST, lane) + load(scores, t, lane) + ending)
+            store(tops, _SURE, lane, load(tops, _NEXT_SURE, lane))
+            store(tops, _NEXT_BEST, lane, splat(-np.inf))
+            store(tops, _NEXT_SURE, lane, splat(_LOWEST))
         leader, top = 0, np.float32(_LOWEST)
         for label in range(n_labels):
-            if tops[0, label] > top:
-                leader, top = label, tops[0, label]
-        path[t] = leader
+            if tops[_BEST, label] > top:
+                leader, top = label, tops[_BEST, label]
+        path[t] = leader  # at the last item this is the answer; the way back mends the others
 
-        n_kept, n_later = starts[t], 0
-        for turn in range(n_labels + 1 if t < length - 1 else 1):
-            # The leader goes first, so that the others can be measured against it.
-            label = turn - 1 if turn else leader
-            if turn:
-                lead, ahead = splat(tops[0, label] - top), splat(-np.inf)
-                for lane in range(0, width, LANES):
-                    hope = load(links, label, lane) + load(bounds.into, label, lane) + lead
-                    hope = hope + load(bounds.best, label, lane) - load(tops, 3, lane)
-                    ahead = maximum(keep(hope, n_labels - lane, ahead), ahead)
-                if largest(ahead) < 0 and label != leader:
-                    continue
-                later_live[n_later] = label
-                n_later += 1
-                if label == leader:
-                    continue
+        # The leader goes first. Of the other labels, only those follow that could overtake it somewhere.
+        n_kept, n_later, turn = starts[t], 0, -1
+        while turn < n_later:
+            label, first_kept = leader if turn < 0 else np.int64(later_live[turn]), n_kept
+            turn += 1
+            if turn and label == leader:
+                continue
             if n_kept + n_live > len(kept):
                 return False
-            first_kept, sure, is_reached = n_kept, tops[1, label], False
+            column, own = np.uint64(label), scores[t, label] - top  # small sums keep their digits
+            sure, is_open = tops[_SURE, column], True  # of pairs that can only tie, the first is enough
             for place in range(n_live):
-                first = live[place]
-                at_best = pairs[first, label] + bounds.best[first, label]
-                if at_best > sure or (at_best == sure and not is_reached):
-                    is_reached |= pairs[first, label] + bounds.worst[first, label] == sure
-                    pair = kept[n_kept]
-                    pair["first"], pair["second"] = first, label
-                    pair["score"] = pairs[first, label] + scores[t, label] - top  # small sums keep digits
-                    n_kept += 1
-            for lane in range(0, width, LANES):
-                best = splat(-np.inf)
-                for place in range(first_kept, n_kept):
-                    row = triples.rows[kept[place]["first"], label]
-                    best = maximum(best, splat(kept[place]["score"]) + load(triples.weights, row, lane))
-                best = best + load(links, label, lane)
-                store(later, label, lane, best)
-                store(tops, 2, lane, maximum(best, load(tops, 2, lane)))
-                store(tops, 3, lane, maximum(best + load(bounds.worst, label, lane), load(tops, 3, lane)))
+                first, pair = live[place], kept[np.uint64(n_kept)]
+                pair["first"], pair["second"], pair["score"] = first, label, pairs[first, column] + own
+                at_best = pairs[first, column] + best[first, column]
+                n_kept += (at_best > sure) | ((at_best == sure) & is_open)
+                is_open &= pairs[first, column] + worst[first, column] != sure
+            if t == length - 1:
+                break
+            for left in range(0, width, 2 * LANES):  # two vectors at a time, or the last one twice
+                right, low, high = min(left + LANES, width - LANES), splat(-np.inf), splat(-np.inf)
+                for place in range(np.uint64(first_kept), np.uint64(n_kept)):
+                    row, score = rows[kept[place]["first"], column], splat(kept[place]["score"])
+                    low = maximum(low, score + load(weights, row, left))
+                    high = maximum(high, score + load(weights, row, right))
+                _arrive(low + load(links, label, left), label, left, worst, later, tops)
+                _arrive(high + load(links, label, right), label, right, worst, later, tops)
+            if turn == 0:
+                n_later = _contenders(hopes, leader, top, tops, n_labels, later_live)
         starts[t + 1] = n_kept
         pairs, later, live, later_live, n_live = later, pairs, later_live, live, n_later
+    _trace_back(kept, starts, triples, path)
     return True
+
+
+@compiled(inline=True)
+def _arrive(arriving: Any, label: int, lane: int, worst: Array, pairs: Array, tops: Array) -> None:
+    store(pairs, label, lane, arriving)
+    store(tops, _NEXT_BEST, lane, maximum(arriving, load(tops, _NEXT_BEST, lane)))
+    store(tops, _NEXT_SURE, lane, maximum(arriving + load(worst, label, lane), load(tops, _NEXT_SURE, lane)))
+
+
+@compiled(inline=True)
+def _contenders(hopes: Array, leader: int, top: float, tops: Array, n_labels: int, labels: Array) -> int:
+    """List the labels that could equal what the leader is sure of, with some next label. Returns how many."""
+    for lane in range(0, hopes.shape[1], LANES):
+        gain = splat(-np.inf)
+        for following in range(n_labels):
+            gain = maximum(gain, load(hopes, following, lane) - splat(tops[_NEXT_SURE, following]))
+        store(tops, _BEST, lane, load(tops, _BEST, lane) + gain)
+    count = 0
+    for label in range(n_labels):
+        labels[np.uint64(count)] = label
+        count += (tops[_BEST, label] >= top) | (label == leader)
+    return count
 
 
 @compiled(exact=True, allocates=False)
@@ -153,15 +188,17 @@ def _trace_back(kept: Array, starts: Array, triples: Triples, path: Array) -> No
 
 @compiled
 def _viterbi_each(
-    scores: Array, links: Array, triples: Triples, bounds: Bounds, offsets: Array, paths: Array
+    scores: Array, links: Array, triples: Triples, bounds: Bounds, offsets: Array, longest: int, paths: Array
 ) -> None:
+    scratch = scratch_for(links, longest)
     for sequence in range(len(offsets) - 1):
         start, end = offsets[sequence], offsets[sequence + 1]
-        viterbi(scores[start:end], links, triples, bounds, paths[start:end])
+        while not viterbi(scores[start:end], links, triples, bounds, scratch, paths[start:end]):
+            scratch = enlarged(scratch)
 
 
 def best_paths(scores: Array, links: Array, triples: Triples, offsets: Array) -> Array:
     """Viterbi for many sequences, none of them empty."""
     paths = np.empty(len(scores), np.int32)
-    _viterbi_each(scores, links, triples, Bounds.of(triples), offsets, paths)
+    _viterbi_each(scores, links, triples, Bounds.of(triples), offsets, int(np.diff(offsets).max()), paths)
     return paths

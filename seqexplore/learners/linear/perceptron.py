@@ -8,7 +8,7 @@ import numpy as np
 from seqexplore.core.arrays import Array
 from seqexplore.core.jit.decorator import compiled
 from seqexplore.data.inputs import Inputs
-from seqexplore.inference.order2.viterbi import Bounds, widen
+from seqexplore.inference.order2.viterbi import Bounds, enlarged, scratch_for, widen
 from seqexplore.inference.order2.viterbi import viterbi as pair_viterbi
 from seqexplore.inference.triples import Triples
 from seqexplore.inference.viterbi import viterbi
@@ -87,6 +87,8 @@ class AveragedPerceptron(ClassWeighted, Order2Learner):
             mistakes = 0
             for first, last in batches(lengths[order], n_labels, weighted.items.row_size):
                 run = order[first:last]
+                if learning is not None:  # updates only ever widen the bounds, and tight ones are quicker
+                    learning = learning._replace(bounds=Bounds.of(learning.current))
                 mistakes += _visit(
                     weighted, run, visits, self._switches, (current, lagged), learning, scratch
                 )
@@ -142,6 +144,8 @@ def _visit(
     links = current[items.n_features :]
     paths = np.empty(len(scores), np.int32)
     mistakes = 0
+    if learning is not None:
+        room = scratch_for(links, len(scores))
     for number in range(len(sequences)):
         start, end = items.offsets[sequences[number]], items.offsets[sequences[number] + 1]
         truth, path = labels[start:end], paths[: end - start]
@@ -150,7 +154,8 @@ def _visit(
         if learning is None:
             viterbi(scores, links, lattice, path)
         else:
-            pair_viterbi(scores, links, learning.current, learning.bounds, path)
+            while not pair_viterbi(scores, links, learning.current, learning.bounds, room, path):
+                room = enlarged(room)
         wrong = False
         for t in range(end - start):
             wrong |= path[t] != truth[t]
