@@ -78,7 +78,7 @@ LESSON = Lesson(
             "letter's neighbours; for images they add nothing.",
         ),
     },
-    "Which has the lower test loss with the most training data?",
+    "Of the plain HMM and the CRF, which has the lower test loss with the most training data?",
     {"hmm": "The plain HMM", "crf": "The CRF", "neither": "They are within one point"},
     _spec,
     _explain,
