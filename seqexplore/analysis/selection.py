@@ -260,7 +260,7 @@ class _Search:
         self.alone, self.weights, self.size = np.empty(capacity), np.empty(capacity), 0
         self.picks: list[int] = []
         self.offered: set[str] = set()
-        self.times = np.ones(len(truth))  # how often each sequence counts
+        self.times: Array = np.ones(len(truth))  # how often each sequence counts
         self.tallies = [measure.tally(truth, predicted) for predicted in predictions]
         for path, tally in zip(paths, self.tallies, strict=True):
             self.offer(path, round(tally.loss(), _DIGITS))
@@ -272,7 +272,7 @@ class _Search:
         self.hopes.counts += self.heaviest
         self.hopes.scores = np.log(self.hopes.counts)
         sums = np.array([[part.T @ self.times for part in tally] for tally in self.tallies])
-        self.alone = np.round(ratio(sums[:, 0], sums[:, 1]), _DIGITS)
+        self.alone[: self.size] = np.round(ratio(sums[:, 0], sums[:, 1]), _DIGITS)
 
     def has(self, path: Array) -> bool:
         return digest(path[0]) in self.offered

@@ -19,7 +19,7 @@ from seqexplore.engine.plan import plan
 from seqexplore.engine.source import Source
 from seqexplore.engine.trial import Outcome
 from seqexplore.experiments.sle.ablation import decision_means
-from seqexplore.teaching.papers import learner_checks
+from seqexplore.teaching.papers import learner_checks, wider_pools
 from seqexplore.teaching.papers.catalogue import REPRODUCTIONS, reproductions
 from seqexplore.teaching.papers.claims import Judgement
 from seqexplore.teaching.papers.exhibits import claims_table, exhibits
@@ -199,14 +199,24 @@ def test_the_claims_on_learners_follow_the_results():
 def test_the_claims_beyond_the_papers_follow_the_results():
     beyond = shrunk(REPRODUCTIONS["beyond"](), "digits", Protocol(train_sizes=(60,)))
 
+    wider = {name: beyond.specs[name] for name in wider_pools.specs()}
+    wider["ocr-new-words"] = replace(wider["ocr-new-words"], protocol=Protocol("known-and-new", (60,)))
+
     def chances(learner, params, size):
-        # The pools for NETtalk and protein set an input context, and those for OCR do not.
-        if "input_context" in params:
-            return 0.3, 0
         return {"bagged": 0.05, "boosted": 0.3}.get(learner.partition("-")[0], 0.2), 0
 
-    found = verdicts(beyond, planted(beyond, 10, chances))
-    assert found == [FAILS, UNCLEAR, HOLDS, HOLDS, FAILS, FAILS, UNCLEAR]  # 0.7 of items is 0.24 of words
+    runs = planted(beyond, 10, chances)
+    # Where all make the same mistakes no ensemble gains. 0.7 of the items is 0.24 of the words.
+    runs |= planted(replace(beyond, specs=wider), 11, lambda *_: (0.3, 0))
+    found = verdicts(beyond, runs)
+    assert found[:9] == [FAILS, *[HOLDS] * 4, FAILS, FAILS, FAILS, HOLDS]
+    assert found[9:] == [HOLDS, FAILS, FAILS, UNCLEAR]
+    on_order_2 = beyond.table(runs)["measured"][:2]
+    assert on_order_2.str.contains(r"but (29|30)\.\d% on words that training never saw").all()
+
+    # Where each errs at random, a vote mends nearly everything.
+    runs = planted(replace(beyond, specs=wider), 12, lambda *_: (0, 0.05))
+    assert [claim.finding(runs).verdict for claim in wider_pools.claims()] == [HOLDS] * 9
 
 
 def test_a_lead_must_keep_its_sign_across_folds_and_words_count_once():

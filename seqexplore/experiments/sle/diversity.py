@@ -24,8 +24,8 @@ class Mends(NamedTuple):
 def mends(chosen: Ensemble) -> Mends:
     wrong = _wrong(chosen, chosen.best_single)
     right = np.array([~_wrong(chosen, trial)[wrong] for trial in chosen.pool])
-    known = (int(each.any(axis=0).sum()) for each in (right, right[chosen.selection.models()]))
-    return Mends(int(wrong.sum()), *known, *_changes(wrong, _wrong(chosen, chosen)))
+    by_pool, by_members = (int(each.any(axis=0).sum()) for each in (right, right[chosen.selection.models()]))
+    return Mends(int(wrong.sum()), by_pool, by_members, *_changes(wrong, _wrong(chosen, chosen)))
 
 
 def mends_by_learner(chosen: Ensemble) -> pd.DataFrame:
@@ -59,7 +59,7 @@ def _representatives(chosen: Ensemble) -> dict[str, Trial]:
     """The best single model, and each other learner's most voted one; without votes, its best."""
     losses = [chosen.results.loss(trial, "validation", chosen.measure) for trial in chosen.pool]
     found = {chosen.best_single.learner: chosen.best_single}
-    for place in np.lexsort((losses, -chosen.selection.counts())):
+    for place in np.lexsort((np.array(losses), -chosen.selection.counts())):
         found.setdefault(chosen.pool[place].learner, chosen.pool[place])
     return found
 

@@ -13,6 +13,7 @@ from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.engine.provisional import mark
 from seqexplore.engine.results import Results
 from seqexplore.experiments.bias_variance import OUTPUT_CONTEXT, axes
+from seqexplore.experiments.context.word_list import known_and_new
 from seqexplore.experiments.sle.ablation import decision_means
 from seqexplore.experiments.sweeps import varied_parameters
 from seqexplore.reports.result_tables import decisions_table, leaderboard_table, size_table
@@ -153,11 +154,24 @@ def _bias_variance(runs: Runs) -> _Contents:
     }
 
 
+def _with_both_ensembles(results: Results, measure: str | None = None) -> Chart:
+    return comparison.ranking_chart(results.with_bagged_selection(), measure=measure)
+
+
+def _known_and_new_table(results: Results) -> Table:
+    losses = known_and_new(results)
+    columns = {"Known words": losses["known"], "New words": losses["new"]}
+    frame = pd.DataFrame({"Learner": losses["learner"].map(name_of), **columns})
+    return Table("Average loss at order 2, on words that training did and did not see", frame, tuple(columns))
+
+
 def _beyond(runs: Runs) -> _Contents:
     return {
-        "NETtalk letters": ("nettalk", comparison.ranking_chart),
-        "NETtalk words": ("nettalk", partial(comparison.ranking_chart, measure="sequence_error")),
-        "Protein": ("protein", comparison.ranking_chart),
+        "Parts of speech": ("pos", _with_both_ensembles),
+        "NETtalk letters": ("nettalk", _with_both_ensembles),
+        "NETtalk words": ("nettalk", partial(_with_both_ensembles, measure="sequence_error")),
+        "Protein": ("protein", _with_both_ensembles),
+        "OCR at order 2": ("ocr-new-words", _known_and_new_table),
         "OCR, bagged and boosted": ("committees", comparison.ranking_chart),
     }
 
