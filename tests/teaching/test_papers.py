@@ -18,6 +18,7 @@ from seqexplore.engine import queue
 from seqexplore.engine.plan import plan
 from seqexplore.engine.source import Source
 from seqexplore.engine.trial import Outcome
+from seqexplore.experiments.context.word_list import known_and_new
 from seqexplore.experiments.sle.ablation import decision_means
 from seqexplore.teaching.papers import learner_checks, wider_pools
 from seqexplore.teaching.papers.catalogue import REPRODUCTIONS, reproductions
@@ -211,8 +212,9 @@ def test_the_claims_beyond_the_papers_follow_the_results():
     found = verdicts(beyond, runs)
     assert found[:9] == [FAILS, *[HOLDS] * 4, FAILS, FAILS, FAILS, HOLDS]
     assert found[9:] == [HOLDS, FAILS, FAILS, UNCLEAR]
-    on_order_2 = beyond.table(runs)["measured"][:2]
-    assert on_order_2.str.contains(r"but (29|30)\.\d% on words that training never saw").all()
+    new = known_and_new(runs["ocr-new-words"])["new"][0]
+    for measured in beyond.table(runs)["measured"][:2]:
+        assert f"but {new:.1%} on words that training never saw" in measured
 
     # Where each errs at random, a vote mends nearly everything.
     runs = planted(replace(beyond, specs=wider), 12, lambda *_: (0, 0.05))

@@ -15,7 +15,7 @@ from seqexplore.engine.provisional import mark
 from seqexplore.engine.runner import run
 from seqexplore.experiments.context.windows import best_windows
 from seqexplore.reports.outputs import summary_file
-from seqexplore.reports.report import Report
+from seqexplore.reports.report import Report, save_among_others
 from seqexplore.reports.tables import Table
 from seqexplore.teaching.papers.catalogue import reproductions
 from seqexplore.teaching.papers.claims import HOW_VERDICTS_ARE_REACHED, Reproduction, Runs
@@ -110,7 +110,7 @@ def write_reproduction(reproduction: Reproduction, runs: Runs, folder: Path) -> 
     items = {label: draw() for label, draw in exhibits(reproduction, runs).items()}
     for label, item in items.items():
         for suffix in ("svg", "png", "csv") if isinstance(item, Chart) else ("md", "tex", "csv"):
-            item.save(folder / "figures" / f"{file_stem(label)}.{suffix}")
+            save_among_others(item, folder / "figures" / f"{file_stem(label)}.{suffix}")
     methods = [f"{reproduction.paper}.", HOW_VERDICTS_ARE_REACHED, *runs.values()]
     report = Report(reproduction.title, [claims, *items.values()], methods)  # type: ignore[arg-type]
     report.save(folder / "report.html")
