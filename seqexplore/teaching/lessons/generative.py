@@ -25,11 +25,10 @@ def _spec(data: str, features: str) -> Spec:
     return Spec(data, protocol, {**grids, "crf": {"sigma": [1, 4], **same}})
 
 
-def _with_suffixes(last: pd.Series) -> str:
+def _with_suffixes(loss: float | None, last: pd.Series) -> str:
     """The HMM with suffixes against the other two, where it ran."""
-    if "suffix-hmm" not in last:
+    if loss is None:
         return ""
-    loss = last["suffix-hmm"]
 
     def against(other: float) -> str:
         if abs(loss - other) < CLOSE:
@@ -46,18 +45,19 @@ def _with_suffixes(last: pd.Series) -> str:
 def _explain(results: Results) -> Finding:
     losses = results.best().pivot_table("test_loss", "size", "learner")
     (few, first), (many, last) = ((losses.index[at], losses.iloc[at]) for at in (0, -1))
-    lead = last["hmm"] - last["crf"]
+    lead, suffixes = last["hmm"] - last["crf"], last.get("suffix-hmm")
+    mended = suffixes is not None and last["hmm"] - suffixes >= CLOSE
     return Finding(
         "neither" if abs(lead) < CLOSE else "crf" if lead > 0 else "hmm",
         f"With {few} training sequences the HMM loses {first['hmm']:.1%} on test data and the CRF "
         f"{first['crf']:.1%}. With {many}, the HMM loses **{last['hmm']:.1%}** and the CRF "
-        f"**{last['crf']:.1%}**.{_with_suffixes(last)} "
+        f"**{last['crf']:.1%}**.{_with_suffixes(suffixes, last)} "
         f"These are means over {_DRAWS} random draws of the data.",
         "Neither kind always wins. The HMM's story is an assumption: where it is nearly true, as one cloud "
         "of pixels per digit is, it saves data; where it is false, no amount of data mends it. The CRF "
         "assumes less, so it must learn more from examples, but it can use overlapping clues, such as a "
         "word's ending and its neighbours, without counting the same evidence twice."
-        + (_UNKNOWN_WORDS if last["hmm"] - last.get("suffix-hmm", 1) >= CLOSE else ""),
+        + (_UNKNOWN_WORDS if mended else ""),
         learning_curve_chart(results),
     )
 
