@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from seqexplore.core import limits
 from seqexplore.core.arrays import Array
 from seqexplore.core.jit.lanes import aligned_zeros, padded
 
@@ -31,18 +32,19 @@ class Triples(NamedTuple):
 
         Raises ValueError if they do not fit together, as they may come from a file.
         """
-        limits = (n_labels + 1, n_labels, n_labels)
-        if codes.shape[1:] != (3,) or codes.dtype.kind != "i" or np.any((codes < 0) | (codes >= limits)):
+        shape = (n_labels + 1, n_labels, n_labels)
+        if codes.shape[1:] != (3,) or codes.dtype.kind != "i" or np.any((codes < 0) | (codes >= shape)):
             raise ValueError("the triples do not fit the labels")
         if np.shape(weights) not in ((), (len(codes),)) or not (
-            backoff is None or backoff.shape == limits[:2]
+            backoff is None or backoff.shape == shape[:2]
         ):
             raise ValueError("the weights do not fit the triples")
         first, second, third = codes.T
-        rows = np.zeros(limits[:2], np.int32)
+        rows = np.zeros(shape[:2], np.int32)
         rows[first, second] = 1
         has_row = rows > 0
         rows[has_row] = np.arange(1, has_row.sum() + 1)
+        limits.check_memory("The triples of order 2", 5 * int(rows.max()) * padded(n_labels))
         table = aligned_zeros(int(rows.max()) + 1, padded(n_labels))
         if backoff is not None:
             table[1:, :n_labels] = backoff[has_row, None]

@@ -265,7 +265,7 @@ def _emit(scores: Array, links: Array, is_last: bool, log_alpha: Array) -> float
         if is_last:
             terms += np.exp(max(log_alpha[label], np.float32(_FLOOR)))
     if not is_last:
-        return top
+        return float(top)
     for label in range(len(log_alpha)):
         log_alpha[label] -= np.log(terms)
     return top + np.log(terms)
