@@ -1,5 +1,6 @@
 """The Bias-variance page: where a learner's errors come from."""
 
+import math
 from functools import partial
 from typing import Any
 
@@ -24,7 +25,7 @@ from seqexplore.experiments.bias_variance import (
 )
 from seqexplore.experiments.context.propagation import explain_beam, explain_propagation, recurrent_learners
 from seqexplore.experiments.inspection_trials import can
-from seqexplore.experiments.uncertainty import awaited
+from seqexplore.experiments.uncertainty import awaited, mean_loss
 from seqexplore.reports.verdicts import no_verdict
 from seqexplore.ui.session.running import experiment_page
 from seqexplore.ui.widgets import controls
@@ -56,7 +57,6 @@ _QUESTION = (
     "sequence: it only adds errors to wrong ones. Feeding it the **true history** instead separates what "
     "the context teaches from that **cost of propagation**."
 )
-_INTERVALS = "Brackets hold 95% intervals, which allow for chance in the test data."
 _FIRST_FEW = 3  # replicates; fewer show no variance to speak of
 
 
@@ -107,7 +107,7 @@ def _curves(results: Results) -> None:
         elif others and others[-1][1] is not first:
             end, last = others[-1]
             span = f"From {format_value(start)} to {format_value(end)}"
-            st.write(plain(f"{span}, {describe_change(first, last, unit)} {_INTERVALS}"))
+            st.write(plain(f"{span}, {describe_change(first, last, unit)} {_about_intervals(results)}"))
 
 
 def _committees(results: Results) -> None:
@@ -193,13 +193,23 @@ def _propagation(results: Results) -> None:
     listed = "".join(f"- {sentence}\n" for sentence in measured)
     settled = not awaited(results, learner)
     st.container(border=True).markdown(
-        f"{listed}\n**{moral}** {_INTERVALS}" if settled else no_verdict(results)
+        f"{listed}\n**{moral}** {_about_intervals(results)}" if settled else no_verdict(results)
     )
     for show, column in zip(PROPAGATION_CHARTS, [*st.columns(2), *st.columns(2)], strict=True):
         with column:
             show_chart(propagation_chart(results, learner, show, **fixed), f"propagation-{show}")
     if settled and (answer := explain_beam(results, learner, **fixed)):
         st.container(border=True).write(f"**Does a beam win it back?** {plain(answer)}")
+
+
+def _about_intervals(results: Results) -> str:
+    trial = results.trials[0]
+    loss = mean_loss(results, {trial.sample: trial.predictions["test"]})
+    if not math.isnan(loss.margin):
+        return "Brackets hold 95% intervals, which allow for chance in the test data."
+    return (
+        f"An interval needs more test {loss.unit}s than the {loss.n_units} here, so any change may be chance."
+    )
 
 
 def _unit() -> Unit:
