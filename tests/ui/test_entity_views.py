@@ -64,3 +64,9 @@ def test_the_setup_offers_span_f1_and_legal_transitions_on_entities_alone():
         assert spec.grids["crf"].get("constrained") == spec.grids["hmm"].get("constrained") == values
     spec = shown(app, data="sample-sounds", constrained="yes").session_state["spec"]
     assert spec.measure == "average_loss" and "constrained" not in spec.grids["crf"] and not app.radio
+
+
+def test_a_heatmap_stands_alone_where_there_are_no_contours():
+    grid = {"alpha": [0.1, 1.0], "constrained": [False, True]}
+    app = opened(sweep, sx.sweep("sample-entities", {"hmm": grid}, progress=False))
+    assert len(shown(app, view="pairs").get("vega_lite_chart")) == 1

@@ -18,8 +18,8 @@ align-items: baseline; line-height: 1.9; padding-bottom: 0.5rem; border-bottom: 
 .sx-spans > div {{min-width: 0; overflow-wrap: anywhere}}
 .sx-spans > div:only-child {{grid-column: span 2}}
 .sx-spans .row-title {{font-size: 0.875rem; opacity: 0.75}}
-.sx-spans mark {{border-radius: 4px; color: inherit; padding: 2px 4px; box-decoration-break: clone;
--webkit-box-decoration-break: clone}}
+.sx-spans mark {{border-radius: 4px; color: inherit; margin: 0 2px; padding: 2px 4px;
+box-decoration-break: clone; -webkit-box-decoration-break: clone}}
 .sx-spans mark.wrong {{outline: 1.5px dashed currentColor}}
 .sx-spans small {{font-size: 0.7em; font-weight: 600; margin-inline-start: 0.5em; white-space: nowrap}}
 .sx-spans .missed {{text-decoration: underline wavy {theme.VERMILION}; text-underline-offset: 4px}}
