@@ -111,10 +111,8 @@ def _check_sequences(given: Predicted, expected: Expected) -> None:
     if other is not None:
         raise _refusal(given, expected, other, f"has other tokens than in {expected.title}")
     if first < shared:
-        fault = (
-            f"has {counted(theirs[first], 'label')}, and in {expected.title} {counted(ours[first], 'item')}"
-        )
-        raise _refusal(given, expected, first, fault)
+        labels, items = counted(theirs[first], "label"), counted(ours[first], "item")
+        raise _refusal(given, expected, first, f"has {labels}, where {expected.title} has {items}")
     if len(ours) != len(theirs):
         state = "is missing" if len(theirs) < len(ours) else "is one too many"
         fault = f"{state}: there are {len(theirs):,}, and {expected.title} has {len(ours):,}"

@@ -238,7 +238,7 @@ class Record:
 
     @cached_property
     def _places(self) -> set[tuple[str, int]]:
-        return {(slot.key, slot.sample) for slot in (*self.slots, *self.outside)}
+        return {(slot.key, slot.sample) for slot in self.slots} | {(x.key, x.sample) for x in self.outside}
 
     def _require_model(self, learner: str) -> None:
         if any(each.name == learner for each in self.submissions):

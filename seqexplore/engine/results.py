@@ -324,7 +324,8 @@ def submission(
     """Predictions for a sample, read and checked. They serve every sample with the same test data."""
     name = checked_name(name, list(results.spec.grids))
     sources = {"test": test} | ({} if validation is None else {"validation": validation})
-    labels, files, notes = {}, {}, []
+    files: dict[str, str] = {}
+    labels, notes = {}, []
     for part, source in sources.items():
         expected = _expected(results, sample, part)
         given = read_predictions(source, expected, part, options)

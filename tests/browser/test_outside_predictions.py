@@ -29,13 +29,13 @@ def test_a_submission_to_wnut_is_uploaded_and_beats_the_crf(visitor, browser, re
 
     lines = submission.splitlines(keepends=True)
     add(visitor, "short.txt", b"".join(lines[:30] + lines[31:]))
-    expect(page.get_by_text(re.compile("short.txt, line 29: sentence 2 has 30 labels"))).to_be_visible()
+    expect(page.get_by_text(re.compile("short.txt, line 29: sentence 2 has 33 labels"))).to_be_visible()
     visitor.screenshot(tmp_path / "refused.png", 1300)
 
     add(visitor, "uh_ritual", submission)
     listed = page.locator(".st-key-outside-list")
     expect(listed).to_contain_text(BEATS)
-    expect(page.locator(".st-key-table-folds")).to_contain_text("41.86")
+    expect(page.locator(".st-key-chart-ranking")).to_contain_text("41.86")
     visitor.settle().screenshot(tmp_path / "ranked.png", 1400)
 
     visitor.open(f"{WNUT}&view=differences&first=uh_ritual&second=crf")

@@ -107,8 +107,8 @@ def test_numbers_and_letters_as_labels():
     ]:
         assert read(text, gold)[0] == [["0", "1", "1"], ["2", "1"]]
     letters = sx.Corpus.from_lists([list("abba"), list("cab")], [list("abca"), list("ccb")])
-    found = [list("aaca"), list("cca")]
-    assert read(columns(letters.tokens, found), letters)[0] == found
+    for found in ([list("aaca"), list("cca")], letters.y, letters.tokens):
+        assert read(columns(letters.tokens, found), letters)[0] == found
 
 
 def test_respelled_tokens_and_foreign_labels_get_notes():
@@ -130,7 +130,7 @@ def changed(place, tokens):
     [
         (
             changed(2, [X[2][1:]]),
-            "line 12: sentence 3 has 4 labels, and in the test data 5 items. It reads 'saw",
+            "line 12: sentence 3 has 4 labels, where the test data has 5 items. It reads 'saw",
         ),
         (changed(1, []), "line 7: sentence 2 has 5 labels"),
         (changed(3, []), "sentence 4 is missing: there are 3, and the test data has 4. It should read 'Hi'"),

@@ -133,7 +133,11 @@ def _label_columns(table: RawTable, expected: Expected) -> list[str]:
         is_named = table.named and _PREDICTED.search(name)
         return bool(is_named or _share(as_text(head[name]).tolist(), known) > 0.5)
 
-    return list(filter(could_be, table.names))
+    found = list(filter(could_be, table.names))
+    if len(found) > 1 and expected.tokens is not None:  # where letters are labelled with letters
+        first = as_text(table.cells[found[0]].iloc[:_SAMPLE]).tolist()
+        return found[1:] if first == expected.tokens.take(slice(_SAMPLE)).tolist() else found
+    return found
 
 
 def _choose(table: RawTable, columns: list[str], expected: Expected) -> str:

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from typing import Any
 
 import streamlit as st
 
@@ -13,7 +14,6 @@ from seqexplore.experiments.labelling import ranked_trials
 from seqexplore.experiments.outside import split_files
 from seqexplore.reports.verdicts import pair_verdict
 from seqexplore.ui.session.predictions import keep_predictions, predictions_of, remove_predictions
-from seqexplore.ui.session.running import errors_shown
 from seqexplore.ui.session.visitor import visitor_id
 from seqexplore.ui.widgets.show import plain
 
@@ -126,14 +126,24 @@ def _form(results: Results, sample: int, added: int) -> None:
                 width=280,
             )
             asked = st.form_submit_button("Add to the leaderboard", type="primary")
-    if not asked:
-        return
-    with errors_shown():
-        if test is None:
-            raise InputError("There is no file of predictions for the test data. Choose one first.")
-        for file in filter(None, (test, validation)):
-            file.seek(0)  # it may have been read, and refused, before
-        name = name.strip() or name_for(test.name, list(results.spec.grids))
-        keep_predictions(visitor_id(), submission(results, name, test, validation, sample, {}))
-        st.session_state[_ADDED] = added + 1
-        st.rerun()
+    # It is kept while the same files are chosen, since the page redraws itself as long as fits run.
+    refusal = f"outside-refusal-{added}-{[file and file.file_id for file in (test, validation)]}"
+    if asked:
+        try:
+            _add(results, sample, name.strip(), test, validation)
+        except InputError as error:
+            st.session_state[refusal] = plain(error)
+        else:
+            st.session_state[_ADDED] = added + 1
+            st.rerun()
+    if refusal in st.session_state:
+        st.error(st.session_state[refusal], icon=":material/error:")
+
+
+def _add(results: Results, sample: int, name: str, test: Any, validation: Any) -> None:
+    if test is None:
+        raise InputError("There is no file of predictions for the test data. Choose one first.")
+    for file in filter(None, (test, validation)):
+        file.seek(0)  # it may have been read, and refused, before
+    name = name or name_for(test.name, list(results.spec.grids))
+    keep_predictions(visitor_id(), submission(results, name, test, validation, sample, {}))
