@@ -15,6 +15,7 @@ from seqexplore.cli.inspect import inspect
 from seqexplore.cli.label import label
 from seqexplore.cli.reproduce import reproduce
 from seqexplore.cli.score import score
+from seqexplore.core.console import print_any_character
 from seqexplore.core.errors import InputError
 
 _EXAMPLES: dict[Callable[..., None], list[str]] = {
@@ -63,6 +64,7 @@ def commands() -> typer.Typer:
 
 
 def main() -> None:
+    print_any_character()
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
         commands()(prog_name="seqexplore")

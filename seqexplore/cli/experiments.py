@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from seqexplore.cli.options import Out, Scheduler, Threads, assignment, reading_options
-from seqexplore.core.errors import InputError
+from seqexplore.core.errors import InputError, StoreError
 from seqexplore.core.files import make_folder
 
 if TYPE_CHECKING:
@@ -115,11 +115,14 @@ def run(
 ) -> None:
     """Run experiments from their specs. Without --out, this only fills the store, as before a class."""
     from seqexplore.engine.spec import Spec
+    from seqexplore.engine.store import default_store
 
     if out and len({path.stem for path in specs}) < len(specs):
         raise InputError("Two specs have the same name, and each needs a folder of its own. Rename one.")
     folders = [out / path.stem if out and len(specs) > 1 else out for path in specs]
     _finish(list(zip(map(Spec.load, specs), folders, strict=True)), scheduler or threads)
+    if out is None and default_store().problem:
+        raise StoreError("The store could not be filled. Mend it as the warning says, and run this again.")
 
 
 def _finish(

@@ -21,7 +21,7 @@ from seqexplore.experiments.outside import split_files
 from seqexplore.experiments.sle import ensemble as selection
 from seqexplore.experiments.sweeps import varied_parameters
 from seqexplore.learners.saving import MODEL_SUFFIX, save_model
-from seqexplore.reports.report import Report
+from seqexplore.reports.report import Report, save_among_others
 from seqexplore.reports.result_tables import leaderboard_table
 from seqexplore.reports.study import STUDY_SUFFIX, save_study
 from seqexplore.reports.tables import Table
@@ -64,7 +64,7 @@ def write_outputs(results: Results, folder: Path) -> None:
     for earlier in (folder / "figures").glob("figure-[0-9][0-9]-*.svg"):
         earlier.unlink()
     for number, chart in enumerate(charts, 1):
-        chart.save(folder / "figures" / f"figure-{number:02d}-{file_stem(chart.title)}.svg")
+        save_among_others(chart, folder / "figures" / f"figure-{number:02d}-{file_stem(chart.title)}.svg")
     Report(results.spec.data.title, [summary(results), *charts], [results]).save(folder / "report.html")
 
 

@@ -108,3 +108,21 @@ def test_a_stopped_run_keeps_its_finished_trials(tmp_path, stop, code):
     process.send_signal(getattr(signal, stop))
     assert process.wait(60) == code
     assert set(seen) <= set(Store(store.path).get(keys)) < set(keys)
+
+
+def test_run_fails_when_it_cannot_fill_the_store(command, tmp_path):
+    (tmp_path / "home").mkdir()
+    (tmp_path / "home" / "results.sqlite").write_text("not a database" * 100)
+    sx.Spec("sample-sounds", grids={"hmm": {"alpha": [1]}}).save("one.toml")
+    with pytest.warns(UserWarning, match="is damaged"):
+        code, printed = command("run one.toml")
+    assert code == 1 and "could not be filled" in printed
+
+
+def test_redirected_output_takes_any_character(tmp_path):
+    (tmp_path / "towns.conll").write_text("w O\nŁodzi Łódź\n\n" * 5, encoding="utf-8")
+    line = [sys.executable, "-c", "from seqexplore.cli import main; main()", "inspect", "towns.conll"]
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    done = subprocess.run(line, cwd=tmp_path, env=environment, capture_output=True)
+    assert done.returncode == 0, done.stderr
+    assert r"\u0141ód\u017a" in done.stdout.decode("cp1252")
