@@ -199,10 +199,11 @@ def fold_verdict(
     if leads.mean() < -ROUNDING:
         first, second, leads = second, first, -leads
     ahead, tied = int((leads > ROUNDING).sum()), int((leads.abs() <= ROUNDING).sum())
+    shared = " that both cover" * (len(leads) < len(differences))
     if tied == len(leads):
-        return f"{first} and {second} tie in every fold: their {scale.plural} are the same."
+        return f"{first} and {second} tie in every fold{shared}: their {scale.plural} are the same."
     mean, least, most = in_points(leads.mean(), leads.min(), leads.max(), digits=2)
-    count = f"{ahead} of {len(leads)} folds" + (f" and the same in {tied}" if tied else "")
+    count = f"{ahead} of {len(leads)} folds{shared}" + (f" and the same in {tied}" if tied else "")
     lead = f"it leads by {mean} points" if leads.mean() > ROUNDING else "they tie"
     return (
         f"{first} has a {scale.better} {scale.noun} than {second} in {count}. On average {lead}; "

@@ -10,6 +10,7 @@ import seqexplore as sx
 from seqexplore.experiments.labelling import ranked_trials
 from seqexplore.reports.script import outside_lines, to_python
 from seqexplore.reports.study import methods_of
+from seqexplore.reports.verdicts import ranking_verdict
 
 GRIDS = {"hmm": {"alpha": [0.1, 1]}, "perceptron": {"iterations": [2]}}
 PUBLISHED = {"uh_ritual": 41.86, "spinningbytes.txt": 40.78, "mic-cis.txt": 37.06}
@@ -140,6 +141,7 @@ def test_folds_each_take_their_own_predictions():
         results = results.with_predictions("mine", spoilt(results, sample=sample), sample=sample)
         assert sx.leaderboard(results).set_index("learner").loc["mine", "folds"] == sample + 1
         assert len(sx.fold_differences(results, "mine", "hmm")) == sample + 1
+        assert ("that both cover" in ranking_verdict(results, results.samples[0].size)) == (sample == 0)
         assert ("1 of the 2 splits" in methods_of(results)) == (sample == 0)
 
 
