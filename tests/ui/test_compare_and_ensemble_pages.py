@@ -78,7 +78,10 @@ def test_every_view_draws_or_says_what_it_needs(page, case):
         app.run()
         assert not [each.value for each in [*app.exception, *app.error]], view
         toggles = [each for each in app.toggle if "bagged selection" not in each.label]
-        assert app.get("vega_lite_chart") or app.info or toggles, view
+        if view == "entities":  # it opens on a table
+            assert "HMM" in app.dataframe[0].value.to_numpy()
+        else:
+            assert app.get("vega_lite_chart") or app.info or toggles, view
 
 
 @pytest.mark.parametrize("view", ensemble_page._VIEWS)
