@@ -67,7 +67,7 @@ def order_2():
                 means[order].append(seconds[min(1, len(seconds) - 1) :].mean())
             first, second = min(means[1]), min(means[2])
             work, ratio = f"{model.title}, {title}, order 2 to order 1", second / first
-            detail = f"{1000 * second:.3g} ms against {1000 * first:.3g} ms"
+            detail = f"{second:.3g} s against {first:.3g} s"
             yield Row(
                 work, f"{ratio:.1f}×", f"{MOST_RATIO_OF_ORDERS}×", bool(ratio <= MOST_RATIO_OF_ORDERS), detail
             )

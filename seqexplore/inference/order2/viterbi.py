@@ -12,12 +12,15 @@ import numpy as np
 
 from seqexplore.core.arrays import Array
 from seqexplore.core.jit.decorator import compiled
-from seqexplore.core.jit.lanes import LANES, aligned_zeros, load, maximum, splat, store
+from seqexplore.core.jit.lanes import LANES, aligned_zeros, keep, largest, load, maximum, splat, store
 from seqexplore.inference.triples import Triples
 
 _LOWEST = -3e38  # stands for −∞ where that would be subtracted from itself
 # For each label: its best δ, the δ that it is sure of after one more triple, and both at the next item.
 _BEST, _SURE, _NEXT_BEST, _NEXT_SURE = range(4)
+# What a rival has to reach with each next label. Then two rows for the least and the most that a label can
+# add afterwards, if another label follows and if the sequence ends.
+_BAR, _ONWARD, _ENDING = 4, 5, 7
 _KEPT = np.dtype([("first", np.uint16), ("second", np.uint16), ("score", np.float32)])
 
 
@@ -57,7 +60,7 @@ def _find_bounds(triples: Triples, bounds: Bounds) -> None:
 def scratch_for(links: Array, longest: int) -> tuple[Array, ...]:
     """Room for `viterbi` to work in, which is nearly always enough for sequences up to this length."""
     tables, labels = (
-        np.empty((4, len(links) + 1, links.shape[1]), np.float32),
+        np.empty((4, max(len(links), _ENDING + 2), links.shape[1]), np.float32),
         np.empty((2, len(links)), np.uint32),
     )
     return tables, labels, np.empty(16 * longest + 64 * len(links), _KEPT), np.zeros(longest + 1, np.int64)
@@ -98,7 +101,19 @@ def viterbi(
             store(hopes, following, lane, splat(0.0))
         for label in range(n_labels):
             hopes[following, label] = later[label, following]
+    for label in range(n_labels):
+        loss = splat(-np.inf)
+        for lane in range(0, width, LANES):
+            at_worst = load(links, label, lane) + load(worst, label, lane)
+            loss = maximum(keep(splat(0.0) - at_worst, n_labels - lane, loss), loss)
+        tops[_ONWARD, label] = -largest(loss)
     for lane in range(0, width, LANES):
+        most = splat(_LOWEST)
+        for following in range(n_labels):
+            most = maximum(most, load(hopes, following, lane))
+        store(tops, _ONWARD + 1, lane, most)
+        store(tops, _ENDING, lane, load(links, n_labels + 1, lane))
+        store(tops, _ENDING + 1, lane, maximum(load(links, n_labels + 1, lane), splat(_LOWEST)))
         store(pairs, n_labels, lane, load(links, n_labels, lane))
         store(tops, _NEXT_BEST, lane, load(links, n_labels, lane))
         store(tops, _NEXT_SURE, lane, load(links, n_labels, lane) + load(worst, n_labels, lane))
@@ -143,6 +158,7 @@ def viterbi(
                 _arrive(low + load(links, label, left), label, left, worst, later, tops)
                 _arrive(high + load(links, label, right), label, right, worst, later, tops)
             if turn == 0:
+                _raise_bar(scores, t + 1, _ENDING if t == length - 2 else _ONWARD, tops, n_labels)
                 n_later = _contenders(hopes, leader, top, tops, n_labels, later_live)
         starts[t + 1] = n_kept
         pairs, later, live, later_live, n_live = later, pairs, later_live, live, n_later
@@ -158,12 +174,25 @@ def _arrive(arriving: Any, label: int, lane: int, worst: Array, pairs: Array, to
 
 
 @compiled(inline=True)
+def _raise_bar(scores: Array, t: int, afterwards: int, tops: Array, n_labels: int) -> None:
+    """To beat the leader is not enough with a label that scores badly at item t, as it has other labels."""
+    sure = splat(_LOWEST)
+    for lane in range(0, tops.shape[1], LANES):
+        reached = load(tops, _NEXT_SURE, lane) + load(scores, t, lane) + load(tops, afterwards, lane)
+        sure = maximum(keep(reached, n_labels - lane, sure), sure)
+    sure = splat(largest(sure))
+    for lane in range(0, tops.shape[1], LANES):
+        gain = maximum(load(scores, t, lane) + load(tops, afterwards + 1, lane), splat(_LOWEST))
+        store(tops, _BAR, lane, maximum(sure - gain, load(tops, _NEXT_SURE, lane)))
+
+
+@compiled(inline=True)
 def _contenders(hopes: Array, leader: int, top: float, tops: Array, n_labels: int, labels: Array) -> int:
     """List the labels that could equal what the leader is sure of, with some next label. Returns how many."""
     for lane in range(0, hopes.shape[1], LANES):
         gain = splat(-np.inf)
         for following in range(n_labels):
-            gain = maximum(gain, load(hopes, following, lane) - splat(tops[_NEXT_SURE, following]))
+            gain = maximum(gain, load(hopes, following, lane) - splat(tops[_BAR, following]))
         store(tops, _BEST, lane, load(tops, _BEST, lane) + gain)
     count = 0
     for label in range(n_labels):
