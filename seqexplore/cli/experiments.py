@@ -137,6 +137,7 @@ def _finish(
     from seqexplore.experiments.context.word_list import word_list_caveat
     from seqexplore.experiments.sweeps import cautions
     from seqexplore.reports.outputs import summary, write_best_model, write_outputs, write_splits
+    from seqexplore.reports.verdicts import few_groups_advice
 
     for spec, out in experiments:
         plan(spec)
@@ -151,6 +152,8 @@ def _finish(
         typer.echo(summary(results).export("md").decode())
         if caveat := word_list_caveat(results):
             typer.echo(f"Note:{caveat}")
+        if not spec.replicates and (advice := few_groups_advice(results)):
+            typer.echo(f"Note: {advice}")
         for caution in cautions(results):
             typer.echo(f"Note on {caution.learner}: {caution.message}")
         if out is not None:

@@ -1,8 +1,12 @@
 """The sentences that say who is better. None is given before the trials that it rests on are in."""
 
+from math import comb
+
 from seqexplore.analysis import significance
+from seqexplore.analysis.estimates import ALPHA
 from seqexplore.charts.bias_variance import upper_first
 from seqexplore.charts.comparison import title_of
+from seqexplore.data.reading.notes import counted
 from seqexplore.engine.results import Results
 from seqexplore.experiments import comparison
 from seqexplore.experiments.leaderboard import by_fold
@@ -13,6 +17,22 @@ from seqexplore.experiments.uncertainty import awaited, samples_of_size, tested_
 def no_verdict(results: Results) -> str:
     remedy = "" if results.pending else " Run the failed ones again, or leave their settings out."
     return f"No verdict yet: these results are {results.provisional}.{remedy}"
+
+
+def few_groups_advice(results: Results, contestants: int = 2) -> str:
+    """What to do where the test data has too few groups to tell any two contestants apart; else empty."""
+    groups = results.truth(0).groups
+    if groups is None or len(tested_together(results, 0)) > 1:
+        return ""
+    count = len(set(groups.tolist()))
+    least_p = 2 * 0.5**count  # when every group favours the same contestant
+    if least_p * comb(contestants, 2) <= ALPHA:
+        return ""
+    return (
+        f"A split tests on only {counted(count, 'group')}, too few to tell the learners apart. "
+        "To test on every group in turn, choose the protocol “Leave one group out” on the Compare page "
+        "(method leave-one-group-out)."
+    )
 
 
 def ranking_verdict(results: Results, size: int, measure: str | None = None) -> str:

@@ -235,3 +235,14 @@ def test_the_training_file_itself_gives_the_training_inputs(name):
     corpus = sx.read(path)
     new = read_unlabelled(path, saved(sx.HMM().fit(corpus.X, corpus.y)).form_)
     assert new.inputs.fingerprint == corpus.X.fingerprint
+
+
+@pytest.mark.parametrize(
+    "record", ['"text": "cats sleep", "label": []', '"tokens": ["cats", "sleep"]', '"text": "cats sleep"']
+)
+def test_a_record_s_id_stays_beside_its_labels(record):
+    model, _ = trained("sentence,word,tag\n1,cats,N\n1,sleep,V\n2,dogs,N\n2,sleep,V\n")
+    found = label(model, io.StringIO("".join(f'{{"id": {number}, {record}}}\n' for number in (71, 9, 9))))
+    assert found["id"].tolist() == ["71", "71", "9", "9", "9", "9"]
+    assert found["sequence"].tolist() == [1, 1, 2, 2, 3, 3]
+    assert found["predicted"].tolist() == ["N", "V"] * 3

@@ -8,11 +8,12 @@ import pytest
 
 import seqexplore as sx
 from seqexplore.charts.sequences import LabelledSequence
+from seqexplore.experiments.context.propagation import explain_beam, explain_propagation
 from seqexplore.experiments.inspection_trials import typed_example, unseen_hint
 from seqexplore.experiments.leaderboard import by_fold
 from seqexplore.experiments.sweeps import cautions
 from seqexplore.reports.methods import methods_paragraph
-from seqexplore.reports.verdicts import ensemble_verdict, pair_verdict, ranking_verdict
+from seqexplore.reports.verdicts import ensemble_verdict, few_groups_advice, pair_verdict, ranking_verdict
 
 GRIDS = {"hmm": {"alpha": [0.1, 1.0]}, "perceptron": {"iterations": [1, 3]}}
 
@@ -84,6 +85,15 @@ def test_too_few_test_groups_give_no_interval_and_say_so():
     assert "too few" in sx.plot.differences(results).caption
 
 
+def test_too_few_test_groups_lead_to_the_protocol_that_tests_on_all():
+    assert "only 3 groups" in (advice := few_groups_advice(swept(0.3, groups=15)))
+    assert "Leave one group out" in advice
+    assert not few_groups_advice(swept(0.3)) + few_groups_advice(swept(0.3, 3, method="leave-one-group-out"))
+    six = swept(0.3, groups=32)  # enough for one pair, and not for the six pairs of four contestants
+    assert not few_groups_advice(six) and "only 6 groups" in few_groups_advice(six, 4)
+    assert sx.differences(six)["low"].isna().all()
+
+
 def test_typed_items_that_training_never_saw_get_a_hint():
     results = swept(0.3)
     trial = results.trials[0]
@@ -102,3 +112,11 @@ def test_a_marked_item_is_outlined_in_whichever_line_it_falls():
     drawn = LabelledSequence(words, list("abcd"), {"HMM": list("abcx")}, marked=[3], width=30)._repr_html_()
     assert drawn.count("<table>") == 2
     assert '<td class="marked">here</td>' in drawn and '<td class="wrong marked">x</td>' in drawn
+
+
+def test_propagation_has_no_moral_where_the_test_groups_are_too_few():
+    name, corpus = "window-naive-bayes", swept(0.3, groups=8).corpus
+    spec = sx.Spec(corpus, grids={name: {"output_context": [0, 1], "beam": [1, 4]}}, replicates=3)
+    results = sx.run(spec, progress=False)
+    assert explain_propagation(results, name)[-1] == "So there is no verdict."
+    assert explain_beam(results, name).endswith("So there is no verdict.")

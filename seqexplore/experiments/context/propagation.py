@@ -12,6 +12,7 @@ from seqexplore.engine.results import Results, require_results
 from seqexplore.experiments.bias_variance import BEAM, OUTPUT_CONTEXT, Replicates, along
 
 _GIVEN_HISTORY = "test_given_history"
+_UNTESTED = "So there is no verdict."
 
 
 def recurrent_learners(results: Results) -> list[str]:
@@ -81,6 +82,8 @@ def explain_propagation(results: Results, learner: str, **fixed: Any) -> list[st
             f"{last.errors_per_wrong_sequence:.2f} at OC {max(curve)}, where {last.sequence_accuracy:.1%} of "
             f"sequences are right and independent errors would leave {last.independent_accuracy:.1%}."
         )
+    if np.isnan(guided.margin):
+        return [*sentences, _UNTESTED]
     return [*sentences, _moral(guided.sign, (items - guided).sign, sequences.sign)]
 
 
@@ -99,6 +102,8 @@ def explain_beam(results: Results, learner: str, **fixed: Any) -> str:
         f"item error {moved.change()}, and whole-sequence accuracy "
         f"{(sequence_accuracy(searched) - sequence_accuracy(greedy)).change()}."
     )
+    if np.isnan(cost.margin):
+        return f"{measured} {_UNTESTED}"
     if cost.sign <= 0:
         return f"{measured} So there is no measurable cost to win back."
     if moved.sign < 0:

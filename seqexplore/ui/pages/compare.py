@@ -17,7 +17,7 @@ from seqexplore.experiments.leaderboard import by_fold, leaderboard
 from seqexplore.experiments.sweeps import with_usual_measure
 from seqexplore.experiments.uncertainty import awaited, tested_together
 from seqexplore.reports.result_tables import size_table
-from seqexplore.reports.verdicts import pair_verdict, ranking_verdict
+from seqexplore.reports.verdicts import few_groups_advice, pair_verdict, ranking_verdict
 from seqexplore.ui.session import pins
 from seqexplore.ui.session.running import experiment_page
 from seqexplore.ui.widgets import controls, mistake_views
@@ -147,8 +147,10 @@ def _draw(results: Results) -> None:
         results = results.with_bagged_selection()
         pins.about_to_draw(results)
     with st.spinner("Selecting SLE on each fold"):
-        by_fold(results, measure)
+        contestants = by_fold(results, measure)["learner"].nunique()
     with above:
+        if advice := few_groups_advice(results, contestants):
+            st.info(advice, icon=":material/info:")
         outside_panel(results, measure)
     views = {"ranking": _ranking, "differences": _differences, "size": _sizes, "time": _times}
     (views | mistake_views.VIEWS)[view](results, measure)

@@ -55,7 +55,9 @@ def shared_fields(records: list[Record], plain: list[str], options: ReadOptions)
     """Of the fields with one value for a whole sequence, those that have a role."""
     asked = _chosen(plain, options.split, options.group, *options.features or ())
     asked += names.matching(plain, names.SPLIT)
-    if options.group is None and not options.unlabelled:
+    if options.unlabelled:  # so that the labels can be joined to the records that they are for
+        asked += names.matching(plain, ["id"])
+    elif options.group is None:
         owners = names.matching(plain, names.OWNER)
         asked += [name for name in owners if all(text_of(fields.get(name)) for _, fields in records)][:1]
     return [name for name in plain if name in asked]
