@@ -37,7 +37,8 @@ def single_chart(chosen: Ensemble) -> Chart:
     losses, scale = ablation.beside_best_single(chosen), measure_named(chosen.measure)
     single = theme.learner_style(chosen.best_single.learner)
     own = theme.learner_style(chosen.name)
-    styles = {name: own._replace(title=f"{chosen.title}, {title}") for name, title in METHODS.items()}
+    short = chosen.title.split()[0]  # an axis cuts long labels off
+    styles = {name: own._replace(title=f"{short}, {title}") for name, title in METHODS.items()}
     styles |= {"sle": theme.learner_style("sle"), "single": single}
     loss = loss_field(chosen.results, chosen.measure, interval=("low", "high"))
     figure = bars(

@@ -82,7 +82,7 @@ def claims() -> list[Claim]:
         ),
         *(
             Claim(
-                f"On {title}, bagged selection is at most {100 * _ALLOWANCE:g} points behind any one model.",
+                f"On {title}, bagged selection is at most {100 * _ALLOWANCE:g} points behind the best model.",
                 TARGET,
                 "Not tried",
                 _keeps_up,

@@ -44,7 +44,7 @@ def render() -> None:
     st.write(
         "The Structured Learning Ensemble (SLE) builds a committee from the sweep's models. At each step it "
         "gives one more vote to the model that helps the committee most on validation data. Bagged selection "
-        "adds up many short selections, each on a resample of that data, and so overfits it less."
+        "adds up many short selections, each on a resample of that data, to overfit it less."
     )
     experiment_page(sweep_spec, _draw)
 
