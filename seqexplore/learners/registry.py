@@ -91,5 +91,5 @@ def usual_learners(input_kind: str) -> list[str]:
     return [*PAPER_LEARNERS, *["suffix-hmm"] * (input_kind == "words")]
 
 
-def default_learners(input_kind: str = "") -> list[str]:
+def default_learners(input_kind: str) -> list[str]:
     return [*usual_learners(input_kind), *(name for name, each in FAMILIES.items() if each.group == "custom")]

@@ -14,7 +14,7 @@ def test_a_student_types_a_sentence_and_asks_why(visitor):
 
     page.get_by_role("textbox", name="Or type your own").fill("The <b>dog</b> sleeps.")
     page.keyboard.press("Enter")
-    expect(page.locator(".sx-sequence .items td")).to_have_text(["The", "<b>dog</b>", "sleeps", "."])
+    expect(page.locator(".sx-sequence .items td")).to_have_text(["The", "<b>", "dog", "</b>", "sleeps", "."])
     visitor.settle().view("Why this label?")
     sentence = page.get_by_text("the predicted label").inner_text()
     total = re.search(r"scores (\d+\.\d\d)", sentence).group(1)

@@ -133,7 +133,8 @@ def viterbi(
         # The leader goes first. Of the other labels, only those follow that could overtake it somewhere.
         n_kept, n_later, turn = starts[t], 0, -1
         while turn < n_later:
-            label, first_kept = leader if turn < 0 else np.int64(later_live[turn]), n_kept
+            label = leader if turn < 0 else np.int64(later_live[turn])  # type: ignore[assignment]
+            first_kept = n_kept
             turn += 1
             if turn and label == leader:
                 continue
@@ -187,7 +188,7 @@ def _raise_bar(scores: Array, t: int, afterwards: int, tops: Array, n_labels: in
 
 
 @compiled(inline=True)
-def _contenders(hopes: Array, leader: int, top: float, tops: Array, n_labels: int, labels: Array) -> int:
+def _contenders(hopes: Array, leader: int, top: Any, tops: Array, n_labels: int, labels: Array) -> int:
     """List the labels that could equal what the leader is sure of, with some next label. Returns how many."""
     for lane in range(0, hopes.shape[1], LANES):
         gain = splat(-np.inf)

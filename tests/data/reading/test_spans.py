@@ -145,6 +145,7 @@ def test_words_and_punctuation():
     text = "He paid -1,000.50 (U.S.) in Paris, don't e-mail a.bc@x.org... 👩‍👧 🇫🇷❤️ हिन्दी। 青河"
     tokens = "He paid -1,000.50 ( U.S. ) in Paris , don't e-mail a.bc@x.org ... 👩‍👧 🇫🇷 ❤️ हिन्दी । 青 河"
     assert split_text(text) == tokens.split()
+    assert split_text("<s>1<2 <unk>.</s>") == ["<s>", "1", "<", "2", "<unk>", ".", "</s>"]
 
 
 def test_a_span_splits_a_word_but_not_a_token_of_the_file():

@@ -9,7 +9,7 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U00
 
 
 def split_text(text: str) -> list[str]:
-    """Words and punctuation. `1,000.50`, `don't`, `e-mail`, `U.S.`, addresses and emoji stay whole."""
+    """Words and punctuation. `1,000.50`, `don't`, `e-mail`, `U.S.`, `<s>`, addresses and emoji stay whole."""
     return _token().findall(text)
 
 
@@ -30,6 +30,7 @@ def _token() -> re.Pattern[str]:
         rf"(?:[@#]|[-−](?<![^\s(][-−])(?=\d))?{letters}"
         rf"(?:(?:[-'’&@]|(?<=\d)[.,:/](?=\d)|\.(?=[a-z]{{2}})){letters})*+",
         r"\.{2,}|-{2,}",
+        r"</?[A-Za-z]+>",  # a tag or a placeholder, such as <s> or <unk>
         r"[\U0001f1e6-\U0001f1ff]{2}",  # a flag
         rf"[^\s\u200b\ufeff]{dressing}(?:\u200d\S{dressing})*+",
     ]
