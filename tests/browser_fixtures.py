@@ -134,7 +134,10 @@ class Visitor:
         return self.settle()
 
     def select(self, label, option):
-        self.page.get_by_role("combobox", name=label).first.click()
+        box = self.page.get_by_role("combobox", name=label).first
+        box.scroll_into_view_if_needed()
+        self.page.wait_for_timeout(300)  # a scroll that ends after the click would close the list
+        box.click()
         self.page.get_by_role("option", name=option).first.click()
         return self.settle()
 
