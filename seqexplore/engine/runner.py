@@ -10,13 +10,13 @@ from typing import Any
 from seqexplore.core.console import ProgressBar
 from seqexplore.core.errors import InputError
 from seqexplore.core.machine import cores
+from seqexplore.engine.jobs.queue import Queue
+from seqexplore.engine.jobs.workers import Workers
 from seqexplore.engine.plan import plan
-from seqexplore.engine.queue import Queue
 from seqexplore.engine.results import Results
 from seqexplore.engine.spec import Spec
 from seqexplore.engine.store import Store, default_store
 from seqexplore.engine.trial import Slot
-from seqexplore.engine.workers import Workers
 
 _queues: dict[tuple[Store, str | None], Queue] = {}
 _queues_lock = threading.Lock()
@@ -110,7 +110,7 @@ def workers_for(executor: Any = None) -> Workers:
         return Workers(ThreadPoolExecutor(2 * count, thread_name_prefix="seqexplore"), count)
     if isinstance(executor, str) or type(executor).__module__.startswith("distributed."):
         try:
-            from seqexplore.engine.cluster import ClusterWorkers
+            from seqexplore.engine.jobs.cluster import ClusterWorkers
         except ImportError as error:
             raise InputError('A cluster needs Dask. In the checkout, run: pip install ".[dask]"') from error
         return ClusterWorkers(executor)

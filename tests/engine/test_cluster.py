@@ -3,8 +3,8 @@ import signal
 
 import pytest
 
+from seqexplore.engine.jobs.queue import Queue
 from seqexplore.engine.plan import plan
-from seqexplore.engine.queue import Queue
 from seqexplore.engine.runner import run, workers_for
 from seqexplore.engine.spec import Spec
 from seqexplore.engine.store import Store

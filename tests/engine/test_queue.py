@@ -7,8 +7,8 @@ import pytest
 
 from seqexplore.core import limits
 from seqexplore.core.cancellation import checkpoint
+from seqexplore.engine.jobs.queue import Queue
 from seqexplore.engine.plan import plan
-from seqexplore.engine.queue import Queue
 from seqexplore.engine.runner import workers_for
 from seqexplore.engine.spec import Spec
 from seqexplore.engine.store import Store

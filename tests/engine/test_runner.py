@@ -7,7 +7,7 @@ import pytest
 from seqexplore.core.errors import InputError, LimitError
 from seqexplore.data.datasets import load
 from seqexplore.data.splits import Protocol
-from seqexplore.engine import workers
+from seqexplore.engine.jobs import workers
 from seqexplore.engine.plan import draw_samples, plan
 from seqexplore.engine.runner import ExperimentWarning, failure_report, run
 from seqexplore.engine.shortcuts import sweep

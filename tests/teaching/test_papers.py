@@ -14,7 +14,7 @@ from seqexplore.cli.reproduce import reproduce
 from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.splits import Protocol
-from seqexplore.engine import queue
+from seqexplore.engine.jobs import queue
 from seqexplore.engine.plan import plan
 from seqexplore.engine.source import Source
 from seqexplore.engine.trial import Outcome

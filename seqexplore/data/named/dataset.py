@@ -1,5 +1,6 @@
 """What is known about a named dataset before it is loaded."""
 
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -29,7 +30,7 @@ class Dataset:
 
     def is_local(self) -> bool:
         """Whether it loads with no download."""
-        return all(file.path.is_file() for file in self.files)
+        return all(os.path.isfile(file.path) for file in self.files)  # False too where it cannot be read
 
     def checked(self, options: Mapping[str, Any]) -> dict[str, float]:
         """Every option, given or default, in its one canonical form."""

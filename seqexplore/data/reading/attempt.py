@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from seqexplore.core.errors import InputError
+from seqexplore.data.reading.columns.roles import Roles, assign_roles
 from seqexplore.data.reading.file_sets import files_of
 from seqexplore.data.reading.options import ReadOptions
 from seqexplore.data.reading.reader import Reading, examine, tables_of
-from seqexplore.data.reading.roles import Roles, assign_roles
 from seqexplore.data.warnings import warnings_about
 
 

@@ -18,12 +18,12 @@ from seqexplore.data.conversion import as_label_lists
 from seqexplore.data.lining_up import Expected, Predicted
 from seqexplore.data.reading import names
 from seqexplore.data.reading.assembly import assemble
+from seqexplore.data.reading.columns.roles import assign_roles, find_column
 from seqexplore.data.reading.formats.registry import FORMATS, read_table
 from seqexplore.data.reading.input_file import BLANKS, InputFile, Unpacked, bytes_of, name_of, split_words
 from seqexplore.data.reading.notes import ReadingNotes, listed, shown
 from seqexplore.data.reading.options import ReadOptions
 from seqexplore.data.reading.raw_table import RawTable, as_text, check_items
-from seqexplore.data.reading.roles import assign_roles, find_column
 
 _PREDICTED = re.compile(r"(?i)(^|[\W_])(y?pred(s|ict(ed|ions?))?|guess|hyp(othesis)?|system)($|[\W_\d])")
 _NO_LABEL = re.compile(r"(?i)prob|conf|score")

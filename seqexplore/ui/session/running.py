@@ -9,10 +9,10 @@ import streamlit as st
 from seqexplore.core.errors import InputError
 from seqexplore.core.jit.decorator import is_compiling
 from seqexplore.engine.fitting import silence_convergence_warnings
-from seqexplore.engine.job import Job
+from seqexplore.engine.jobs.job import Job
+from seqexplore.engine.jobs.queue import Queue
 from seqexplore.engine.plan import Plan, plan
 from seqexplore.engine.provisional import progress_note
-from seqexplore.engine.queue import Queue
 from seqexplore.engine.results import Results
 from seqexplore.engine.runner import failure_report, shared_queue
 from seqexplore.engine.spec import Spec

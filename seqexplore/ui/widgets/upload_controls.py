@@ -10,9 +10,9 @@ import streamlit as st
 from seqexplore.core.errors import InputError
 from seqexplore.core.limits import MAX_SEQUENCE_LENGTH
 from seqexplore.data.inputs import Inputs
+from seqexplore.data.reading.columns.roles import Roles
 from seqexplore.data.reading.formats.registry import FORMATS
 from seqexplore.data.reading.options import SEPARATORS
-from seqexplore.data.reading.roles import Roles
 from seqexplore.learners.registry import family
 from seqexplore.ui.session.uploads import File, Upload
 from seqexplore.ui.widgets.show import plain, plain_problem

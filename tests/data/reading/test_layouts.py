@@ -57,6 +57,15 @@ def test_a_close_choice_names_the_runner_up_and_its_evidence():
     assert not any("runner-up" in note for note in examine(INPUTS / "na_words.csv").notes)
 
 
+@pytest.mark.parametrize("activities", [("walk", "sit"), ("1", "2")])
+def test_signals_without_a_header_name_the_column_before_the_last_as_the_runner_up(activities):
+    rows = [
+        f"{n / 7:.3f},{n / 3:.3f},{n / 9:.3f},{activities[n // 5 % 2]},{11 + n // 20}\n" for n in range(60)
+    ]
+    notes = reading("".join(rows)).notes
+    assert any("'column 5' is taken for the label, and 'column 4' is the runner-up" in each for each in notes)
+
+
 @pytest.mark.parametrize(
     "name", ["nested_ner_columns.tsv", "hash_source_lines.tsv", "bio_then_annotator.iob2", "word_pos_head.dp"]
 )

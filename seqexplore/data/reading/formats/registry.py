@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from seqexplore.core.errors import InputError
+from seqexplore.data.reading.columns.refusals import check_text
 from seqexplore.data.reading.formats import (
     arff,
     conll,
@@ -27,7 +28,6 @@ from seqexplore.data.reading.input_file import InputFile
 from seqexplore.data.reading.notes import CHOSEN, shown
 from seqexplore.data.reading.options import ReadOptions
 from seqexplore.data.reading.raw_table import Format, RawTable, check_lines
-from seqexplore.data.reading.refusals import check_text
 
 FORMATS: dict[str, Format] = {
     "xlsx": xlsx.FORMAT,

@@ -10,12 +10,12 @@ from queue import Empty, SimpleQueue
 
 from seqexplore.core.errors import Cancelled, InputError
 from seqexplore.engine.fitting import Fit
-from seqexplore.engine.job import Job
+from seqexplore.engine.jobs.job import Job
+from seqexplore.engine.jobs.workers import Workers
 from seqexplore.engine.plan import Plan
 from seqexplore.engine.results import Results
 from seqexplore.engine.store import LOCAL_OWNER, Store
 from seqexplore.engine.trial import Failure, Outcome
-from seqexplore.engine.workers import Workers
 
 _ENDED_JOBS_KEPT = 200  # for their failures
 

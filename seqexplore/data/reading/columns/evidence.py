@@ -10,7 +10,7 @@ import pandas as pd
 
 from seqexplore.core.arrays import Array
 from seqexplore.data.reading import names
-from seqexplore.data.reading.measurements import looks_numeric
+from seqexplore.data.reading.columns.measurements import looks_numeric
 from seqexplore.data.reading.notes import Candidate
 from seqexplore.data.reading.parsing.separators import SPAN_TAG
 from seqexplore.data.reading.raw_table import RawTable, as_text
@@ -137,9 +137,15 @@ def rank_labels(columns: list[Contents], named: list[str]) -> list[Candidate]:
     """The best first, and of equals the later. `named` are those named like labels, the most usual first."""
     spans = sorted(each.fullness for each in columns if each.span_tags and not each.marks_phrases)
     clearly_fullest = spans[-1] if len(spans) > 1 and spans[-1] > 1.25 * spans[-2] else None
+    mostly_measured = 2 * sum(each.is_measurement for each in columns) >= len(columns)
+    signals = columns[-1].is_measurement or (mostly_measured and not columns[-1].table.named)
     ranked = []
     for column in reversed(columns):
-        found = [*_from_name(column, named), *_from_place(column, columns), *_from_values(column, columns)]
+        found = [
+            *_from_name(column, named),
+            *_from_place(column, columns, signals),
+            *_from_values(column, columns),
+        ]
         if column.span_tags and column.fullness == clearly_fullest:
             found.append("it marks more items than the other BIO tags")
         evidence = sorted(((reason, _POINTS[reason]) for reason in found), key=lambda each: -each[1])
@@ -157,13 +163,13 @@ def _from_name(column: Contents, named: list[str]) -> Iterator[str]:
         yield "it is named like another annotation"
 
 
-def _from_place(column: Contents, columns: list[Contents]) -> Iterator[str]:
+def _from_place(column: Contents, columns: list[Contents], signals: bool) -> Iterator[str]:
     if column is columns[-1]:
         yield "it is the last column"
         return
     if column.is_numeric:
         yield "it holds numbers"
-    if columns[-1].is_measurement:  # so there are hardly tokens, and the labels may stand anywhere
+    if signals:  # so there are hardly tokens, and the labels may stand anywhere
         if len(column.counts) <= len(column.head) / 2:
             yield "its values repeat"
     elif not column.table.named and column is next((each for each in columns if not each.is_numeric), None):

@@ -13,9 +13,9 @@ from distributed import Client, WorkerPlugin, get_worker
 from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import Corpus
 from seqexplore.engine.fitting import Fit, run_fit
+from seqexplore.engine.jobs.workers import Workers
 from seqexplore.engine.sample import content_key
 from seqexplore.engine.trial import Outcome
-from seqexplore.engine.workers import Workers
 
 _RECOUNT_SECONDS = 5
 

@@ -1,0 +1,1 @@
+"""What each column of a raw table holds, and which role it gets."""

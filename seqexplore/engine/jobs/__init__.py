@@ -1,0 +1,1 @@
+"""Who runs which fit, and where: jobs, their queue, threads and clusters."""
