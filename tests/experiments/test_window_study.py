@@ -58,10 +58,10 @@ def test_a_cell_holds_the_accuracy_of_its_own_model(results):
     )
 
 
-def test_order_one_stands_on_both_sides(results):
+def test_a_chain_s_order_stands_on_both_sides(results):
     chain = windows.cells(results)["hmm"]
-    assert sorted({place.side for place in chain}) == [-1, 0, 1]
-    assert chain[Place(0, -1)].trials[0].params["order"] == 1 == chain[Place(0, 1)].trials[0].params["order"]
+    assert sorted({place.side for place in chain}) == [-2, -1, 0, 1, 2]
+    assert [chain[Place(0, side)].trials[0].params["order"] for side in range(-2, 3)] == [2, 1, 0, 1, 2]
 
 
 def test_the_best_window_is_the_smallest_that_works_and_its_rivals_are_those_that_also_do(results):

@@ -86,7 +86,7 @@ def test_a_fit_can_be_cancelled(learner):
 
 
 def test_bad_parameters_are_named():
-    for name, value in {"sigma": 0, "order": 2, "columns": ["a"], "input_context": -1, "kernel": "x"}.items():
+    for name, value in {"sigma": 0, "order": 3, "columns": ["a"], "input_context": -1, "kernel": "x"}.items():
         with pytest.raises(InputError, match=f"CRF's {name}"):
             CRF(**{name: value}).fit(LETTERS, Y)
 
