@@ -272,7 +272,7 @@ def test_the_command_writes_everything_and_resumes(tmp_path, monkeypatch):
         "ocr": shrunk(REPRODUCTIONS["ocr"](), "digits", Protocol(train_sizes=(20,), repeats=2)),
         "protein": shrunk(REPRODUCTIONS["protein"](), "sample-sounds", Protocol(train_sizes=(20,))),
     }
-    for name in list(REPRODUCTIONS):
+    for name in reversed(list(REPRODUCTIONS)):  # so that they are put back in their order
         monkeypatch.delitem(REPRODUCTIONS, name)
     for name, each in small.items():
         monkeypatch.setitem(REPRODUCTIONS, name, lambda *_, each=each: each)

@@ -18,9 +18,9 @@ LESSONS: dict[str, Lesson] = {
     "regularisation": regularisation.LESSON,
     "generative": generative.LESSON,
     "label-bias": label_bias.LESSON,
-    "word-list": word_list.LESSON,
     "window": window.LESSON,
     "bagging": bagging.LESSON,
     "unlucky": unlucky.LESSON,
     "ensemble": ensemble.LESSON,
+    "word-list": word_list.LESSON,
 }
