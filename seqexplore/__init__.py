@@ -52,6 +52,8 @@ if TYPE_CHECKING:
     from seqexplore.experiments.sle.ablation import leave_one_out as leave_one_out
     from seqexplore.experiments.sle.ballots import contested as contested
     from seqexplore.experiments.sle.ensemble import ensemble as ensemble
+    from seqexplore.inference.plain import forward_backward as forward_backward
+    from seqexplore.inference.plain import viterbi as viterbi
     from seqexplore.learners.ensembles.bagging import Bagged as Bagged
     from seqexplore.learners.ensembles.boosting import Boosted as Boosted
     from seqexplore.learners.ensembles.sle import SLE as SLE
@@ -75,6 +77,7 @@ if TYPE_CHECKING:
     from seqexplore.reports.study import load_study as load_study
     from seqexplore.reports.study import save_study as save_study
     from seqexplore.reports.tables import Table as Table
+    from seqexplore.teaching.homework.check import check_homework as check_homework
     from seqexplore.teaching.lessons.catalogue import LESSONS as LESSONS
     from seqexplore.teaching.papers.reproduce import reproduce as reproduce
 

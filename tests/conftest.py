@@ -17,6 +17,7 @@ def _private_home(tmp_path_factory):
     """No test touches the user's own store."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SEQEXPLORE_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("SEQEXPLORE_AUTORUN_SECONDS", "0")  # so that a test trains only what it asks for
         yield
 
 

@@ -12,6 +12,7 @@ from seqexplore.core import limits
 from seqexplore.core.arrays import Array
 from seqexplore.data.inputs import Inputs
 from seqexplore.experiments.learnt_weights import START
+from seqexplore.inference.plain import viterbi_table
 from seqexplore.inference.triples import Triples
 from seqexplore.learners.scorer import Scorer
 
@@ -39,14 +40,7 @@ class Paths:
     @cached_property
     def lattice(self) -> tuple[Array, Array]:
         """For each item and label, the score of the best path that ends there, and its label before."""
-        best, before = self.items.copy(), np.full(self.items.shape, self.start)
-        best[0] += self._legal[self.start]
-        for t in range(1, len(best)):
-            arriving = best[t - 1, :, None] + self._legal[:-2]
-            before[t] = arriving.argmax(axis=0)
-            best[t] += arriving.max(axis=0)
-        best[-1] += self._legal[-1]
-        return best, before
+        return viterbi_table(self.items, self._legal[:-2], *self._legal[-2:])
 
     def best(self, length: int | None) -> list[int]:
         """The best path through the first `length` items."""

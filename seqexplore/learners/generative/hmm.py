@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from seqexplore.features.linear import plan
 from seqexplore.features.template import Template
 from seqexplore.inference.triples import Triples, count_triples
 from seqexplore.learners.generative.emissions import Emissions
+from seqexplore.learners.generative.given import Given
 from seqexplore.learners.generative.suffixes import Suffixes
 from seqexplore.learners.linear.chain import columns_parameter, input_context_parameter, order_parameter
 from seqexplore.learners.looks import BROWN, DASHED, SOLID, Look
@@ -99,6 +100,46 @@ class HMM(Probabilistic):
     )
     columns: str = columns_parameter()
     unknown: str = _unknown_parameter("plain", "suffix")
+
+    @classmethod
+    def from_probabilities(cls, start: Any, transitions: Any, emissions: Any) -> Self:
+        """Make an HMM from a textbook's tables, with no training.
+
+        What a table leaves out has a probability of 0. A symbol that no label emits favours no label.
+
+        Parameters
+        ----------
+        start : dict or Series
+            Each label's probability at the start of a sequence.
+        transitions : dict of dicts, or DataFrame
+            A row for each label, with the probabilities of the labels that follow it.
+        emissions : dict of dicts, or DataFrame
+            A row for each label, with the probabilities of the symbols that it emits. Symbols are text.
+
+        Returns
+        -------
+        HMM
+            Ready to predict, and to be saved.
+
+        Examples
+        --------
+        >>> weather = sx.HMM.from_probabilities(
+        ...     start={"rain": 0.5, "sun": 0.5},
+        ...     transitions={"rain": {"rain": 0.9, "sun": 0.1}, "sun": {"rain": 0.1, "sun": 0.9}},
+        ...     emissions={"rain": {"coat": 0.8, "shirt": 0.2}, "sun": {"coat": 0.3, "shirt": 0.7}},
+        ... )
+        >>> weather.predict([["coat", "shirt", "coat"]])
+        [['rain', 'rain', 'rain']]
+        """
+        given = Given.of(start, transitions, emissions)
+        # Training on every symbol under every label lays out the tables, which are then overwritten.
+        every = [[label] * len(given.symbols) for label in given.labels]
+        model = cls().fit([given.symbols] * len(every), every)
+        (vocabulary,), symbols = model.encoder_.linear.vocabularies.values(), model._emissions.symbols
+        symbols.log_known[:] = np.log(given.emissions.T[Column.of("", vocabulary).codes_in(given.symbols)])
+        symbols.log_unknown[:] = 0
+        model.start_, model.transitions_ = given.start, given.transitions
+        return model
 
     def memory_needed(self, inputs: Inputs, n_labels: int) -> int:
         size = estimate_size(inputs, self._template())

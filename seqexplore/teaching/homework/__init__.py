@@ -1,0 +1,1 @@
+"""Students write an algorithm, and check it against ours."""
