@@ -18,7 +18,7 @@ from seqexplore.analysis.truth import Truth
 from seqexplore.core.arrays import Array
 from seqexplore.core.cache import BoundedCache
 from seqexplore.core.cancellation import cancellable, checkpoint
-from seqexplore.core.jit.decorator import compile_seconds
+from seqexplore.core.jit.clock import compile_seconds
 from seqexplore.data.column import Column
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.groups import bootstrap

@@ -1,5 +1,7 @@
+import errno
 import json
 import os
+import runpy
 import shutil
 import subprocess
 import sys
@@ -8,7 +10,7 @@ import numpy as np
 import pytest
 
 from seqexplore.core.folders import PACKAGE
-from seqexplore.core.jit import decorator
+from seqexplore.core.jit import caching, decorator
 from seqexplore.core.jit.decorator import compiled
 from seqexplore.learners.solvers.margin.simplex import _simplex_level
 
@@ -81,7 +83,7 @@ def test_this_numba_has_every_private_part_that_saves_time():
 
 @pytest.mark.parametrize("missing", ["class", "stamp"])
 def test_functions_go_uncached_rather_than_stale_if_numbas_cache_changes(missing, monkeypatch):
-    monkeypatch.setattr(decorator, "_stamp", str)
+    monkeypatch.setattr(caching, "_stamp", str)
     monkeypatch.setattr(double, "__module__", "seqexplore")
     assert compiled(double).stats.cache_path
     if missing == "class":
@@ -90,6 +92,46 @@ def test_functions_go_uncached_rather_than_stale_if_numbas_cache_changes(missing
         monkeypatch.setattr("numba.core.caching.IndexDataCacheFile.__init__", lambda *_, **__: None)
     function = compiled(double)
     assert (function(21), function.stats.cache_path) == (42, None)
+
+
+@pytest.fixture
+def fresh(tmp_path, monkeypatch):
+    """Gives what a new process would: a function's answer, and whether its code came from the cache."""
+    monkeypatch.setattr("numba.config.CACHE_DIR", "")
+    (tmp_path / "cached.py").write_text("def answer():\n    return NUMBER\n")
+
+    def call(number):
+        monkeypatch.setattr(caching, "_stamp", lambda _: number)
+        plain = runpy.run_path(tmp_path / "cached.py", run_name=__name__)["answer"]
+        plain.__globals__["NUMBER"] = number
+        function = compiled(plain)
+        return function(), bool(function.stats.cache_hits)
+
+    return call
+
+
+def test_old_code_does_not_run_if_the_disk_fills_between_the_index_and_the_data(fresh, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    assert fresh(1) == (1, False)
+    with monkeypatch.context() as patch:
+        patch.setattr("numba.core.caching.IndexDataCacheFile._save_data", full)
+        assert fresh(2) == (2, False)
+    assert [fresh(2), fresh(2)] == [(2, False), (2, True)]
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+@pytest.mark.parametrize(
+    "damage",
+    [lambda _: b"", lambda whole: whole[:100], lambda whole: whole[:300] + bytes(200) + whole[500:]],
+    ids=["empty", "cut", "zeroed"],
+)
+def test_a_damaged_cache_heals(fresh, tmp_path, suffix, damage):
+    fresh(1)
+    (path,) = tmp_path.rglob(f"*.{suffix}")
+    path.write_bytes(damage(path.read_bytes()))
+    assert [fresh(1), fresh(1)] == [(1, False), (1, True)]
 
 
 WITHOUT = """
