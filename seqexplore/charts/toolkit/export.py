@@ -66,13 +66,14 @@ def to_html(spec: VegaLite, title: str, caption: str, size_name: str) -> str:
         caption=html.escape(caption),
         font=FONT,
         width=size.width,
-        library=_library(),
+        library=library(),
         spec=json.dumps(_fitted(spec, "", size)[0]).replace("<", "\\u003c"),  # a label may be </script>
     )
 
 
 @cache
-def _library() -> str:
+def library() -> str:
+    """Vega, Vega-Lite and vega-embed as one script."""
     return convert("javascript_bundle", vl_version=_VEGA_LITE).decode()
 
 
