@@ -1,0 +1,1 @@
+"""Vectors from frozen pretrained encoders. Only `network` and `pytorch` import PyTorch, when work is due."""
