@@ -105,6 +105,7 @@ class Visitor:
         self.page.wait_for_timeout(400)
         self.page.locator('.stApp[data-test-script-state="notRunning"]').wait_for()
         self.page.wait_for_timeout(200)
+        self.page.get_by_test_id("stSkeleton").first.wait_for(state="detached")
         assert not self.page.get_by_test_id("stException").all_inner_texts()
         return self
 

@@ -1,8 +1,11 @@
 """The frame around every page."""
 
+from pathlib import Path
+
 import streamlit as st
 from starlette.middleware import Middleware
 
+from seqexplore.charts.toolkit import stepper
 from seqexplore.core.folders import app_folder
 from seqexplore.ui.session.owner import OwnerLink
 from seqexplore.ui.session.visitor import VisitorCookie
@@ -27,14 +30,7 @@ SECTIONS = {
     "Teach": [("lessons", "Lessons", "school"), ("papers", "Papers", "article")],
     "Share": [("report", "Report", "push_pin"), ("experiments", "Experiments", "history")],
 }
-# Room for a chart on a 720-pixel projector, and captions that can be read from the back row.
-_STYLE = """<style>
-.stMainBlockContainer {padding: 3.6rem 2.5rem 4rem; max-width: 84rem}
-.stMainBlockContainer h1 {padding: 0.2rem 0 0.6rem}
-[data-testid="stCaptionContainer"] {opacity: 0.8}
-[class*="st-key-chart-"] [data-testid="stElementToolbar"],
-[class*="st-key-table-"] [data-testid="stElementToolbar"] {right: 6rem}  /* clear of Export */
-</style>"""
+_STYLE = Path(__file__).with_name("style.css").read_text(encoding="utf-8") + stepper.STYLE
 # Drawn here, since a browser would fetch one of Streamlit's icons from a font host.
 _TAB_ICON = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" fill="#2f86cc">
 <path d="M4 11h16v2H4z"/><circle cx="3.5" cy="12" r="3"/><circle cx="12" cy="12" r="3"/>
@@ -56,7 +52,7 @@ def page(name: str) -> st.Page:
 
 def main() -> None:
     st.set_page_config(page_icon=_TAB_ICON, layout="wide")
-    st.html(_STYLE)
+    st.html(f"<style>{_STYLE}</style>")
     pages = {section: [page(entry[0]) for entry in entries] for section, entries in SECTIONS.items()}
     current = st.navigation(pages, position="top")
     with st.spinner("Starting"):  # the imports take seconds, so the frame is drawn first

@@ -19,7 +19,7 @@ from seqexplore.reports.tables import Table
 from seqexplore.ui import shell
 from seqexplore.ui.session import pins
 from seqexplore.ui.session.running import experiment_page
-from seqexplore.ui.widgets import controls
+from seqexplore.ui.widgets import controls, frame
 from seqexplore.ui.widgets.grids import sweep_spec
 from seqexplore.ui.widgets.model_download import model_download
 from seqexplore.ui.widgets.samples import has_models
@@ -36,10 +36,10 @@ _VIEWS = {
 
 
 def render() -> None:
-    st.title("Sweep")
-    st.write(
+    frame.header(
+        "Sweep",
         "Every learner has a knob that trades fitting the training data against doing well on new data. "
-        "A sweep trains it at several values, and keeps the one that does best on validation data."
+        "A sweep trains it at several values, and keeps the one that does best on validation data.",
     )
     experiment_page(sweep_spec, _draw)
 

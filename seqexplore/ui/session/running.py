@@ -3,11 +3,14 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 
 import streamlit as st
 
 from seqexplore.core.errors import InputError
 from seqexplore.core.jit.decorator import is_compiling
+from seqexplore.core.machine import cores
+from seqexplore.engine.estimate import cpu_seconds, missing_fits
 from seqexplore.engine.fitting import silence_convergence_warnings
 from seqexplore.engine.jobs.job import Job
 from seqexplore.engine.jobs.queue import Queue
@@ -22,9 +25,12 @@ from seqexplore.ui.session.visitor import visitor_id
 from seqexplore.ui.widgets import controls, sharing
 from seqexplore.ui.widgets.show import plain, plain_problem
 from seqexplore.ui.widgets.sidebar import DEFAULT_DATA, Data, choose_data, state_split
+from seqexplore.ui.widgets.waiting import show_task
 from seqexplore.ui.widgets.word_list import say_if_flattered
 
 _MOST_OPENED = 100
+_AUTORUN_SECONDS = 10
+_MOST_CORES = 4  # that an estimate counts on, since part of every fit holds the interpreter
 _ASKED = "run-asked"  # the page on which Run was clicked, until that page has been set up afresh
 
 silence_convergence_warnings()
@@ -54,17 +60,20 @@ def page_of_runs() -> Iterator[None]:
 
 
 def experiment_page(
-    setup: Callable[[Data], Spec], draw: Callable[[Results], None], default_data: str = DEFAULT_DATA
+    setup: Callable[[Data], Spec],
+    draw: Callable[[Results], None],
+    default_data: str = DEFAULT_DATA,
+    waiting: Callable[[], None] | None = None,
 ) -> None:
-    """The body of a page: the data sidebar, `setup`'s controls, the run panel and `draw`.
+    """The body of a page: the data and `setup`'s controls in the sidebar, then the run panel and `draw`.
 
     While a study is open, `draw` gets that instead, so it must rely on its argument alone.
     """
 
     def draw_with_notice(results: Results) -> None:
-        with st.container():  # always there, so that the charts below keep their place
-            say_if_flattered(results)
-        draw(results)
+        with st.container():
+            draw(results)
+        say_if_flattered(results)
 
     opened = _opened.get(visitor_id())
     if opened is not None and controls.came_by_link("data"):
@@ -72,18 +81,21 @@ def experiment_page(
         close_results()
         opened = None
     if opened is None:
-        spec = setup(choose_data(default_data))
+        data = choose_data(default_data)
+        with st.sidebar:
+            spec = setup(data)
         state_split(spec)
-        run_panels([spec], lambda results: draw_with_notice(results[0]), outside=True)
+        waiting = waiting or partial(show_task, spec)
+        run_panels([spec], lambda results: draw_with_notice(results[0]), outside=True, waiting=waiting)
         return
     results, title = with_predictions_of(visitor_id(), opened[0]), opened[1]
-    with st.container(horizontal=True, vertical_alignment="center", border=True):
-        st.markdown(f"Showing **{plain(title)}**: {len(results.trials):,} saved trials.", width="stretch")
+    with st.container(horizontal=True, vertical_alignment="center", key="run-status"):
+        st.markdown(f"Showing **{plain(title)}**: {len(results.trials):,} saved trials.")
         st.button("Close it", on_click=close_results)
     pins.about_to_draw(results)
     with errors_shown():
-        _say_if_provisional(results)
         draw_with_notice(results)
+        _say_if_provisional(results)
     sharing.repeat_and_share(results)
 
 
@@ -99,10 +111,17 @@ def close_results() -> None:
 
 
 def run_panel(
-    spec: Spec, draw: Callable[[Results], None], autorun: bool = False, shareable: bool = True
+    spec: Spec,
+    draw: Callable[[Results], None],
+    autorun: bool = False,
+    shareable: bool = True,
+    waiting: Callable[[], None] | None = None,
 ) -> None:
-    """Counts, Run, progress and Cancel, then `draw` with the trials so far, once there is one."""
-    run_panels([spec], lambda results: draw(results[0]), autorun, shareable)
+    """Counts, Run, progress and Cancel, then `draw` with the trials so far, or `waiting` if there is none.
+
+    An experiment of a few seconds starts by itself, and so does any with `autorun`.
+    """
+    run_panels([spec], lambda results: draw(results[0]), autorun, shareable, waiting=waiting)
 
 
 def run_panels(
@@ -111,6 +130,7 @@ def run_panels(
     autorun: bool = False,
     shareable: bool = True,
     outside: bool = False,
+    waiting: Callable[[], None] | None = None,
 ) -> None:
     """`run_panel` for several experiments at once; some of those that `draw` gets may be empty.
 
@@ -131,9 +151,16 @@ def run_panels(
         """These plans may predate something typed without Enter, so the page's next run starts its own."""
         st.session_state[_ASKED] = page
 
-    if st.session_state.get(_ASKED) == page or (
-        autorun and len(jobs()) < len(plans) and not all(queue.results(each).complete for each in plans)
-    ):
+    def starts_unasked() -> bool:
+        """The queue remembers a job that has ended, so one that was cancelled or failed stays so."""
+        untried = [each for each in plans if not queue.job(each, owner)]
+        stored = [queue.results(each) for each in untried]
+        if all(each.complete for each in stored):
+            return False
+        seconds = _seconds(untried, stored)
+        return autorun or (seconds is not None and seconds <= _autorun_seconds())
+
+    if st.session_state.get(_ASKED) == page or starts_unasked():
         link = f"{page}?{controls.query()}"
         for each in plans:
             queue.submit(each, owner, link=link)
@@ -161,8 +188,11 @@ def run_panels(
         pins.about_to_draw(results)
         with st.container(), errors_shown():
             if any(each.trials for each in results):
+                with st.container():
+                    draw(results)
                 _say_if_provisional(*results)
-                draw(results)
+            elif waiting:
+                waiting()
         if shareable and not running:
             sharing.repeat_and_share(results)
         controls.write_url()
@@ -199,19 +229,16 @@ def other_jobs() -> None:
 
 def _offer(plans: list[Plan], results: list[Results], start: Callable[[], None], quiet: bool) -> None:
     fits = sum(len(each.fits) for each in plans)
-    stored = sum(
-        all(stage in found.outcomes for stage in fit.stages)
-        for each, found in zip(plans, results, strict=True)
-        for fit in each.fits
-    )
+    stored = fits - sum(map(len, map(missing_fits, plans, results)))
     trials = sum(len(each.slots) for each in results)
     if stored < fits:
-        st.button("Run", type="primary", icon=":material/play_arrow:", on_click=start, key="run-start")
         summary = (
             f"This needs {_count(fits, 'fit')} for {_count(trials, 'trial')}; {stored:,} already stored."
         )
         if any(map(app_queue().is_training, plans)):
-            summary += " More are being trained by another run, and appear here as they finish."
+            summary += " More are being trained by another run."
+        elif (seconds := _seconds(plans, results)) is not None:
+            summary += f" Roughly {_duration(float(f'{seconds:.1g}'))}."
     elif quiet:
         return
     else:
@@ -220,10 +247,27 @@ def _offer(plans: list[Plan], results: list[Results], start: Callable[[], None],
         )
     st.markdown(
         summary,
-        width="stretch",
         help="A trial is one learner with one setting on one training sample. One fit can yield several, "
         "such as every number of iterations. Stored trials are never trained again.",
     )
+    if stored < fits:
+        st.button("Run", type="primary", icon=":material/play_arrow:", on_click=start, key="run-start")
+
+
+def _seconds(plans: list[Plan], results: list[Results]) -> float | None:
+    """A guess at the wait for what is not stored."""
+    guesses = list(map(cpu_seconds, plans, map(missing_fits, plans, results)))
+    return None if None in guesses else sum(filter(None, guesses)) / min(cores(), _MOST_CORES)
+
+
+def _autorun_seconds() -> float:
+    text = os.environ.get("SEQEXPLORE_AUTORUN_SECONDS") or str(_AUTORUN_SECONDS)
+    try:
+        return float(text)
+    except ValueError:
+        raise InputError(
+            f"SEQEXPLORE_AUTORUN_SECONDS is {text!r}. Set it to a number of seconds, or to 0 to always ask."
+        ) from None
 
 
 def _progress(jobs: list[Job], key: str, brief: bool = False) -> None:
@@ -236,7 +280,7 @@ def _progress(jobs: list[Job], key: str, brief: bool = False) -> None:
     estimates = [each.seconds_left for each in progress if each.seconds_left is not None]
     text = f"{done:,} of {_count(total, 'fit')} done"
     if is_compiling() and not brief:
-        text += ". Compiling the learners for this machine: that happens only once"
+        text += ". Compiling the learners, only this once"
     elif estimates:
         text += f", about {_duration(max(estimates))} left"
     st.progress(done / max(total, 1), text)
@@ -244,9 +288,8 @@ def _progress(jobs: list[Job], key: str, brief: bool = False) -> None:
 
 
 def _say_if_provisional(*results: Results) -> None:
-    with st.container():  # always there, so that the charts below keep their place
-        if note := progress_note(*results):
-            st.caption(f"These results are {note}.")
+    if note := progress_note(*results):
+        st.caption(f"These results are {note}.")
 
 
 def _problems(queue: Queue, results: list[Results]) -> None:

@@ -10,6 +10,7 @@ import streamlit as st
 
 from seqexplore.charts.comparison import title_of
 from seqexplore.charts.toolkit import layout
+from seqexplore.charts.toolkit.builders import PICK
 from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.core.cells import with_index
 from seqexplore.core.errors import InputError
@@ -64,12 +65,14 @@ def show_chart(
         spec["usermeta"] = {"embedOptions": {"renderer": "svg"}}
         if not single:
             st.html(_SHRINK)
+        pickable = any(each["name"] == PICK for each in spec.get("params", ()))
         # While only a chart's rows change, Streamlit swaps them into the drawn chart with no flicker.
         st.vega_lite_chart(
             spec=spec,
             width="stretch" if single else "content",
             key=widget or key,
-            on_select=on_select if "params" in spec else "ignore",
+            on_select=on_select if pickable else "ignore",
+            selection_mode=PICK if pickable else None,  # any other selection stays in the browser
             alt=chart.title,
         )
         if chart.caption:

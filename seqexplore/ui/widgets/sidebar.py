@@ -94,7 +94,8 @@ def choose_measure(results: Results) -> str:
         results.spec.measure,
         format_func=lambda name: MEASURES[name].title,
         help=MEASURES.get(current, MEASURES[results.spec.measure]).help,
-        width=230,
+        label_visibility="collapsed",
+        width=190,
     )
 
 

@@ -1,0 +1,56 @@
+"""A slider with a Play button. Both live in the browser, so they also work in an exported page."""
+
+from typing import Any
+
+STEP = "step"  # the slider's value, in any expression of the figure
+_PLAYING = "playing"
+
+# Vega draws a labelled range and a labelled checkbox. The checkbox is dressed as a button.
+STYLE = """
+.vega-bindings {display: flex; align-items: center; gap: 1rem; margin-top: 0.3rem; max-width: 34rem}
+.vega-bindings .vega-bind label {display: flex; align-items: center; gap: 0.6rem; font-size: 0.95rem}
+.vega-bindings .vega-bind-name {white-space: nowrap}
+.vega-bind:has([type=range]) {flex: 1}
+.vega-bind [type=range] {flex: 1; min-width: 5rem; height: 2rem; accent-color: #2f86cc; cursor: grab}
+.vega-bind [type=range] + span {min-width: 2em; font-variant-numeric: tabular-nums}
+.vega-bindings label:has([name=playing]) {
+    border: 1px solid #858b9488; border-radius: 0.4rem; padding: 0.2rem 0.8rem; cursor: pointer;
+    position: relative; user-select: none;
+}
+.vega-bindings label:has([name=playing]:focus-visible) {outline: 2px solid #2f86cc}
+.vega-bindings label:has([name=playing]:checked) {background: #2f86cc33; border-color: #2f86cc}
+.vega-bindings label:has([name=playing])::before {
+    content: ""; width: 0.7em; height: 0.8em; background: currentColor;
+    clip-path: polygon(0 0, 100% 50%, 0 100%);
+}
+.vega-bindings label:has([name=playing]:checked)::before {
+    clip-path: polygon(0 0, 35% 0, 35% 100%, 65% 100%, 65% 0, 100% 0, 100% 100%, 0 100%);
+}
+.vega-bind [name=playing] {
+    position: absolute; inset: 0; width: 100%; height: 100%; margin: 0; opacity: 0; cursor: pointer;
+}
+"""
+
+
+def stepped(
+    figure: Any, label: str, first: int, last: int, start: int | None = None, seconds: float = 0.7
+) -> Any:
+    """The outermost Altair chart, with `STEP` running from `first` to `last`. A picture shows `start`.
+
+    Play moves on every `seconds`, and begins again at the end.
+    """
+    import altair as alt  # here, since the app needs STYLE before it has time to import this
+
+    step = alt.VariableParameter(name=STEP, value=int(first if start is None else start))
+    added = [step]
+    if last > first:
+        step["bind"] = {"input": "range", "name": label, "min": int(first), "max": int(last), "step": 1}
+        # Vega-Lite has no timers, but it hands `on` to Vega as it is.
+        tick = {"type": "timer", "throttle": round(1000 * seconds)}
+        following = f"{STEP} < {last} ? {STEP} + 1 : {first}"
+        step["on"] = [{"events": tick, "update": f"{_PLAYING} ? ({following}) : {STEP}"}]
+        play = alt.binding_checkbox(name="Play")
+        added.insert(0, alt.VariableParameter(name=_PLAYING, value=False, bind=play))
+    figure = figure.copy(deep=False)
+    figure.params = [*(figure.params if isinstance(figure.params, list) else []), *added]
+    return figure
