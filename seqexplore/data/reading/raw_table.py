@@ -19,6 +19,13 @@ from seqexplore.data.reading.options import ReadOptions
 # A line's number and its cells. No cells: a sequence ends here.
 Row = tuple[int, Sequence[str]]
 
+# The type of a column of text. pandas 3 calls it "str", which to pandas 2 means NumPy's padded strings.
+TEXT = (
+    pd.StringDtype("pyarrow_numpy")
+    if pd.__version__.startswith("2.2.")
+    else pd.StringDtype("pyarrow", np.nan)
+)
+
 _CHUNK_CELLS = 200_000
 _MOST_HEADER_LINES = 50
 # Finds the lines that hold no item: blanks, comments, declarations, and CoNLL-U's ranges and empty nodes.
@@ -105,7 +112,7 @@ def as_text(cells: pd.Series) -> pd.Series:
     """Real numbers as a spreadsheet shows them: 2031, not 2031.0."""
     if cells.dtype.kind != "f":
         return cells
-    return cells.astype("str").str.removesuffix(".0").where(cells.notna(), "")
+    return cells.astype(TEXT).str.removesuffix(".0").where(cells.notna(), "")
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:
@@ -127,7 +134,7 @@ def _frame(report: ReadingNotes, names: Sequence[str], flat: list[str]) -> pd.Da
 
 def text_array(report: ReadingNotes, cells: list[str]) -> Any:
     try:
-        return pd.array(cells, "str")
+        return pd.array(cells, TEXT)
     except UnicodeEncodeError as error:
         raise report.error(
             None, f"{error.object[:40]!a} holds half of a Unicode character. Correct or remove it."

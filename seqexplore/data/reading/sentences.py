@@ -41,7 +41,7 @@ def split_like(text: str, known: Container[str]) -> list[str]:
 
 def sentence_column(table: RawTable, token: str | None, like: Form | None) -> str | None:
     """The column whose cells hold several items each, if there is one. `token` is the one expected."""
-    head = table.cells.iloc[:_SAMPLE].select_dtypes("str")
+    head = table.cells.iloc[:_SAMPLE].select_dtypes(exclude="number")
     if table.report.settings.get("format") == "text":
         return "token"
     if table.sparse is not None or table.grouped or (like and like.kind not in ("words", "symbols")):
@@ -86,7 +86,9 @@ def spread_out(table: RawTable, column: str, like: Form | None) -> RawTable:
     offsets = offsets_of(map(len, sequences))
     row_of_item = np.repeat(rows, np.diff(offsets))
     others = table.cells.drop(columns=column)
-    if long := [name for name in others.select_dtypes("str") if others[name].str.len().mean() > _LONG_CELL]:
+    if long := [
+        name for name in others.select_dtypes(exclude="number") if others[name].str.len().mean() > _LONG_CELL
+    ]:
         table.report.note(f"Left out, as too long to repeat for each item: {listed(long)}.")
     cells = others.drop(columns=long).iloc[row_of_item].reset_index(drop=True)
     cells.insert(0, column, pd.Series(text_array(table.report, [x for items in sequences for x in items])))

@@ -20,7 +20,7 @@ from seqexplore.data.reading.formats.registry import read_table
 from seqexplore.data.reading.input_file import InputFile, split_words
 from seqexplore.data.reading.notes import listed, shown
 from seqexplore.data.reading.options import ReadOptions
-from seqexplore.data.reading.raw_table import RawTable, as_text, distinct_names
+from seqexplore.data.reading.raw_table import TEXT, RawTable, as_text, distinct_names
 from seqexplore.data.reading.sentences import sentence_column, spread_out
 
 _BLANK_LABELS = {"", "?", "_", "-"}
@@ -117,9 +117,7 @@ def _stacked(title: str, tables: dict[str, RawTable]) -> RawTable:
 def _with_files(table: RawTable, roles: Roles, tables: dict[str, RawTable]) -> Roles:
     """Add a column of the files' names. It is part of any id, since ids may start again in each file."""
     name = distinct_names([*table.names, "file"])[-1]
-    table.cells[name] = pd.array(
-        np.repeat(list(tables), [len(each.lines) for each in tables.values()]), "str"
-    )
+    table.cells[name] = pd.array(np.repeat(list(tables), [len(each.lines) for each in tables.values()]), TEXT)
     return replace(roles, sequence=(name, *roles.sequence)) if roles.sequence else roles
 
 

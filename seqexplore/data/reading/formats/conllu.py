@@ -12,7 +12,7 @@ from seqexplore.data.reading.input_file import BLANKS, InputFile, split_words
 from seqexplore.data.reading.notes import counted, shown
 from seqexplore.data.reading.options import ReadOptions
 from seqexplore.data.reading.parsing.separators import SPAN_TAG
-from seqexplore.data.reading.raw_table import Format, RawTable, Row, distinct_names, tabulate
+from seqexplore.data.reading.raw_table import TEXT, Format, RawTable, Row, distinct_names, tabulate
 
 _COLUMNS = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]
 _DECLARATION = "# global.columns ="
@@ -81,7 +81,7 @@ def _misc_column(table: RawTable, key: str, values: set[str]) -> pd.Series:
 
 def _documents(source: InputFile, table: RawTable) -> pd.Series:
     starts = [number for number, line in source.lines() if line.startswith("# newdoc")]
-    return pd.Series(np.searchsorted(starts, table.lines)).astype("str")
+    return pd.Series(np.searchsorted(starts, table.lines)).astype(TEXT)
 
 
 def _cells(line: str) -> list[str]:

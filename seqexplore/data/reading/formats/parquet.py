@@ -7,7 +7,7 @@ from typing import Any
 from seqexplore.data.reading.formats.frame import read_frame
 from seqexplore.data.reading.input_file import InputFile, check_bytes
 from seqexplore.data.reading.notes import shown
-from seqexplore.data.reading.raw_table import Format, RawTable, as_text, check_items
+from seqexplore.data.reading.raw_table import TEXT, Format, RawTable, as_text, check_items
 
 
 def recognise(source: InputFile) -> str | None:
@@ -36,7 +36,7 @@ def read(source: InputFile) -> RawTable:
             if (unknown := named.isna() & (numbers != "")).any():
                 what = f"Numbers in {shown(name)} that have no class name, kept as they are"
                 report.tally(what, table.line_of(unknown), int(unknown.sum()))
-            table.cells[name] = named.astype("str").where(named.notna(), numbers)
+            table.cells[name] = named.astype(TEXT).where(named.notna(), numbers)
             report.note(f"The numbers in {shown(name)} are given the class names that the file holds.")
     return table
 

@@ -32,7 +32,7 @@ _LETTERS = ["sequence", "seq", "input", "primary", "residues", "aa"]  # names fo
 
 def spread_lists(table: RawTable, options: ReadOptions) -> RawTable:
     """The table with a row for each item, if it had a row for each sequence."""
-    head = table.cells.iloc[:200].select_dtypes("str")
+    head = table.cells.iloc[:200].select_dtypes(exclude="number")
     bracketed = [name for name in head if _is_bracketed(head[name])]
     if bracketed and (marked := _with_spans(table, bracketed, options)):
         return marked
