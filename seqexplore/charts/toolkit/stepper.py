@@ -4,6 +4,7 @@ from typing import Any
 
 STEP = "step"  # the slider's value, in any expression of the figure
 _PLAYING = "playing"
+_PAUSE = "step_milliseconds"
 
 # Vega draws a labelled range and a labelled checkbox. The checkbox is dressed as a button.
 STYLE = """
@@ -41,16 +42,26 @@ def stepped(
     """
     import altair as alt  # here, since the app needs STYLE before it has time to import this
 
-    step = alt.VariableParameter(name=STEP, value=int(first if start is None else start))
-    added = [step]
+    value = int(first if start is None else start)
+    added = [alt.VariableParameter(name=STEP, value=value)]
     if last > first:
-        step["bind"] = {"input": "range", "name": label, "min": int(first), "max": int(last), "step": 1}
-        # Vega-Lite has no timers, but it hands `on` to Vega as it is.
-        tick = {"type": "timer", "throttle": round(1000 * seconds)}
-        following = f"{STEP} < {last} ? {STEP} + 1 : {first}"
-        step["on"] = [{"events": tick, "update": f"{_PLAYING} ? ({following}) : {STEP}"}]
-        play = alt.binding_checkbox(name="Play")
-        added.insert(0, alt.VariableParameter(name=_PLAYING, value=False, bind=play))
+        slider = alt.binding_range(name=label, min=int(first), max=int(last), step=1)
+        added = [
+            alt.VariableParameter(name=_PLAYING, value=False, bind=alt.binding_checkbox(name="Play")),
+            alt.VariableParameter(name=STEP, value=value, bind=slider),
+            alt.VariableParameter(name=_PAUSE, value=round(1000 * seconds)),
+        ]
     figure = figure.copy(deep=False)
     figure.params = [*(figure.params if isinstance(figure.params, list) else []), *added]
     return figure
+
+
+def with_timer(spec: dict[str, Any]) -> dict[str, Any]:
+    """Make Play move the slider. Altair refuses a timer, but Vega-Lite hands one on to Vega as it is."""
+    params = {each["name"]: each for each in spec.get("params", ())}
+    if _PAUSE in params:
+        ends = params[STEP]["bind"]
+        following = f"{STEP} < {ends['max']} ? {STEP} + 1 : {ends['min']}"
+        tick = {"type": "timer", "throttle": params[_PAUSE]["value"]}
+        params[STEP]["on"] = [{"events": tick, "update": f"{_PLAYING} ? ({following}) : {STEP}"}]
+    return spec
