@@ -36,6 +36,13 @@ def known_in_training(results: Results, sample: int) -> Array:
     return remembered(("known", results.fingerprint, results.samples[sample].split.key), find)
 
 
+def known_and_new_losses(results: Results, trial: Trial) -> tuple[float, float]:
+    """A trial's average loss on known and on new test sequences; NaN where there are none."""
+    truth, known = results.truth(trial.sample), known_in_training(results, trial.sample)
+    losses = pd.Series(count_by_sequence(truth, trial.predictions["test"] != truth.labels) / truth.lengths)
+    return losses[known].mean(), losses[~known].mean()
+
+
 def known_and_new(results: Results) -> pd.DataFrame:
     """Split the test loss between label sequences that training has, and new ones.
 
@@ -68,13 +75,9 @@ def known_and_new(results: Results) -> pd.DataFrame:
         if trial.sample in samples and (name := roles(trial.learner, trial.params).get("output_context")):
             rivals[trial.learner, trial.params[name], trial.sample].append(trial)
     rows = []
-    for (learner, context, sample), trials in rivals.items():
+    for (learner, context, _), trials in rivals.items():
         chosen = min(trials, key=lambda trial: results.loss(trial, "validation"))
-        truth, known = results.truth(sample), known_in_training(results, sample)
-        losses = pd.Series(
-            count_by_sequence(truth, chosen.predictions["test"] != truth.labels) / truth.lengths
-        )
-        rows.append((learner, context, losses[known].mean(), losses[~known].mean()))
+        rows.append((learner, context, *known_and_new_losses(results, chosen)))
     table = pd.DataFrame(rows, columns=["learner", "output_context", "known", "new"])
     return table.groupby(["learner", "output_context"], sort=False, as_index=False).mean()
 

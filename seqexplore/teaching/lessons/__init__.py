@@ -1,1 +1,1 @@
-"""The lessons, a file each. The app and a notebook run the same ones."""
+"""Lessons are text files, and `builtin/` has ours. The app, a site and a notebook run the same ones."""

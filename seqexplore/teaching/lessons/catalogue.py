@@ -1,26 +1,91 @@
-"""The lessons in teaching order. A key stands in links, so it never changes."""
+"""The built-in lessons, and a teacher's own. A lesson's name stands in links, so ours never change."""
 
-from seqexplore.teaching.lessons import (
-    bagging,
-    ensemble,
-    generative,
-    label_bias,
-    regularisation,
-    structure,
-    unlucky,
-    window,
-    word_list,
-)
-from seqexplore.teaching.lessons.lesson import Lesson
+from pathlib import Path
+from typing import NamedTuple
 
-LESSONS: dict[str, Lesson] = {
-    "structure": structure.LESSON,
-    "regularisation": regularisation.LESSON,
-    "generative": generative.LESSON,
-    "label-bias": label_bias.LESSON,
-    "window": window.LESSON,
-    "bagging": bagging.LESSON,
-    "unlucky": unlucky.LESSON,
-    "ensemble": ensemble.LESSON,
-    "word-list": word_list.LESSON,
-}
+from seqexplore.core.cache import BoundedCache
+from seqexplore.core.errors import InputError
+from seqexplore.core.files import file_stem
+from seqexplore.data.datasets import DATASETS
+from seqexplore.engine.plan import plan
+from seqexplore.teaching.lessons.file import read_lesson
+from seqexplore.teaching.lessons.lesson import Lesson, every_setting
+from seqexplore.teaching.lessons.slips import at
+
+BUILT_IN = Path(__file__).with_name("builtin")
+FOLDER_VARIABLE = "SEQEXPLORE_LESSONS"
+
+_ORDER = [
+    "structure",
+    "regularisation",
+    "generative",
+    "label-bias",
+    "window",
+    "bagging",
+    "unlucky",
+    "ensemble",
+    "word-list",
+]
+LESSONS: dict[str, Lesson] = {name: read_lesson(BUILT_IN / f"{name}.md") for name in _ORDER}
+
+_RESERVED = ("notes", "glossary", "index")
+_ENDINGS = (".md", ".markdown", ".md.txt")  # Notepad adds .txt unasked
+
+
+class Course(NamedTuple):
+    """The lessons of a folder by name, in the order of their files. A broken one spares the others."""
+
+    lessons: dict[str, Lesson]
+    problems: dict[str, str]  # by the file's name
+
+
+_courses: BoundedCache[Course] = BoundedCache(keep=4)
+
+
+def own_lessons(folder: Path) -> Course:
+    """They are read again whenever a file of the folder has changed."""
+    try:
+        paths = sorted(
+            (each for each in folder.iterdir() if each.is_file()), key=lambda each: each.name.lower()
+        )
+        stamps = tuple((path, path.stat().st_mtime_ns, path.stat().st_size) for path in paths)
+    except OSError as error:
+        raise InputError(
+            f"The folder {folder} cannot be read ({error.strerror}). Give the folder that holds the lessons."
+        ) from error
+    files = {path: name for path in paths if (name := _name(path))}
+    if not files:
+        raise InputError(
+            f"The folder {folder} has no lesson. Put a file there whose name ends in .md. "
+            f"Those in {BUILT_IN} are examples."
+        )
+    return _courses.get(stamps, lambda: _course(files))
+
+
+def _name(path: Path) -> str:
+    """What a file's lesson is called in links; nothing where it is not a lesson."""
+    name = path.name.lower()
+    stem = next((name.removesuffix(each) for each in _ENDINGS if name.endswith(each)), "")
+    return "" if stem in ("", "readme") or stem.startswith((".", "~")) else file_stem(stem)
+
+
+def _course(files: dict[Path, str]) -> Course:
+    course = Course({}, {})
+    for path, name in files.items():
+        try:
+            if name in (*LESSONS, *_RESERVED, *course.lessons):
+                raise InputError(f"{path.name}: The name {name} is taken. Rename the file.")
+            course.lessons[name] = _tried(read_lesson(path), path.name)
+        except InputError as error:
+            course.problems[path.name] = str(error)
+    return course
+
+
+def _tried(lesson: Lesson, file: str) -> Lesson:
+    """Read and split the data of every setting, unless it may need a download."""
+    for setting in every_setting(lesson.controls):
+        spec = lesson.spec(**setting)
+        if spec.data.dataset is None or not DATASETS[spec.data.dataset].files:
+            with at(f"{file}: [spec]"):
+                plan(spec)
+    return lesson

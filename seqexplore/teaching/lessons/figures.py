@@ -1,55 +1,88 @@
 """The figures of the lessons that no other page draws."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 
+import altair as alt
 import numpy as np
+import pandas as pd
 
-from seqexplore.analysis import significance
 from seqexplore.analysis.measures import count_by_sequence
+from seqexplore.charts.bias_variance import upper_first
 from seqexplore.charts.sequences import LabelledSequence
 from seqexplore.charts.sweeps import loss_field
 from seqexplore.charts.toolkit import theme
 from seqexplore.charts.toolkit.builders import Field, bars, lines
-from seqexplore.charts.toolkit.chart import Chart
+from seqexplore.charts.toolkit.chart import Chart, records
+from seqexplore.engine.plan import draw_samples
 from seqexplore.engine.results import Results
-from seqexplore.engine.trial import Trial
+from seqexplore.engine.spec import Spec
 from seqexplore.experiments.context.word_list import known_and_new
 from seqexplore.experiments.sle.gain import ensemble_gains
+from seqexplore.teaching.lessons.measured import Model
 
 
-def contest_chart(results: Results, trials: Mapping[str, Trial], title: str) -> Chart:
-    """The test loss of some named trials of the first sample."""
-    predictions = {name: trial.predictions["test"] for name, trial in trials.items()}
-    frame = significance.intervals(results.spec.measure, results.samples[0].truth["test"], predictions)
+def contest_chart(models: Sequence[Model]) -> Chart:
+    """The test loss of some models."""
+    results = models[0].results
+    losses = {model.title: model.estimate for model in models}
+    rows = [(name, each.value, *np.clip(each.interval, 0, 1)) for name, each in losses.items()]
+    frame = pd.DataFrame(rows, columns=["name", "loss", "low", "high"])
     styles = {
-        name: theme.learner_style(each.learner)._replace(title=_heading(name))
-        for name, each in trials.items()
+        model.title: theme.learner_style(model.pick.learner)._replace(title=upper_first(model.title))
+        for model in models
     }
-    figure = bars(frame, loss_field(results, None, interval=("low", "high")), Field("name", styles=styles))
+    loss = loss_field(results, "item_error" if results.spec.replicates else None, interval=("low", "high"))
+    figure = bars(frame, loss, Field("name", styles=styles)).properties(height={"step": 40})
     caption = (
-        "Shorter is better. Lines are 95% intervals of each loss. The verdict compares the two on the same "
-        "sequences, so it can tell them apart even where the lines overlap."
+        f"{'Longer' if loss.measure and loss.measure.is_f1 else 'Shorter'} is better. Lines are 95% "
+        "intervals. The verdict compares two models on the same sequences, so it can tell them apart even "
+        "where the lines overlap."
     )
-    return Chart(
-        f"{title}: {results.spec.data.title}", frame, figure.properties(height={"step": 40}), caption
-    )
+    return Chart(f"On test data: {results.spec.data.title}", frame, figure, caption)
 
 
-def telling_example(results: Results, trials: Mapping[str, Trial]) -> LabelledSequence | None:
-    """The test sequence on which two named trials differ most; None where they never do."""
-    sample = results.samples[0]
-    truth = sample.truth["test"]
-    first, second = (trial.predictions["test"] for trial in trials.values())
-    differences = count_by_sequence(truth, first != second)
-    if not differences.any():
+def telling_example(first: Model, second: Model) -> LabelledSequence | None:
+    """The test sequence of the first draw on which two models differ most; None where they never do."""
+    results, trials = first.results, {model.title: model.trials[0] for model in (first, second)}
+    if results.spec.replicates or first.size != second.size:
         return None
-    place = int(np.argmax(differences))
+    sample = results.samples[first.trials[0].sample]
+    truth = sample.truth["test"]
+    differ = first.trials[0].predictions["test"] != second.trials[0].predictions["test"]
+    if not differ.any():
+        return None
+    place = int(np.argmax(count_by_sequence(truth, differ)))
     items = slice(truth.offsets[place], truth.offsets[place + 1])
     rows = {
-        _heading(name): [truth.names[code] for code in trial.predictions["test"][items]]
+        upper_first(name): [truth.names[code] for code in trial.predictions["test"][items]]
         for name, trial in trials.items()
     }
     return LabelledSequence.of(results.corpus, int(sample.sequences("test")[place]), rows)
+
+
+def training_example(spec: Spec) -> LabelledSequence:
+    """A sequence that the learners will be trained on."""
+    return LabelledSequence.of(spec.data.load(), int(draw_samples(spec)[0].sequences("train")[0]))
+
+
+def blank_chart(across: str, names: Sequence[str], measure: str) -> Chart:
+    """The experiment before it has run: a column for each thing that it tries, all of one height."""
+    frame = pd.DataFrame({"name": list(dict.fromkeys(map(upper_first, names)))})
+    x = alt.X(**Field("name", across).category(frame, labelAngle=0, ticks=False))
+    axis = {"title": measure, "labels": False, "ticks": False, "grid": False}
+    base = alt.Chart().encode(x=x)
+
+    def up(column: str) -> alt.Y:
+        return alt.Y(field=column, type="quantitative", axis=axis, scale={"domain": [0, 1]})
+
+    outline = {"fill": theme.BLUE, "fillOpacity": 0.1, "stroke": theme.BLUE, "strokeDash": [5, 4]}
+    figure = alt.layer(
+        base.mark_bar(width={"band": 0.6}, cornerRadiusEnd=4, **outline).encode(y=up("top")),
+        base.mark_text(text="?", fontSize=26, color=theme.BLUE).encode(y=up("middle")),
+        data=records(frame.assign(top=0.9, middle=0.45)),
+        height=130,
+    )
+    return Chart("What the experiment will measure", frame, figure)
 
 
 def ensemble_gain_chart(results: Results) -> Chart:
@@ -75,7 +108,3 @@ def known_and_new_chart(results: Results) -> Chart:
     frame["order"] = [f"Order {order}" for order in frame.pop("output_context")]
     figure = bars(frame, loss_field(results, None), Field("order"), Field("words", styles=styles))
     return Chart(f"Test loss on known and on new words: {results.spec.data.title}", table, figure)
-
-
-def _heading(name: str) -> str:
-    return name[0].upper() + name[1:]

@@ -1,22 +1,19 @@
-"""What a lesson is made of, and the pieces that several share."""
+"""A lesson, and what its experiment showed."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
+from itertools import product
 from typing import Any, NamedTuple
 
-from seqexplore.analysis import significance
-from seqexplore.analysis.estimates import ROUNDING
 from seqexplore.charts.sequences import LabelledSequence
 from seqexplore.charts.toolkit.chart import Chart
-from seqexplore.core.errors import InputError
 from seqexplore.core.parameters import Parameter
-from seqexplore.data.datasets import DATASETS
-from seqexplore.engine.results import Results, require_results
 from seqexplore.engine.spec import Spec
-from seqexplore.engine.trial import Trial
 
-CLOSE = 0.01  # mean losses that differ by less are "within one point"
+TERMS_NOTE = (
+    "**Error** is the share of wrong labels. **Loss** (average loss) is that share in each sequence, "
+    "averaged. **Test data** only measures. Figures are rounded, so they may not add up exactly."
+)
 
 
 class Finding(NamedTuple):
@@ -70,6 +67,8 @@ class Lesson:
         A change of the controls that is worth trying.
     page : str
         The page of the app that goes deeper.
+    sketch : callable
+        Takes the controls' values as `spec` does, and returns a chart with question marks for results.
 
     Examples
     --------
@@ -87,50 +86,12 @@ class Lesson:
     prompt: str
     choices: Mapping[str, str]
     spec: Callable[..., Spec]
-    explain: Callable[[Results], Finding]
+    explain: Callable[..., Finding]
     try_next: str
     page: str
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "explain", partial(_once_finished, self.explain))
+    sketch: Callable[..., Chart]
 
 
-def _once_finished(explain: Callable[[Results], Finding], results: Results) -> Finding:
-    require_results(results)
-    if results.provisional:
-        raise InputError(
-            f"These results are {results.provisional}. Run the lesson's experiment to its end for an answer."
-        )
-    return explain(results)
-
-
-def data_control(*names: str) -> Parameter:
-    return Parameter.among("Data", {name: DATASETS[name].about.title for name in names}, names[0])
-
-
-def number_control(title: str, *numbers: int, default: int, help: str = "") -> Parameter:
-    return Parameter.among(title, {number: str(number) for number in numbers}, default, help)
-
-
-def size_control(*sizes: int, default: int) -> Parameter:
-    help = "Some are held out as validation data, on which settings are chosen."
-    return number_control("Training sequences", *sizes, default=default, help=help)
-
-
-def chosen_trial(results: Results, learner: str, **params: Any) -> Trial:
-    """The learner's trial with the least validation loss, among those with the given parameters."""
-    trials = [t for t in results.trials if t.learner == learner and params.items() <= t.params.items()]
-    return min(trials, key=lambda trial: results.loss(trial, "validation"))
-
-
-def contest(results: Results, trials: Mapping[str, Trial]) -> tuple[int, str]:
-    """The first of two named trials against the second on test data, and that as a sentence.
-
-    1 means that the first is better, -1 worse, and 0 not distinguishable.
-    """
-    predictions = {name: trial.predictions["test"] for name, trial in trials.items()}
-    pair = significance.compare(results.spec.measure, results.samples[0].truth["test"], predictions).iloc[0]
-    sign = (1 if pair["difference"] < 0 else -1) if pair["distinguishable"] else 0
-    sentence = significance.verdict(pair).removesuffix(".")
-    ending = " (a 95% interval)." if abs(pair["difference"]) >= ROUNDING else "."  # a tie has none
-    return sign, f"{sentence[0].upper()}{sentence[1:]}{ending}"
+def every_setting(controls: Mapping[str, Parameter]) -> Iterator[dict[str, Any]]:
+    for values in product(*(control.options for control in controls.values())):
+        yield dict(zip(controls, values, strict=True))
