@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,14 @@ import scipy.sparse
 from seqexplore.core.arrays import Array, State, pack_json, unpack_json
 from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.errors import InputError
+from seqexplore.core.interruption import interruptible, killable
 from seqexplore.features.items import Items
 from seqexplore.features.template import Template
 
 DEGREE = 3
 _ROWS_AT_ONCE = 512
 _MOST_SAMPLED = 20_000  # items, to find the principal axes
+_MOST_QUICK_RANK = 1200  # up to here, decomposing the landmarks' kernel takes about a second
 _LEAST_EXPONENT = -50  # of e; numbers closer to zero are slow for the processor to multiply
 _MOST_DENSE_FEATURES = 2_000  # wider rows, such as words', stay sparse
 
@@ -50,7 +53,9 @@ class KernelMap:
         chosen = np.random.default_rng(template.random_state).permutation(items.n_items)[:rank]
         nystroem = Nystroem(
             template.kernel, gamma=gamma, coef0=1, degree=DEGREE, n_components=rank, random_state=0
-        ).fit(_dense_if_narrow(rows[chosen]))
+        )
+        fit = partial(nystroem.fit, _dense_if_narrow(rows[chosen]))
+        nystroem = interruptible(fit) if rank <= _MOST_QUICK_RANK else killable(fit)
         own_similarity = 1.0 if template.kernel == "rbf" else (1 + gamma * mean_square) ** DEGREE
         projection = nystroem.normalization_.T * np.sqrt(mean_square / own_similarity)
         return cls(template.kernel, gamma, axes, nystroem.components_, np.ascontiguousarray(projection))
@@ -108,7 +113,8 @@ def _principal_axes(items: Items, count: int | str) -> Array:
         return np.empty((0, 0))
     sample = items.matrix()[:: items.n_items // _MOST_SAMPLED + 1].toarray()
     with np.errstate(invalid="ignore"):  # PCA divides by the total variance, which may be zero
-        return np.ascontiguousarray(PCA(count, random_state=0).fit(sample).components_.T)
+        fitted = interruptible(lambda: PCA(count, random_state=0).fit(sample))
+    return np.ascontiguousarray(fitted.components_.T)
 
 
 def _dense_if_narrow(rows: Any) -> Any:

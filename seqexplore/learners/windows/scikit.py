@@ -6,6 +6,7 @@ also offered with what they learn copied into plain arrays, which are quick to a
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from sklearn.utils import get_tags
 from seqexplore.core.arrays import Array, State, offsets_of
 from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.errors import InputError
+from seqexplore.core.interruption import interruptible
 from seqexplore.features.windows import Windows
 from seqexplore.learners.looks import DASHED, LONG_DASH, Look
 from seqexplore.learners.parameters import Note, parameter, seed_parameter
@@ -26,6 +28,7 @@ from seqexplore.learners.windows.classifier import Examples, Rule, WindowClassif
 from seqexplore.learners.windows.trees import BaggedTrees, TreeClassifier, min_leaf_parameter
 
 _MOST_ITERATIONS = 500
+_FEW_WINDOWS = 64  # asking about no more than these is soon over
 
 
 def _mostly_zeros(windows: Windows) -> bool:
@@ -45,15 +48,15 @@ class Foreign(Rule):
         sparse = tagged and get_tags(classifier).input_tags.sparse and _mostly_zeros(examples.windows)
         estimator = clone(classifier, safe=False)
         weights = {} if (examples.weights == 1).all() else {"sample_weight": examples.weights}
-        estimator.fit(examples.windows.one_hot(sparse), examples.labels, **weights)
+        interruptible(partial(estimator.fit, examples.windows.one_hot(sparse), examples.labels, **weights))
         return cls(estimator, sparse)
 
     def probabilities(self, windows: Windows) -> Array:
         if self.estimator is None:
             return np.ones((windows.size, 1))
         if hasattr(self.estimator, "predict_proba"):
-            return self.estimator.predict_proba(windows.one_hot(self.sparse))
-        scores = self.estimator.decision_function(windows.one_hot(self.sparse))
+            return self._ask(self.estimator.predict_proba, windows)
+        scores = self._ask(self.estimator.decision_function, windows)
         return scipy.special.softmax(scores if scores.ndim == 2 else np.c_[0 * scores, scores], axis=1)
 
     def state(self) -> State:
@@ -65,7 +68,11 @@ class Foreign(Rule):
     def _decide(self, windows: Windows) -> Array:
         if self.estimator is None:
             return np.zeros(windows.size, np.int32)
-        return np.ravel(self.estimator.predict(windows.one_hot(self.sparse)))
+        return np.ravel(self._ask(self.estimator.predict, windows))
+
+    def _ask(self, method: Any, windows: Windows) -> Array:
+        question = partial(method, windows.one_hot(self.sparse))
+        return question() if windows.size <= _FEW_WINDOWS else interruptible(question)
 
 
 def _binary_trees(
@@ -80,7 +87,8 @@ def _binary_trees(
     for weights in all_weights:
         checkpoint()
         estimator = DecisionTreeClassifier(min_samples_leaf=min_leaf, random_state=random)
-        yield _copied(estimator.fit(matrix, examples.labels, weights).tree_, examples.windows)
+        interruptible(partial(estimator.fit, matrix, examples.labels, weights))
+        yield _copied(estimator.tree_, examples.windows)
 
 
 def _copied(source: Any, windows: Windows) -> Tree:
@@ -153,22 +161,6 @@ class BaggedBinaryTrees(BaggedTrees):
         return n_windows * (40 * n_attributes + 24 * n_labels + 80 * self.n_trees)
 
 
-class _Cancelling:
-    """A scikit-learn callback that lets a fit be cancelled between its iterations."""
-
-    def setup(self, estimator: Any, context: Any) -> None:
-        pass
-
-    def teardown(self, estimator: Any, context: Any) -> None:
-        pass
-
-    def on_fit_task_begin(self, estimator: Any, context: Any) -> None:
-        checkpoint()
-
-    def on_fit_task_end(self, estimator: Any, context: Any) -> bool:
-        return False
-
-
 class Logistic(WindowClassifier):
     """scikit-learn's `LogisticRegression`."""
 
@@ -199,8 +191,8 @@ class Logistic(WindowClassifier):
         first, offsets = first_rows(windows.arity), windows.one_hot_offsets
         table, converged = np.zeros((first[-1], n_labels)), True
         if n_labels > 1:
-            estimator = LogisticRegression(C=self.C, max_iter=_MOST_ITERATIONS).set_callbacks(_Cancelling())
-            estimator.fit(windows.one_hot(_mostly_zeros(windows)), labels, weights)
+            estimator = LogisticRegression(C=self.C, max_iter=_MOST_ITERATIONS)
+            interruptible(partial(estimator.fit, windows.one_hot(_mostly_zeros(windows)), labels, weights))
             converged = bool(estimator.n_iter_.max() < _MOST_ITERATIONS)
             # With two labels, scikit-learn keeps weights for the second alone.
             scored = slice(n_labels - len(estimator.coef_), None)
