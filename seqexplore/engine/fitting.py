@@ -18,11 +18,13 @@ from seqexplore.analysis.truth import Truth
 from seqexplore.core.arrays import Array
 from seqexplore.core.cache import BoundedCache
 from seqexplore.core.cancellation import cancellable, checkpoint
+from seqexplore.core.interruption import borrowed_seconds
 from seqexplore.core.jit.clock import compile_seconds
 from seqexplore.data.column import Column
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.groups import bootstrap
 from seqexplore.data.splits import PARTS, Split
+from seqexplore.engine.passes import LONGEST_COPIED, Passes, Row
 from seqexplore.engine.sample import compact_codes, content_key, label_order
 from seqexplore.engine.trial import Outcome
 from seqexplore.learners.base import Learner
@@ -82,7 +84,9 @@ def run_fit(corpus: Corpus, fit: Fit, is_cancelled: Callable[[], bool] = lambda:
     with cancellable(is_cancelled), one_blas_thread():
         checkpoint()
         train = training_data(corpus, fit.split, fit.replicate, fit.seed)
-        recorder = _Recorder(_parts(corpus, fit.split), full=fit.replicate is None)
+        recorder = _Recorder(
+            _parts(corpus, fit.split), full=fit.replicate is None, shares=len(fit.stages) > 1
+        )
         model = fit.family.build(**fit.params)
         if fit.family.staged is None:
             model.fit(train.X, train.labels, recorder.watch)
@@ -95,9 +99,10 @@ def run_fit(corpus: Corpus, fit: Fit, is_cancelled: Callable[[], bool] = lambda:
 class _Recorder:
     """Turns a model into an outcome, and keeps its own work off the training clock."""
 
-    def __init__(self, parts: _Parts, full: bool) -> None:
+    def __init__(self, parts: _Parts, full: bool, shares: bool) -> None:
         self._parts = parts
         self._full = full
+        self._passes = Passes([]) if shares else None
         self._losses: dict[int, dict[str, float]] = {}
         self._started = _clock()
 
@@ -117,11 +122,23 @@ class _Recorder:
                 guided = model.predict_given_history(corpus.X, corpus.labels.codes_in(model.classes_))
                 if guided is not None:
                     predictions[f"{part}_given_history"] = self._renumbered(model, guided)
-            history = [row | self._losses.get(int(row["pass"]), {}) for row in model.history_]
-            if history and self._full:
-                history[-1] |= self._scored(predictions.__getitem__)
-        gap = getattr(model, "duality_gap_", None)
-        return Outcome(predictions, seconds, model.objective_, bool(model.converged_), gap, history)
+            shared, n_shared = self._shared(model.history_)
+            rows = self._with_losses(model.history_[n_shared:])
+            if rows and self._full:
+                rows[-1] |= self._scored(predictions.__getitem__)
+        checkpoint()  # compiled code cannot raise, so it may have given up and returned nonsense
+        facts = (seconds, model.objective_, bool(model.converged_), getattr(model, "duality_gap_", None))
+        return Outcome(predictions, *facts, rows, shared=shared, n_shared=n_shared)
+
+    def _shared(self, history: list[Row]) -> tuple[Passes | None, int]:
+        """A later stage continues an earlier one's history, so all but a long one's last row is shared."""
+        if self._passes is None or len(history) <= LONGEST_COPIED:
+            return None, 0
+        self._passes.rows.extend(self._with_losses(history[len(self._passes.rows) : -1]))
+        return self._passes, len(history) - 1
+
+    def _with_losses(self, rows: list[Row]) -> list[Row]:
+        return [row | self._losses.get(int(row["pass"]), {}) for row in rows]
 
     def _scored(self, predicted: Callable[[str], Array]) -> dict[str, float]:
         losses = {}
@@ -148,7 +165,7 @@ class _Recorder:
 
 
 def _clock() -> float:
-    return time.thread_time() - compile_seconds()
+    return time.thread_time() + borrowed_seconds() - compile_seconds()
 
 
 class _BlasLimit:

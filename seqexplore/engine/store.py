@@ -21,13 +21,16 @@ from seqexplore.core.arrays import digest
 from seqexplore.core.cache import BoundedCache
 from seqexplore.core.errors import StoreError
 from seqexplore.core.folders import home
+from seqexplore.engine.passes import Passes
 from seqexplore.engine.results import Results
-from seqexplore.engine.trial import Outcome
+from seqexplore.engine.trial import Outcome, shared_passes
 
 STORE_FORMAT = 1
 LOCAL_OWNER = "local"  # the library and the command line; in the app, only its owner sees these
 
 _recent: BoundedCache[Outcome] = BoundedCache()
+_recent_passes: BoundedCache[Passes] = BoundedCache()
+_ROW_BYTES = 300  # in memory, for one pass
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _SCHEMA = f"""
 PRAGMA auto_vacuum = FULL;
@@ -43,6 +46,11 @@ CREATE TABLE IF NOT EXISTS wanted (
 PRAGMA user_version = {STORE_FORMAT};
 COMMIT;
 """
+# Made when first needed, as a store of the first release lacks them.
+_PASSES_SCHEMA = (
+    "CREATE TABLE IF NOT EXISTS passes (key TEXT PRIMARY KEY, figures BLOB NOT NULL)",
+    "CREATE TABLE IF NOT EXISTS sharing (trial TEXT PRIMARY KEY, passes TEXT NOT NULL) WITHOUT ROWID",
+)
 
 
 class Experiment(NamedTuple):
@@ -75,7 +83,8 @@ class Store:
             with suppress(StoreError):
                 for key, packed in self._select(missing):
                     with suppress(ValueError, KeyError):
-                        found[key] = self._remember(key, Outcome.from_state(archive.from_bytes(packed)))
+                        outcome = Outcome.from_state(archive.from_bytes(packed), self._passes)
+                        found[key] = self._remember(key, outcome)
             return found
 
     def put(self, outcomes: Mapping[str, Outcome], keep: bool = True) -> None:
@@ -136,12 +145,16 @@ class Store:
                 (experiment,),
             )
             database.execute("DELETE FROM wanted WHERE experiment = ?", (experiment,))
+            if _has_passes(database):
+                database.execute("DELETE FROM sharing WHERE trial NOT IN (SELECT key FROM trials)")
+                database.execute("DELETE FROM passes WHERE key NOT IN (SELECT passes FROM sharing)")
             self._epoch = object()
 
     def _write(self, outcomes: Mapping[str, Outcome]) -> None:
         rows = [(key, archive.to_bytes(each.to_state())) for key, each in outcomes.items()]
         with self._change() as database:
             database.executemany("INSERT OR REPLACE INTO trials VALUES (?, ?)", rows)
+            _write_passes(database, outcomes)
         for key in outcomes:
             self._remember(key, self._unsaved.pop(key))
 
@@ -153,10 +166,22 @@ class Store:
                 rows = database.execute(query, batch).fetchall()
             yield from rows
 
+    def _passes(self, key: str) -> Passes:
+        """Raises KeyError or ValueError if they are lost, and their trials then count as missing."""
+        if found := _recent_passes.find([key]):
+            return found[key]
+        with self._transaction() as database:
+            query = "SELECT figures FROM passes WHERE key = ?"
+            row = database.execute(query, (key,)).fetchone() if _has_passes(database) else None
+        if row is None:
+            raise KeyError(key)
+        passes = Passes.unpack(archive.from_bytes(row[0])["rows"])
+        return _recent_passes.put(key, passes, _ROW_BYTES * len(passes.rows))
+
     def _remember(self, key: str, outcome: Outcome) -> Outcome:
         # Measured by hand, which is quicker for thousands of small outcomes.
-        size = sum(each.nbytes for each in outcome.predictions.values()) + 300 * len(outcome.history) + 1_000
-        return _recent.put((self._epoch, key), outcome, size)
+        size = sum(each.nbytes for each in outcome.predictions.values()) + _ROW_BYTES * len(outcome.own_rows)
+        return _recent.put((self._epoch, key), outcome, size + 1_000)
 
     @contextmanager
     def _change(self) -> Iterator[sqlite3.Connection]:
@@ -190,6 +215,22 @@ class Store:
             if version == 0:
                 database.executescript(_SCHEMA)
         return sqlite3.connect(self.path, timeout=30, check_same_thread=False)
+
+
+def _has_passes(database: sqlite3.Connection) -> bool:
+    return bool(database.execute("SELECT 1 FROM sqlite_master WHERE name = 'passes'").fetchone())
+
+
+def _write_passes(database: sqlite3.Connection, outcomes: Mapping[str, Outcome]) -> None:
+    shared = shared_passes(outcomes.values())
+    if not shared:
+        return
+    for statement in _PASSES_SCHEMA:
+        database.execute(statement)
+    packed = [(key, archive.to_bytes({"rows": each.pack()})) for key, each in shared.items()]
+    database.executemany("INSERT OR REPLACE INTO passes VALUES (?, ?)", packed)
+    sharing = [(key, each.shared.key) for key, each in outcomes.items() if each.shared is not None]
+    database.executemany("INSERT OR REPLACE INTO sharing VALUES (?, ?)", sharing)
 
 
 def _code(error: Exception) -> int:

@@ -1,10 +1,11 @@
 """A trial: one learner with one setting on one training sample, and what it predicted."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from seqexplore.core.arrays import Array, State, nest, pack_json, unnest, unpack_json
+from seqexplore.engine.passes import Passes, Row
 
 
 class Slot(NamedTuple):
@@ -28,21 +29,41 @@ class Outcome:
     objective: float | None = None
     converged: bool = True
     duality_gap: float | None = None
-    # The learner's figures for each pass; some passes add "train_loss" and "validation_loss".
-    history: list[dict[str, float]] = field(default_factory=list)
+    own_rows: list[Row] = field(default_factory=list)  # the end of `history`, and usually all of it
     losses: dict[tuple[str, str], float] = field(default_factory=dict)  # a memo, not stored
+    shared: Passes | None = None  # its first `n_shared` rows begin `history`
+    n_shared: int = 0
+
+    @property
+    def history(self) -> list[Row]:
+        """The learner's figures for each pass; some passes add "train_loss" and "validation_loss"."""
+        return self.own_rows if self.shared is None else self.shared.rows[: self.n_shared] + self.own_rows
 
     def to_state(self) -> State:
-        facts = {name: getattr(self, name) for name in _FACTS}
+        """It names the `shared` passes by their key. The caller keeps them."""
+        facts = {name: getattr(self, name) for name in _FACTS} | {"history": self.own_rows}
+        if self.shared is not None:
+            facts["shared"] = [self.shared.key, self.n_shared]
         return {"facts": pack_json(facts), **nest("predictions", self.predictions)}
 
     @classmethod
-    def from_state(cls, state: Mapping[str, Array]) -> "Outcome":
+    def from_state(cls, state: Mapping[str, Array], find_passes: Callable[[str], Passes]) -> "Outcome":
         facts = unpack_json(state["facts"])
-        return cls(unnest("predictions", state), **{name: facts[name] for name in _FACTS})
+        key, n_shared = facts.get("shared", (None, 0))
+        return cls(
+            unnest("predictions", state),
+            **{name: facts[name] for name in _FACTS},
+            own_rows=facts["history"],
+            shared=None if key is None else find_passes(key),
+            n_shared=n_shared,
+        )
 
 
-_FACTS = ("seconds", "objective", "converged", "duality_gap", "history")
+def shared_passes(outcomes: Iterable[Outcome]) -> dict[str, Passes]:
+    return {each.shared.key: each.shared for each in outcomes if each.shared is not None}
+
+
+_FACTS = ("seconds", "objective", "converged", "duality_gap")
 
 
 @dataclass(frozen=True, eq=False, repr=False)

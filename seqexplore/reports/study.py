@@ -12,15 +12,16 @@ from seqexplore.core.bundle import Bundle, Place
 from seqexplore.core.errors import InputError
 from seqexplore.core.folders import without_folders
 from seqexplore.data.corpus import Corpus
+from seqexplore.engine.passes import Passes
 from seqexplore.engine.record import with_submissions
 from seqexplore.engine.results import Results, require_results
 from seqexplore.engine.source import Source
 from seqexplore.engine.submission import Submission
-from seqexplore.engine.trial import Outcome
+from seqexplore.engine.trial import Outcome, shared_passes
 from seqexplore.reports.methods import added_sentences, methods_paragraph
 
 STUDY_SUFFIX = ".seqstudy"
-_STUDY = Bundle("study", format=1)
+_STUDY = Bundle("study", format=2)  # 2 is written only where trials share their passes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -82,6 +83,8 @@ def save_study(results: Results, path: Place) -> None:
     arrays = nest("manifest", replace(results, spec=results.spec.portable()).manifest())
     for trial in results.trials:
         arrays |= nest(f"trials/{trial.key}", trial.outcome.to_state())
+    shared = shared_passes(trial.outcome for trial in results.trials)
+    arrays |= nest("passes", {key: each.pack() for key, each in shared.items()})
     for number, each in enumerate(results.submissions):
         arrays |= nest(f"outside/{number}", each.to_state())
     failures = {
@@ -90,7 +93,8 @@ def save_study(results: Results, path: Place) -> None:
         if slot.key in results.failures
     }
     header = {"methods": _own_methods(results), "failures": failures, "outside": len(results.submissions)}
-    _STUDY.write(path, header | {"bagged_selection": results.bagged_selection}, arrays)
+    header |= {"bagged_selection": results.bagged_selection, "format": 2 if shared else 1}
+    _STUDY.write(path, header, arrays)
 
 
 def load_study(path: Place) -> Study:
@@ -119,6 +123,7 @@ def load_study(path: Place) -> Study:
         for name, array in unnest("trials", arrays).items():
             key, _, rest = name.partition("/")
             states[key][rest] = array
+        passes = {key: Passes.unpack(each) for key, each in unnest("passes", arrays).items()}
         # The trials get new keys, so that no cache mistakes them for trials that were computed here.
         content = digest(*arrays.values())
         keys = {slot.key: digest(content, slot.key) for slot in saved.slots}
@@ -127,7 +132,7 @@ def load_study(path: Place) -> Study:
             saved.samples,
             [slot._replace(key=keys[slot.key]) for slot in saved.slots],
             saved.fingerprint,
-            {keys[key]: Outcome.from_state(state) for key, state in states.items()},
+            {keys[key]: Outcome.from_state(state, passes.__getitem__) for key, state in states.items()},
             {keys[key]: str(reason) for key, reason in header["failures"].items()},
             str(header["methods"]),
             bagged_selection=bool(header.get("bagged_selection")),
