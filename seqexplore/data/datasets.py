@@ -23,6 +23,7 @@ from seqexplore.data.named.dataset import Dataset
 
 DATASETS: dict[str, Dataset] = {
     "digits": digits.DATASET,
+    "blotted-digits": digits.BLOTTED,
     "ocr": ocr.DATASET,
     "pos": pos.DATASET,
     "nettalk": nettalk.DATASET,
@@ -35,10 +36,16 @@ DATASETS: dict[str, Dataset] = {
     "label-bias": label_bias.DATASET,
     "typos": typos.DATASET,
 }
+HANDWRITING, OFFLINE_HANDWRITING = "ocr", "blotted-digits"
 
 _loaded: BoundedCache[Corpus] = BoundedCache()
 # A corpus is known as a named dataset by its identity, so `load` gives the same one while anyone holds it.
 _held: WeakValueDictionary[tuple[Any, ...], Corpus] = WeakValueDictionary()
+
+
+def opening_data() -> str:
+    """The data that the app opens on: Nguyen and Guo's handwriting, if that needs no download."""
+    return HANDWRITING if DATASETS[HANDWRITING].is_local() else OFFLINE_HANDWRITING
 
 
 def dataset_named(name: str) -> Dataset:
@@ -56,8 +63,8 @@ def load(name: str, progress: Progress | None = None, **options: Any) -> Corpus:
     Parameters
     ----------
     name : str
-        "digits", "ocr", "pos", "nettalk", "protein", "wnut", "sample-tagging", "sample-sounds",
-        "sample-entities", or one of the generators "four-cases", "label-bias" and "typos".
+        "digits", "blotted-digits", "ocr", "pos", "nettalk", "protein", "wnut", "sample-tagging",
+        "sample-sounds", "sample-entities", or one of the generators "four-cases", "label-bias" and "typos".
     progress : callable, optional
         Called with a file's name, the bytes received and the bytes expected, in place of a download's
         text bar.

@@ -55,6 +55,10 @@ def main() -> None:
     st.html(f"<style>{_STYLE}</style>")
     pages = {section: [page(entry[0]) for entry in entries] for section, entries in SECTIONS.items()}
     current = st.navigation(pages, position="top")
+    if not current.url_path:  # Start's first screen needs no learner, so it does not wait for their imports
+        from seqexplore.ui.pages import opening
+
+        opening.draw()
     with st.spinner("Starting"):  # the imports take seconds, so the frame is drawn first
         from seqexplore.ui.session import pins, running
         from seqexplore.ui.widgets import controls

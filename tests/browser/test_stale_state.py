@@ -5,6 +5,7 @@ import re
 import pytest
 
 import seqexplore as sx
+from seqexplore.data.datasets import opening_data
 from tests.browser.test_reports import download, open_export, pin
 from tests.browser_fixtures import Visitor
 
@@ -77,10 +78,10 @@ def test_a_reload_keeps_the_choices_that_its_page_does_not_show(visitor):
     page = visitor.open("sweep?data=sample-sounds&learners=hmm&hmm.alpha=0.31").page
     visitor.go_to("Start")
     page.reload()
-    page.get_by_role("button", name="Tune these learners").click()
+    page.get_by_role("link", name="Sweep a parameter").click()
     expect(page).to_have_url(re.compile(r"sweep\?data=sample-sounds&learners=hmm&hmm.alpha=0.31"))
     visitor.open("sweep")  # not a reload, so it means the defaults
-    expect(page).to_have_url(re.compile(r"sweep\?data=digits$"))
+    expect(page).to_have_url(re.compile(rf"sweep\?data={opening_data()}$"))
 
 
 def test_a_link_follows_the_sweep_that_someone_else_is_running(visitor, browser, app_url):

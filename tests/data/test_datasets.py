@@ -8,7 +8,7 @@ from sklearn.datasets import load_digits
 
 from seqexplore.core.errors import InputError
 from seqexplore.data.datasets import DATASETS, load
-from seqexplore.data.named import nettalk
+from seqexplore.data.named import digits, nettalk
 from seqexplore.engine.plan import draw_samples
 from seqexplore.engine.spec import Spec
 
@@ -71,11 +71,26 @@ def test_protein(real_data):
 
 def test_digits_are_dates_and_no_image_is_used_twice():
     corpus = load("digits")
-    images, digits = load_digits(return_X_y=True)
-    supply = Counter(zip(map(tuple, images / 16), map(str, digits), strict=True))
+    images, shown = load_digits(return_X_y=True)
+    supply = Counter(zip(map(tuple, images / 16), map(str, shown), strict=True))
     assert Counter(zip(map(tuple, corpus.X.numbers), corpus.labels.tolist(), strict=True)) <= supply
     assert len(np.unique(corpus.X.numbers, axis=0)) == corpus.X.n_items > 1_000
     assert {datetime.strptime("".join(date), "%d%m%Y").year // 100 for date in corpus.y} == {19}
+
+
+def test_digits_are_the_same_if_scikit_learn_moves_its_file(monkeypatch):
+    usual = digits.build().fingerprint
+    monkeypatch.setattr(digits, "find_spec", lambda name: None)
+    assert digits.build().fingerprint == usual == "14265192a4affefd0a3b41c1ae2e81e3"
+
+
+def test_a_blot_inks_one_square_of_each_digit_and_changes_nothing_else():
+    clean, blotted = load("digits"), load("blotted-digits")
+    assert blotted.y == clean.y
+    for before, after in zip(*(each.X.numbers.reshape(-1, 8, 8) for each in (clean, blotted)), strict=True):
+        rows, columns = np.nonzero(before != after)
+        assert np.ptp(rows) < 3 and np.ptp(columns) < 3
+        assert np.lib.stride_tricks.sliding_window_view(after, (3, 3)).min(axis=(2, 3)).max() == 1
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,9 @@
 """scikit-learn's handwritten digits, strung into dates."""
 
+from dataclasses import replace
 from datetime import date, timedelta
+from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 
@@ -12,6 +15,7 @@ from seqexplore.data.named.dataset import Dataset
 
 _FIRST_DAY, _N_DAYS = date(1930, 1, 1), 25_567  # to the end of 1999
 _DARKEST = 16
+_SIDE, _BLOT = 8, 3  # of an image and of a blot, in pixels
 
 _ABOUT = About(
     "Handwritten dates (digits)",
@@ -23,14 +27,18 @@ _ABOUT = About(
     terms="The images come with scikit-learn, and need no download.",
     sequence_noun="date",
     item_noun="digit",
-    image_shape=(8, 8),
+    image_shape=(_SIDE, _SIDE),
+)
+_BLOTTED = replace(
+    _ABOUT,
+    title="Blotted dates (digits)",
+    description=f"{_ABOUT.description} A synthetic blot of {_BLOT} by {_BLOT} pixels covers a random part of "
+    "each image, so that every learner makes mistakes, and not the same ones.",
 )
 
 
 def build() -> Corpus:
-    from sklearn.datasets import load_digits  # slow to import
-
-    images, digits = load_digits(return_X_y=True)
+    images, digits = _shipped()
     random = np.random.RandomState(0)  # its stream is frozen across numpy's versions
     dates = _dates(np.bincount(digits), random)
     written = np.array([int(digit) for digit in "".join(dates)])
@@ -43,6 +51,27 @@ def build() -> Corpus:
         chosen[written == digit] = random.permutation(oddest)
     inputs = Inputs(offsets_of(map(len, dates)), numbers=images[chosen] / _DARKEST)
     return Corpus(inputs, Column.of("label", "".join(dates)), _ABOUT)
+
+
+def build_blotted() -> Corpus:
+    clean = build()
+    images = np.array(clean.X.numbers).reshape(-1, _SIDE, _SIDE)
+    corners = np.random.RandomState(0).randint(_SIDE - _BLOT + 1, size=(len(images), 2))
+    for image, (top, left) in zip(images, corners, strict=True):
+        image[top : top + _BLOT, left : left + _BLOT] = 1
+    return Corpus(Inputs(clean.X.offsets, numbers=images.reshape(len(images), -1)), clean.labels, _BLOTTED)
+
+
+def _shipped() -> tuple[Array, Array]:
+    """The images and their digits. Reading scikit-learn's file takes far less time than importing it."""
+    package = find_spec("sklearn")
+    file = Path((package and package.origin) or "").parent / "datasets" / "data" / "digits.csv.gz"
+    if not file.is_file():
+        from sklearn.datasets import load_digits
+
+        return load_digits(return_X_y=True)
+    table = np.loadtxt(file, delimiter=",")
+    return table[:, :-1], table[:, -1].astype(int)
 
 
 def _dates(supply: Array, random: np.random.RandomState) -> list[str]:
@@ -64,3 +93,4 @@ def _dates(supply: Array, random: np.random.RandomState) -> list[str]:
 DATASET: Dataset = Dataset(
     _ABOUT, build, train_sizes=(15, 30, 50, 75, 100), validation_size=0.25, test_size=55
 )
+BLOTTED: Dataset = replace(DATASET, about=_BLOTTED, build=build_blotted)

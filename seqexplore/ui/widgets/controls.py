@@ -105,6 +105,11 @@ def slider(label: str, key: str, default: Any, low: Any, high: Any, **widget: An
     return st.slider(label, low, high, _value(key, default, parse), **_tied(key), **widget)
 
 
+def linked(key: str, default: int, low: int, high: int) -> int:
+    """Where a slider that lives in the browser starts: only a link can set that."""
+    return _value(key, default, _between(int, low, high))
+
+
 def toggle(label: str, key: str, default: bool = False, **widget: Any) -> bool:
     value = _value(key, default, {"true": True, "false": False}.__getitem__)
     return st.toggle(label, value, **_tied(key), **widget)

@@ -7,7 +7,7 @@ import streamlit as st
 
 from seqexplore.analysis.measures import MEASURES, applicable
 from seqexplore.data.corpus import Corpus
-from seqexplore.data.datasets import DATASETS
+from seqexplore.data.datasets import DATASETS, OFFLINE_HANDWRITING, opening_data
 from seqexplore.data.splits import Protocol, groups_sentence, most_training
 from seqexplore.engine.plan import draw_samples
 from seqexplore.engine.results import Results
@@ -18,9 +18,10 @@ from seqexplore.ui.session import pins
 from seqexplore.ui.session.uploads import titles_of, uploads_of
 from seqexplore.ui.session.visitor import visitor_id
 from seqexplore.ui.widgets import controls
+from seqexplore.ui.widgets.handwriting import offer_handwriting
 from seqexplore.ui.widgets.show import plain
 
-DEFAULT_DATA = "digits"
+DEFAULT_DATA = "digits"  # what a link means if it holds a setup but names no data
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,15 @@ def choose_data(default: str = DEFAULT_DATA) -> Data:
     """Draw the data controls in the sidebar, and load what they choose."""
     uploads = uploads_of(visitor_id())
     titles = {name: dataset.about.title for name, dataset in DATASETS.items()} | titles_of(uploads)
+    if default == DEFAULT_DATA and not st.query_params:
+        default = opening_data()
     if controls.chosen("data") is None:
         controls.choose("data", default)  # so that every link names its data
     with st.sidebar:
         name = controls.select("Dataset", titles, "data", default)
         _forget_on_change(name)
+        if name == OFFLINE_HANDWRITING:
+            offer_handwriting()
         source = uploads[name].source if name in uploads else Source(name, options=_generator_options(name))
     corpus = _load(source)
     pins.about_to_draw(corpus)
