@@ -2,19 +2,19 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from seqexplore.core.arrays import Array, offsets_of
 from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.machine import cores
+from seqexplore.features.pretrained.waiting import awaited
 
 if TYPE_CHECKING:
     from seqexplore.features.pretrained.network import Network
 
-T = TypeVar("T")
 _MARGIN = 8  # at a cut, one part in this many of a window is only context
 _WORDS_AT_ONCE = 5_000  # for the tokeniser, between two chances to cancel
 
@@ -68,14 +68,6 @@ def encoded(
                 finished[place] = np.add.reduceat(np.concatenate(begun.pop(place)), starts) / sizes[:, None]
         report(done)
         yield finished
-
-
-def awaited(future: Future[T]) -> T:
-    """The result, unless this thread's work is cancelled first."""
-    checkpoint()
-    while not wait([future], timeout=0.2).done:
-        checkpoint()
-    return future.result()
 
 
 def _pieces(network: "Network", words: list[str]) -> dict[str, Array]:

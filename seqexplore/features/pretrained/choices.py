@@ -1,6 +1,5 @@
 """The recommended encoders, and whether this installation can run them."""
 
-import os
 from importlib.util import find_spec
 
 from seqexplore.core.errors import InputError
@@ -10,12 +9,6 @@ ENCODERS = {
     "english": "distilbert/distilroberta-base",
     "multilingual": "distilbert/distilbert-base-multilingual-cased",
 }
-
-
-def offered_encoders() -> list[str]:
-    """What a classroom's visitors may choose among. Any other name would make the server fetch or read it."""
-    listed = os.environ.get("SEQEXPLORE_ENCODERS", ",".join(ENCODERS))
-    return [name.strip() for name in listed.split(",") if name.strip()]
 
 
 def missing_extra(what: str = "A pretrained encoder") -> str | None:

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Iterator
-from concurrent.futures import Future
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -14,17 +13,18 @@ from seqexplore.core.cache import BoundedCache
 from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.errors import InputError
 from seqexplore.data.column import Column
-from seqexplore.features.pretrained.batching import awaited, encoded
+from seqexplore.features.pretrained.batching import encoded
 from seqexplore.features.pretrained.choices import ENCODERS, require_extra
 from seqexplore.features.pretrained.progress import encoding_progress
 from seqexplore.features.pretrained.sources import Source, locate
 from seqexplore.features.pretrained.vector_cache import VectorCache
+from seqexplore.features.pretrained.waiting import aside
 
 if TYPE_CHECKING:
     from seqexplore.features.pretrained.network import Network
 
 # Raise it with any change to how vectors are made. It is part of the cache's keys.
-RECIPE = 1
+RECIPE = 2
 _STORED = np.dtype("<f2")  # a fresh vector is rounded to this too, so that it equals a cached one
 _READ_AT_ONCE = 500  # sequences, between two chances to cancel
 
@@ -83,7 +83,7 @@ class Pretrained:
             return
         keys, largest = list(sequences), np.finfo(_STORED).max
         with encoding_progress(sum(map(len, sequences.values()))) as report:
-            network = awaited(self._loading())
+            network = aside(self._network)
             with closing(encoded(network, list(sequences.values()), report)) as batches:
                 for finished in filter(None, batches):
                     if not all(np.isfinite(rows).all() for rows in finished.values()):
@@ -93,20 +93,10 @@ class Pretrained:
                         for place, rows in finished.items()
                     }
 
-    def _loading(self) -> Future["Network"]:
-        """In a thread that nobody need wait for, since a download cannot be interrupted."""
-        loaded: Future[Network] = Future()
+    def _network(self) -> "Network":
+        from seqexplore.features.pretrained.network import Network
 
-        def load() -> None:
-            try:
-                from seqexplore.features.pretrained.network import Network
-
-                loaded.set_result(_networks.get(self.revision, lambda: Network(self.source)))
-            except BaseException as error:
-                loaded.set_exception(error)
-
-        threading.Thread(target=load, name="seqexplore-encoder", daemon=True).start()
-        return loaded
+        return _networks.get(self.revision, lambda: Network(self.source))
 
     @contextmanager
     def _turn(self) -> Iterator[None]:

@@ -20,11 +20,6 @@ _FIRST_PIECES, _LAST_PIECES = 8, 4  # what is read of a longer word, such as a w
 _FEWEST_ROWS = 16  # BLAS multiplies fewer by another method, which rounds differently
 
 
-def layers_used(n_layers: int) -> range:
-    """The layers whose outputs are averaged, counting from 1."""
-    return range(math.ceil(n_layers / 2), n_layers + 1)
-
-
 class Network:
     def __init__(self, source: Source) -> None:
         folder, self.device = source.fetch(), best_device()
@@ -36,8 +31,6 @@ class Network:
                     folder, add_prefix_space=True, split_special_tokens=True, **safely
                 )
                 config = transformers.AutoConfig.from_pretrained(folder, **safely)
-                self._layers = layers_used(config.num_hidden_layers)
-                config.num_hidden_layers = self._layers[-1]
                 self._model = _loaded(folder, config).to(self.device).eval()
                 self._before, self._after = self._special_pieces()
                 # RoBERTa keeps two of its positions for padding.
@@ -69,7 +62,9 @@ class Network:
         ids = np.tile(ids, (math.ceil(_FEWEST_ROWS / ids.size), 1))
         with one_thread(), torch.inference_mode():
             output = self._model(input_ids=torch.from_numpy(ids).to(self.device), output_hidden_states=True)
-            mean = sum(output.hidden_states[layer] for layer in self._layers) / len(self._layers)
+            # The lower layers know more of a word's form and the upper more of its sense, so all count.
+            layers = output.hidden_states[1:]
+            mean = sum(layers) / len(layers)
             return mean[:count, len(self._before) :][:, :length].cpu().numpy()
 
     @property
