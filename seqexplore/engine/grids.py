@@ -8,6 +8,7 @@ from typing import Any
 from seqexplore.core.errors import InputError, LimitError
 from seqexplore.core.limits import MAX_TRIALS
 from seqexplore.engine.trial import format_value
+from seqexplore.learners.blocks import FeatureSet, Outside
 from seqexplore.learners.family import Family
 
 _RANGE = re.compile(r"(\d{1,12})\.\.(\d{1,12})")
@@ -19,6 +20,10 @@ _ONE_OR_TWO = re.compile(r"(?<![\d.])(?<!\d,)([1-9]\d{0,2}),([1-9]\d\d)(?!,?\d)"
 def parse_values(learner: Family, name: str, text: str) -> list[Any]:
     """Values with commas or spaces between them; `0..7` stands for eight whole numbers."""
     declared = learner.parameter(name)
+    if isinstance(declared, FeatureSet | Outside):  # here a space parts nothing: paths have them
+        return list(
+            dict.fromkeys(learner.checked(name, each.strip()) for each in text.strip(", ").split(","))
+        )
     if not declared.numeric and not declared.choices:
         return [learner.checked(name, text)]
     values: list[Any] = []

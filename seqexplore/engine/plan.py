@@ -14,8 +14,11 @@ from seqexplore.data.splits import settled, split
 from seqexplore.engine.fitting import Fit
 from seqexplore.engine.results import Results
 from seqexplore.engine.sample import Sample, content_key
-from seqexplore.engine.spec import Grids, Spec
+from seqexplore.engine.spec import Grids, Spec, functions_in
 from seqexplore.engine.trial import Slot
+from seqexplore.features.blocks.choice import Choice
+from seqexplore.features.blocks.names import SOURCES
+from seqexplore.learners.blocks import Outside
 from seqexplore.learners.family import Family
 from seqexplore.learners.registry import family, usual_learners
 
@@ -40,6 +43,9 @@ class Plan:
         return [slot.key for slot in self.empty.slots]
 
 
+# By learner and parameter, what each file, encoder or function of its grid holds now.
+_Contents = dict[str, dict[str, dict[str, str]]]
+
 _plans: BoundedCache[Plan] = BoundedCache()
 _samples: BoundedCache[list[Sample]] = BoundedCache()
 
@@ -58,8 +64,11 @@ def plan(spec: Spec) -> Plan:
     revisions = [family(name).revision for name in spec.grids]
     # The order of a grid's parameters is that of its trials, which settles ties.
     orders = [list(grid) for grid in spec.grids.values()]
-    key = digest(spec.key, orders, _identity(corpus), revisions)
-    laid_out = _plans.get(key, lambda: _lay_out(key, spec, corpus))
+    contents = _contents(spec.grids, corpus)
+    key = digest(spec.key, orders, _identity(corpus), revisions, *[contents] * bool(contents))
+    # A plan holds the functions of its grids, so it serves only those very ones.
+    functions = tuple(each.function for each in functions_in(spec.grids))
+    laid_out = _plans.get((key, *map(id, functions)), lambda: _lay_out(key, spec, corpus, contents))
     empty = replace(laid_out.empty, spec=spec)
     empty.checked_measure(spec.measure)
     return replace(laid_out, empty=empty)
@@ -79,9 +88,24 @@ def _identity(corpus: Corpus) -> str:
     return digest(content_key(corpus), corpus.folds, list(corpus.parts), *corpus.parts.values())
 
 
-def _lay_out(key: str, spec: Spec, corpus: Corpus) -> Plan:
+def _contents(grids: Grids, corpus: Corpus) -> _Contents:
+    contents: _Contents = {}
+    known: dict[tuple[str, str], str] = {}
+    for learner, grid in grids.items():
+        for name, values in grid.items():
+            if isinstance(declared := family(learner).parameters[name], Outside):
+                for value in filter(None, values):
+                    if (name, value) not in known:
+                        known[name, value] = declared.content(value, corpus.X)
+                    contents.setdefault(learner, {}).setdefault(name, {})[value] = known[name, value]
+    return contents
+
+
+def _lay_out(key: str, spec: Spec, corpus: Corpus, contents: _Contents) -> Plan:
     samples = draw_samples(spec)
-    settings = {name: list(_settings(family(name), grid)) for name, grid in spec.grids.items()}
+    settings = {
+        name: list(_settings(family(name), grid, contents.get(name, {}))) for name, grid in spec.grids.items()
+    }
     slots: list[Slot] = []
     memory: dict[Fit, int] = {}
     for number, sample in enumerate(samples):
@@ -116,20 +140,36 @@ class _Setting:
     fit_key: str  # shared by the settings that one fit yields
 
 
-def _settings(learner: Family, grid: dict[str, list[Any]]) -> Iterator[_Setting]:
+def _settings(
+    learner: Family, grid: dict[str, list[Any]], contents: dict[str, dict[str, str]]
+) -> Iterator[_Setting]:
     """The grid's distinct settings. A default spelt out and one left out have the same key."""
     defaults = {name: learner.checked(name, each.default) for name, each in learner.parameters.items()}
     seen = set()
     for values in product(*grid.values()):
         given = dict(zip(grid, values, strict=True))
         full = learner.canonical(defaults | given)
-        key = digest(learner.name, learner.revision, keyed_parameters(learner.name, full, defaults))
+        full, keyed = _by_content(learner, full, contents)
+        key = digest(learner.name, learner.revision, keyed_parameters(learner.name, keyed, defaults))
         if key not in seen:
             seen.add(key)
             params = {name: full.get(name, value) for name, value in given.items()}
             unstaged = {name: value for name, value in params.items() if name != learner.staged}
             stage = full[learner.staged] if learner.staged else None
             yield _Setting(params, unstaged, stage, key, digest(learner.name, unstaged))
+
+
+def _by_content(
+    learner: Family, setting: dict[str, Any], contents: dict[str, dict[str, str]]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The setting to train with, and the one for its key. A source that its blocks leave out is in neither."""
+    trained, keyed = dict(setting), dict(setting)
+    for name in SOURCES.values():
+        if isinstance(declared := learner.parameters.get(name), Outside):
+            value = getattr(Choice.of(setting), name)
+            keyed[name] = value and contents[name][value]
+            trained[name] = value and declared.pinned(value, keyed[name])
+    return trained, keyed
 
 
 def _memory_needs(corpus: Corpus, sample: Sample, settings: dict[str, list[_Setting]]) -> dict[str, int]:

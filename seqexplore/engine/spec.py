@@ -4,7 +4,7 @@ import dataclasses
 import math
 import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -22,6 +22,8 @@ from seqexplore.core.parameters import Parameter
 from seqexplore.core.released import added, extended, keyed_fields
 from seqexplore.data.splits import PROTOCOLS, Protocol
 from seqexplore.engine.source import Source
+from seqexplore.features.blocks.given import NamedFunction
+from seqexplore.features.blocks.word_lists import files_in
 from seqexplore.learners.registry import family
 
 SPEC_FORMAT = 1
@@ -116,9 +118,12 @@ class Spec:
                 f"This experiment has {trials:,} trials, and the limit is {MAX_TRIALS:,}. "
                 "Shorten a grid, or use fewer learners, folds or replicates."
             )
+        _check_functions(self.grids)
         grids = {}
         for name, grid in self.grids.items():
             check = family(name).checked
+            if any(isinstance(value, Mapping) for value in grid.get("word_lists", ())):
+                raise InputError(f"{name}'s word_lists in an experiment are files. Save each list as one.")
             grids[name] = {
                 parameter: list(dict.fromkeys(check(parameter, value) for value in values))
                 for parameter, values in grid.items()
@@ -189,7 +194,8 @@ class Spec:
         Spec
             To be saved beside its data files.
         """
-        return replace(self, data=self.data.with_paths(lambda path: path.name))
+        grids = _with_paths(self.grids, lambda path: Path(path).name if os.path.isabs(path) else path)
+        return replace(self, data=self.data.with_paths(lambda path: path.name), grids=grids)
 
     def to_toml(self) -> str:
         """Write the spec as TOML.
@@ -226,7 +232,8 @@ class Spec:
         except tomllib.TOMLDecodeError as error:
             raise InputError(f"The spec is not valid TOML: {error}. Mend that line.") from error
         if folder is not None:
-            return replace(spec, data=spec.data.with_paths(lambda path: (folder / path).resolve()))
+            data = spec.data.with_paths(lambda path: (folder / path).resolve())
+            return replace(spec, data=data, grids=_with_paths(spec.grids, lambda path: _beside(folder, path)))
         if spec.data.file is not None:
             raise InputError("The spec names a file. Run it beside that file with `seqexplore run`.")
         return spec
@@ -261,6 +268,38 @@ class Spec:
             raise InputError(f"{path} cannot be read ({error}). Give the path of a TOML file.") from error
         except InputError as error:
             raise InputError(f"{path}: {error}") from error
+
+
+def functions_in(grids: Grids) -> list[NamedFunction]:
+    values = (value for grid in grids.values() for values in grid.values() for value in values)
+    return [value for value in values if isinstance(value, NamedFunction)]
+
+
+def _check_functions(grids: Grids) -> None:
+    """Results know a function by its name alone."""
+    known: dict[str, Any] = {}
+    for named in functions_in(grids):
+        if known.setdefault(named, named.function) != named.function:
+            raise InputError(f"Two feature functions are called {named}. Define each with a name of its own.")
+
+
+def _with_paths(grids: Grids, changed: Callable[[str], str]) -> Grids:
+    """The grids, with each name of a word list, a file of vectors or an encoder changed."""
+
+    def moved(parameter: str, value: Any) -> Any:
+        if not isinstance(value, str) or parameter not in ("word_lists", "embeddings"):
+            return value
+        return " + ".join(map(changed, files_in(value) if parameter == "word_lists" else [value]))
+
+    return {
+        name: {parameter: [moved(parameter, each) for each in values] for parameter, values in grid.items()}
+        for name, grid in grids.items()
+    }
+
+
+def _beside(folder: Path, name: str) -> str:
+    """What is not in the folder may be an encoder's name on the hub."""
+    return str((folder / name).resolve()) if name and os.path.exists(folder / name) else name
 
 
 def spec_text(content: bytes) -> str:
@@ -307,9 +346,19 @@ def _listed(grids: Any) -> Grids:
             "or in TOML [learners.crf] and then sigma = [0.5, 1, 2]."
         )
     return {
-        name: {parameter: listed(given, f"{name}'s {parameter}") for parameter, given in grid.items()}
+        name: {
+            parameter: [_as_text(parameter, each) for each in listed(given, f"{name}'s {parameter}")]
+            for parameter, given in grid.items()
+        }
         for name, grid in grids.items()
     }
+
+
+def _as_text(parameter: str, value: Any) -> Any:
+    """Paths and feature functions, in the form that a file can hold."""
+    if parameter == "function" and callable(value):
+        return NamedFunction.of(value)
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
 def listed(given: Any, place: str) -> list[Any]:

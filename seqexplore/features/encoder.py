@@ -1,8 +1,9 @@
 """The feature map that the chain learners share, computed once for a whole sweep."""
 
+import uuid
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,30 +12,49 @@ import scipy.sparse
 from seqexplore.core.arrays import Array, State, digest, nest, pack_json, unnest, unpack_json
 from seqexplore.core.cache import BoundedCache
 from seqexplore.data.inputs import Inputs
+from seqexplore.features.blocks.choice import Added, Choice
+from seqexplore.features.blocks.names import AUTO, SOURCES
 from seqexplore.features.items import Items
 from seqexplore.features.kernel_map import KernelMap
 from seqexplore.features.linear import CONSTANT, LinearEncoder, constant_feature, plan
+from seqexplore.features.schema import chosen_columns
 from seqexplore.features.template import Template
 
 KERNEL_FEATURE = "kernel feature"
 _FAR_APART = 100  # the ratio of two columns' ranges at which a penalty all but ignores the narrower
 _FAR_FROM_ONE = 1000
+_USUAL = Choice()
 
 _CACHE: BoundedCache[tuple[Any, Items]] = BoundedCache()
 
 
 @dataclass(frozen=True, eq=False)
 class Encoder:
-    """Fitted on training inputs alone. With a kernel, its map follows the linear features."""
+    """Fitted on training inputs alone. With a kernel, its map follows the linear features.
+
+    Those are laid out as the vectors, the data's own features, the word lists' and the function's.
+    """
 
     key: str
     linear: LinearEncoder
     kernel_map: KernelMap | None
     bias: bool
+    added: Added = field(default_factory=Added)
+    coders: dict[str, LinearEncoder] = field(default_factory=dict)  # for the tables of `added`
 
     def linear_items(self, inputs: Inputs) -> Items:
         """The features before any kernel map."""
-        return _CACHE.get((self.key, inputs.fingerprint), lambda: (None, self.linear.transform(inputs)))[1]
+
+        def encoded() -> tuple[None, Items]:
+            more = [self.coders[block].transform(table) for block, table in self.added.tables(inputs).items()]
+            return None, _side_by_side(self.added, inputs, self.linear.transform(inputs), more)
+
+        return _CACHE.get((self.key, inputs.fingerprint), encoded)[1]
+
+    @property
+    def n_vector_features(self) -> int:
+        """How many of the first features are the dimensions of a vector."""
+        return self.added.width if self.kernel_map is None else 0
 
     def transform(self, inputs: Inputs) -> Items:
         items = self.linear_items(inputs)
@@ -53,27 +73,53 @@ class Encoder:
 
     def names(self) -> list[str]:
         if self.kernel_map is None:
-            return self.linear.names()
+            more = [self.added.prefix(at) + name for at, each in self.coders.items() for name in each.names()]
+            return (self.added.vectors.names() if self.added.vectors else []) + self.linear.names() + more
         return [f"{KERNEL_FEATURE} {number}" for number in range(self.kernel_map.rank)] + [
             CONSTANT
         ] * self.bias
 
     def state(self) -> State:
         about = {"encoder": pack_json([self.key, self.linear.to_json(), self.bias])}
+        about |= {f"coders/{block}": pack_json(each.to_json()) for block, each in self.coders.items()}
+        about |= nest("added", self.added.state())
         return about | nest("kernel", self.kernel_map.state() if self.kernel_map else {})
 
     @classmethod
-    def restore(cls, state: Mapping[str, Array]) -> "Encoder":
+    def restore(cls, state: Mapping[str, Array], choice: Choice = _USUAL) -> "Encoder":
         key, linear, bias = unpack_json(state["encoder"])
         kernel = unnest("kernel", state)
-        return cls(key, LinearEncoder.from_json(linear), KernelMap.restore(kernel) if kernel else None, bias)
+        coders = unnest("coders", state)
+        return cls(
+            uuid.uuid4().hex if choice.function else key,  # the function may not be the one that it was
+            LinearEncoder.from_json(linear),
+            KernelMap.restore(kernel) if kernel else None,
+            bias,
+            Added.restore(unnest("added", state), choice),
+            {
+                block: LinearEncoder.from_json(unpack_json(coders[block]))
+                for block in SOURCES
+                if block in coders
+            },
+        )
 
 
-def encode(inputs: Inputs, template: Template) -> tuple[Encoder, Items]:
+def _side_by_side(added: Added, inputs: Inputs, own: Items, more: list[Items]) -> Items:
+    if added.vectors is None and not more:
+        return own
+    dense = own.dense
+    if added.vectors is not None:
+        vectors = added.vectors.transform(inputs)
+        dense = np.hstack([vectors, dense]) if dense.size else vectors
+    sparse = [own.sparse(), *(each.matrix() for each in more)]
+    return Items.of(inputs.offsets, dense, scipy.sparse.hstack(sparse, "csr", np.float32))
+
+
+def encode(inputs: Inputs, template: Template, choice: Choice = _USUAL) -> tuple[Encoder, Items]:
     """Fit an encoder to training inputs, and give it with their item matrix."""
     if template.scale == "auto" and inputs.numbers is not None and inputs.number_names is None:
         _warn_of_scales(inputs.numbers)
-    return _encoded(inputs, template)
+    return _encoded(inputs, template, choice)
 
 
 def _warn_of_scales(numbers: Array) -> None:
@@ -95,24 +141,37 @@ def _warn_of_scales(numbers: Array) -> None:
     )
 
 
-def _encoded(inputs: Inputs, template: Template) -> tuple[Encoder, Items]:
+def _encoded(inputs: Inputs, template: Template, choice: Choice) -> tuple[Encoder, Items]:
     if template.kernel == "linear":
         template = template.linear()
     elif template.random_state is None:
         template = replace(template, random_state=int(np.random.default_rng().integers(2**32)))
-    key = digest(inputs.fingerprint, vars(template))
+    key = digest(inputs.fingerprint, vars(template), choice.adds and choice.key())
 
     def fit() -> tuple[Encoder, Items]:
         if template.kernel == "linear":
-            linear, items = LinearEncoder.fit(inputs, template)
+            encoder, items = _fit_linear(key, inputs, template, choice)
             _CACHE.get((key, inputs.fingerprint), lambda: (None, items))
-            return Encoder(key, linear, None, template.bias), items
-        plain, items = _encoded(inputs, replace(template.linear(), bias=False))
-        numeric = bool(plain.linear.schema.means) and not plain.linear.schema.columns
-        mapped = Encoder(plain.key, plain.linear, KernelMap.fit(items, template, numeric), template.bias)
+            return encoder, items
+        plain, items = _encoded(inputs, replace(template.linear(), bias=False), choice)
+        numeric = bool(plain.linear.schema.means or plain.added.width) and not plain.linear.schema.columns
+        mapped = replace(plain, kernel_map=KernelMap.fit(items, template, numeric), bias=template.bias)
         return mapped, mapped.transform(inputs)
 
     return _CACHE.get(key, fit)
+
+
+def _fit_linear(key: str, inputs: Inputs, template: Template, choice: Choice) -> tuple[Encoder, Items]:
+    chosen = chosen_columns(inputs, template.columns)
+    linear, own = LinearEncoder.fit(choice.own_inputs(chosen), replace(template, columns=""))
+    added, fitted = Added.fit(choice, chosen), {}
+    for block, table in added.tables(inputs).items():
+        # A function sees the whole sequence, so it can look at the neighbours for itself.
+        context = 0 if block == "function" else linear.context
+        plain = Template(features="symbols", scale=template.scale, input_context=context, bias=False)
+        fitted[block] = LinearEncoder.fit(table, plain)
+    encoder = Encoder(key, linear, None, template.bias, added, {at: each for at, (each, _) in fitted.items()})
+    return encoder, _side_by_side(added, inputs, own, [items for _, items in fitted.values()])
 
 
 def forget_encodings() -> None:
@@ -125,12 +184,15 @@ class MatrixSize(NamedTuple):
     nbytes: int  # at the peak of encoding
 
 
-def estimate_size(inputs: Inputs, template: Template) -> MatrixSize:
+def estimate_size(inputs: Inputs, template: Template, choice: Choice = _USUAL) -> MatrixSize:
     """A quick guess at what `encode` would give."""
+    if choice.blocks != AUTO:
+        inputs = choice.own_inputs(chosen_columns(inputs, template.columns))
     columns = [column.compact() for column in inputs.columns]
     words, context = plan(columns, template)
     window = 2 * context + 1
-    n_features = stored = 1.0
+    n_features = 1.0 + choice.width()
+    stored = 1.0 + choice.width() * inputs.n_items / 3  # dense, so with no indices beside the values
     for column in columns:
         distinct = len(column.values)
         own = 2 + 2 * template.affixes if column.name in words else 0

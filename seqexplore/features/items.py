@@ -44,16 +44,20 @@ class Items(NamedTuple):
         """The mean number of stored values in a row."""
         return self.dense.shape[1] + len(self.values) / max(self.n_items, 1)
 
-    def matrix(self, start: int = 0, end: int | None = None) -> scipy.sparse.csr_array:
-        """The rows `start:end` with all their features, in double precision."""
+    def sparse(self, start: int = 0, end: int | None = None) -> scipy.sparse.csr_array:
+        """The rows `start:end`, without the dense features."""
         dense = self.dense[start:end]
         ends = self.indptr[start : start + len(dense) + 1]
         stored = slice(ends[0], ends[-1])
-        sparse = scipy.sparse.csr_array(
+        return scipy.sparse.csr_array(
             (self.values[stored], self.indices[stored] - dense.shape[1], (ends - ends[0]).astype(np.int32)),
             shape=(len(dense), self.n_features - dense.shape[1]),
         )
-        return scipy.sparse.hstack([scipy.sparse.csr_array(dense), sparse], "csr", np.float64)
+
+    def matrix(self, start: int = 0, end: int | None = None) -> scipy.sparse.csr_array:
+        """The rows `start:end` with all their features, in double precision."""
+        dense = scipy.sparse.csr_array(self.dense[start:end])
+        return scipy.sparse.hstack([dense, self.sparse(start, end)], "csr", np.float64)
 
     def squared_norms(self) -> Array:
         rows = np.repeat(np.arange(self.n_items), np.diff(self.indptr))

@@ -21,6 +21,7 @@ from seqexplore.features.template import (
     Template,
     at_distance,
     neighbours,
+    require_words,
     symbol_attributes,
     word_attributes,
 )
@@ -130,6 +131,7 @@ def plan(columns: list[Column], template: Template) -> tuple[list[str], int]:
         "text": text or columns,
         "symbols": [],
     }[template.features]
+    require_words(template, [column.name for column in words])
     usual = WORD_CONTEXT if words else SYMBOL_CONTEXT if text else 0
     context = usual if template.input_context == "auto" else int(template.input_context)
     return [column.name for column in words], context

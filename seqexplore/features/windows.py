@@ -14,7 +14,8 @@ import scipy.sparse
 from seqexplore.core import limits
 from seqexplore.core.arrays import Array, offsets_of
 from seqexplore.data.inputs import Inputs
-from seqexplore.features.window_items import UNSEEN, ItemCoder
+from seqexplore.features.window_blocks import BlockCoder
+from seqexplore.features.window_items import UNSEEN
 
 LEFT_TO_RIGHT, RIGHT_TO_LEFT = "left-to-right", "right-to-left"
 PADDING = "(padding)"
@@ -102,20 +103,24 @@ class Windows(NamedTuple):
 class WindowCoder:
     """A row of the table holds the item's label, a padding flag, then the item's own columns."""
 
-    items: ItemCoder
+    items: BlockCoder
     window: Window
     labels: list[Any]
 
     @cached_property
     def attributes(self) -> list[Attribute]:
         """The inputs from left to right, then the outputs, nearest first."""
-        found = []
-        columns = self.items.columns
+        found, bare = [], not self.items.columns
         for shift in self.window.input_shifts:
-            for column, (name, values) in enumerate(columns, start=2):
+            columns = self.items.seen_at(shift)
+            for column, (name, values) in columns.items():
                 padded = [*values, PADDING] if values and shift else values
-                found.append(Attribute(name, shift, column, padded))
-            if (shift and self.items.numbers) or not columns:
+                found.append(Attribute(name, shift, column + 2, padded))
+            if (
+                (shift and not all(values for _, values in columns.values()))
+                or not (shift or columns)
+                or bare
+            ):
                 found.append(Attribute("padding", shift, 1, ["no", "yes"]))
         outputs = [*self.labels, PADDING]
         return found + [Attribute("label", shift, 0, outputs) for shift in self.window.output_shifts]
@@ -140,7 +145,4 @@ class WindowCoder:
 
     def in_given_units(self, attribute: Attribute, number: float) -> float:
         """Undo the standardisation of a numeric attribute's value."""
-        if self.items.scales is None:
-            return number
-        place = attribute.column - 2 - len(self.items.nominal) - len(self.items.gaps)
-        return number * self.items.scales[place] + self.items.means[place]
+        return self.items.in_given_units(attribute.column - 2, number)

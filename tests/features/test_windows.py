@@ -5,6 +5,7 @@ import pytest
 from seqexplore.core.errors import InputError
 from seqexplore.data.conversion import as_inputs, as_labels
 from seqexplore.features import window_items
+from seqexplore.features.window_blocks import BlockCoder
 from seqexplore.features.window_items import ItemCoder
 from seqexplore.features.windows import PADDING, RIGHT_TO_LEFT, Window, WindowCoder
 
@@ -12,7 +13,7 @@ from seqexplore.features.windows import PADDING, RIGHT_TO_LEFT, Window, WindowCo
 def coded(X, y, window):
     inputs = as_inputs(X)
     labels = as_labels(y, inputs.offsets)
-    coder = WindowCoder(ItemCoder.fit(inputs), window, list(labels.values))
+    coder = WindowCoder(BlockCoder(ItemCoder.fit(inputs)), window, list(labels.values))
     return coder, coder.encode(inputs, labels.codes)
 
 

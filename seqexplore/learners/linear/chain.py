@@ -10,10 +10,11 @@ import pandas as pd
 from seqexplore.core.arrays import Array, State, nest, unnest
 from seqexplore.core.jit.lanes import pad_labels, padded
 from seqexplore.data.inputs import Inputs
-from seqexplore.features.encoder import Encoder, encode, estimate_size
+from seqexplore.features.encoder import Encoder, MatrixSize, encode, estimate_size
 from seqexplore.features.items import Items
 from seqexplore.features.template import Template
 from seqexplore.inference.triples import Triples
+from seqexplore.learners.blocks import WithBlocks
 from seqexplore.learners.parameters import parameter, seed_parameter
 from seqexplore.learners.scorer import Scorer, Terms
 from seqexplore.learners.solvers.weights import Switches, batches, score_items, zero_weights
@@ -53,7 +54,7 @@ def max_passes_parameter(remark: str = "") -> Any:
     return parameter(1000, "most passes", help, low=1, high=100_000, log=True)
 
 
-class FeatureLearner(Scorer):
+class FeatureLearner(Scorer, WithBlocks):
     """Scores each label of each item as features times weights.
 
     `_fit` calls `_encode` and sets `weights_`, whose first rows belong to the item features; any
@@ -138,16 +139,20 @@ class FeatureLearner(Scorer):
     random_state: int | None = seed_parameter()
 
     def memory_needed(self, inputs: Inputs, n_labels: int) -> int:
-        size = estimate_size(inputs, self._template())
+        size = self._size(inputs)
         rows = self.weight_copies * (size.n_features + n_labels + 2) + 4 * int(inputs.lengths.max())
         return size.nbytes + 4 * rows * padded(n_labels)
 
     def _template(self) -> Template:
-        return Template(**{each.name: getattr(self, each.name) for each in fields(Template)})
+        values = {each.name: getattr(self, each.name) for each in fields(Template)}
+        return Template(**values | {"blocks": self._choice.blocks})
+
+    def _size(self, inputs: Inputs) -> MatrixSize:
+        return estimate_size(inputs, self._template(), self._choice)
 
     def _encode(self, inputs: Inputs) -> Items:
         """Fit the features to the training inputs. `weights_` starts at zero."""
-        self.encoder_, items = encode(inputs, self._template())
+        self.encoder_, items = encode(inputs, self._template(), self._choice)
         self.n_features_ = items.n_features
         self.weights_ = zero_weights(items.n_features + self._extra_rows(), len(self.classes_))
         return items
@@ -178,7 +183,19 @@ class FeatureLearner(Scorer):
         row = self.encoder_.row(inputs, item)
         names = self.encoder_.names()
         scores = row.data[:, None] * self.weights_[row.indices, : len(self.classes_)]
-        return Terms([names[feature] for feature in row.indices], row.data, scores)
+        return self._vectors_as_one(Terms([names[at] for at in row.indices], row.data, scores), row.indices)
+
+    def _vectors_as_one(self, terms: Terms, features: Array) -> Terms:
+        """No single dimension of a vector means anything, so they make one term together."""
+        apart = features >= self.encoder_.n_vector_features
+        if apart.all():
+            return terms
+        names = [name for name, kept in zip(terms.names, apart, strict=True) if kept]
+        return Terms(
+            [f"embeddings ({self.encoder_.n_vector_features:,} numbers)", *names],
+            np.append(np.nan, terms.values[apart]),
+            np.vstack([terms.scores[~apart].sum(axis=0), terms.scores[apart]]),
+        )
 
     def feature_weights(self) -> tuple[list[str], Array]:
         return self.encoder_.names(), self.weights_[: self.n_features_, : len(self.classes_)]
@@ -207,7 +224,7 @@ class FeatureLearner(Scorer):
         return {"weights": weights, **nest("features", self.encoder_.state())}
 
     def _restore(self, state: Mapping[str, Array]) -> None:
-        self.encoder_ = Encoder.restore(unnest("features", state))
+        self.encoder_ = Encoder.restore(unnest("features", state), self._choice)
         self.n_features_ = len(self.encoder_.names())
         self.weights_ = pad_labels(state["weights"])
 

@@ -12,9 +12,11 @@ from sklearn.utils.validation import has_fit_parameter
 from seqexplore.core.arrays import Array, State, nest, pack_json, unnest, unpack_json
 from seqexplore.core.errors import InputError
 from seqexplore.data.inputs import Inputs
-from seqexplore.features.window_items import MAX_LOOSE_FEATURES, ItemCoder
+from seqexplore.features.window_blocks import BlockCoder
+from seqexplore.features.window_items import MAX_LOOSE_FEATURES
 from seqexplore.features.windows import LEFT_TO_RIGHT, RIGHT_TO_LEFT, Window, WindowCoder
 from seqexplore.learners.base import Learner
+from seqexplore.learners.blocks import WithBlocks
 from seqexplore.learners.class_weights import ClassWeighted
 from seqexplore.learners.constraints import Constrainable
 from seqexplore.learners.parameters import Capability, Note, parameter
@@ -35,7 +37,7 @@ def _context(default: int | None, title: str, help: str, **details: Any) -> Any:
     return parameter(default, title, help, low=0, high=MAX_CONTEXT, integer=True, **details)
 
 
-class SlidingWindow(ClassWeighted, Constrainable):
+class SlidingWindow(ClassWeighted, Constrainable, WithBlocks):
     """Classifies each item from its neighbours and from the labels already decided.
 
     It trains on true labels and predicts from its own. After boosting, `history_` has a row for each
@@ -164,7 +166,8 @@ class SlidingWindow(ClassWeighted, Constrainable):
 
     def memory_needed(self, inputs: Inputs, n_labels: int) -> int:
         window, classifier = self.window, self._classifier()
-        n_numbers = 0 if inputs.numbers is None else inputs.numbers.shape[1]
+        inputs = self._choice.own_inputs(inputs)
+        n_numbers = self._choice.width() + (0 if inputs.numbers is None else inputs.numbers.shape[1])
         n_loose = min(len(inputs.sparse_names), MAX_LOOSE_FEATURES)
         width = 2 + len(inputs.columns) + n_numbers + n_loose
         needed = 24 * width * (inputs.n_items + window.margin * len(inputs))
@@ -180,7 +183,7 @@ class SlidingWindow(ClassWeighted, Constrainable):
         return C45() if self.classifier is None else self.classifier
 
     def _examples(self, inputs: Inputs, labels: Array) -> Examples:
-        self.coder_ = WindowCoder(ItemCoder.fit(inputs, standardise=True), self.window, self.classes_)
+        self.coder_ = WindowCoder(BlockCoder.fit(inputs, self._choice), self.window, self.classes_)
         class_weights = self._class_weights(labels)
         weights = np.ones(len(labels)) if class_weights is None else class_weights[labels]
         return Examples(self.coder_.encode(inputs, labels), labels, weights, len(self.classes_))
@@ -216,15 +219,21 @@ class SlidingWindow(ClassWeighted, Constrainable):
         return decode_greedily(self.rule_, windows, inputs.offsets, window).astype(np.int32)
 
     def _state(self) -> State:
-        layout = {"items": vars(self.coder_.items), "window": self.coder_.window}
-        return {"layout": pack_json(layout), **nest("rule", self.rule_.state())}
+        items = self.coder_.items
+        layout = {"items": vars(items.own), "window": self.coder_.window}
+        return {
+            "layout": pack_json(layout),
+            **nest("blocks", items.state()),
+            **nest("rule", self.rule_.state()),
+        }
 
     def _restore(self, state: Mapping[str, Array]) -> None:
         classifier = self._classifier()
         if not isinstance(classifier, WindowClassifier) or "layout" not in state:
             raise damaged_state()
         layout = unpack_json(state["layout"])
-        self.coder_ = WindowCoder(ItemCoder(**layout["items"]), Window(*layout["window"]), self.classes_)
+        items = BlockCoder.restore(layout["items"], unnest("blocks", state), self._choice)
+        self.coder_ = WindowCoder(items, Window(*layout["window"]), self.classes_)
         self.rule_ = classifier.restore(unnest("rule", state), self.coder_.arity, len(self.classes_))
 
 
