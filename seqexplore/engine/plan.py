@@ -162,7 +162,7 @@ def _settings(
 def _by_content(
     learner: Family, setting: dict[str, Any], contents: dict[str, dict[str, str]]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The setting to train with, and the one for its key. A source that its blocks leave out is in neither."""
+    """The setting to train with, and the one for its key. Neither has a source that is not used."""
     trained, keyed = dict(setting), dict(setting)
     for name in SOURCES.values():
         if isinstance(declared := learner.parameters.get(name), Outside):

@@ -82,7 +82,7 @@ def spelling_attributes(words: Column, template: Template) -> Iterator[Column]:
 
 
 def seen_at(column: Column, template: Template, distance: int) -> bool:
-    """Text is the block word at the item itself, and neighbours elsewhere. Other columns are seen all over."""
+    """Text is the block word at the item itself, and neighbours elsewhere. Other columns always count."""
     return column.kind != "text" or template.has("neighbours" if distance else "word")
 
 

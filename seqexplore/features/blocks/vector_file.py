@@ -141,7 +141,7 @@ def _lines(path: Path) -> Iterator[tuple[int, int, bytes]]:
 def _opened(path: Path) -> Iterator[Any]:
     try:
         with path.open("rb") as stream:
-            yield gzip.open(stream) if stream.peek(2)[:2] == b"\x1f\x8b" else stream
+            yield gzip.GzipFile(fileobj=stream) if stream.peek(2)[:2] == b"\x1f\x8b" else stream
     except (OSError, EOFError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"{path.name} cannot be read ({reason}). Copy or download it again.") from error
