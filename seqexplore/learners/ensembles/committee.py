@@ -62,7 +62,7 @@ class Committee(Learner):
                 f"{type(self).__name__}'s learner is {self.learner!r}. Give a sequence learner such as "
                 "CRF(), or wrap a scikit-learn classifier in SlidingWindow."
             )
-        clone(self.learner).check_parameters()
+        self.learner.check_parameters()
 
     def memory_needed(self, inputs: Inputs, n_labels: int) -> int:
         one_fit = self.learner.memory_needed(inputs, n_labels)

@@ -119,7 +119,7 @@ class SLE(Constrainable):
                 "Wrap a scikit-learn classifier in SlidingWindow."
             )
         for learner in self.learners:
-            clone(learner).check_parameters()  # before any of the others has spent time training
+            learner.check_parameters()  # before any of the others has spent time training
 
     def memory_needed(self, inputs: Inputs, n_labels: int) -> int:
         return max(clone(learner).memory_needed(inputs, n_labels) for learner in self.learners)

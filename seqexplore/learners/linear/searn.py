@@ -8,7 +8,6 @@ import numpy as np
 from seqexplore.core.arrays import Array, State, pack_json, unpack_json
 from seqexplore.core.jit.lanes import pad_labels, padded
 from seqexplore.data.inputs import Inputs
-from seqexplore.features.encoder import estimate_size
 from seqexplore.features.items import Items
 from seqexplore.learners.linear.margin import MarginLearner, c_parameter
 from seqexplore.learners.looks import DASHED, SKY, Look
@@ -97,7 +96,7 @@ class SEARN(MarginLearner):
     )
 
     def memory_needed(self, inputs: Inputs, n_labels: int) -> int:
-        n_features, nbytes = estimate_size(inputs, self._template())
+        n_features, nbytes = self._size(inputs)
         rows = n_features + self.output_context * (n_labels + 1) + int(inputs.lengths.max())
         policies = 4 * rows * padded(n_labels) * (2 * self.iterations + 2)
         return nbytes + policies + (8 * n_labels + 40 * self.output_context + 80) * inputs.n_items
@@ -116,7 +115,8 @@ class SEARN(MarginLearner):
         states = with_history(self.encoder_.transform(inputs), history, self._extra_rows())
         row, names = states.matrix(item, item + 1), self.feature_weights()[0]
         policy = self._policies[:, self._choices(inputs)[item], : len(self.classes_)]
-        return Terms([names[each] for each in row.indices], row.data, row.data[:, None] * policy[row.indices])
+        scores = row.data[:, None] * policy[row.indices]
+        return self._vectors_as_one(Terms([names[at] for at in row.indices], row.data, scores), row.indices)
 
     def feature_weights(self) -> tuple[list[str], Array]:
         values = [*(f"= {label}" for label in self.classes_), "is before the start"]

@@ -171,7 +171,7 @@ def test_a_saved_model_keeps_its_lists_and_finds_its_vectors(build, glove, tmp_p
         sx.load_model(tmp_path / "model.seqmodel")
 
 
-@pytest.mark.parametrize("learner", [sx.CRF, sx.MEMM])
+@pytest.mark.parametrize("learner", [sx.CRF, sx.MEMM, sx.SEARN])
 def test_vectors_are_one_term_and_the_terms_add_up(learner, glove):
     model, inputs = learner(embeddings=glove, blocks="word+embeddings").fit(X, Y), as_inputs(X)
     terms = model.item_terms(inputs, 0)
