@@ -4,6 +4,7 @@ import os
 import runpy
 import socket
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -12,6 +13,8 @@ from seqexplore.cli.options import Scheduler
 from seqexplore.core.addresses import is_loopback
 from seqexplore.core.errors import InputError
 from seqexplore.core.folders import app_folder
+
+Lessons = Annotated[Path | None, typer.Option(help="A folder of your own lesson files.", metavar="FOLDER")]
 
 
 def app(
@@ -23,6 +26,7 @@ def app(
     ] = None,
     browser: Annotated[bool, typer.Option(help="Open a browser window.")] = True,
     scheduler: Scheduler = None,
+    lessons: Lessons = None,
 ) -> None:
     """Start the app in a browser, or serve it to a class."""
     _check_address(host, port)
@@ -36,8 +40,22 @@ def app(
 
         shared_queue(scheduler)  # a wrong address fails now, not on a page
         os.environ["SEQEXPLORE_SCHEDULER"] = scheduler
+    if lessons is not None:
+        _offer_lessons(lessons)
     sys.argv = ["streamlit", "run", str(app_folder() / "app.py"), *flags]
     runpy.run_module("streamlit", run_name="__main__")  # as `python -m streamlit` does
+
+
+def _offer_lessons(folder: Path) -> None:
+    from seqexplore.teaching.lessons.catalogue import FOLDER_VARIABLE, own_lessons
+
+    folder = folder.expanduser().resolve()
+    course = own_lessons(folder)
+    for name, lesson in course.lessons.items():
+        typer.echo(f"/lessons?lesson={name}: {lesson.question}")
+    for problem in course.problems.values():
+        typer.echo(f"Left out until it is mended: {problem}", err=True)
+    os.environ[FOLDER_VARIABLE] = str(folder)
 
 
 def _check_address(host: str, port: int | None) -> None:

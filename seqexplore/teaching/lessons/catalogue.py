@@ -1,5 +1,6 @@
 """The built-in lessons, and a teacher's own. A lesson's name stands in links, so ours never change."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from seqexplore.data.datasets import DATASETS
 from seqexplore.engine.plan import plan
 from seqexplore.teaching.lessons.file import read_lesson
 from seqexplore.teaching.lessons.lesson import Lesson, every_setting
-from seqexplore.teaching.lessons.slips import at
+from seqexplore.teaching.lessons.slips import at, require_among
 
 BUILT_IN = Path(__file__).with_name("builtin")
 FOLDER_VARIABLE = "SEQEXPLORE_LESSONS"
@@ -36,7 +37,7 @@ class Course(NamedTuple):
     """The lessons of a folder by name, in the order of their files. A broken one spares the others."""
 
     lessons: dict[str, Lesson]
-    problems: dict[str, str]  # by the file's name
+    problems: dict[str, str]  # by the lesson's name, or by the file's where that name is taken
 
 
 _courses: BoundedCache[Course] = BoundedCache(keep=4)
@@ -62,6 +63,19 @@ def own_lessons(folder: Path) -> Course:
     return _courses.get(stamps, lambda: _course(files))
 
 
+def chosen_lessons(names: Sequence[str], folder: Path | None, built_in: bool = True) -> dict[str, Lesson]:
+    """The named lessons, or else all. None of them may be broken."""
+    own = Course({}, {}) if folder is None else own_lessons(folder.expanduser())
+    known = LESSONS | own.lessons
+    wanted = [_name(Path(name)) or name for name in names]  # a file's name will do
+    wanted = wanted or [*(LESSONS if built_in else ()), *own.lessons, *own.problems]
+    if problems := [own.problems[name] for name in wanted if name in own.problems]:
+        raise InputError("\n".join([*problems, "To go on without a lesson, name the ones that you want."]))
+    for name in wanted:
+        require_among(name, known, "lesson")
+    return {name: known[name] for name in wanted}
+
+
 def _name(path: Path) -> str:
     """What a file's lesson is called in links; nothing where it is not a lesson."""
     name = path.name.lower()
@@ -72,12 +86,13 @@ def _name(path: Path) -> str:
 def _course(files: dict[Path, str]) -> Course:
     course = Course({}, {})
     for path, name in files.items():
+        if name in (*LESSONS, *_RESERVED, *course.lessons, *course.problems):
+            course.problems[path.name] = f"{path.name}: The name {name} is taken. Rename the file."
+            continue
         try:
-            if name in (*LESSONS, *_RESERVED, *course.lessons):
-                raise InputError(f"{path.name}: The name {name} is taken. Rename the file.")
             course.lessons[name] = _tried(read_lesson(path), path.name)
         except InputError as error:
-            course.problems[path.name] = str(error)
+            course.problems[name] = str(error)
     return course
 
 

@@ -1,5 +1,6 @@
 """A lesson, and what its experiment showed."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
@@ -95,3 +96,9 @@ class Lesson:
 def every_setting(controls: Mapping[str, Parameter]) -> Iterator[dict[str, Any]]:
     for values in product(*(control.options for control in controls.values())):
         yield dict(zip(controls, values, strict=True))
+
+
+def led_by(words: str, markdown: str) -> str:
+    """Some Markdown after a few words in bold; nothing where it is empty."""
+    starts_a_block = re.match(r"[-*+] |\d+\. |[|>#]|```", markdown)
+    return markdown and f"**{words}.**" + ("\n\n" if starts_a_block else " ") + markdown

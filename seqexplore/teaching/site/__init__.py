@@ -1,0 +1,1 @@
+"""Lessons and reports as a site that needs no server."""
