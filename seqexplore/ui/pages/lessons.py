@@ -1,57 +1,80 @@
 """The Lessons page: predict, run and read why; the learners' notes; the glossary."""
 
+import os
+from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
+from seqexplore.charts.toolkit import layout
 from seqexplore.engine.results import Results
 from seqexplore.learners.registry import ENSEMBLE, FAMILIES
 from seqexplore.teaching.glossary import GLOSSARY
-from seqexplore.teaching.lessons.catalogue import LESSONS
-from seqexplore.teaching.lessons.lesson import Lesson
+from seqexplore.teaching.lessons.catalogue import FOLDER_VARIABLE, LESSONS, Course, own_lessons
+from seqexplore.teaching.lessons.figures import training_example
+from seqexplore.teaching.lessons.lesson import TERMS_NOTE, Lesson, led_by
 from seqexplore.ui import shell
-from seqexplore.ui.session.running import run_panel
+from seqexplore.ui.session.running import errors_shown, run_panel
 from seqexplore.ui.widgets import controls
-from seqexplore.ui.widgets.show import plain, show_chart
+from seqexplore.ui.widgets.show import plain, plain_problem, show_chart
 
-_CONTENTS = {
-    name: f"{number}\\. {lesson.question}" for number, (name, lesson) in enumerate(LESSONS.items(), 1)
-}
-_CONTENTS |= {"notes": "Notes on the learners", "glossary": "Glossary"}
+_REFERENCE = {"notes": "Notes on the learners", "glossary": "Glossary"}
 _GROUPS = {"chain": "Chain learners", "window": "Sliding windows", "ensemble": "Ensembles"}
 
 
 def render() -> None:
     with st.sidebar:
-        name = controls.radio("Lessons", _CONTENTS, "lesson", horizontal=False)
+        own = _own_lessons()
+        lessons = LESSONS | own.lessons
+        contents = {
+            name: f"{number}\\. {plain(lesson.question)}"
+            for number, (name, lesson) in enumerate(lessons.items(), 1)
+        }
+        following = dict(pairwise(contents | _REFERENCE))
+        contents |= {name: f"{plain(name)} (needs mending)" for name in own.problems} | _REFERENCE
+        name = controls.radio("Lessons", contents, "lesson", horizontal=False)
         st.caption("To send a lesson with its settings, copy the address from the browser.")
     controls.choose("lesson", name)  # so that even the first lesson's link names it
     if name == "notes":
         _notes()
     elif name == "glossary":
         _glossary()
+    elif name in own.problems:
+        st.title("This lesson needs mending")
+        st.error(plain_problem(own.problems[name]), icon=":material/error:")
+        st.button("Read the file again")
     else:
-        _lesson(name, LESSONS[name])
+        _lesson(name, lessons[name])
+        if name in _guesses():
+            _onward(name, lessons[name], following[name], contents[following[name]])
+        st.caption(TERMS_NOTE)
+
+
+def _own_lessons() -> Course:
+    with errors_shown():
+        if folder := os.environ.get(FOLDER_VARIABLE):
+            return own_lessons(Path(folder))
+    return Course({}, {})
 
 
 def _lesson(name: str, lesson: Lesson) -> None:
-    st.title(lesson.question)
-    st.markdown(lesson.setting)
-    st.caption(
-        "**Error** is the share of wrong labels. **Loss** (average loss) is that share in each sequence, "
-        "averaged. **Test data** only measures. Figures are rounded, so they may not add up exactly."
-    )
+    st.title(plain(lesson.question), anchor=False)
+    # The results may be stored already, from a classmate's run. Hide them until this student has predicted.
+    with st.container():  # always there, so that the controls keep their place
+        if name not in _guesses():
+            st.markdown(lesson.setting)
     with st.container(horizontal=True, gap="medium"):
         settings = {key: controls.parameter(each, f"{name}.{key}") for key, each in lesson.controls.items()}
-    # The results may be stored already, from a classmate's run. Hide them until this student has predicted.
     if name not in _guesses():
-        _ask(name, lesson, settings)
+        _preview(lesson, settings, partial(_ask, name, lesson, settings))
         return
     guess, guessed_at = _guesses()[name]
-    draw = partial(_draw, lesson, guess if settings == guessed_at else None)
-    run_panel(lesson.spec(**settings), draw, autorun=True, shareable=False)
-    _onward(name, lesson)
+    draw = partial(_draw, lesson, settings, guess if settings == guessed_at else None)
+    waiting = partial(_wait, lesson, settings)
+    run_panel(lesson.spec(**settings), draw, autorun=True, shareable=False, waiting=waiting)
 
 
 def _guesses() -> dict[str, tuple[str | None, dict[str, Any]]]:
@@ -63,51 +86,71 @@ def _forget_guess(name: str) -> None:
     _guesses().pop(name, None)
 
 
+def _preview(lesson: Lesson, settings: dict[str, Any], question: Callable[[], object]) -> None:
+    """The question beside pictures that cannot give its answer away."""
+    left, right = st.columns([2, 3], gap="medium")
+    with left, st.container(border=True):
+        question()
+    with right:
+        sketch = lesson.sketch(**settings)
+        st.markdown(f"**{sketch.title}**")
+        st.vega_lite_chart(spec=layout.fit(sketch.spec, layout.SCREEN), width="stretch", alt=sketch.title)
+    st.markdown("**A training sequence**, with the labels to be learnt")
+    st.html(training_example(lesson.spec(**settings)))
+
+
 def _ask(name: str, lesson: Lesson, settings: dict[str, Any]) -> None:
     def commit() -> None:
         _guesses()[name] = (st.session_state[f"guess-{name}"], settings)
 
-    with st.container(border=True):
-        st.radio(
-            f"**Your prediction.** {lesson.prompt}",
-            lesson.choices,
-            index=None,
-            format_func=lesson.choices.__getitem__,
-            key=f"guess-{name}",
-        )
-        st.button("Run the experiment", type="primary", icon=":material/play_arrow:", on_click=commit)
+    st.radio(
+        f"**Your prediction.** {lesson.prompt}",
+        lesson.choices,
+        index=None,
+        format_func=lambda key: plain(lesson.choices[key]),
+        key=f"guess-{name}",
+    )
+    st.button("Run the experiment", type="primary", icon=":material/play_arrow:", on_click=commit)
 
 
-def _draw(lesson: Lesson, guess: str | None, results: Results) -> None:
+def _wait(lesson: Lesson, settings: dict[str, Any]) -> None:
+    waiting = f"**{lesson.prompt}**\n\nThe answer comes when every model has been trained."
+    _preview(lesson, settings, partial(st.markdown, waiting))
+
+
+def _draw(lesson: Lesson, settings: dict[str, Any], guess: str | None, results: Results) -> None:
     if not results.complete:
+        _wait(lesson, settings)
         return
-    finding = lesson.explain(results)
-    outcome = f"{lesson.prompt} **{lesson.choices[finding.answer]}**"
+    finding = lesson.explain(results, **settings)
+    outcome = f":primary[{plain(lesson.choices[finding.answer])}]"
     if guess == finding.answer:
-        st.success(f"{outcome}, as you predicted. {finding.measured}", icon=":material/check:")
-    else:
-        predicted = f" (you predicted “{lesson.choices[guess]}”)" if guess else ""
-        st.info(f"{outcome}{predicted}. {finding.measured}", icon=":material/science:")
+        outcome += ", as you predicted"
+    elif guess in lesson.choices:
+        outcome += f" (you predicted “{plain(lesson.choices[guess])}”)"
+    st.markdown(f"#### {lesson.prompt} {outcome}.")
     show_chart(finding.chart, "lesson")
+    st.markdown(finding.measured)
     if finding.example:
         st.markdown("**The test sequence on which they differ most**, with mistakes marked")
         st.html(finding.example)
-    st.markdown(f"**Why.** {finding.why}")
-    st.markdown(f"**Try next.** {lesson.try_next}")
+    st.markdown(led_by("Why", finding.why))
+    st.markdown(led_by("Try next", lesson.try_next))
 
 
-def _onward(name: str, lesson: Lesson) -> None:
-    following = list(_CONTENTS)[list(_CONTENTS).index(name) + 1]
-    page = shell.page(lesson.page)
+def _onward(name: str, lesson: Lesson, following: str, title: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
-            f"Next: {_CONTENTS[following]}",
+            f"Next: {title}",
             icon=":material/arrow_forward:",
             on_click=controls.choose,
             args=("lesson", following),
         )
         st.button("Predict again", on_click=_forget_guess, args=(name,))
-        st.page_link(page, label=f"Go deeper on the {page.title} page")
+        if lesson.page:
+            page = shell.page(lesson.page)
+            st.page_link(page, label=f"Go deeper on the {page.title} page")
+    st.markdown(led_by("The experiment", lesson.setting))
 
 
 def _notes() -> None:

@@ -58,14 +58,14 @@ def learner(names: Iterable[str], default: str | None = None, label: str = "Lear
 
 def parameter(declared: Parameter, key: str) -> Any:
     """The widget that suits a declaration: a slider for a range, buttons for short choices, else a list."""
-    title, default, help = declared.title, declared.default, declared.help or None
+    title, default, help = plain(declared.title), declared.default, plain(declared.help) or None
     if declared.numeric:
         kind: Any = int if declared.integer else float
         return slider(title, key, kind(default), kind(declared.low), kind(declared.high), help=help)
     options = declared.options or {choice: format_value(choice) for choice in declared.choices}
     if sum(map(len, options.values())) > _ROW_OF_BUTTONS:
         return select(title, options, key, default, help=help, width=280)
-    return segments(title, options, key, default, help=help)
+    return segments(title, {each: plain(label) for each, label in options.items()}, key, default, help=help)
 
 
 def view(titles: dict[str, str], key: str = "view") -> str:
