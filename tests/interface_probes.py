@@ -217,7 +217,7 @@ LINKS = {
 RARE = {
     "upload": ["upload", "model"],
     "compare": ["k", "whole"],
-    "inspect": ["inspect.position"],
+    "inspect": ["inspect.position", "inspect.step"],
     "windows": ["k", "test-so-far", "cell.sequence"],
     "bias_variance": ["example.first"],
     "papers": ["figure"],

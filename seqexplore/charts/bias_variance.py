@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import altair as alt
+import numpy as np
 import pandas as pd
 
 from seqexplore.analysis.decomposition import Unit
@@ -38,6 +39,7 @@ _AXES = {
     SIZE: "Training size",
 }
 _SHORT = {"input_context": "IC", "output_context": "OC"}
+_PANELS = ("Error and bias", "The variance terms")
 _MOST_LABELS = 20
 
 
@@ -78,9 +80,14 @@ def terms_chart(
         raise InputError(
             f"{learner!r} has no finished trials here. Use one of: {', '.join(results.spec.grids)}."
         )
-    figure = lines(frame, across, _share(unit), Field("term", styles=TERM_STYLES))
-    title = f"{upper_first(named(learner, {}))}: bias and variance against {_in_text(across)}{_at(fixed)}"
-    return Chart(title, frame, figure.properties(height=320), _caption(frame, bands))
+    # On the error's scale, the variance terms would be squeezed together at the bottom.
+    sorted_out = frame.assign(_panel=np.where(frame["term"].isin(["error", "bias"]), *_PANELS))
+    figure = lines(sorted_out, across, _share(unit), Field("term", styles=TERM_STYLES)).properties(height=270)
+    figure = panels(figure, sorted_out, Field("_panel", domain=_PANELS), independent=["y"])
+    title = (
+        f"{upper_first(named(learner, {}))}: bias and variance against {_in_text(across.title)}{_at(fixed)}"
+    )
+    return Chart(title, frame, figure, f"Each panel has its own scale. {_caption(frame, bands)}")
 
 
 def overlay_chart(results: Results, unit: Unit = "item", bands: str = "replicates", **fixed: Any) -> Chart:
@@ -114,7 +121,7 @@ def overlay_chart(results: Results, unit: Unit = "item", bands: str = "replicate
     frame = frame[frame["term"].isin(MAIN_TERMS)]
     titled = frame.assign(term=frame["term"].map(lambda term: TERM_STYLES[term].title))
     figure = lines(titled, across, _share(unit), Field("learner")).properties(height=260)
-    title = f"Error, bias and net variance against {_in_text(across)}{_at(fixed)}"
+    title = f"Error, bias and net variance against {_in_text(across.title)}{_at(fixed)}"
     by_term = Field("term", domain=[TERM_STYLES[term].title for term in MAIN_TERMS])
     # On the error's scale, a difference in variance could not be seen.
     figure = panels(figure, titled, by_term, independent=["y"])
@@ -224,6 +231,10 @@ def axis_title(results: Results, axis: str) -> str:
     return _AXES.get(axis) or declaration(_owner(results, axis), axis).title
 
 
+def axis_noun(results: Results, axis: str) -> str:
+    return _in_text(axis_title(results, axis))
+
+
 def named(learner: str, fixed: Mapping[str, Any]) -> str:
     """Such as "C4.5 window, at IC 1, OC 2"."""
     if learner in FAMILIES and FAMILIES[learner].group == "window":
@@ -281,5 +292,5 @@ def _caption(frame: pd.DataFrame, bands: str) -> str:
     return f"From {count} bootstrap replicate{'s' * int(most > 1)} of the training data. {explained}"
 
 
-def _in_text(field: Field) -> str:
-    return field.title[0].lower() + field.title[1:] if field.title[1:2].islower() else field.title
+def _in_text(title: str) -> str:
+    return title[0].lower() + title[1:] if title[1:2].islower() else title

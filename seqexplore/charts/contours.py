@@ -102,12 +102,30 @@ def contours(frame: pd.DataFrame, surface: Surface) -> Any:
         layers.append(cells.mark_point(fill=theme.VERMILION, **star).transform_filter("datum.chosen"))
     # Large unseen squares take the pointer, so that it need only come near a dot.
     targets = cells.mark_square(size=420, opacity=0).encode(tooltip=tooltips(frame, x, y, value, by))
+    targets = targets.properties(name="cells")
     if surface.pick:
         picked = alt.selection_point(PICK, fields=list(surface.pick), toggle=False, empty=False)
-        targets = targets.add_params(picked).properties(name="cells")
-    layers.append(targets)
+        targets = targets.add_params(picked)
+    near = alt.selection_point(
+        "near", fields=[x.name, y.name], on="pointerover", clear="pointerout", empty=False
+    )
+    layers += [*_read_out(cells.transform_filter(near), value), targets.add_params(near)]
     figure = alt.layer(*layers, data=records(rows))
-    return panels(figure, frame, by) if by else figure
+    if by is None:
+        return figure
+    # Two rows of panels must fit on a projector.
+    return panels(figure.properties(height=150 if frame[by.name].nunique() > 3 else 255), frame, by)
+
+
+def _read_out(cell: alt.Chart, value: Field) -> list[alt.Chart]:
+    """Ring the cell under the pointer in every panel, and write its value, so that panels can be compared."""
+    text = cell.encode(text=alt.Text(field=value.name, type="quantitative", format=value.label_format))
+    style = {"dy": -15, "fontWeight": "bold"}
+    return [
+        cell.mark_point(size=170, stroke=theme.VERMILION, strokeWidth=2.5, opacity=1),
+        text.mark_text(**style, stroke="white", strokeWidth=4, strokeJoin="round"),
+        text.mark_text(**style, color="black"),
+    ]
 
 
 def exact_values(frame: pd.DataFrame, surface: Surface) -> Any:

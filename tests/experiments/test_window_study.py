@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from seqexplore.charts import windows as charts
+from seqexplore.charts.moving_window import moving_window_chart
 from seqexplore.core.errors import InputError, LimitError
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.splits import Protocol
@@ -135,7 +136,7 @@ def test_the_steps_of_a_window_moving_right_to_left():
         Step(1, ["c", "a"], ["T", None], "A"),
         Step(0, [None, "c"], ["A", "T"], "K"),
     ]
-    boxes = charts.moving_window_chart(steps, left=1).data
+    boxes = moving_window_chart(steps, left=1).data
     assert boxes.query("role == 'item'")["text"].tolist() == list("tac")
 
 

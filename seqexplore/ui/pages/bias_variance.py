@@ -26,9 +26,10 @@ from seqexplore.experiments.bias_variance import (
 from seqexplore.experiments.context.propagation import explain_beam, explain_propagation, recurrent_learners
 from seqexplore.experiments.inspection_trials import can
 from seqexplore.experiments.uncertainty import awaited, mean_loss
+from seqexplore.reports.context_findings import change_finding, split_finding
 from seqexplore.reports.verdicts import no_verdict
 from seqexplore.ui.session.running import experiment_page
-from seqexplore.ui.widgets import controls
+from seqexplore.ui.widgets import controls, frame
 from seqexplore.ui.widgets.bias_variance_setup import axis_spec, committee_spec, propagation_spec
 from seqexplore.ui.widgets.show import plain, show_chart, show_table
 from seqexplore.ui.widgets.sidebar import sounds_data
@@ -61,15 +62,14 @@ _FIRST_FEW = 3  # replicates; fewer show no variance to speak of
 
 
 def render() -> None:
-    st.title("Bias-variance")
-    st.write(
+    frame.header(
+        "Bias-variance",
         "Train one learner on many resamplings of its training data. The errors that most of those models "
-        "share are **bias**, and those that come and go with the sample are **variance**."
+        f"share are **bias**, and those that come and go with the sample are **variance**.\n{_TERMS}",
     )
     view = controls.view(_VIEWS)
     if view == "propagation":
-        st.write(_QUESTION)
-        experiment_page(propagation_spec, _propagation, sounds_data())
+        experiment_page(propagation_spec, _propagation, sounds_data(), partial(st.write, _QUESTION))
     else:
         setup = committee_spec if view == "committees" else axis_spec
         experiment_page(setup, partial(_draw, view), sounds_data())
@@ -91,38 +91,61 @@ def _curves(results: Results) -> None:
     if axis is None:
         _committees(results)
         return
+    top = st.container()  # the finding and the main chart stand above their controls
     with st.container(horizontal=True, vertical_alignment="bottom"):
         fixed, unit, bands = _fix(results, but=[axis]), _unit(), _bands()
     placed = along(results, axis, **fixed)
     learners = list(dict.fromkeys(each.learner for _, each in placed))
-    if len(learners) > 1:
-        show_chart(charts.overlay_chart(results, unit, bands, **fixed), "overlay")
     for learner in learners:
-        show_chart(charts.terms_chart(results, learner, unit, bands, **fixed), f"terms-{learner}")
-        if learner == learners[0]:
-            st.caption(_TERMS)
         (start, first), *others = [(value, each) for value, each in placed if each.learner == learner]
+        end, last = others[-1] if others else (start, first)
+        span = f"{format_value(start)} to {format_value(end)}"
+        is_settled = last is not first and not awaited(results, learner)
+        if learner == learners[0]:
+            with top:
+                whose = f" in the {charts.named(learner, {})}" if len(learners) > 1 else ""
+                moved = f"As {charts.axis_noun(results, axis)} goes from {span}{whose}"
+                frame.finding(
+                    change_finding(moved, first, last, unit)
+                    if is_settled
+                    else split_finding(last, unit, _place(results, last))
+                )
+                if len(learners) > 1:
+                    show_chart(charts.overlay_chart(results, unit, bands, **fixed), "overlay")
+        with top if len(learners) == 1 else st.container():
+            show_chart(charts.terms_chart(results, learner, unit, bands, **fixed), f"terms-{learner}")
         if awaited(results, learner):
             st.write(no_verdict(results))
-        elif others and others[-1][1] is not first:
-            end, last = others[-1]
-            span = f"From {format_value(start)} to {format_value(end)}"
-            st.write(plain(f"{span}, {describe_change(first, last, unit)} {_about_intervals(results)}"))
+        elif is_settled:
+            st.write(plain(f"From {span}, {describe_change(first, last, unit)} {_about_intervals(results)}"))
+    st.caption(_TERMS)
 
 
 def _committees(results: Results) -> None:
+    top = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         fixed, unit, bands = _fix(results), _unit(), _bands()
     found = settings(results, **fixed)
     if not found:
         return
-    show_chart(charts.side_by_side_chart(results, unit, bands, **fixed), "side-by-side")
+    first, *others = found if results.complete else found[:1]
+    pairs = {
+        f"From the {charts.named(first.learner, {})} to the {charts.named(each.learner, {})}": each
+        for each in others
+    }
+    with top:
+        span = next(iter(pairs), "")
+        frame.finding(
+            change_finding(span, first, pairs[span], unit)
+            if span
+            else split_finding(first, unit, _place(results, first))
+        )
+        show_chart(charts.side_by_side_chart(results, unit, bands, **fixed), "side-by-side")
     st.caption(_TERMS)
     if not results.complete:
         st.write(no_verdict(results))
-    for each in found[1:] if results.complete else []:
-        pair = f"From the {charts.named(found[0].learner, {})} to the {charts.named(each.learner, {})}"
-        st.write(plain(f"{pair}, {describe_change(found[0], each, unit)}"))
+    for span, each in pairs.items():
+        st.write(plain(f"{span}, {describe_change(first, each, unit)}"))
     if any(can(each.trials[0], "boosting") for each in found):
         st.caption(
             "Bagging lets models trained on bootstraps vote. Boosting trains each model on what the earlier "
@@ -133,6 +156,7 @@ def _committees(results: Results) -> None:
 def _one_setting(results: Results) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         (chosen, fixed), unit = _choose_setting(results), _unit()
+    frame.finding(split_finding(chosen, unit, fixed))
     show_chart(charts.waterfall_chart(results, chosen.learner, unit, **fixed), "waterfall")
     st.caption(_TERMS)
     if (tied := chosen.tally(unit).tied.mean()) > 0.05:
@@ -182,6 +206,7 @@ def _propagation(results: Results) -> None:
     if not learners:
         st.info("This view needs a window classifier at two or more output contexts.")
         return
+    top = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         learner = _choose_learner(learners)
         fixed = _fix(results.only(learner), but=[OUTPUT_CONTEXT, BEAM])
@@ -189,13 +214,15 @@ def _propagation(results: Results) -> None:
     if not sentences:
         st.info("The curves appear once two output contexts have been decoded greedily.")
         return
-    *measured, moral = map(plain, sentences)
-    listed = "".join(f"- {sentence}\n" for sentence in measured)
+    *measured, moral = sentences
     settled = not awaited(results, learner)
-    st.container(border=True).markdown(
-        f"{listed}\n**{moral}** {_about_intervals(results)}" if settled else no_verdict(results)
-    )
-    for show, column in zip(PROPAGATION_CHARTS, [*st.columns(2), *st.columns(2)], strict=True):
+    with top:
+        frame.finding(charts.upper_first(moral.removeprefix("So ")) if settled else no_verdict(results))
+        columns = st.columns(2)
+    if settled:
+        listed = "".join(f"- {plain(sentence)}\n" for sentence in measured)
+        st.container(border=True).markdown(f"{_QUESTION}\n\n{listed}\n{_about_intervals(results)}")
+    for show, column in zip(PROPAGATION_CHARTS, [*columns, *st.columns(2)], strict=True):
         with column:
             show_chart(propagation_chart(results, learner, show, **fixed), f"propagation-{show}")
     if settled and (answer := explain_beam(results, learner, **fixed)):
@@ -247,4 +274,8 @@ def _choose_setting(results: Results) -> tuple[Replicates, dict[str, Any]]:
     own = results.only(learner)
     # If the chosen setting has no finished trial yet, show one that has. The chart's title says which.
     chosen = (settings(own, **_fix(own)) or settings(own))[0]
-    return chosen, {axis: chosen.at(axis) for axis in axes(own)}
+    return chosen, _place(results, chosen)
+
+
+def _place(results: Results, chosen: Replicates) -> dict[str, Any]:
+    return {axis: chosen.at(axis) for axis in axes(results.only(chosen.learner))}

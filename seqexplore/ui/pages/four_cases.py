@@ -10,9 +10,10 @@ from seqexplore.data.datasets import DATASETS, best_error, load
 from seqexplore.engine.results import Results
 from seqexplore.experiments.context.four_cases import NAME, case_of, case_spec, helpful_contexts
 from seqexplore.learners.registry import FAMILIES
+from seqexplore.reports.context_findings import context_finding
 from seqexplore.ui import shell
 from seqexplore.ui.session.running import run_panel, run_panels
-from seqexplore.ui.widgets import controls
+from seqexplore.ui.widgets import controls, frame
 from seqexplore.ui.widgets.sequences import show_sequence
 from seqexplore.ui.widgets.show import plain, show_chart, show_table, titled
 
@@ -31,21 +32,25 @@ _COLUMNS = {
 
 
 def render() -> None:
-    st.title("The four cases")
-    st.markdown(
+    frame.header(
+        "The four cases",
         "A label may depend on the label before it, on a neighbouring input, on both or on neither. Which "
         "should a learner then be shown: the neighbouring inputs (**input context**, IC), or the previous "
         "label (**output context**, OC)? Joshi and Dietterich predict the answer for a sliding window, "
-        "a hidden Markov model (HMM) and a conditional random field (CRF)."
+        "a hidden Markov model (HMM) and a conditional random field (CRF).",
     )
-    view = controls.view({"one": "One case", "all": "All four (their Table 3)"})
+    row = st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute")
+    with row:
+        view = controls.view({"one": "One case", "all": "All four (their Table 3)"})
     with st.sidebar:
         dependences = _sliders(*_DEPENDENCES) if view == "one" else {}
         options = dependences | _sliders("noise", "labels", "length")
         classifier, size = _training()
     if view == "one":
-        _describe(options)
+        with row:
+            _presets(options)
         run_panel(case_spec(classifier, size, **options), _draw_one, autorun=True)
+        _describe(options)
     else:
         specs = [case_spec(classifier, size, **options, **preset) for preset in _DATASET.presets.values()]
         run_panels(specs, _draw_all, autorun=True)
@@ -80,17 +85,20 @@ def _training() -> tuple[str, int]:
     return classifier, size
 
 
-def _describe(options: dict[str, Any]) -> None:
+def _presets(options: dict[str, Any]) -> None:
     def preset(case: str) -> None:
         for name, value in _DATASET.presets[case].items():
             controls.choose(name, value)
 
     current = case_of(options)
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
         st.markdown("Labels depend on", width="content")
         for case, title in _CASES.items():
             kind = "primary" if case == current else "secondary"
             st.button(title, type=kind, on_click=preset, args=(case,))  # type: ignore[arg-type]
+
+
+def _describe(options: dict[str, Any]) -> None:
     show_sequence(load(NAME, **options), 0)
     st.caption(
         f"{plain(_DATASET.about.description)} Even a labeller that knows these rules can expect to get "
@@ -99,19 +107,21 @@ def _describe(options: dict[str, Any]) -> None:
 
 
 def _draw_one(results: Results) -> None:
+    helped = helpful_contexts(results)
+    frame.finding(context_finding(helped) if len(helped) else "No learner has tried all its contexts yet.")
     show_chart(context_chart(results), "contexts")
-    _table(helpful_contexts(results), "Which contexts helped")
+    _table(helped, "Which contexts helped")
 
 
 def _draw_all(cases: list[Results]) -> None:
     found = pd.concat([helpful_contexts(results) for results in cases if results.trials], ignore_index=True)
-    st.markdown(
-        "A case's first digit says whether labels depend on labels, and its second on neighbouring inputs."
-    )
     if all(results.complete for results in cases):
         agreeing = (found["helped"] == found["expected"]).sum()
-        st.markdown(f"What helped is what the paper expects in **{agreeing} of {len(found)}** rows.")
+        frame.finding(f"What helped is what the paper expects in {agreeing} of {len(found)} rows.")
     _table(found, "Which contexts helped in each case")
+    st.caption(
+        "A case's first digit says whether labels depend on labels, and its second on neighbouring inputs."
+    )
 
 
 def _table(found: pd.DataFrame, title: str) -> None:

@@ -13,9 +13,10 @@ from seqexplore.engine.spec import Spec
 from seqexplore.experiments.context import windows
 from seqexplore.experiments.declared import markov_order
 from seqexplore.learners.registry import FAMILIES, family
+from seqexplore.reports.context_findings import best_window_finding, transfer_verdict
 from seqexplore.reports.verdicts import no_verdict
 from seqexplore.ui.session.running import experiment_page
-from seqexplore.ui.widgets import controls, window_cell
+from seqexplore.ui.widgets import controls, frame, window_cell
 from seqexplore.ui.widgets.clicks import show_clickable
 from seqexplore.ui.widgets.grids import values_input
 from seqexplore.ui.widgets.show import plain, show_chart, show_charts, show_table
@@ -23,6 +24,7 @@ from seqexplore.ui.widgets.sidebar import Data, sounds_data
 
 _VIEWS = {"contours": "Contours", "curves": "Curves", "best": "Best windows", "moving": "The moving window"}
 _UNITS = {"item": "Items", "sequence": "Whole sequences"}
+_PARTS = {"test": "Test", "validation": "Validation"}
 _PAPER_VALUES = {"confidence": [0.1, 0.25, 0.5, 0.75]}
 _CELL = {"learner": "classifier", "input_context": "cell.ic", "side": "cell.oc"}  # columns to controls
 _WIDE = 16  # with more numbers than this in an item, the paper's grid would take very long
@@ -32,11 +34,13 @@ _PAPER_EXAMPLE = windows.Place(3, -2)  # the window of its Table 2
 
 
 def render() -> None:
-    st.title("Windows")
-    st.write(
+    frame.header(
+        "Windows",
         "A sliding window lets an ordinary classifier label sequences. It sees the item, its neighbours on "
         "each side (the **input context**, IC) and the labels that it has just given (the **output "
-        "context**, OC). How much of each is best depends on the classifier, so try them all."
+        "context**, OC). How much of each is best depends on the classifier, so try them all. "
+        "A whole sequence is right only if every label in it is. Every choice is made on the validation "
+        "data, and the test data only reports.",
     )
     experiment_page(_setup, _draw, sounds_data())
 
@@ -56,15 +60,13 @@ def _setup(data: Data) -> Spec:
         "HMM, the CRF and the perceptron, and 1 for the others.",
     )
     if not learners:
-        raise InputError("No classifier is chosen. Pick at least one above.")
+        raise InputError("No classifier is chosen. Pick at least one in the sidebar.")
     with st.expander("Windows and values to try", icon=":material/tune:"):
         grids = windows.window_grids(learners, *_contexts(data))
-        knobs = [(name, *knob) for name in learners for knob in _knobs(name).items()]
-        for first in range(0, len(knobs), 3):
-            for column, (name, parameter, default) in zip(st.columns(3), knobs[first:], strict=False):
-                with column:
-                    key = f"windows.{name}.{parameter}"
-                    grids[name][parameter] = values_input(family(name), parameter, default, key)
+        for name in learners:
+            for parameter, default in _knobs(name).items():
+                key = f"windows.{name}.{parameter}"
+                grids[name][parameter] = values_input(family(name), parameter, default, key)
         beam, protocol = _search_and_choice(data)
     for grid in grids.values():
         grid |= {"beam": beam} if "direction" in grid and beam != [1] else {}
@@ -80,19 +82,15 @@ def _contexts(data: Data) -> tuple[range, range, list[str]]:
         if wide
         else "The paper's grid is IC 0 to 7 by OC 0 to 7 on either side: 120 windows."
     )
-    first, second, third = st.columns(3, gap="medium")
-    with first:
-        input_low, input_high = controls.slider("Input context (IC)", "windows.ic", usual, 0, _USUAL_REACH)
-    with second:
-        output_low, output_high = controls.slider("Output context (OC)", "windows.oc", usual, 0, _USUAL_REACH)
-    with third:
-        directions = controls.multiselect(
-            "Directions",
-            windows.DIRECTIONS,
-            "directions",
-            windows.DIRECTIONS,
-            help="Left to right feeds back the labels on the left (L); right to left, the right (R).",
-        )
+    input_low, input_high = controls.slider("Input context (IC)", "windows.ic", usual, 0, _USUAL_REACH)
+    output_low, output_high = controls.slider("Output context (OC)", "windows.oc", usual, 0, _USUAL_REACH)
+    directions = controls.multiselect(
+        "Directions",
+        windows.DIRECTIONS,
+        "directions",
+        windows.DIRECTIONS,
+        help="Left to right feeds back the labels on the left (L); right to left, the right (R).",
+    )
     if not directions:
         raise InputError("No direction is chosen. Pick at least one under “Windows and values to try”.")
     return range(input_low, input_high + 1), range(output_low, output_high + 1), directions
@@ -106,26 +104,20 @@ def _knobs(name: str) -> dict[str, list[Any]]:
 
 
 def _search_and_choice(data: Data) -> tuple[list[int], dict[str, Any]]:
-    first, second, third = st.columns(3)
-    with first:
-        beam = controls.number(
-            "Beam width", "beam", 1, 1, 100, help=family("window-c45").parameters["beam"].help
-        )
-    with second:
-        choices = {"validation": "Validation data", "cross-validation": "k-fold cross-validation"}
-        method = controls.select(
-            "Choose windows on",
-            choices,
-            "choice",
-            help="Cross-validation holds out each of k parts in turn: steadier, for k times the work.",
-        )
-    with third:
-        if method != "validation":
-            return [beam], {"method": method, "k": controls.number("Folds (k)", "k", 5, 2, 20)}
-        both = PROTOCOLS[_KNOWN_AND_NEW]
-        help = "Keeps a quarter of the label sequences out of training, to see if a window only memorises."
-        if both.applies(data.corpus) and controls.toggle(both.title, "windows.new", help=help):
-            return [beam], {"method": _KNOWN_AND_NEW}
+    beam = controls.number("Beam width", "beam", 1, 1, 100, help=family("window-c45").parameters["beam"].help)
+    choices = {"validation": "Validation data", "cross-validation": "k-fold cross-validation"}
+    method = controls.select(
+        "Choose windows on",
+        choices,
+        "choice",
+        help="Cross-validation holds out each of k parts in turn: steadier, for k times the work.",
+    )
+    if method != "validation":
+        return [beam], {"method": method, "k": controls.number("Folds (k)", "k", 5, 2, 20)}
+    both = PROTOCOLS[_KNOWN_AND_NEW]
+    help = "Keeps a quarter of the label sequences out of training, to see if a window only memorises."
+    if both.applies(data.corpus) and controls.toggle(both.title, "windows.new", help=help):
+        return [beam], {"method": _KNOWN_AND_NEW}
     return [beam], {}
 
 
@@ -133,35 +125,27 @@ def _draw(results: Results) -> None:
     if not windows.wanted_places(results):
         st.info("These results set no input and output context, so there is nothing to map.")
         return
-    with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
         view = controls.view(_VIEWS)
         with st.container(horizontal=True, width="content"):
-            unit = controls.segments(
-                "Count as right",
-                _UNITS,
-                "unit",
-                help="A whole sequence is right only if every label in it is. Switching trains nothing.",
-            )
+            unit = controls.segments("Count as right", _UNITS, "unit", label_visibility="collapsed")
             part = "test"
             if view in ("contours", "curves"):
-                part = controls.segments(
-                    "Measured on",
-                    ["test", "validation"],
-                    "part",
-                    format_func=str.capitalize,
-                    help="Every choice is made on the validation data. The test data only ever reports.",
-                )
+                part = controls.segments("Measured on", _PARTS, "part", label_visibility="collapsed")
     if not windows.cells(results, unit):
         st.info("A window appears once it has been trained on every fold.")
-    elif view == "contours":
+        return
+    if view == "moving":
+        window_cell.moving_window(results, window_cell.choose_cell(results, unit, _PAPER_EXAMPLE))
+        return
+    frame.finding(best_window_finding(results, unit, part))
+    if view == "contours":
         _contours(results, unit, part)
     elif view == "curves":
         axes = windows.Place._fields
         show_charts({f"by-{along}": charts.curve_chart(results, along, unit, part) for along in axes})
-    elif view == "best":
-        _best(results, unit)
     else:
-        window_cell.moving_window(results, window_cell.choose_cell(results, unit, _PAPER_EXAMPLE))
+        _best(results, unit)
 
 
 def _contours(results: Results, unit: str, part: str) -> None:
@@ -178,9 +162,9 @@ def _contours(results: Results, unit: str, part: str) -> None:
 
 
 def _best(results: Results, unit: str) -> None:
+    show_chart(charts.ranking_chart(results, unit), "ranking")
     if not results.complete:
         st.caption("Not every window has been trained, so these choices may still change.")
-    show_chart(charts.ranking_chart(results, unit), "ranking")
     tables = [windows.best_windows(results, each).assign(unit=title) for each, title in _UNITS.items()]
     if not tables[-1]["validation"].any():
         tables.pop()
@@ -205,19 +189,4 @@ def _best(results: Results, unit: str) -> None:
     if len(windows.cells(results, unit)) > 1:
         transfer = charts.transfer_chart(results, unit)
         show_chart(transfer, "transfer")
-        st.markdown(plain(no_verdict(results) if results.provisional else _transfer_verdict(transfer.data)))
-
-
-def _transfer_verdict(costs: pd.DataFrame) -> str:
-    real = costs[costs["distinguishable"] & (costs["cost"] > 0)]
-    if real.empty:
-        return "On this test data, no borrowed window is distinguishably worse than a classifier's own."
-    worst = real.loc[real["cost"].idxmax()]
-    borrowed = (costs["learner"] != costs["lender"]).sum()
-    return (
-        f"In {len(real)} of {borrowed} cases, a borrowed window is distinguishably worse "
-        f"than the classifier's own. The dearest is {worst['window']}, chosen for "
-        f"{charts.short_title(worst['lender'])}: {charts.short_title(worst['learner'])} loses "
-        f"{100 * worst['cost']:.1f} points with it ({100 * worst['low']:.1f} to {100 * worst['high']:.1f}). "
-        "So a window must be chosen for the classifier that will use it."
-    )
+        st.markdown(plain(no_verdict(results) if results.provisional else transfer_verdict(transfer.data)))

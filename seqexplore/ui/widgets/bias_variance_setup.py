@@ -31,16 +31,11 @@ _AXIS_HELP = (
 
 def axis_spec(data: Data) -> Spec:
     """Learners along one axis, on bootstrap replicates."""
-    who, what, where, how_many = st.columns([5, 3, 3, 2])
-    with who:
-        learners = [family(name) for name in choose_learners("decomposed", [_TREE])]
+    learners = [family(name) for name in choose_learners("decomposed", [_TREE])]
     titles = _axis_titles(learners)
-    with what:
-        axis = controls.select("Axis", titles, "axis", help=_AXIS_HELP)
-    with where:
-        values = _sizes(data) if axis == SIZE else _axis_values(learners, axis, data)
-    with how_many:
-        replicates = _replicates()
+    axis = controls.select("Axis", titles, "axis", help=_AXIS_HELP)
+    values = _sizes(data) if axis == SIZE else _axis_values(learners, axis, data)
+    replicates = _replicates()
     grids = _other_settings(learners, data, [axis])
     if axis == SIZE:
         return data.spec(grids, replicates, train_sizes=tuple(values))
@@ -53,27 +48,19 @@ def axis_spec(data: Data) -> Spec:
 
 def propagation_spec(data: Data) -> Spec:
     """One window classifier along its output context, decoded greedily and with beams."""
-    who, contexts, beams = st.columns([5, 4, 4])
-    with who:
-        windows = [name for name, each in FAMILIES.items() if each.name_of("beam")]
-        learner = family(controls.select("Classifier", windows, "recurrent", _TREE, format_func=_title))
-    with contexts:
-        varied = {OUTPUT_CONTEXT: _axis_values([learner], OUTPUT_CONTEXT, data, "Output contexts (OC)")}
-    with beams:
-        varied[BEAM] = sorted({1, *_typed("Beam widths", learner, BEAM, "axis.beams", [1, 4, 16])})
+    windows = [name for name, each in FAMILIES.items() if each.name_of("beam")]
+    learner = family(controls.select("Classifier", windows, "recurrent", _TREE, format_func=_title))
+    varied = {OUTPUT_CONTEXT: _axis_values([learner], OUTPUT_CONTEXT, data, "Output contexts (OC)")}
+    varied[BEAM] = sorted({1, *_typed("Beam widths", learner, BEAM, "axis.beams", [1, 4, 16])})
     return data.spec({learner.name: _other_settings([learner], data, list(varied))[learner.name] | varied})
 
 
 def committee_spec(data: Data) -> Spec:
     """One learner beside its bagged and its boosted form."""
-    who, members, how_many = st.columns([7, 3, 3])
-    with who:
-        bases = dict.fromkeys([_TREE, *(name for name in FAMILIES if len(committees_of(name)) == 2)])
-        base = controls.select("Learner", bases, "member", format_func=_title)
-    with members:
-        size = controls.number("Members", "members", 10, 1, 100, help="How many models vote together.")
-    with how_many:
-        replicates = _replicates()
+    bases = dict.fromkeys([_TREE, *(name for name in FAMILIES if len(committees_of(name)) == 2)])
+    base = controls.select("Learner", bases, "member", format_func=_title)
+    size = controls.number("Members", "members", 10, 1, 100, help="How many models vote together.")
+    replicates = _replicates()
     alone = _other_settings([family(base)], data, [])[base]
     grids = {base: alone}
     for whole in committees_of(base):
@@ -150,15 +137,14 @@ def _other_settings(learners: Sequence[Family], data: Data, varied: Sequence[str
         grids: Grids = {}
         for each in learners:
             grids[each.name] = {}
-            with st.container(horizontal=True, vertical_alignment="bottom"):
-                for name, default in _fixed_defaults(each, data, varied).items():
-                    shared = each in _WINDOWS and all(name in window.parameters for window in _WINDOWS)
-                    key = f"{'window' if shared else each.name}.fixed-{name}"
-                    label = f"{'Window' if shared else each.title}: {each.parameters[name].title}"
-                    drawn[key] = drawn.get(key) or _typed(label, each, name, key, [default])
-                    if len(drawn[key]) > 1:
-                        raise InputError(f"“{label}” takes one value. To try several, make it the axis.")
-                    grids[each.name][name] = drawn[key]
+            for name, default in _fixed_defaults(each, data, varied).items():
+                shared = each in _WINDOWS and all(name in window.parameters for window in _WINDOWS)
+                key = f"{'window' if shared else each.name}.fixed-{name}"
+                label = f"{'Window' if shared else each.title}: {each.parameters[name].title}"
+                drawn[key] = drawn.get(key) or _typed(label, each, name, key, [default])
+                if len(drawn[key]) > 1:
+                    raise InputError(f"“{label}” takes one value. To try several, make it the axis.")
+                grids[each.name][name] = drawn[key]
     return grids
 
 

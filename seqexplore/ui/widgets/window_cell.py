@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from seqexplore.charts import windows as charts
+from seqexplore.charts.moving_window import moving_window_chart
 from seqexplore.core.errors import InputError
 from seqexplore.data.conversion import as_inputs
 from seqexplore.data.inputs import Inputs
@@ -128,9 +129,7 @@ def moving_window(results: Results, cell: Cell) -> None:
     labels = model.predict(inputs)[0]
     if controls.chosen("cell.text") and (hint := unseen_hint(results, cell.trials[0], Example(inputs, None))):
         st.info(plain(hint), icon=":material/lightbulb:")
-    show_chart(
-        charts.moving_window_chart(window_steps(items, labels, model.window), model.window.left), "moving"
-    )
+    show_chart(moving_window_chart(window_steps(items, labels, model.window), model.window.left), "moving")
 
 
 def _sequence(results: Results, cell: Cell) -> Inputs:
