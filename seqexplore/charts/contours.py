@@ -87,6 +87,7 @@ def contours(frame: pd.DataFrame, surface: Surface) -> Any:
     scale["scheme"] = {"name": theme.SEQUENTIAL, "extent": [0, 1]}
     title = f"{value.title} (%)" if value.percent else value.title
     legend = {"title": title, "symbolType": "square", "symbolStrokeWidth": 0, "symbolSize": 180}
+    legend["direction"] = "vertical"
     base = alt.Chart().encode(x=alt.X(**_axis(frame, x)), y=alt.Y(**_axis(frame, y)))
     filled = base.encode(fill=alt.Fill(field="_band", type="ordinal", scale=scale, legend=legend))
     bands = filled.mark_line(interpolate="linear-closed", strokeWidth=0).encode(

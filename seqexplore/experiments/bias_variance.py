@@ -119,6 +119,11 @@ def axes(results: Results) -> dict[str, list[Any]]:
     return found | ({SIZE: sizes} if len(sizes) > 1 else {})
 
 
+def place_of(results: Results, chosen: Replicates) -> dict[str, Any]:
+    """A setting's value on each axis along which its learner varies."""
+    return {axis: chosen.at(axis) for axis in axes(results.only(chosen.learner))}
+
+
 def along(results: Results, axis: str, **fixed: Any) -> list[tuple[Any, Replicates]]:
     """Each learner's settings with their values on an axis. One that lacks the axis stands at every value."""
     varied = axes(results)

@@ -1,16 +1,18 @@
 """What a window study, the four cases or a decomposition found, in a sentence or two."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
 from seqexplore.analysis.decomposition import TERMS, Unit
-from seqexplore.charts.bias_variance import named
+from seqexplore.charts.bias_variance import axis_noun, named
 from seqexplore.charts.windows import short_title
 from seqexplore.engine.results import Results
-from seqexplore.experiments.bias_variance import Replicates, change
+from seqexplore.engine.trial import format_value
+from seqexplore.experiments.bias_variance import Replicates, change, place_of
 from seqexplore.experiments.context import windows
+from seqexplore.experiments.uncertainty import awaited
 
 _UNITS = {"item": "items", "sequence": "whole sequences"}
 
@@ -51,21 +53,21 @@ def transfer_verdict(costs: pd.DataFrame) -> str:
 
 def context_finding(helped: pd.DataFrame) -> str:
     """On what `helpful_contexts` found in one case."""
-    named_contexts = helped["helped"].replace({"neither": "no context"})
+    named_contexts = helped["helped"].replace({"neither": "neither context"})
     parts = [
-        f"{named(row.learner, {})} uses {context} ({row.test_error:.1%} wrong)"
+        f"{named(row.learner, {})} gains from {context} ({row.test_error:.1%} wrong)"
         for row, context in zip(helped.itertuples(), named_contexts, strict=True)
     ]
     return f"The {', the '.join(parts)}. The best achievable is {helped['best_achievable'].iloc[0]:.1%}."
 
 
-def split_finding(chosen: Replicates, unit: Unit, fixed: Mapping[str, Any]) -> str:
+def split_finding(results: Results, chosen: Replicates, unit: Unit = "item") -> str:
     """One setting's error as bias and net variance."""
-    terms = chosen.tally(unit).terms()
+    terms, fixed = chosen.tally(unit).terms(), place_of(results, chosen)
     net = f"{'plus' if terms.net_variance >= 0 else 'less'} {100 * abs(terms.net_variance):.1f}"
     return (
-        f"The {named(chosen.learner, fixed)}{',' * bool(fixed)} gets {terms.error:.1%} of {_UNITS[unit]} wrong: "
-        f"{100 * terms.bias:.1f} points of bias, {net} of net variance."
+        f"The {named(chosen.learner, fixed)}{',' * bool(fixed)} gets {terms.error:.1%} of "
+        f"{_UNITS[unit]} wrong: {100 * terms.bias:.1f} points of bias, {net} of net variance."
     )
 
 
@@ -80,3 +82,15 @@ def change_finding(span: str, before: Replicates, after: Replicates, unit: Unit 
         return f"{TERMS[term]} does not measurably change"
 
     return f"{span}, {moves('bias')} and {moves('net_variance')}. In all, {moves('error')}."
+
+
+def curve_finding(results: Results, axis: str, curve: Sequence[tuple[Any, Replicates]], unit: Unit) -> str:
+    """On one learner's settings along an axis, each with its value there."""
+    (start, first), (end, last) = curve[0], curve[-1]
+    if first is last or awaited(results, first.learner):
+        return split_finding(results, last, unit)
+    whose = f" in the {named(first.learner, {})}" if len(results.spec.grids) > 1 else ""
+    span = f"As {axis_noun(results, axis)} goes from {format_value(start)} to {format_value(end)}{whose}"
+    value, least = min(curve, key=lambda point: point[1].tally(unit).terms().error)
+    between = "" if least in (first, last) else f" It is lowest in between, at {format_value(value)}."
+    return change_finding(span, first, last, unit) + between

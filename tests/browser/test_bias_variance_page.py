@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 def test_a_decomposition_runs_grows_and_opens_an_example(visitor):
     page = visitor.page
     visitor.open("bias-variance?data=sample-sounds&axis.input_context=0,1,2&replicates=5").run()
-    expect(page.get_by_text("From 0 to 2, bias falls by")).to_be_visible()
+    expect(page.get_by_text("goes from 0 to 2, bias falls by")).to_be_visible()
     expect(page.locator(".st-key-chart-terms-window-c45").get_by_text("Unlucky variance")).to_be_visible()
 
     page.get_by_role("spinbutton", name="Replicates").fill("20")

@@ -6,6 +6,8 @@ def test_a_grid_is_run_and_a_cell_is_clicked(visitor):
     dots = page.locator(".st-key-chart-contours g[class*=cells] path")
     expect(dots).to_have_count(18)
 
+    dots.nth(5).hover(force=True)
+    expect(page.locator(".st-key-chart-contours g.role-mark text")).to_have_count(4)  # and its halo, in both
     dots.nth(5).click(force=True)
     expect(page.get_by_text("C4.5 at IC 1, OC R1")).to_be_visible()
     visitor.settle()

@@ -49,7 +49,7 @@ def fit(spec: VegaLite, size: Size, slack: float = 0) -> VegaLite:
     fitted["datasets"] = spec.get("datasets", {})
     # On paper too Vega-Lite could fit a single view, but it then clips labels that stick out.
     follows_width = size is SCREEN and is_single(fitted)
-    gradient = 6 * size.font_size if any(_is_gradient(each) for each in _legend_channels(fitted)) else 0
+    gradient = 6 * size.font_size if any(_is_at_side(each, size) for each in _legend_channels(fitted)) else 0
     _Fitter(size, fitted, slack).fit(fitted, size.width - gradient - 10)
     if follows_width:
         del fitted["width"]
@@ -198,13 +198,19 @@ def _is_gradient(channel: VegaLite) -> bool:
     return channel.get("type") == "quantitative"
 
 
+def _is_at_side(channel: VegaLite, size: Size) -> bool:
+    """A colour scale always is, and a legend that asks to be vertical wherever there is room."""
+    asks = (channel.get("legend") or {}).get("direction") == "vertical"
+    return _is_gradient(channel) or (asks and size.width > 40 * size.font_size)
+
+
 def _place_legends(whole: VegaLite, size: Size, follows_width: bool) -> None:
     """Lists of series go underneath, in as many columns as fit; colour scales stay at the side."""
     for channel in _legend_channels(whole):
         legend = channel.setdefault("legend", {})
         if _is_gradient(channel):
             legend.setdefault("titleOrient", "right")
-        elif "orient" not in legend:
+        elif "orient" not in legend and not _is_at_side(channel, size):
             entry = size.font_size * 0.48 * _longest_label(whole, channel) + 28 + legend.get("labelOffset", 0)
             columns: Any = max(1, int((size.width - 2 * size.font_size) // entry))
             if follows_width:

@@ -20,13 +20,14 @@ from seqexplore.experiments.bias_variance import (
     along,
     axes,
     describe_change,
+    place_of,
     sequence_name,
     settings,
 )
 from seqexplore.experiments.context.propagation import explain_beam, explain_propagation, recurrent_learners
 from seqexplore.experiments.inspection_trials import can
 from seqexplore.experiments.uncertainty import awaited, mean_loss
-from seqexplore.reports.context_findings import change_finding, split_finding
+from seqexplore.reports.context_findings import change_finding, curve_finding, split_finding
 from seqexplore.reports.verdicts import no_verdict
 from seqexplore.ui.session.running import experiment_page
 from seqexplore.ui.widgets import controls, frame
@@ -94,30 +95,24 @@ def _curves(results: Results) -> None:
     top = st.container()  # the finding and the main chart stand above their controls
     with st.container(horizontal=True, vertical_alignment="bottom"):
         fixed, unit, bands = _fix(results, but=[axis]), _unit(), _bands()
-    placed = along(results, axis, **fixed)
-    learners = list(dict.fromkeys(each.learner for _, each in placed))
-    for learner in learners:
-        (start, first), *others = [(value, each) for value, each in placed if each.learner == learner]
-        end, last = others[-1] if others else (start, first)
-        span = f"{format_value(start)} to {format_value(end)}"
-        is_settled = last is not first and not awaited(results, learner)
-        if learner == learners[0]:
-            with top:
-                whose = f" in the {charts.named(learner, {})}" if len(learners) > 1 else ""
-                moved = f"As {charts.axis_noun(results, axis)} goes from {span}{whose}"
-                frame.finding(
-                    change_finding(moved, first, last, unit)
-                    if is_settled
-                    else split_finding(last, unit, _place(results, last))
-                )
-                if len(learners) > 1:
-                    show_chart(charts.overlay_chart(results, unit, bands, **fixed), "overlay")
-        with top if len(learners) == 1 else st.container():
+    curves: dict[str, list[tuple[Any, Replicates]]] = {}
+    for value, each in along(results, axis, **fixed):
+        curves.setdefault(each.learner, []).append((value, each))
+    if not curves:
+        return
+    with top:
+        frame.finding(curve_finding(results, axis, next(iter(curves.values())), unit))
+        if len(curves) > 1:
+            show_chart(charts.overlay_chart(results, unit, bands, **fixed), "overlay")
+    for learner, curve in curves.items():
+        with top if len(curves) == 1 else st.container():
             show_chart(charts.terms_chart(results, learner, unit, bands, **fixed), f"terms-{learner}")
+        (start, first), (end, last) = curve[0], curve[-1]
         if awaited(results, learner):
             st.write(no_verdict(results))
-        elif is_settled:
-            st.write(plain(f"From {span}, {describe_change(first, last, unit)} {_about_intervals(results)}"))
+        elif last is not first:
+            span = f"From {format_value(start)} to {format_value(end)}"
+            st.write(plain(f"{span}, {describe_change(first, last, unit)} {_about_intervals(results)}"))
     st.caption(_TERMS)
 
 
@@ -136,9 +131,7 @@ def _committees(results: Results) -> None:
     with top:
         span = next(iter(pairs), "")
         frame.finding(
-            change_finding(span, first, pairs[span], unit)
-            if span
-            else split_finding(first, unit, _place(results, first))
+            change_finding(span, first, pairs[span], unit) if span else split_finding(results, first, unit)
         )
         show_chart(charts.side_by_side_chart(results, unit, bands, **fixed), "side-by-side")
     st.caption(_TERMS)
@@ -156,7 +149,7 @@ def _committees(results: Results) -> None:
 def _one_setting(results: Results) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         (chosen, fixed), unit = _choose_setting(results), _unit()
-    frame.finding(split_finding(chosen, unit, fixed))
+    frame.finding(split_finding(results, chosen, unit))
     show_chart(charts.waterfall_chart(results, chosen.learner, unit, **fixed), "waterfall")
     st.caption(_TERMS)
     if (tied := chosen.tally(unit).tied.mean()) > 0.05:
@@ -274,8 +267,4 @@ def _choose_setting(results: Results) -> tuple[Replicates, dict[str, Any]]:
     own = results.only(learner)
     # If the chosen setting has no finished trial yet, show one that has. The chart's title says which.
     chosen = (settings(own, **_fix(own)) or settings(own))[0]
-    return chosen, _place(results, chosen)
-
-
-def _place(results: Results, chosen: Replicates) -> dict[str, Any]:
-    return {axis: chosen.at(axis) for axis in axes(results.only(chosen.learner))}
+    return chosen, place_of(results, chosen)
