@@ -4,12 +4,15 @@ import contextlib
 import errno
 import os
 import re
+import time
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 from seqexplore.core.errors import StoreError
+
+_PAUSES = (0.02, 0.1, 0.3, 0.6)  # seconds
 
 
 @contextlib.contextmanager
@@ -23,10 +26,12 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
-        partial.replace(target)
+        _move(partial, target)
     except OSError as error:
         full = error.errno in (errno.ENOSPC, errno.EDQUOT)
         remedy = "Free some space" if full else "Choose a place that you can write to"
+        if _is_in_use(error):
+            remedy = "Close it in any program that has it open, or choose another place"
         raise StoreError(
             f"{path} could not be written: {'the disk is full' if full else error.strerror or error}. "
             f"Nothing was changed. {remedy}, and try again."
@@ -36,10 +41,37 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             partial.unlink()
 
 
+def _move(source: Path, target: Path) -> None:
+    """Windows cannot replace a file that is open, as it is for a moment to a reader or a virus scanner."""
+    for pause in _PAUSES:
+        try:
+            source.replace(target)
+            return
+        except OSError as error:
+            if not _is_in_use(error):
+                raise
+        time.sleep(pause)
+    source.replace(target)
+
+
+def _is_in_use(error: OSError) -> bool:
+    return getattr(error, "winerror", None) in (5, 32)  # access denied, and a sharing violation
+
+
 def write_file(path: str | os.PathLike[str], content: bytes) -> Path:
     with replacing(path) as stream:
         stream.write(content)
     return Path(path)
+
+
+def remove_file(path: Path) -> None:
+    try:
+        path.unlink(missing_ok=True)
+    except OSError as error:
+        raise StoreError(
+            f"{path} is out of date and could not be removed: {error.strerror}. "
+            "Close it in any program that has it open, and try again."
+        ) from error
 
 
 def file_stem(title: str) -> str:

@@ -1,8 +1,10 @@
-"""The memory and the cores that this process may use, which in a container or a job are not all there are."""
+"""The memory, cores and time that this process gets, which in a container or a job are not all there are."""
 
 import math
 import os
 import sys
+import threading
+import time
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path, PurePosixPath
@@ -11,6 +13,7 @@ import psutil
 
 _MEMBERSHIP = Path("/proc/self/cgroup")
 _GROUPS = Path("/sys/fs/cgroup")
+_TICK = 1 / 64 if sys.platform == "win32" else 0  # the seconds by which a thread's CPU time moves
 
 
 @cache
@@ -40,6 +43,29 @@ def address_space() -> int | None:
 
     limit = resource.getrlimit(resource.RLIMIT_AS)[0]
     return None if limit == resource.RLIM_INFINITY else limit
+
+
+def thread_seconds() -> float:
+    """This thread's CPU time. Only differences mean anything."""
+    return _fine_clock.read() if _TICK else time.thread_time()
+
+
+class _FineClock(threading.local):
+    """Where CPU time ticks too seldom for a short fit, the wall clock counts, up to one tick more than it.
+
+    So a thread that had a core to itself is timed exactly, and one that waited is at most a tick or two off.
+    """
+
+    seconds = wall = used = 0.0
+
+    def read(self) -> float:
+        wall, used = time.perf_counter(), time.thread_time()
+        self.seconds += min(wall - self.wall, used - self.used + _TICK)
+        self.wall, self.used = wall, used
+        return self.seconds
+
+
+_fine_clock = _FineClock()
 
 
 def _groups(controller: str) -> Iterator[Path]:

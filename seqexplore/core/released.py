@@ -14,7 +14,7 @@ import numpy as np
 
 from seqexplore.core.arrays import digest
 
-_RELEASED = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
+_RELEASED = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 
 
 def keyed_parameters(learner: str, values: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """Runs one fit, on whichever thread or machine the runner chose."""
 
 import threading
-import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -20,6 +19,7 @@ from seqexplore.core.cache import BoundedCache
 from seqexplore.core.cancellation import cancellable, checkpoint
 from seqexplore.core.interruption import borrowed_seconds
 from seqexplore.core.jit.clock import compile_seconds
+from seqexplore.core.machine import thread_seconds
 from seqexplore.data.column import Column
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.groups import bootstrap
@@ -165,7 +165,7 @@ class _Recorder:
 
 
 def _clock() -> float:
-    return time.thread_time() + borrowed_seconds() - compile_seconds()
+    return thread_seconds() + borrowed_seconds() - compile_seconds()
 
 
 class _BlasLimit:

@@ -1,10 +1,12 @@
 import os
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
 from seqexplore.core import limits, machine
 from seqexplore.core.errors import LimitError
+from seqexplore.engine import fitting
 from seqexplore.engine.runner import workers_for
 
 MB = 2**20
@@ -64,3 +66,19 @@ def test_the_tightest_group_sets_the_budgets_and_the_threads(confine, membership
 def test_with_no_tighter_limit_the_machine_and_the_affinity_count(confine, membership, files):
     confine(membership, files)
     assert (machine.memory(), machine.cores()) == (psutil.virtual_memory().total, 8)
+
+
+def test_short_fits_are_timed_where_cpu_time_ticks_as_on_windows(monkeypatch):
+    now = {"wall": 100.0, "used": 0.0}
+    clocks = SimpleNamespace(perf_counter=lambda: now["wall"], thread_time=lambda: now["used"] * 64 // 1 / 64)
+    monkeypatch.setattr(machine, "time", clocks)
+    monkeypatch.setattr(machine, "_TICK", 1 / 64)
+
+    def timed(working, waiting=0.0):
+        started = fitting._clock()
+        now.update(wall=now["wall"] + working + waiting, used=now["used"] + working)
+        return fitting._clock() - started
+
+    assert [timed(seconds) for seconds in (0.002, 0.004, 0.02)] == pytest.approx([0.002, 0.004, 0.02])
+    assert timed(0.5, waiting=3) == pytest.approx(0.5, abs=2 / 64)
+    assert timed(0.001) == pytest.approx(0.001)

@@ -1,10 +1,11 @@
 """The time that numba spends compiling, which a fit is not charged for."""
 
 import threading
-import time
 from typing import Any
 
 from numba.core import event
+
+from seqexplore.core.machine import thread_seconds
 
 
 class _CompileClock(event.Listener, threading.local):
@@ -15,13 +16,13 @@ class _CompileClock(event.Listener, threading.local):
 
     def on_start(self, _: Any) -> None:
         if not self.depth:
-            self.seconds -= time.thread_time()
+            self.seconds -= thread_seconds()
         self.depth += 1
 
     def on_end(self, _: Any) -> None:
         self.depth -= 1
         if not self.depth:
-            self.seconds += time.thread_time()
+            self.seconds += thread_seconds()
 
 
 _compile_clock = _CompileClock()

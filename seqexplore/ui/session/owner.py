@@ -96,7 +96,7 @@ def _secret() -> str:
     """Kept in a file that only this account can read, so that the owner's cookie outlives a restart."""
     path = home() / "owner-secret"
     with suppress(OSError, ValueError):
-        if TOKEN.fullmatch(kept := path.read_text()):
+        if TOKEN.fullmatch(kept := path.read_text("utf-8")):
             return kept
     secret = secrets.token_hex(16)
     with suppress(OSError):  # then it lasts until the server stops
