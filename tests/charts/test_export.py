@@ -2,6 +2,8 @@ import csv
 import io
 import json
 import re
+from dataclasses import replace
+from itertools import combinations
 from xml.etree import ElementTree
 
 import altair as alt
@@ -10,7 +12,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from seqexplore.charts.toolkit import layout
+from seqexplore.charts.toolkit import fonts, layout
 from seqexplore.charts.toolkit.builders import Field, bars, heatmap, lines, panels
 from seqexplore.charts.toolkit.chart import Chart, records
 from seqexplore.core.errors import InputError
@@ -93,6 +95,62 @@ def test_png_and_pdf_have_the_printed_size(tmp_path):
     pdf = line_chart().export("pdf", "column")
     assert float(re.search(rb"/MediaBox ?\[0 0 ([\d.]+)", pdf)[1]) == pytest.approx(3.4 * 72)
     assert b"/Subtype /Image" not in pdf
+
+
+@pytest.mark.parametrize("inches", [(5, 2.5), (3.2, 4), (12, 6)])
+def test_a_size_in_inches_is_exact_and_the_chart_fills_it(inches):
+    for chart in (line_chart(), label_chart()):
+        svg = drawn(chart, inches)
+        assert (svg.get("width"), svg.get("height")) == tuple(f"{each:g}in" for each in inches)
+        left, top, scale = map(float, re.findall(r"[\d.]+(?:e-\d+)?", svg.find("{*}g").get("transform")))
+        assert scale > 0.97
+        assert max(left, top) < 8
+
+
+def test_a_width_alone_leaves_the_height_to_the_chart():
+    assert Image.open(io.BytesIO(line_chart().export("png", 4.5))).width == 1350
+
+
+def test_a_title_can_be_given_and_unfinished_results_still_say_so():
+    chart = replace(line_chart(), provisional="provisional")
+    shown = texts(ElementTree.fromstring(chart.export("svg", title="Mine")))
+    assert "Mine (provisional)" in shown
+    assert not any("Loss & C" in each for each in shown)
+    assert b"<h1>Mine (provisional)</h1>" in chart.export("html", title="Mine")
+
+
+def test_a_font_can_be_given_or_configured():
+    chart = line_chart()
+    configured = replace(chart, figure=chart.figure.configure(font="Source Serif 4"))
+    for svg in (configured.export("svg"), chart.export("svg", font="Source Serif 4")):
+        found = {each.get("font-family") for each in ElementTree.fromstring(svg).iterfind(".//{*}text")}
+        assert {each.split(",")[0] for each in found} == {"'Source Serif 4'"}
+    assert b"</style><script>" not in chart.export("html", font="</style><script>")
+
+
+def test_a_pdf_has_the_font_or_a_warning_says_that_it_is_missing():
+    with pytest.warns(UserWarning, match="'No Such Font' is not installed"):
+        assert b"LiberationSans" in line_chart().export("pdf", font="No Such Font")
+    if fonts.lacking("serif"):
+        pytest.skip("needs a serif font")
+    assert b"LiberationSans" not in line_chart().export("pdf", font="serif")
+
+
+@pytest.mark.parametrize("count", [20, 30, 47])
+@pytest.mark.parametrize("angle", [0, -25, -90])
+def test_many_tags_do_not_overprint_in_a_column(count, angle):
+    frame = pd.DataFrame({"tag": [f"VB{place}" for place in range(count)], "row": "a", "loss": 0.5})
+    x = alt.X(**Field("tag").category(frame, labelAngle=angle))
+    figure = alt.Chart(records(frame)).mark_rect().encode(x=x, y="row:N", fill="loss:Q")
+    labels = drawn(Chart("", frame, figure), "column").iterfind(".//{*}text")
+    labels = [each for each in labels if (each.text or "").startswith("VB")]
+    places = [re.findall(r"-?[\d.]+", each.get("transform"))[:3] for each in labels]
+    size = float(labels[0].get("font-size").removesuffix("px"))
+    assert len(labels) == count
+    assert size >= 7  # 5 points
+    for one, other in combinations(np.array(places, float), 2):
+        assert one[2] == 270  # on end, so each is as wide as its font and under 3 times as long
+        assert abs(one[0] - other[0]) >= 0.99 * size or abs(one[1] - other[1]) >= 2.6 * size
 
 
 def test_labels_stay_text_and_in_order():
@@ -188,6 +246,7 @@ def test_a_notebook_gets_a_picture():
 def test_unknown_formats_and_sizes_are_refused(tmp_path):
     with pytest.raises(InputError, match="svg, pdf, png, html, csv"):
         line_chart().save(tmp_path / "a.jpg")
-    with pytest.raises(InputError, match="column, page, slide"):
-        line_chart().save(tmp_path / "a.svg", "poster")
+    for size in ("poster", 0, 700, float("nan"), (5, None), (1, 2, 3)):
+        with pytest.raises(InputError, match="column, page, slide"):
+            line_chart().save(tmp_path / "a.svg", size)
     assert not list(tmp_path.iterdir())

@@ -11,7 +11,9 @@ import numpy as np
 import pandas as pd
 
 from seqexplore.charts.toolkit import export
+from seqexplore.charts.toolkit.export import ChartSize
 from seqexplore.charts.toolkit.layout import VegaLite
+from seqexplore.charts.toolkit.stepper import with_timer
 from seqexplore.core.cells import plain_value, to_csv
 from seqexplore.core.errors import InputError
 from seqexplore.core.files import write_file
@@ -84,19 +86,33 @@ class Chart:
         # With top_level off, Altair leaves out the user's global theme. Validating would triple the time.
         spec = self.figure.to_dict(validate=False, context={"top_level": False, "datasets": datasets})
         rows = {name: json.loads(each) if isinstance(each, str) else each for name, each in datasets.items()}
-        return {**_with_titled_tooltips(spec), "datasets": rows}
+        return {**with_timer(_with_titled_tooltips(spec)), "datasets": rows}
 
-    def export(self, format: str, size: str = "page", *, titled: bool = True) -> bytes:
+    def export(
+        self,
+        format: str,
+        size: ChartSize = "page",
+        *,
+        titled: bool = True,
+        title: str | None = None,
+        font: str | None = None,
+    ) -> bytes:
         """The chart as the content of a file.
 
         Parameters
         ----------
         format : str
             "svg", "pdf", "png", "html", or "csv" for the numbers behind it.
-        size : str, default "page"
-            The width: "column" (3.4 inches), "page" (7 inches) or "slide".
+        size : str, float or (float, float), default "page"
+            "column" (3.4 inches wide), "page" (7 inches) or "slide"; a width in inches; or a width and a
+            height in inches.
         titled : bool, default True
             Whether a picture carries its title.
+        title : str, optional
+            A title in place of the chart's own.
+        font : str, optional
+            "sans-serif", "serif", "monospace", or the name of an installed font. By default, the one given to
+            the figure's `configure`, or Liberation Sans.
 
         Returns
         -------
@@ -107,28 +123,47 @@ class Chart:
             raise InputError(f"A chart cannot be saved as {format!r}. Use one of: {', '.join(FORMATS)}.")
         if format == "csv":
             return to_csv(with_note(self.data, self.provisional))
+        heading = self.heading if title is None else noted(str(title), self.provisional)
+        spec = self.spec
+        if font is not None:
+            spec = {**spec, "config": {**spec.get("config", {}), "font": font}}
         if format == "html":
-            return export.to_html(self.spec, self.heading, self.caption, size).encode()
-        return export.to_picture(self.spec, self.heading if titled else self.provisional, size, format)
+            return export.to_html(spec, heading, self.caption, size).encode()
+        return export.to_picture(spec, heading if titled and title != "" else self.provisional, size, format)
 
-    def save(self, path: str | os.PathLike[str], size: str = "page", *, titled: bool = True) -> Path:
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        size: ChartSize = "page",
+        *,
+        titled: bool = True,
+        title: str | None = None,
+        font: str | None = None,
+    ) -> Path:
         """Write the chart to a file.
 
         Parameters
         ----------
         path : path
             A name that ends in .svg, .pdf, .png, .html or .csv, which sets the format.
-        size : str, default "page"
-            The width: "column" (3.4 inches), "page" (7 inches) or "slide".
+        size : str, float or (float, float), default "page"
+            "column" (3.4 inches wide), "page" (7 inches) or "slide"; a width in inches; or a width and a
+            height in inches.
         titled : bool, default True
             Whether a picture carries its title.
+        title : str, optional
+            A title in place of the chart's own.
+        font : str, optional
+            "sans-serif", "serif", "monospace", or the name of an installed font. By default, the one given to
+            the figure's `configure`, or Liberation Sans.
 
         Returns
         -------
         Path
             The file that was written.
         """
-        return write_file(path, self.export(Path(path).suffix.lower().removeprefix("."), size, titled=titled))
+        format = Path(path).suffix.lower().removeprefix(".")
+        return write_file(path, self.export(format, size, titled=titled, title=title, font=font))
 
     def _repr_svg_(self) -> str:
         return self.export("svg").decode()

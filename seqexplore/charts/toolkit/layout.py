@@ -17,6 +17,7 @@ VegaLite = dict[str, Any]
 _CONCATS = ("hconcat", "vconcat", "concat")
 _FACET_CHANNELS = ("facet", "row", "column")
 _USUAL_HEIGHT = 300
+_LEAST_SHRUNK = 0.75  # of a label, before every other one moves to a second row
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Size:
     font_size: float
     per_inch: float = 100
     stacked: float = 0.65  # the share of the height that each of several rows of panels takes
+    stretch: float = 1  # of every height, rows of categories included
 
 
 SIZES = {
@@ -128,25 +130,41 @@ class _Fitter:
         for layer in layers:
             layer.pop("height", None)
         if isinstance(height, dict):
-            height = {**height, "step": height["step"] * self.size.font_size / SCREEN.font_size}
+            step = height["step"] * self.size.font_size / SCREEN.font_size
+            height = {**height, "step": max(step * self.size.stretch, min(step, self.size.font_size))}
         else:
-            height = round(height * self.size.height / _USUAL_HEIGHT)
+            height = round(height * self.size.stretch * self.size.height / _USUAL_HEIGHT)
         view |= {"width": max(40, math.floor(width)), "height": height}
         for layer in layers:
-            self._turn_labels(layer.get("encoding", {}).get("x", {}), width - self.slack)
+            x = layer.get("encoding", {}).get("x", {})
+            if x.get("type") in ("nominal", "ordinal") and x.get("axis", {}) is not None:
+                self._arrange_labels(x, view["width"])
 
-    def _turn_labels(self, x: VegaLite, width: float) -> None:
-        """Slant the labels of categories that have too little room to stand upright."""
-        axis = x.get("axis") or {}
-        if x.get("type") not in ("nominal", "ordinal") or axis.get("labelAngle") != 0:
+    def _arrange_labels(self, x: VegaLite, width: float) -> None:
+        """Give each category's label room: slant it, stand it on end, shrink it, and last, use two rows."""
+        axis, font = x.get("axis", {}), self.size.font_size
+        if "values" in axis or axis.get("labelOverlap"):
             return
-        values = self._values(x)
-        labels = theme.answers_of(axis.get("labelExpr", "")) or values
-        # Two neighbours each need half their length, and a letter is about half as wide as it is high.
-        needed = sum(sorted(len(str(label)) for label in labels)[-2:]) / 4 * self.size.font_size
+        domain = (x.get("scale") or {}).get("domain")
+        values = domain if isinstance(domain, list) else self._values(x)
+        lengths = sorted(len(str(each)) for each in theme.answers_of(axis.get("labelExpr", "")) or values)
         room = width / max(1, len(values))
-        if needed > room and "values" not in axis and not axis.get("labelOverlap"):
-            axis["labelAngle"] = -35 if room > 2 * self.size.font_size else -90
+        angle = axis.get("labelAngle", -90)
+        if angle == 0:
+            # Two neighbours each need half their length, and a letter is about 0.6 as wide as it is high.
+            if sum(lengths[-2:]) * 0.3 * font <= room:
+                return
+            angle = axis["labelAngle"] = -35
+        if not isinstance(angle, int | float) or room * abs(math.sin(math.radians(angle))) >= font:
+            return
+        x["axis"] = axis = axis | {"labelAngle": -90}
+        if room >= _LEAST_SHRUNK * font:
+            axis["labelFontSize"] = min(font, room)
+            return
+        axis["labelFontSize"] = font = min(font, 1.6 * room)  # a tick passes between two labels
+        second_row = f"round(datum.index * {len(values) - 1}) % 2"
+        axis["tickSize"] = {"expr": f"3 + {second_row} * {0.75 * font * min(15, lengths[-1]):.0f}"}
+        axis |= {"ticks": True, "tickWidth": 0.5}
 
     def _left_room(self, view: VegaLite) -> float:
         """An estimate of what the vertical axis takes."""

@@ -1,24 +1,28 @@
 """Every chart and table reaches the page through here, with its export control."""
 
 import re
+import threading
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, partial
 from typing import Any, Literal
 
 import pandas as pd
 import streamlit as st
 
 from seqexplore.charts.comparison import title_of
-from seqexplore.charts.toolkit import layout
+from seqexplore.charts.toolkit import fonts, layout
 from seqexplore.charts.toolkit.builders import PICK
 from seqexplore.charts.toolkit.chart import Chart
+from seqexplore.charts.toolkit.export import INCHES, ChartSize
 from seqexplore.core.cells import with_index
-from seqexplore.core.errors import InputError
+from seqexplore.core.errors import DrawingError, InputError
 from seqexplore.core.files import file_stem
 from seqexplore.engine.provisional import mark
 from seqexplore.reports.tables import Table, escape_markdown, percent_decimals
 from seqexplore.ui.session import pins
-from seqexplore.ui.session.downloads import accept_late_clicks
+from seqexplore.ui.session.downloads import accept_late_clicks, download_with_typing
 from seqexplore.ui.session.messages import for_the_page
 
 _CHART_FORMATS = {"svg": "SVG", "pdf": "PDF", "png": "PNG", "html": "HTML", "csv": "CSV"}
@@ -35,6 +39,7 @@ _MIME = {
 _TYPOGRAPHY = re.compile(r"(?<!\S)(?=(<->|->|<-|--|>=|<=|~=)(?!\S)).")
 # Panels are laid out for a usual window, and shrink as a picture in a narrower one.
 _SHRINK = "<style>.stVegaLiteChart, .stVegaLiteChart svg.marks {max-width: 100%; height: auto}</style>"
+_MENU_WIDTH = 360  # or a message would widen the menu
 _SIZE_HELP = "Column: 3.4 inches wide. Page: 7 inches. Slide: 13.3 inches, with large text."
 
 
@@ -132,11 +137,18 @@ def show(item: Chart | Table, key: str) -> None:
         show_table(item.data, item.title, key, item.percent, item.caption, item.provisional)
 
 
-def choose_size(key: str) -> str:
-    sizes = list(layout.SIZES)
-    return st.segmented_control(
+def choose_size(key: str) -> ChartSize:
+    sizes = [*layout.SIZES, "inches"]
+    size = st.segmented_control(
         "Size", sizes, default="page", required=True, format_func=str.capitalize, help=_SIZE_HELP, key=key
     )
+    if size in layout.SIZES:
+        return size
+    with st.container(horizontal=True):
+        box = partial(st.number_input, min_value=INCHES[0], max_value=INCHES[1], step=0.1, width=150)
+        width = box("Width (inches)", value=5.0, key=f"{key}-width")
+        height = box("Height (inches)", value=None, placeholder="As needed", key=f"{key}-height")
+    return (width, height) if height else width
 
 
 def _heading(item: Chart | Table, key: str) -> None:
@@ -158,20 +170,48 @@ def _export_control(item: Chart | Table, key: str, origins: list[pins.Origin]) -
             _export_buttons(item, key, origins)
 
 
+def _choose_look(chart: Chart, key: str) -> Callable[[str], bytes]:
+    """Controls for a picture's font and size, and the function that exports it so."""
+    font = st.selectbox(
+        "Font",
+        list(fonts.KINDS),
+        accept_new_options=True,
+        help="Or type the name of a font that is installed where the app runs.",
+        key=f"{key}-font",
+    )
+    with suppress(DrawingError):  # a download will tell of it
+        if problem := fonts.lacking(font):
+            st.warning(plain(problem), width=_MENU_WIDTH)
+    return partial(chart.export, size=choose_size(f"{key}-size"), titled=bool(chart.title), font=font)
+
+
 def _export_buttons(item: Chart | Table, key: str, origins: list[pins.Origin]) -> None:
+    stem, usual = file_stem(item.title), item.title
     export: Callable[[str], bytes] = item.export
     if isinstance(item, Chart):
-        export = partial(item.export, size=choose_size(f"{key}-size"))
+        item = replace(item, title=st.text_input("Title", usual, key=f"{key}-export-title").strip())
+        export = _choose_look(item, key)
+    export, building = cache(export), threading.Lock()
+
+    def content(format: str) -> bytes:
+        with building:  # the download and the page both ask for it, each from its own thread
+            return export(format)
+
+    formats = _CHART_FORMATS if isinstance(item, Chart) else _TABLE_FORMATS
     with st.container(horizontal=True, gap="xsmall"):
-        for format, label in (_CHART_FORMATS if isinstance(item, Chart) else _TABLE_FORMATS).items():
-            name = f"{file_stem(item.title)}.{format}"
-            st.download_button(
-                label, partial(export, format), name, _MIME[format], key=f"{key}-{format}", on_click="ignore"
-            )
+        for format, label in formats.items():
+            name = f"{stem}.{format}"
+            download_with_typing(label, partial(content, format), name, _MIME[format], key=f"{key}-{format}")
+    # A download that fails cannot say why, so the page builds the file too.
+    for format in (each for each in formats if st.session_state.get(f"{key}-{each}")):
+        try:
+            content(format)
+        except InputError as error:
+            st.error(plain(error), width=_MENU_WIDTH)
     pinned_already = key.startswith("pin-")
     if not pinned_already and st.button("Pin to report", icon=":material/push_pin:", key=f"{key}-pin"):
         try:
-            board = pins.pin(item, origins)
+            board = pins.pin(replace(item, title=item.title or usual), origins)
             st.toast(plain_problem(board.problem or f"Pinned. The Report page now has {len(board.pins)}."))
         except InputError as error:
             st.toast(plain(error))
