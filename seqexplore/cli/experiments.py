@@ -137,6 +137,7 @@ def _finish(
     from seqexplore.experiments.context.word_list import word_list_caveat
     from seqexplore.experiments.sweeps import cautions
     from seqexplore.reports.outputs import summary, write_best_model, write_outputs, write_splits
+    from seqexplore.reports.report import counting_pictures
     from seqexplore.reports.verdicts import few_groups_advice
 
     for spec, out in experiments:
@@ -157,8 +158,9 @@ def _finish(
         for caution in cautions(results):
             typer.echo(f"Note on {caution.learner}: {caution.message}")
         if out is not None:
-            write_outputs(results, out)
-            typer.echo(f"Wrote summary.csv, trials.csv, the figures and report.html to {out}")
+            with counting_pictures() as pictures:
+                write_outputs(results, out)
+            typer.echo(pictures.sentence(["summary.csv", "trials.csv"], out))
             if with_splits:
                 write_splits(results, out)
                 typer.echo(f"Wrote the training, validation and test sequences to {out / 'splits'}")

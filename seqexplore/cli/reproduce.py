@@ -23,19 +23,22 @@ def reproduce(
 ) -> None:
     """Run the papers' experiments at full size, and judge their claims. An interrupted run resumes."""
     from seqexplore.engine.fitting import silence_convergence_warnings
+    from seqexplore.reports.report import counting_pictures
     from seqexplore.teaching.papers.reproduce import reproduced
 
     silence_convergence_warnings()
-    complete = True
-    for each, runs in reproduced(name, out, kernel, scheduler or threads):
-        typer.echo(f"\n{each.title} ({each.paper})")
-        for row in each.table(runs).itertuples():
-            measured = row.measured or "some of its trials failed"
-            typer.echo(
-                f"[{row.verdict}] {row.claim}\n    Published: {row.published}\n    Measured: {measured}"
-            )
-        complete &= all(results.complete for results in runs.values())
+    finished = []  # for each reproduction, whether all its trials did
+    with counting_pictures() as pictures:
+        for each, runs in reproduced(name, out, kernel, scheduler or threads):
+            typer.echo(f"\n{each.title} ({each.paper})")
+            for row in each.table(runs).itertuples():
+                measured = row.measured or "some of its trials failed"
+                typer.echo(
+                    f"[{row.verdict}] {row.claim}\n    Published: {row.published}\n    Measured: {measured}"
+                )
+            finished.append(all(results.complete for results in runs.values()))
     if out is not None:
-        typer.echo(f"\nWrote claims.md, claims.csv, summary.csv, the figures and report.html to {out}")
-    if not complete:
+        summary = ["summary.csv"] * (len(finished) > 1 or all(finished))
+        typer.echo(f"\n{pictures.sentence(['claims.md', 'claims.csv', *summary], out)}")
+    if not all(finished):
         raise typer.Exit(3)

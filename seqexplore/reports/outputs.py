@@ -10,7 +10,7 @@ from seqexplore.analysis.decomposition import TERMS
 from seqexplore.analysis.measures import MEASURES
 from seqexplore.charts import bias_variance, comparison, ensemble, sweeps, windows
 from seqexplore.charts.toolkit.chart import Chart
-from seqexplore.core.files import file_stem, make_folder, write_file
+from seqexplore.core.files import file_stem, make_folder, remove_file, write_file
 from seqexplore.engine.provisional import mark
 from seqexplore.engine.results import Results
 from seqexplore.experiments import bias_variance as decomposition
@@ -62,7 +62,7 @@ def write_outputs(results: Results, folder: Path) -> None:
     make_folder(folder / "figures")
     # An earlier run's figures would pass for this one's. Files named in any other way are the user's.
     for earlier in (folder / "figures").glob("figure-[0-9][0-9]-*.svg"):
-        earlier.unlink()
+        remove_file(earlier)
     for number, chart in enumerate(charts, 1):
         save_among_others(chart, folder / "figures" / f"figure-{number:02d}-{file_stem(chart.title)}.svg")
     Report(results.spec.data.title, [summary(results), *charts], [results]).save(folder / "report.html")
@@ -85,7 +85,7 @@ def write_best_model(results: Results, folder: Path) -> str:
     path = folder / f"best{MODEL_SUFFIX}"
     trials = {} if results.spec.replicates else ranked_trials(results)
     if not trials:
-        path.unlink(missing_ok=True)  # an earlier run's would pass for this one's
+        remove_file(path)  # an earlier run's would pass for this one's
         return ""
     trial = next(iter(trials.values()))
     save_model(model_of(results, trial), path)

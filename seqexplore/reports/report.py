@@ -7,13 +7,16 @@ import os
 import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 
 from seqexplore.charts.toolkit.chart import Chart
-from seqexplore.charts.toolkit.export import FONT
+from seqexplore.charts.toolkit.export import ChartSize
+from seqexplore.charts.toolkit.fonts import FONT
 from seqexplore.core.errors import DrawingError, InputError
-from seqexplore.core.files import file_stem, write_file
+from seqexplore.core.files import file_stem, remove_file, write_file
 from seqexplore.engine.results import Results
 from seqexplore.reports import tables
 from seqexplore.reports.study import methods_of
@@ -23,15 +26,22 @@ _PAGE = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <title>{title}</title><link rel="icon" href="data:,">
 <style>
-body {{ font: 15px/1.5 {font}; color: #111; background: #fff; }}
+body {{ font: 15px/1.5 {font}; color: #111; background: #fff; overflow-wrap: break-word; }}
 body {{ max-width: 7in; margin: 2em auto; padding: 0 1em; }}
-figure {{ margin: 2.5em 0; break-inside: avoid; overflow-x: auto; }}
+figure {{ margin: 2.5em 0; overflow-x: auto; }}
+figure:has(img), tr {{ break-inside: avoid; }}
 figcaption {{ margin: 0.6em 0; white-space: pre-line; }}
 img {{ max-width: 100%; }}
 table {{ border-collapse: collapse; border-block: 2px solid; font-size: 13px; }}
+table + table {{ margin-top: 1.5em; }}
 th {{ border-bottom: 1px solid; }}
 th, td {{ padding: 0.25em 0.7em; font-variant-numeric: tabular-nums; }}
-@media print {{ a[download] {{ display: none; }} }}
+@media print {{
+  a[download] {{ display: none; }}
+  figure {{ overflow: visible; }}
+  figcaption:first-child {{ break-after: avoid; }}
+  table {{ font-size: 11px; }}
+}}
 </style></head>
 <body><h1>{title}</h1>
 {body}
@@ -87,13 +97,13 @@ class Report:
             parts += ["<h2>Methods</h2>", *(f"<p>{html.escape(each)}</p>" for each in paragraphs)]
         return _PAGE.format(title=html.escape(self.title), font=FONT, body="\n".join(parts))
 
-    def to_zip(self, size: str = "page") -> bytes:
+    def to_zip(self, size: ChartSize = "page") -> bytes:
         """The report with its parts as separate files, for a paper or slides.
 
         Parameters
         ----------
-        size : str, default "page"
-            The width: "column" (3.4 inches), "page" (7 inches) or "slide".
+        size : str, float or (float, float), default "page"
+            "column" (3.4 inches wide), "page" (7 inches) or "slide"; or inches, as for `Chart.save`.
 
         Returns
         -------
@@ -124,15 +134,15 @@ class Report:
                 archive.writestr("missing.txt", "".join(missing))
         return content.getvalue()
 
-    def save(self, path: str | os.PathLike[str], size: str = "page") -> Path:
+    def save(self, path: str | os.PathLike[str], size: ChartSize = "page") -> Path:
         """Write the report to a file.
 
         Parameters
         ----------
         path : path
             A name that ends in .html or .zip, which sets the format.
-        size : str, default "page"
-            The width of a zip's figures: "column", "page" or "slide".
+        size : str, float or (float, float), default "page"
+            The size of a zip's figures: "column", "page", "slide", a width in inches, or (width, height).
 
         Returns
         -------
@@ -166,18 +176,57 @@ class Report:
             yield f"{kind} {counts[kind]}", item
 
 
+@dataclass
+class Pictures:
+    """What became of the pictures of a command's folder."""
+
+    written: int = 0
+    missing: int = 0
+    reason: str = ""
+
+    def sentence(self, files: Sequence[str], folder: Path) -> str:
+        """What was written besides the report, and why any picture was not."""
+        total = self.written + self.missing
+        figures = f"{self.written} of the {total} pictures" if self.missing else "the figures"
+        wrote = f"Wrote {', '.join([*files, *[figures] * bool(self.written)])} and report.html to {folder}"
+        if not self.reason:
+            return wrote
+        lack = "Some pictures are missing" if self.written else "No picture was written"
+        return f"{wrote}\n{lack}, but the report has every chart's numbers. {self.reason}"
+
+
+_pictures: ContextVar[Pictures | None] = ContextVar("pictures", default=None)
+
+
+@contextmanager
+def counting_pictures() -> Iterator[Pictures]:
+    """For a command, which then tells of the missing pictures itself, in place of a warning."""
+    pictures = Pictures()
+    token = _pictures.set(pictures)
+    try:
+        yield pictures
+    finally:
+        _pictures.reset(token)
+
+
 def save_among_others(item: Chart | Table, path: Path) -> None:
     """Save one of a folder's files. If it is a picture that cannot be drawn, warn, and spare the others."""
+    pictures = _pictures.get() or Pictures()
     try:
         item.save(path)
+        pictures.written += isinstance(item, Chart) and path.suffix != ".csv"
     except DrawingError as error:
-        path.unlink(missing_ok=True)  # an earlier run's would pass for this one's
+        remove_file(path)  # an earlier run's would pass for this one's
+        pictures.missing += 1
         _warn(error)
 
 
 def _warn(error: DrawingError) -> None:
-    # Always from this line, so that Python gives each reason once.
-    warnings.warn(f"Some pictures were left out. {error}", stacklevel=1)
+    if pictures := _pictures.get():
+        pictures.reason = str(error)
+    else:
+        # Always from this line, so that Python gives each reason once.
+        warnings.warn(f"Some pictures were left out. {error}", stacklevel=1)
 
 
 def _figure(label: str, item: Chart | Table) -> str:
@@ -187,7 +236,7 @@ def _figure(label: str, item: Chart | Table) -> str:
     )
     caption = f"<figcaption><b>{label}. {title}.</b> {html.escape(item.caption)} {numbers}</figcaption>"
     if isinstance(item, Table):
-        return f"<figure>{caption}{item.to_html()}</figure>"
+        return f"<figure>{caption}{tables.printable_html(item)}</figure>"
     try:
         # Each SVG is an image of its own. In one page, their ids of gradients and clips would collide.
         picture = _embedded(item.export("svg", titled=False), "image/svg+xml")

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from seqexplore.analysis import significance
 from seqexplore.analysis.measures import MEASURES
+from seqexplore.core.files import remove_file
 from seqexplore.experiments.outside import Scored
 from seqexplore.reports.tables import Table
 
@@ -59,7 +60,7 @@ def write_scores(found: Scored, measure: str, folder: Path) -> list[str]:
     if len(found.predictions) > 1:
         frames["differences.csv"] = scale.with_f1(found.differences(measure))
     else:
-        (folder / "differences.csv").unlink(missing_ok=True)  # an earlier run's would pass for this one's
+        remove_file(folder / "differences.csv")  # an earlier run's would pass for this one's
     for name, frame in frames.items():
         Table(name, frame).save(folder / name)
     return list(frames)

@@ -3,7 +3,7 @@
 import html
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 from pathlib import Path
@@ -16,26 +16,16 @@ from seqexplore.core.cells import is_missing, to_csv, with_index
 from seqexplore.core.errors import InputError
 from seqexplore.core.files import write_file
 from seqexplore.engine.provisional import noted, with_note
+from seqexplore.reports.printing import columns
+from seqexplore.reports.printing.latex import latex_table
 
 FORMATS = ("csv", "md", "tex")
 
+# A printed page and the space between two cells, in the ems of `columns`, which are narrow for a web font.
+_PRINTED_LINE = 42
+_PRINTED_GAP = 1.3
 _MARKUP = re.compile(r"[!-/:-@\[-`{-~]")
 _TABLE_MARKUP = re.compile(r"[\\`*_\[\]<>|$~&]")
-_LATEX = {
-    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "`": r"\textasciigrave{}",
-    "[": "{[}",  # after \\ these two would be read as its options
-    "*": "{*}",
-    **{sign: f"${name}$" for sign, name in [("σ", r"\sigma"), ("α", r"\alpha"), ("β", r"\beta")]},
-    **{sign: f"${name}$" for sign, name in [("γ", r"\gamma"), ("λ", r"\lambda"), ("−", "-")]},
-    **{sign: f"${name}$" for sign, name in [("≤", r"\le"), ("≥", r"\ge"), ("✓", r"\surd")]},
-}
 
 
 def escape_markdown(text: object) -> str:
@@ -45,10 +35,6 @@ def escape_markdown(text: object) -> str:
 
 def escape_cell(text: str) -> str:
     return _TABLE_MARKUP.sub(r"\\\g<0>", text)
-
-
-def escape_latex(text: str) -> str:
-    return re.sub(r"-(?=-)|'(?=')", r"\g<0>{}", "".join(_LATEX.get(sign, sign) for sign in text))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -88,11 +74,9 @@ class Table:
         if not isinstance(self.data, pd.DataFrame):
             raise InputError("A Table takes a title and then a DataFrame.")
         vars(self)["percent"] = (self.percent,) if isinstance(self.percent, str) else self.percent
-        columns = list(with_index(self.data).columns)
-        if unknown := [name for name in self.percent if name not in columns]:
-            raise InputError(
-                f"The table has no column {unknown[0]!r} to show in per cent. It has: {columns}."
-            )
+        names = list(with_index(self.data).columns)
+        if unknown := [name for name in self.percent if name not in names]:
+            raise InputError(f"The table has no column {unknown[0]!r} to show in per cent. It has: {names}.")
 
     @property
     def heading(self) -> str:
@@ -151,20 +135,10 @@ class Table:
         Returns
         -------
         str
-            A `table` environment, captioned with the title.
+            A `table` environment, captioned with the title. Long cells wrap, and what is too wide or
+            too long for a page is continued in further ones.
         """
-        header, *body = [" & ".join(row) + r" \\" for row in self._cells(escape_latex)]
-        lines = [
-            r"% Needs \usepackage{booktabs}",
-            r"\begin{table}",
-            r"\centering",
-            rf"\caption{{{escape_latex(' '.join(f'{self.heading}. {self.caption}'.split()))}}}",
-            rf"\begin{{tabular}}{{{''.join('r' if numeric else 'l' for numeric in self._numeric())}}}",
-            *[r"\toprule", header, r"\midrule", *body, r"\bottomrule"],
-            r"\end{tabular}",
-            r"\end{table}",
-        ]
-        return "\n".join(lines) + "\n"
+        return latex_table(self._cells(str), self._numeric(), self.heading, self.caption)
 
     def to_html(self) -> str:
         """The table in HTML.
@@ -174,21 +148,24 @@ class Table:
         str
             A `table` element, without the title.
         """
-        sides = ["right" if numeric else "left" for numeric in self._numeric()]
-
-        def line(row: list[str], tag: str) -> str:
-            cells = zip(row, sides, strict=True)
-            return "".join(f'<{tag} style="text-align:{side}">{cell}</{tag}>' for cell, side in cells)
-
-        header, *body = self._cells(html.escape)
-        rows = "".join(f"<tr>{line(row, 'td')}</tr>\n" for row in body)
-        note = f"<caption>{html.escape(self.provisional)}</caption>" if self.provisional else ""
-        return f"<table>{note}\n<thead><tr>{line(header, 'th')}</tr></thead>\n<tbody>\n{rows}</tbody></table>"
+        return self._html(self._cells(html.escape), range(len(self._numeric())))
 
     _repr_html_ = to_html
 
     def __repr__(self) -> str:
         return f"{self.title}\n{self.to_markdown()}"
+
+    def _html(self, cells: list[list[str]], places: Iterable[int]) -> str:
+        numeric = self._numeric()
+        sides = {at: "right" if numeric[at] else "left" for at in places}
+
+        def line(row: list[str], tag: str) -> str:
+            return "".join(f'<{tag} style="text-align:{sides[at]}">{row[at]}</{tag}>' for at in sides)
+
+        header, *body = cells
+        rows = "".join(f"<tr>{line(row, 'td')}</tr>\n" for row in body)
+        note = f"<caption>{html.escape(self.provisional)}</caption>" if self.provisional else ""
+        return f"<table>{note}\n<thead><tr>{line(header, 'th')}</tr></thead>\n<tbody>\n{rows}</tbody></table>"
 
     def _numeric(self) -> list[bool]:
         return [dtype.kind in "iuf" for dtype in with_index(self.data).dtypes]
@@ -199,6 +176,18 @@ class Table:
         rows = [[f"{name} (%)" if name in self.percent else str(name) for name in frame.columns]]
         rows += [list(map(_shown, row, formats)) for row in frame.itertuples(index=False, name=None)]
         return [[escape(re.sub(r"[\r\n]+", " ", cell)) for cell in row] for row in rows]
+
+
+def printable_html(table: Table) -> str:
+    """As many `table` elements as it takes for every column to be on the paper."""
+
+    def breakable(text: str) -> str:
+        words = (columns.pieces(word, columns.LONGEST_WORD) for word in text.split(" "))
+        return " ".join("<wbr>".join(map(html.escape, pieces)) for pieces in words)
+
+    cells = table._cells(breakable)
+    blocks = columns.blocks(table._cells(str), _PRINTED_LINE, _PRINTED_GAP)
+    return "\n".join(table._html(cells, block) for block in blocks)
 
 
 def percent_decimals(column: pd.Series) -> int:

@@ -8,10 +8,12 @@ import zipfile
 
 import pandas as pd
 import pytest
+from typer.testing import CliRunner
 
-from seqexplore.charts.toolkit import converter
+from seqexplore.charts.toolkit import converter, export
 from seqexplore.charts.toolkit.builders import Field, bars
 from seqexplore.charts.toolkit.chart import Chart
+from seqexplore.cli import commands
 from seqexplore.core.errors import DrawingError
 from seqexplore.reports.report import Report
 
@@ -43,6 +45,28 @@ def test_under_a_limit_on_addresses_only_the_pictures_are_lost(tmp_path):
         assert {"figure-1-dot.csv", "methods.txt", "captions.txt"} <= set(archive.namelist())
         assert b"figure-1-dot.pdf: Pictures cannot be drawn" in archive.read("missing.txt")
         assert b"This picture is missing" in archive.read("report.html")
+
+
+def test_a_command_says_which_pictures_it_wrote(tmp_path, monkeypatch, empty_home):
+    def compare(*refused):
+        def draw(spec, title, *_):
+            if any(each in title for each in refused):
+                raise DrawingError("Raise the limit.")
+            return b"<svg/>"
+
+        monkeypatch.setattr(export, "to_picture", draw)
+        arguments = ["compare", "sample-sounds", "--learner", "hmm", "--out", str(tmp_path)]
+        return CliRunner().invoke(commands(), arguments, catch_exceptions=False).stdout
+
+    assert "Wrote summary.csv, trials.csv, the figures and report.html" in compare()
+    total = len(list(tmp_path.glob("figures/*")))
+    said = compare("HMM")
+    left = len(list(tmp_path.glob("figures/*")))
+    assert f"trials.csv, {left} of the {total} pictures and report.html" in said
+    said = compare("")
+    assert "Wrote summary.csv, trials.csv and report.html" in said
+    assert "No picture was written, but the report has every chart's numbers. Raise the limit." in said
+    assert not list(tmp_path.glob("figures/*"))
 
 
 def test_a_refusal_is_short_and_a_process_that_died_is_replaced():

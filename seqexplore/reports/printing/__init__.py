@@ -1,0 +1,1 @@
+"""Tables on paper: their columns and pages, and their text in LaTeX."""
