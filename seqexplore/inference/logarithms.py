@@ -17,9 +17,11 @@ import numpy as np
 from seqexplore.core.arrays import Array
 from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.jit.decorator import compiled
+from seqexplore.core.jit.stopping import is_stopped
 
 _FLOOR = -300.0  # the product of two exponentials this small is not yet denormal
 _SAFE = 1e-110  # beside a sum this large, what the floor adds is lost in rounding
+_SLOWER = 16  # than a multiply-add of the quick way, at worst
 _LEAST = 1e-30  # a smaller probability counts as 0
 
 
@@ -58,6 +60,7 @@ def with_logarithms(
         checkpoint()
         items = slice(offsets[sequence], offsets[sequence + 1])
         log_partitions[place] = _forward(scores[items], prepared, trellis)
+        checkpoint()
         _backward(prepared, trellis, counts[sequence], marginals[items], transitions)
     return log_partitions
 
@@ -81,6 +84,8 @@ def _forward(scores: Array, links: _Links, trellis: _Trellis) -> float:
     (logs, tops, factors), (log_alpha, alpha, arriving) = links, trellis
     n_labels, last, removed = len(tops), len(scores) - 1, 0.0
     for t in range(last + 1):
+        if is_stopped(t, _SLOWER * n_labels**2):
+            return np.nan
         for label in range(n_labels):
             arriving[t, label] = 0
         for before in range(n_labels if t else 0):
@@ -109,6 +114,8 @@ def _backward(links: _Links, trellis: _Trellis, count: float, marginals: Array, 
     n_labels, last = len(tops), len(marginals) - 1
     chances, earlier = alpha[last] / alpha[last].sum(), np.empty(n_labels)
     for t in range(last, -1, -1):
+        if is_stopped(t, _SLOWER * n_labels**2):
+            return
         for label in range(n_labels):
             earlier[label] = 0
         for label in range(n_labels):

@@ -24,6 +24,7 @@ from seqexplore.core.jit.lanes import (
     store,
     total,
 )
+from seqexplore.core.jit.stopping import is_stopped
 from seqexplore.inference.logarithms import with_logarithms
 
 # No exponential may fall below e^_FLOOR, or single precision would lose it. Raising it adds a little
@@ -112,6 +113,8 @@ def _forward(emitted: Array, factors: Array, alpha: Array, carried: Array) -> fl
     n_labels, width, last = len(factors) - 2, factors.shape[1], len(emitted) - 1
     logarithm, product = 0.0, 1.0
     for t in range(last + 1):
+        if is_stopped(t, n_labels * width):
+            return np.nan
         sums = splat(0.0)
         for lane in range(0, width, LANES):
             arriving = _times(alpha, t - 1, factors, n_labels, lane) if t else load(factors, n_labels, lane)
@@ -146,6 +149,8 @@ def _backward(emitted: Array, reverse: Array, alpha: Array, carried: Array) -> b
     n_labels, width, last = len(reverse) - 1, reverse.shape[1], len(emitted) - 1
     trusted, floor, least = True, np.exp(_FLOOR), splat(_LEAST)
     for t in range(last, -1, -1):
+        if is_stopped(t, n_labels * width):
+            return False
         betas, by_emissions, by_links, inverse_scales = splat(0.0), splat(0.0), splat(0.0), splat(0.0)
         for lane in range(0, width, LANES):
             beta = (
@@ -196,6 +201,8 @@ def _scaled_each(
                 for lane in range(0, pairs.shape[1], LANES):
                     store(alpha, t, lane, load(alpha, t, lane) * splat(counts[sequence]))
         for label in range(len(pairs)):
+            if is_stopped(label, 4 * (end - start) * pairs.shape[1]):  # reading down a column is slow
+                break
             for left in range(0, pairs.shape[1], 2 * LANES):
                 right = min(left + LANES, pairs.shape[1] - LANES)
                 low, high = load(pairs, label, left), load(pairs, label, right)

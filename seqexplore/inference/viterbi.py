@@ -13,6 +13,7 @@ import numpy as np
 from seqexplore.core.arrays import Array
 from seqexplore.core.jit.decorator import compiled
 from seqexplore.core.jit.lanes import LANES, load, maximum, splat, store
+from seqexplore.core.jit.stopping import is_stopped
 
 # Large sums lose digits in single precision, so the best is subtracted from all after this many positions.
 _RECENTRE_EVERY = 32
@@ -32,6 +33,8 @@ def viterbi(scores: Array, links: Array, lattice: Array, path: Array) -> float:
     for lane in range(0, width, LANES):
         store(lattice, 0, lane, load(scores, 0, lane) + load(links, n_labels, lane))
     for t in range(1, length):
+        if is_stopped(t, n_labels * width):
+            return _given_up(path)
         if t % _RECENTRE_EVERY == 0:
             top = lattice[t - 1, 0]
             for label in range(n_labels):
@@ -53,12 +56,21 @@ def viterbi(scores: Array, links: Array, lattice: Array, path: Array) -> float:
             chosen, best = label, lattice[length - 1, label] + links[n_labels + 1, label]
     path[length - 1] = chosen
     for t in range(length - 2, -1, -1):
+        if is_stopped(t, 16 * n_labels):  # reading down a column is slow
+            return _given_up(path)
         following, chosen, top = max(chosen, 0), 0, np.float32(-np.inf)
         for label in range(n_labels):
             if lattice[t, label] + links[label, following] > top:
                 chosen, top = label, lattice[t, label] + links[label, following]
         path[t] = chosen
     return removed + float(best)
+
+
+@compiled(inline=True)
+def _given_up(path: Array) -> float:
+    for t in range(len(path)):
+        path[t] = 0
+    return -np.inf
 
 
 @compiled

@@ -20,6 +20,7 @@ from seqexplore.core.arrays import Array
 from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.jit.decorator import compiled
 from seqexplore.core.jit.lanes import LANES, aligned_zeros, exp, largest, load, maximum, splat, store
+from seqexplore.core.jit.stopping import is_stopped
 from seqexplore.inference.order2.logarithms import with_logarithms
 from seqexplore.inference.triples import Triples
 
@@ -162,6 +163,7 @@ def _in_lanes(
         lanes = slice(first, first + LANES)
         group = (starts[lanes], lengths[lanes])
         found = _forward(scores, graph, group, trellis)
+        checkpoint()
         doubts = _backward(graph, group, counts[sequences[lanes]], trellis, marginals, pairs, corrections)
         log_partitions[sequences[lanes]] = np.where(doubts < _NEGLIGIBLE, found, np.nan)
     ones = np.ones(LANES, np.float32)
@@ -209,6 +211,8 @@ def _forward(scores: Array, graph: _Graph, group: tuple[Array, Array], trellis: 
         shares[states[label, n_labels]] = 1
         log_alpha[label] = links.logs[n_labels, label]
     for t in range(lengths[0]):
+        if is_stopped(t, LANES * n_labels**2):
+            break
         now, before = t * n_states, (t - 1) * n_states
         here, earlier = t * n_labels, (t - 1) * n_labels
         for label in range(n_labels if t else 0):  # m without any correction
@@ -296,6 +300,8 @@ def _backward(
     chances[n_labels, : len(counts)] = counts
     count, doubts, tiny = load(chances, n_labels, 0), splat(0.0), splat(_TINY)
     for t in range(lengths[0] - 1, -1, -1):
+        if is_stopped(t, LANES * n_labels**2):
+            break
         now, before = t * n_states, (t - 1) * n_states
         here, earlier = t * n_labels, (t - 1) * n_labels
         for label in range(n_labels):

@@ -13,6 +13,7 @@ import numpy as np
 from seqexplore.core.arrays import Array
 from seqexplore.core.jit.decorator import compiled
 from seqexplore.core.jit.lanes import LANES, aligned_zeros, keep, largest, load, maximum, splat, store
+from seqexplore.core.jit.stopping import is_stopped
 from seqexplore.inference.triples import Triples
 
 _LOWEST = -3e38  # stands for −∞ where that would be subtracted from itself
@@ -118,6 +119,10 @@ def viterbi(
         store(tops, _NEXT_BEST, lane, load(links, n_labels, lane))
         store(tops, _NEXT_SURE, lane, load(links, n_labels, lane) + load(worst, n_labels, lane))
     for t in range(length):
+        if is_stopped(t, 4 * n_labels * width):
+            for later_item in range(t, length):
+                path[later_item] = 0
+            return True
         for lane in range(0, width, LANES):
             ending = load(links, n_labels + 1, lane) if t == length - 1 else splat(0.0)
             store(tops, _BEST, lane, load(tops, _NEXT_BEST, lane) + load(scores, t, lane) + ending)
