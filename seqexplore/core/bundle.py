@@ -3,7 +3,6 @@
 import io
 import os
 import zipfile
-import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,14 +13,11 @@ import numpy as np
 from seqexplore import __version__
 from seqexplore.core import limits
 from seqexplore.core.arrays import Array, State, nest, pack_json, unnest, unpack_json
-from seqexplore.core.errors import InputError
+from seqexplore.core.errors import Cancelled, InputError
 from seqexplore.core.files import replacing
+from seqexplore.core.stored import plain
 
 Place = str | os.PathLike[str] | BinaryIO
-
-# What zip, NumPy and the restoring code raise at bytes that are not what they should be.
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, MemoryError, RuntimeError)
-_NONSENSE = (ValueError, LookupError, TypeError, AttributeError)
 
 
 def name_of(place: Place) -> str:
@@ -57,13 +53,13 @@ class Bundle:
             if len(arrays) != header.get("n_arrays", len(arrays)):
                 raise ValueError("arrays are missing")  # no checksum covers the list of members
             yield header, arrays
-        except InputError:
+        except (InputError, Cancelled):
             raise
         except OSError as error:
             raise InputError(
-                f"{name} cannot be read: {error.strerror}. Check the path and the file."
+                f"{name} cannot be read: {error.strerror or error}. Check the path and the file."
             ) from error
-        except (*_DAMAGE, *_NONSENSE) as error:
+        except Exception as error:  # zip, NumPy and the restoring code raise all sorts at wrong bytes
             raise InputError(
                 f"{name} is damaged, or is not a seqexplore {self.kind}. Get a new copy, or save it again."
             ) from error
@@ -84,4 +80,4 @@ def _expanded(place: Place) -> Place:
 
 def _array(archive: zipfile.ZipFile, member: str) -> Array:
     # Read whole, so that zip has compared its checksum before NumPy sees a byte.
-    return np.lib.format.read_array(io.BytesIO(archive.read(member)), allow_pickle=False)
+    return plain(np.lib.format.read_array(io.BytesIO(archive.read(member)), allow_pickle=False))

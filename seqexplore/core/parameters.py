@@ -49,7 +49,7 @@ class Parameter:
         if isinstance(value, np.generic):
             value = value.item()
         if self.low is not None and isinstance(value, Real) and not isinstance(value, bool):
-            number = float(value)
+            number = _as_float(value)
             in_range = math.isfinite(number) and self.low <= number <= (self.high or math.inf)
             if in_range and not self.integer:
                 return number
@@ -61,7 +61,7 @@ class Parameter:
             return value
         if isinstance(value, str | Real | None) and value in self.choices:
             return self.choices[self.choices.index(value)]
-        is_higher = isinstance(value, Real) and float(value) > (self.high or math.inf)
+        is_higher = isinstance(value, Real) and _as_float(value) > (self.high or math.inf)
         remedy = f" {self.if_higher}" if is_higher and self.if_higher else ""
         raise InputError(f"{place} is {value!r}. It must be {self.allowed()}.{remedy}")
 
@@ -73,3 +73,10 @@ class Parameter:
             bounds = f"from {low} to {high}" if self.high else f"of at least {low}"
             options.insert(0, f"a {'whole ' if self.integer else ''}number {bounds}")
         return " or ".join(options) or "a string"
+
+
+def _as_float(number: Any) -> float:
+    try:
+        return float(number)
+    except OverflowError:  # a whole number of hundreds of digits
+        return math.inf if number > 0 else -math.inf

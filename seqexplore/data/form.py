@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from seqexplore.core.stored import require
 from seqexplore.data.inputs import InputKind, Inputs
 
 
@@ -23,6 +24,12 @@ class Form:
     def takes_text(self) -> bool:
         """Whether an item is one string and nothing else, so that plain text can be labelled."""
         return len(self.columns) == 1 and not self.n_numbers
+
+    def check_stored(self) -> None:
+        require(self.text is None or self.text in self.columns)
+        require(
+            self.n_numbers >= 0 and (self.number_names is None or len(self.number_names) == self.n_numbers)
+        )
 
     @classmethod
     def of(cls, inputs: Inputs, labels: tuple[Any, ...] | list[Any]) -> "Form":

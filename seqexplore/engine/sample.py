@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from seqexplore.analysis.truth import Truth, own_names, with_foreign
+from seqexplore.core import limits
 from seqexplore.core.arrays import Array, State, digest, item_indices, offsets_of, pack_json, unpack_json
+from seqexplore.core.stored import flags, places, require
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.splits import PARTS, Split
 
@@ -79,11 +81,11 @@ class Sample:
     @classmethod
     def from_state(cls, state: Mapping[str, Array]) -> "Sample":
         about = unpack_json(state["about"])
-        sequences = (state[f"{part}/sequences"].astype(np.int64) for part in PARTS)
+        sequences = (places(state[f"{part}/sequences"], None).astype(np.int64) for part in PARTS)
         truth = {
             part: Truth(
-                state[f"{part}/labels"].astype(np.int32),
-                offsets_of(state[f"{part}/lengths"]),
+                places(state[f"{part}/labels"], None, below=len(about["names"])).astype(np.int32),
+                offsets_of(places(state[f"{part}/lengths"], None)),
                 tuple(about["names"]),
                 state.get(f"{part}/unseen"),
                 state.get(f"{part}/groups"),
@@ -91,6 +93,17 @@ class Sample:
             for part in PARTS
         }
         return cls(Split(about["size"], about["fold"], *sequences), truth)
+
+    def check_stored(self) -> None:
+        require(len(set(self.names)) == len(self.names) and self.size > 0 and self.fold >= 0)
+        for part, truth in self.truth.items():
+            require(len(self.sequences(part)) == len(truth) > 0 and truth.lengths.min() > 0)
+            require(truth.offsets[-1] == len(truth.labels))
+            if truth.unseen is not None:
+                flags(truth.unseen, len(truth.labels))
+            if truth.groups is not None:
+                places(truth.groups, len(truth), below=limits.MAX_ITEMS)
+        require(len({(each.unseen is None, each.groups is None) for each in self.truth.values()}) == 1)
 
 
 def content_key(corpus: Corpus) -> str:

@@ -29,6 +29,10 @@ from seqexplore.learners.registry import family
 SPEC_FORMAT = 1
 Grids = dict[str, dict[str, list[Any]]]
 
+_MOST_DEPTH = 20
+_MOST_DIGITS = 100
+_TOO_DEEP = f"has lists or tables more than {_MOST_DEPTH} deep. Remove the extra brackets."
+_TOO_LONG = f"has a number of more than {_MOST_DIGITS} digits. Write a smaller one."
 _NONE = "none"  # TOML has no null
 _REPLICATES = Parameter(0, "replicates", "", low=0, high=MAX_TRIALS, integer=True)
 
@@ -169,6 +173,7 @@ class Spec:
         Spec
             Its learners and their values are not checked yet.
         """
+        _check_extent(entries, "The spec")
         if (stated := entries.get("format", SPEC_FORMAT)) != SPEC_FORMAT:
             later = isinstance(stated, int) and stated > SPEC_FORMAT
             raise InputError(
@@ -228,9 +233,14 @@ class Spec:
             Its learners and their values are not checked yet.
         """
         try:
-            spec = cls.from_dict(tomllib.loads(text.removeprefix("\ufeff")))
+            entries = tomllib.loads(text.removeprefix("\ufeff"))
         except tomllib.TOMLDecodeError as error:
             raise InputError(f"The spec is not valid TOML: {error}. Mend that line.") from error
+        except RecursionError as error:
+            raise InputError(f"The spec {_TOO_DEEP}") from error
+        except ValueError as error:  # Python reads no more than some thousands of digits
+            raise InputError(f"The spec {_TOO_LONG}") from error
+        spec = cls.from_dict(entries)
         if folder is not None:
             data = spec.data.with_paths(lambda path: (folder / path).resolve())
             return replace(spec, data=data, grids=_with_paths(spec.grids, lambda path: _beside(folder, path)))
@@ -328,6 +338,20 @@ def _check_counts(protocol: Protocol) -> None:
             + ("makes k samples. Give k instead" if count == "k" else "makes a sample a group. Leave it out")
             + ", or use the method holdout."
         )
+
+
+def _check_extent(value: Any, place: str, depth: int = 0) -> None:
+    """Refuse what is too large even to be shown in a message."""
+    if depth > _MOST_DEPTH:
+        raise InputError(f"The spec {_TOO_DEEP}")
+    if isinstance(value, int) and abs(value) >= 10**_MOST_DIGITS:
+        raise InputError(f"{place} {_TOO_LONG}")
+    if isinstance(value, Mapping):
+        for name, each in value.items():
+            _check_extent(each, f"The spec's {name}", depth + 1)
+    elif isinstance(value, list):
+        for each in value:
+            _check_extent(each, place, depth + 1)
 
 
 def _only(place: str, entries: Any, known: list[str]) -> None:

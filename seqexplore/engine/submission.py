@@ -10,6 +10,7 @@ import numpy as np
 
 from seqexplore.core.arrays import Array, State, digest, pack_json, unpack_json
 from seqexplore.core.errors import InputError
+from seqexplore.core.stored import places
 from seqexplore.data.column import Column
 from seqexplore.engine.sample import Sample
 from seqexplore.engine.trial import Outcome, Trial
@@ -57,10 +58,14 @@ class Submission:
     def from_state(cls, state: Mapping[str, Array]) -> "Submission":
         about = unpack_json(state["about"])
         labels = {
-            part: Column("label", state[f"{part}/labels"].astype(np.int32), tuple(map(str, values)))
+            part: Column(
+                "label",
+                places(state[f"{part}/labels"], None, below=len(values)).astype(np.int32),
+                tuple(map(str, values)),
+            )
             for part, values in about["labels"].items()
         }
-        sequences = {part: state[f"{part}/sequences"] for part in labels}
+        sequences = {part: places(state[f"{part}/sequences"], None) for part in labels}
         files, notes = dict(about["files"]), tuple(map(str, about["notes"]))
         return cls(str(about["name"]), about["fingerprint"], sequences, labels, files, notes, about["sample"])
 

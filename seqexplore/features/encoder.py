@@ -88,12 +88,13 @@ class Encoder:
     @classmethod
     def restore(cls, state: Mapping[str, Array], choice: Choice = _USUAL) -> "Encoder":
         key, linear, bias = unpack_json(state["encoder"])
-        kernel = unnest("kernel", state)
-        coders = unnest("coders", state)
-        return cls(
-            uuid.uuid4().hex if choice.function else key,  # the function may not be the one that it was
+        kernel, coders = unnest("kernel", state), unnest("coders", state)
+        # The key finds cached features. So it follows what was read, and a function may have changed since.
+        read = [state[name] for name in sorted(state) if not name.startswith("kernel/")]
+        plain = cls(
+            uuid.uuid4().hex if choice.function else digest(key, *read),
             LinearEncoder.from_json(linear),
-            KernelMap.restore(kernel) if kernel else None,
+            None,
             bias,
             Added.restore(unnest("added", state), choice),
             {
@@ -102,6 +103,7 @@ class Encoder:
                 if block in coders
             },
         )
+        return replace(plain, kernel_map=KernelMap.restore(kernel, len(plain.names()))) if kernel else plain
 
 
 def _side_by_side(added: Added, inputs: Inputs, own: Items, more: list[Items]) -> Items:

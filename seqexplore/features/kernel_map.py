@@ -12,6 +12,7 @@ from seqexplore.core.arrays import Array, State, pack_json, unpack_json
 from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.errors import InputError
 from seqexplore.core.interruption import interruptible, killable
+from seqexplore.core.stored import places, reals, require
 from seqexplore.features.items import Items
 from seqexplore.features.template import Template
 
@@ -99,10 +100,17 @@ class KernelMap:
         return {"about": about, "axes": self.axes, "projection": self.projection, **landmarks}
 
     @classmethod
-    def restore(cls, state: Mapping[str, Array]) -> "KernelMap":
-        kernel, gamma, shape = unpack_json(state["about"])
-        rows = scipy.sparse.csr_array((state["data"], state["indices"], state["indptr"]), tuple(shape))
-        return cls(kernel, gamma, state["axes"], _dense_if_narrow(rows), state["projection"])
+    def restore(cls, state: Mapping[str, Array], n_features: int) -> "KernelMap":
+        """`n_features` is the width of the rows that it will be given."""
+        kernel, gamma, (rank, width) = unpack_json(state["about"])
+        require(kernel in ("rbf", "poly") and 0 < gamma < np.inf and rank > 0)
+        axes, projection = reals(state["axes"], None, None), reals(state["projection"], rank, rank)
+        require(axes.shape == (n_features, width) if axes.size else width == n_features)
+        values = reals(state["data"], None)
+        columns, ends = places(state["indices"], len(values), below=width), places(state["indptr"], rank + 1)
+        require(ends[0] == 0 and ends[-1] == len(values) and (ends[1:] >= ends[:-1]).all())
+        rows = scipy.sparse.csr_array((values, columns, ends), (rank, width))
+        return cls(kernel, gamma, axes, _dense_if_narrow(rows), projection)
 
 
 def _principal_axes(items: Items, count: int | str) -> Array:

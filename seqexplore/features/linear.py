@@ -11,6 +11,7 @@ import scipy.sparse
 from seqexplore.core.arrays import Array, offsets_of
 from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.errors import InputError
+from seqexplore.core.stored import require
 from seqexplore.data.column import Column
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.items import Items
@@ -28,6 +29,7 @@ from seqexplore.features.template import (
 
 CONSTANT = "constant"
 LARGEST_VALUE = 1e12  # squares and their sums must fit single precision
+_MOST_SAVED = 50  # no learner allows a wider context, affix or run
 _DENSE_SHARE = 0.4  # with fewer non-zero numbers than this, sparse rows are quicker
 
 
@@ -52,7 +54,9 @@ class LinearEncoder:
         return encoder, encoder._assemble(inputs, [attribute.codes for attribute in attributes])
 
     def transform(self, inputs: Inputs) -> Items:
-        attributes = self._attributes(self.schema.strings(inputs), inputs.offsets)
+        attributes = list(self._attributes(self.schema.strings(inputs), inputs.offsets))
+        if len(attributes) != len(self.vocabularies):
+            raise self.schema.mismatch(inputs)
         codes = [
             np.array([places.get(value, -1) for value in attribute.values], np.int32)[attribute.codes]
             for attribute, places in zip(attributes, self._places, strict=True)
@@ -83,6 +87,9 @@ class LinearEncoder:
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "LinearEncoder":
         template, schema = Template(**saved["template"]), Schema(**saved["schema"])
+        require(
+            all(0 <= each <= _MOST_SAVED for each in (saved["context"], template.affixes, template.ngrams))
+        )
         return cls(template, schema, saved["context"], saved["word_columns"], saved["vocabularies"])
 
     @cached_property

@@ -14,6 +14,7 @@ import scipy.sparse
 
 from seqexplore.core.arrays import Array
 from seqexplore.core.errors import InputError
+from seqexplore.core.stored import require
 from seqexplore.data.column import Column
 from seqexplore.data.inputs import Inputs
 
@@ -70,6 +71,11 @@ class Schema:
             sparse_names,
             scale,
         )
+
+    def check_stored(self) -> None:
+        require(self.number_names is None or len(self.number_names) == len(self.means))
+        require(len(self.scales or self.means) == len(self.means) and min(self.scales or [1]) > 0)
+        require(np.isfinite([*self.means, *(self.scales or ())]).all())
 
     def strings(self, inputs: Inputs) -> list[Column]:
         """The model's nominal and text columns, without the values that these items lack."""

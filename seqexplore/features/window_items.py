@@ -8,6 +8,7 @@ import numpy as np
 import scipy.sparse
 
 from seqexplore.core.arrays import Array
+from seqexplore.core.stored import require
 from seqexplore.data.column import Column
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.schema import FeatureName, Schema, describe
@@ -60,6 +61,11 @@ class ItemCoder:
         """The name and the values of each column of a row; a number has no values."""
         flags = [(f"{self.numbers[place]} missing", ["no", "yes"]) for place in self.gaps]
         return [*self.nominal.items(), *flags, *((name, []) for name in self.numbers)]
+
+    def check_stored(self) -> None:
+        self.schema.check_stored()
+        require(len(self.numbers) == len(self.means) and set(self.gaps) <= set(range(len(self.numbers))))
+        require(all(len(set(values)) == len(values) > 0 for values in self.nominal.values()))
 
     def encode(self, inputs: Inputs) -> Array:
         schema = self.schema

@@ -11,6 +11,7 @@ from seqexplore.core import limits
 from seqexplore.core.arrays import Array, State, pack_json, unflatten, unpack_json
 from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.errors import InputError
+from seqexplore.core.stored import check_held, require
 from seqexplore.data.column import Column
 from seqexplore.data.conversion import as_inputs, as_labels
 from seqexplore.data.form import Form
@@ -22,7 +23,13 @@ from seqexplore.learners.parameters import Configurable
 # Called after each pass with its number, from 1, and a function that gives the model as it stands.
 Watcher = Callable[[int, Callable[[], "Learner"]], None]
 
-_SUMMARY = ("classes_", "history_", "objective_", "converged_", "duality_gap_")
+_SUMMARY = {
+    "classes_": list[Any],
+    "history_": list[dict[str, float]],
+    "objective_": float | None,
+    "converged_": bool,
+    "duality_gap_": float | None,
+}
 
 
 class Learner(Configurable):
@@ -273,8 +280,12 @@ class Learner(Configurable):
             This model, ready to predict.
         """
         summary = unpack_json(state["summary"])
-        self.__dict__.update({name: summary[name] for name in _SUMMARY if name in summary})
+        for name, annotation in _SUMMARY.items():
+            if name in summary or name != "duality_gap_":  # which only some learners have
+                check_held(summary[name], annotation)
+                setattr(self, name, summary[name])
         self.classes_ = [tuple(label) if isinstance(label, list) else label for label in self.classes_]
+        require(0 < len(self.classes_) == len(set(self.classes_)), "the labels are not distinct")
         self.form_ = None
         self._restore(state)
         return self
@@ -296,6 +307,7 @@ class Learner(Configurable):
         raise NotImplementedError
 
     def _restore(self, state: Mapping[str, Array]) -> None:
+        """The state may come from a file. Declare its sizes and index ranges with `core/stored.py`."""
         raise NotImplementedError
 
     def _end_pass(self, publish: Callable[[], None] = lambda: None, /, **figures: float) -> None:

@@ -1,13 +1,17 @@
 """Trained models as files. A file holds arrays and settings, and can name only this package's classes."""
 
 import inspect
+import os
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
 import seqexplore.learners.registry  # noqa: F401 (it imports every class that a file may name)
+from seqexplore.core.arrays import Array
 from seqexplore.core.bundle import Bundle, Place, name_of
 from seqexplore.core.errors import InputError
+from seqexplore.core.stored import check_held, require
 from seqexplore.data.form import Form
 from seqexplore.learners.base import Learner
 from seqexplore.learners.parameters import OWN_CLASSES
@@ -43,13 +47,22 @@ def save_model(model: Any, path: Place) -> None:
     _MODEL.write(path, {"model": described, "form": model.form_ and vars(model.form_)}, state)
 
 
-def load_model(path: Place) -> Learner:
+def load_model(
+    path: Place,
+    *,
+    function: Callable[..., Any] | None = None,
+    embeddings: str | os.PathLike[str] | None = None,
+) -> Learner:
     """Read a model that `save_model` wrote.
 
     Parameters
     ----------
     path : str, Path or binary stream
         The model file.
+    function : callable, optional
+        Your feature function, for a model that was trained with one. The file holds only its name.
+    embeddings : str or path, optional
+        Where the model's file of vectors or encoder's folder is now, if it has moved.
 
     Returns
     -------
@@ -64,9 +77,20 @@ def load_model(path: Place) -> Learner:
     [['NOUN', 'VERB']]
     """
     with _MODEL.reading(path) as (header, state):
-        model = _built(header["model"], name_of(path)).set_state(state)
+        given = {"function": function, "embeddings": embeddings and os.fspath(embeddings)}
+        model = _built(header["model"], name_of(path), given).set_state(state)
         model.form_ = Form(**header["form"]) if header.get("form") else None
+        check_held(model)
+        _check_same_layout(state, model.get_state())
         return model
+
+
+def _check_same_layout(read: Mapping[str, Array], restored: Mapping[str, Array]) -> None:
+    """Restoring pads, cuts and converts arrays. A sound model gives them back as they were read."""
+    for name in read.keys() & restored.keys():
+        old, new = read[name], restored[name]
+        is_text = new.dtype == np.uint8  # JSON, to which later versions add entries
+        require(old.dtype.kind == new.dtype.kind and (is_text or old.shape == new.shape), f"{name} is wrong")
 
 
 def as_learner(model: Any) -> Any:
@@ -94,9 +118,10 @@ def recipe(value: Any) -> Any:
     return {"class": name, "arguments": {key: recipe(each) for key, each in arguments.items()}}
 
 
-def _built(described: Any, file: str) -> Any:
+def _built(described: Any, file: str, given: Mapping[str, Any]) -> Any:
+    """What is `given` replaces the argument of that name, in every learner that was trained with one."""
     if isinstance(described, list):
-        return [_built(each, file) for each in described]
+        return [_built(each, file, given) for each in described]
     if not isinstance(described, dict):
         return described
     if "pairs" in described:
@@ -106,6 +131,7 @@ def _built(described: Any, file: str) -> Any:
         raise InputError(
             f"{file} holds a kind of {described['class']} unknown to this version. Upgrade seqexplore."
         )
-    built = owner(**{name: _built(each, file) for name, each in arguments.items()})
+    replaced = {name: value for name, value in given.items() if value and arguments.get(name)}
+    built = owner(**{name: _built(each, file, given) for name, each in arguments.items()} | replaced)
     built.check_parameters()
     return built

@@ -3,15 +3,20 @@
 import os
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from seqexplore.analysis.measures import MEASURES, applicable
 from seqexplore.core.arrays import State, digest, nest, unnest
 from seqexplore.core.bundle import Bundle, Place
 from seqexplore.core.errors import InputError
 from seqexplore.core.folders import without_folders
+from seqexplore.core.stored import check_held, places, require
 from seqexplore.data.corpus import Corpus
+from seqexplore.data.splits import PARTS
 from seqexplore.engine.passes import Passes
 from seqexplore.engine.record import with_submissions
 from seqexplore.engine.results import Results, require_results
@@ -33,7 +38,7 @@ class Study(Results):
     @property
     def corpus(self) -> Corpus:
         try:
-            return super().corpus
+            corpus = super().corpus
         except InputError as error:
             if self.spec.data.dataset is not None:
                 raise
@@ -41,6 +46,14 @@ class Study(Results):
                 f"Examples and refits need the data itself, {self.spec.data.title}, and a study holds only "
                 "its labels. Run the experiment on that data, or put it beside the study for load_study()."
             ) from error
+        lengths = corpus.X.lengths
+        for sample, part in product(self.samples, PARTS):
+            chosen = sample.sequences(part)
+            if chosen.max() >= len(lengths) or not np.array_equal(
+                lengths[chosen], sample.truth[part].lengths
+            ):
+                raise InputError("This study is damaged: its samples do not fit its data. Get a new copy.")
+        return corpus
 
 
 def methods_of(results: Results) -> str:
@@ -139,7 +152,9 @@ def load_study(path: Place) -> Study:
         )
         outside = [unnest(f"outside/{number}", arrays) for number in range(header.get("outside", 0))]
         study = with_submissions(study, list(map(Submission.from_state, outside)))
-        _check_shapes(study)
+        check_held(study)
+        _check_slots(study)
+        _check_outcomes(study)
         return study
 
 
@@ -150,16 +165,29 @@ def _located(source: Source, study: Place) -> Source:
     return source if source.file is None else Source(name=source.title)
 
 
-def _check_shapes(study: Study) -> None:
+def _check_slots(study: Study) -> None:
+    """Each is a setting of the spec's, on one of the samples."""
+    require(study.samples and len({slot.key for slot in study.slots}) == len(study.slots) > 0)
+    require(len({(sample.size, sample.fold) for sample in study.samples}) == len(study.samples))
+    replicates = range(study.spec.replicates) or [None]
+    grids = {
+        learner: {name: set(values) for name, values in grid.items()}
+        for learner, grid in study.spec.grids.items()
+    }
+    for slot in study.slots:
+        grid = grids[slot.learner]
+        require(slot.sample in range(len(study.samples)) and slot.replicate in replicates)
+        require(slot.params.keys() == grid.keys() and all(slot.params[name] in grid[name] for name in grid))
+
+
+def _check_outcomes(study: Study) -> None:
     for trial in study.trials:
-        if trial.learner not in study.spec.grids:
-            raise ValueError(f"the spec has no {trial.learner}")
+        outcome = trial.outcome
+        require(set(outcome.predictions) >= set(PARTS if trial.replicate is None else ["test"]))
+        require(0 <= outcome.seconds < np.inf and all("pass" in row for row in outcome.own_rows))
+        require(outcome.shared is None or 0 <= outcome.n_shared <= len(outcome.shared.rows))
     for trial in (*study.trials, *study.outside):
         sample = study.samples[trial.sample]
         for part, predicted in trial.predictions.items():
             truth = sample.truth[part.removesuffix("_given_history")]
-            fits = (
-                predicted.shape == truth.labels.shape == (truth.offsets[-1],) and predicted.dtype.kind in "iu"
-            )
-            if not fits or predicted.min() < 0 or predicted.max() >= len(sample.names):
-                raise ValueError(f"the {part} predictions do not match their labels")
+            places(predicted, len(truth.labels), below=len(sample.names))

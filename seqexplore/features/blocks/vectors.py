@@ -10,6 +10,7 @@ import numpy as np
 
 from seqexplore.core.arrays import Array, State, pack_json, unpack_json
 from seqexplore.core.errors import InputError
+from seqexplore.core.stored import reals
 from seqexplore.data.column import Column
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.blocks.given import require_unchanged
@@ -116,7 +117,10 @@ class Vectors:
     @classmethod
     def restore(cls, state: Mapping[str, Array], embeddings: str) -> "Vectors":
         revision, words = unpack_json(state["about"])
-        return cls(find_vectors(embeddings, revision), Schema(**words), state["means"], state["factors"])
+        source = find_vectors(embeddings, revision)
+        return cls(
+            source, Schema(**words), *(reals(state[name], source.width) for name in ("means", "factors"))
+        )
 
     def _raw(self, inputs: Inputs) -> Array:
         return self.source.vectors(self.words.strings(inputs)[0], inputs.offsets)

@@ -1,6 +1,6 @@
 """What bagging and boosting share: copies of one learner, each trained on its own sample of sequences."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar, NamedTuple
 
@@ -11,6 +11,7 @@ from seqexplore.analysis.combination import METHODS, combine_codes
 from seqexplore.analysis.spans import legal_transitions
 from seqexplore.core.arrays import Array, State, item_indices, nest, unnest
 from seqexplore.core.errors import InputError
+from seqexplore.core.stored import flags, reals, require
 from seqexplore.data.column import Column
 from seqexplore.data.inputs import Inputs
 from seqexplore.learners.base import Learner
@@ -120,12 +121,21 @@ class Committee(Learner):
         return state
 
     def _restore(self, state: Mapping[str, Array]) -> None:
-        self.member_weights_ = state["member_weights"].tolist()
+        self.member_weights_ = reals(state["member_weights"], None).tolist()
+        require(min(self.member_weights_) > 0)
         self._by_name, self._legal = bool(np.any(state.get("by_name"))), state.get("legal")
         self.members_ = [
             clone(self.learner).set_state(unnest(f"members/{index}", state))
             for index in range(len(self.member_weights_))
         ]
+        if self._legal is not None:
+            flags(self._legal, len(self.classes_) + 2, len(self.classes_))
+        require_known_labels(self.members_, self._member_labels)
+
+
+def require_known_labels(members: Iterable[Learner], labels: Sequence[object]) -> None:
+    """For members from a file. A label that the ensemble lacks would have no place among the votes."""
+    require(all(set(member.classes_) <= set(labels) for member in members))
 
 
 def codes_from(model: Learner, inputs: Inputs, labels: Sequence[object]) -> Array:

@@ -12,12 +12,13 @@ from seqexplore.analysis.selection import STEPS, WEIGHTINGS, Selection, Variant,
 from seqexplore.analysis.truth import Truth
 from seqexplore.core.arrays import Array, State, item_indices, nest, unnest
 from seqexplore.core.errors import InputError
+from seqexplore.core.stored import places, reals, require
 from seqexplore.data.column import Column
 from seqexplore.data.groups import described, nearest, shuffled_by_group
 from seqexplore.data.inputs import Inputs
 from seqexplore.learners.base import Learner
 from seqexplore.learners.constraints import Constrainable
-from seqexplore.learners.ensembles.committee import codes_from
+from seqexplore.learners.ensembles.committee import codes_from, require_known_labels
 from seqexplore.learners.parameters import Note, parameter, seed_parameter
 
 
@@ -158,12 +159,18 @@ class SLE(Constrainable):
         return state
 
     def _restore(self, state: Mapping[str, Array]) -> None:
-        arrays = state["picks"], state["weights"], state["losses"]
-        self.selection_ = Selection(self._variant(), len(self.learners), *arrays)
+        weights, losses = reals(state["weights"], None), reals(state["losses"], None)
+        picks = places(state["picks"], None, below=len(weights))
+        # A pick is a model, or the ensemble of an earlier step.
+        n_models, steps_before = len(self.learners), np.arange(len(losses) - len(picks), len(losses))
+        require(0 < len(losses) <= len(picks) and (picks < n_models + np.maximum(steps_before, 0)).all())
+        require(len(weights) >= n_models and (weights[picks] > 0).all())
+        self.selection_ = Selection(self._variant(), n_models, picks, weights, losses)
         self.members_ = {
             place: clone(self.learners[place]).set_state(unnest(f"members/{place}", state))
             for place in self.selection_.models()
         }
+        require_known_labels(self.members_.values(), self.classes_)
 
     def _kept_to(self) -> Array | None:
         penalties = self.link_penalties()

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 from seqexplore.core.arrays import Array, State, nest, unnest
 from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.stored import places, reals, require
 from seqexplore.data.column import Column
 from seqexplore.features.linear import LinearEncoder
 from seqexplore.features.schema import FeatureName
@@ -129,9 +130,23 @@ class Emissions(NamedTuple):
         return nest("symbols", symbols) | nest("gaussians", gaussians) | nest("dicts", dicts)
 
     @classmethod
-    def restore(cls, state: Mapping[str, Array]) -> "Emissions":
-        symbols, gaussians, dicts = (unnest(name, state) for name in ("symbols", "gaussians", "dicts"))
-        return cls(Symbols(**symbols), Gaussians(**gaussians), Measurements(**dicts))
+    def restore(cls, state: Mapping[str, Array], n_features: int, n_labels: int) -> "Emissions":
+        symbols = Symbols(**unnest("symbols", state))
+        n_symbols = len(places(symbols.features, None, below=n_features))
+        places(symbols.attributes, n_symbols, below=n_symbols)
+        reals(symbols.log_known, n_symbols, n_labels)
+        reals(symbols.log_unknown, symbols.attributes.max(initial=-1) + 1, n_labels)
+
+        gaussians = Gaussians(**unnest("gaussians", state))
+        size = reals(gaussians.means, n_labels, None).shape[1]
+        reals(gaussians.whiteners, n_labels, size, size)
+        reals(gaussians.log_scales, n_labels)
+
+        dicts = Measurements(**unnest("dicts", state))
+        n_measured = len(places(dicts.features, None, below=n_features))
+        reals(dicts.means, n_measured, n_labels)
+        require(size <= n_features and (reals(dicts.variances, n_measured, n_labels) > 0).all())
+        return cls(symbols, gaussians, dicts)
 
 
 def _attributes(encoder: LinearEncoder) -> Column:

@@ -8,6 +8,7 @@ import numpy as np
 
 from seqexplore.core.arrays import Array, State, nest, unnest
 from seqexplore.core.jit.lanes import pad_labels
+from seqexplore.core.stored import places, reals, require
 from seqexplore.data.column import Column
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.encoder import Encoder, encode, estimate_size
@@ -255,11 +256,15 @@ class HMM(Probabilistic):
         return links | nest("features", self.encoder_.state()) | self._emissions.state() | suffixes
 
     def _restore(self, state: Mapping[str, Array]) -> None:
-        self.start_, self.transitions_ = state["start"], state["transitions"]
-        self._keep_triples(state["triples"] if self.order == 2 else None)
+        n_labels = len(self.classes_)
+        self.start_ = reals(state["start"], n_labels)
+        self.transitions_ = reals(state["transitions"], n_labels, n_labels)
+        require(self.start_.min() > 0 and self.transitions_.min() > 0)
+        self._keep_triples(places(state["triples"], None, 4) if self.order == 2 else None)
         self.encoder_ = Encoder.restore(unnest("features", state))
-        self._emissions = Emissions.restore(state)
-        self._suffixes = Suffixes.restore(saved) if (saved := unnest("suffixes", state)) else None
+        self._emissions = Emissions.restore(state, len(self.encoder_.names()), n_labels)
+        self._suffixes = Suffixes.restore(saved, n_labels) if (saved := unnest("suffixes", state)) else None
+        require(self._suffixes is None or self._suffixes.column in self.encoder_.linear.schema.columns)
 
 
 def _smoothed_triples(counted: Array, transitions: Array) -> Triples:

@@ -17,6 +17,7 @@ from scipy.sparse import csr_array
 
 from seqexplore.core.arrays import Array, State, pack_json, unpack_json
 from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.stored import check_held, places, require
 from seqexplore.data.column import Column
 
 RARE = 10  # an unknown word is like the words seen at most this often, and unlike "the"
@@ -48,10 +49,15 @@ class Suffixes:
         return {"about": about, "counts": np.array([cells.data, *cells.coords], np.int64)}
 
     @classmethod
-    def restore(cls, state: Mapping[str, Array]) -> "Suffixes":
-        (column, words, alpha), (counts, rows, labels) = unpack_json(state["about"]), state["counts"]
-        shape = (len(words), labels.max() + 1)
-        return cls(column, words, csr_array((counts.astype(float), (rows, labels)), shape), alpha)
+    def restore(cls, state: Mapping[str, Array], n_labels: int) -> "Suffixes":
+        column, words, alpha = unpack_json(state["about"])
+        check_held(words, list[str])
+        counts, rows, labels = places(state["counts"], 3, None)
+        table = csr_array(
+            (counts.astype(float), (rows, labels)), (len(words), n_labels)
+        )  # checks the indices
+        require(0 < float(alpha) == alpha < np.inf and table.sum(axis=0).all())
+        return cls(column, words, table, alpha)
 
     def scores(self, words: Sequence[str]) -> Array:
         """log P(label | word) − log P(label), as (words, K)."""

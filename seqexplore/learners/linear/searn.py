@@ -7,6 +7,7 @@ import numpy as np
 
 from seqexplore.core.arrays import Array, State, pack_json, unpack_json
 from seqexplore.core.jit.lanes import pad_labels, padded
+from seqexplore.core.stored import reals, require
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.items import Items
 from seqexplore.learners.linear.margin import MarginLearner, c_parameter
@@ -219,5 +220,6 @@ class SEARN(MarginLearner):
     def _restore(self, state: Mapping[str, Array]) -> None:
         super()._restore(state)
         self.seed_ = unpack_json(state["seed"])
-        policies = state["policies"]
+        policies = reals(state["policies"], len(self.weights_), None, len(self.classes_))
+        require(policies.shape[1] and isinstance(self.seed_, int) and 0 <= self.seed_ < 2**63)
         self.policies_ = pad_labels(policies.reshape(-1, policies.shape[2])).reshape(len(policies), -1)

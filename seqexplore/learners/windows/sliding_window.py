@@ -11,6 +11,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from seqexplore.core.arrays import Array, State, nest, pack_json, unnest, unpack_json
 from seqexplore.core.errors import InputError
+from seqexplore.core.stored import require
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.window_blocks import BlockCoder
 from seqexplore.features.window_items import MAX_LOOSE_FEATURES
@@ -233,7 +234,12 @@ class SlidingWindow(ClassWeighted, Constrainable, WithBlocks):
             raise damaged_state()
         layout = unpack_json(state["layout"])
         items = BlockCoder.restore(layout["items"], unnest("blocks", state), self._choice)
-        self.coder_ = WindowCoder(items, Window(*layout["window"]), self.classes_)
+        window = Window(*layout["window"])
+        require(
+            set(window[:3]) <= set(range(MAX_CONTEXT + 1))
+            and window.direction in (LEFT_TO_RIGHT, RIGHT_TO_LEFT)
+        )
+        self.coder_ = WindowCoder(items, window, self.classes_)
         self.rule_ = classifier.restore(unnest("rule", state), self.coder_.arity, len(self.classes_))
 
 

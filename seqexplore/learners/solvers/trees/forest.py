@@ -207,6 +207,10 @@ class Forest(Rule):
             all(((values >= 0) & (values < bound)).all() for values, bound in bounded)
             and ((first > inner) & (count >= 2) & (first + count <= len(nodes))).all()
             and arity[nodes[inner[nodes[inner, TEST] == BY_VALUE], ATTRIBUTE]].all()
+            and (np.sort(first)[1:] >= np.sort(first + count)[:-1]).all()  # no node has two parents
+            and nodes.shape[1:] == (N_COLUMNS,)
+            and self.roots.ndim == self.votes.ndim == shares.ndim == 1
+            and all((each >= 0).all() for each in (weights, shares, self.votes))
             and thresholds.shape == weights.shape == (len(nodes),)
             and share_labels.shape == shares.shape
             and len(self.votes) in (0, len(self.roots))
