@@ -79,7 +79,7 @@ class BaggedC45(BaggedTrees):
     """
 
     title = "bagged C4.5"
-    look = Look("#33b5a5", DASHED, "diamond")
+    look = Look("#33b5a5", DASHED, "cross")
     member = "window-c45"
     note = Note(
         idea="Grows many unpruned trees, each on a resample of the windows, and averages them.",
