@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from seqexplore.analysis import measures
-from seqexplore.core.arrays import State, item_indices, offsets_of
+from seqexplore.core.arrays import Array, State, item_indices, offsets_of
 from seqexplore.core.cache import BoundedCache
 from seqexplore.core.errors import InputError, require_in
 from seqexplore.data.conversion import as_inputs
@@ -26,6 +26,7 @@ from seqexplore.learners.registry import FAMILIES
 
 MOST_TYPED = 300  # items
 DECODINGS = ("viterbi", "per-item")
+_HANDY_LENGTHS = (5, 9)
 _MOST_SNAPSHOTS = 120
 _SNAPSHOT_BYTES = 2**28  # for all the passes of one model
 _snapshots: BoundedCache[dict[int, State]] = BoundedCache()
@@ -67,9 +68,26 @@ def stored_labels(results: Results, trial: Trial, number: int) -> list[str]:
 
 def next_mistake(results: Results, trial: Trial, after: int) -> int | None:
     """The next test sequence with a wrong label, going round at the end; None if there is none."""
-    truth = results.samples[trial.sample].truth["test"]
-    wrong = np.flatnonzero(measures.count_by_sequence(truth, trial.predictions["test"] != truth.labels)) + 1
+    wrong = np.flatnonzero(_mistakes(results, trial)) + 1
     return int(wrong[np.searchsorted(wrong, after, "right") % len(wrong)]) if len(wrong) else None
+
+
+def worth_seeing(results: Results, trials: Mapping[str, Trial], learner: str) -> int:
+    """A test sequence to open on, from 1: one that the learner gets wrong, if there is any.
+
+    Among those it prefers a handy length, then few mistakes, then one that many other learners get right.
+    """
+    own = _mistakes(results, trials[learner])
+    lengths = results.truth(trials[learner].sample).lengths
+    also_wrong = sum(_mistakes(results, trial) > 0 for trial in trials.values())
+    awkward = np.abs(lengths - np.clip(lengths, *_HANDY_LENGTHS))
+    return int(np.lexsort((also_wrong, own, awkward, own == 0))[0]) + 1
+
+
+def _mistakes(results: Results, trial: Trial) -> Array:
+    """How many items of each test sequence the trial labels wrongly."""
+    truth = results.truth(trial.sample)
+    return measures.count_by_sequence(truth, trial.predictions["test"] != truth.labels)
 
 
 def can_be_typed(corpus: Corpus) -> bool:

@@ -47,12 +47,15 @@ def test_the_ensemble_is_built_from_the_sweep_with_no_more_training(visitor):
     visitor.open(f"sweep?{SMALL}").run()
     page = visitor.open(f"ensemble?{SMALL}").page
     expect(page.get_by_text("Finished:")).to_be_visible()
-    expect(page.get_by_role("heading", name=re.compile("best single model"))).to_be_visible()
+    expect(page.get_by_role("heading", name=re.compile("committee of .* best single model"))).to_be_visible()
     expect(page.locator(".st-key-chart-shares [aria-roledescription=bar]")).to_have_count(2)
 
     visitor.view("Step by step")
     page.get_by_role("slider", name="Selection step").press("End")
     expect(page.get_by_text("Step 200 adds")).to_be_visible()
+    page.get_by_role("checkbox", name="Play").press("Space")  # from the end, it begins again
+    expect(page.get_by_text("Step 200 adds")).to_have_count(0)
+    assert in_url(page, "sle.step") is None  # the server heard nothing of it
 
     visitor.view("Votes")
     shown = int(page.get_by_role("spinbutton", name="Test sequence").input_value())

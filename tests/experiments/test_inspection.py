@@ -147,6 +147,42 @@ def test_charts_keep_labels_as_text_and_window_long_sequences():
         assert b"&lt;b&gt;D&lt;/b&gt;" in chart.export("svg")
 
 
+def test_the_trellis_holds_the_best_path_of_every_position_for_its_slider():
+    seen = Inspection.of(CRF().fit(WORDS, TAGS), SENTENCE)
+    spec = charts.trellis_chart(seen, 2).spec
+    rows = [row for rows in spec["datasets"].values() for row in rows if "until" in row]
+    for until in (1, 2, 3):
+        assert [row["label"] for row in rows if row["until"] == until] == seen.best_path(until)
+    assert {each["name"]: each["value"] for each in spec["params"]}["step"] == 2
+
+
+def test_the_reasons_name_their_item_and_its_sequence(results):
+    model = CRF().fit(WORDS, TAGS)
+    svg = charts.why_chart(Inspection.of(model, SENTENCE), 3).export("svg").decode()
+    assert "“dogs” at position 3 of “Run the dogs”" in svg
+    long = charts.why_chart(Inspection.of(model, [f"w{n}" for n in range(1, 61)]), 30).title
+    assert "“w30” at position 30 of “… w18 w19" in long and long.endswith("w42 …”")
+    trial = chosen.chosen_trials(results)["hmm"]
+    date = Inspection.of(results.model(trial), *chosen.typed_example(results, trial, "1975"), (8, 8))
+    assert charts.why_chart(date, 2).title.endswith("of the true “9” at position 2 of “1975”")
+    assert charts.trellis_chart(date).export("pdf").startswith(b"%PDF")
+
+
+def test_the_opening_sequence_has_one_mistake_that_as_many_others_avoid_as_can_be(results):
+    trials = chosen.chosen_trials(results)
+
+    def mistakes(number):
+        truth = np.array(chosen.stored_example(results, trials["crf"], number).truth)
+        return {
+            name: sum(chosen.stored_labels(results, each, number) != truth) for name, each in trials.items()
+        }
+
+    rivals = [each for each in map(mistakes, range(1, 56)) if each["crf"] == 1]
+    opening = mistakes(chosen.worth_seeing(results, trials, "crf"))
+    assert opening["crf"] == 1
+    assert np.count_nonzero([*opening.values()]) == min(np.count_nonzero([*each.values()]) for each in rivals)
+
+
 def test_stored_labels_are_the_refitted_models(results):
     trials = chosen.chosen_trials(results)
     assert trials["crf"].params == {"sigma": 1.0}

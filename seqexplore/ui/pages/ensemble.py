@@ -18,14 +18,15 @@ from seqexplore.engine.results import Results
 from seqexplore.experiments.sle import ablation, ballots, diversity
 from seqexplore.experiments.sle.ensemble import TITLES, Ensemble, ensemble, unsettled
 from seqexplore.learners.registry import ENSEMBLE
+from seqexplore.reports.committee import committee_finding, steps_finding, without_finding
 from seqexplore.reports.result_tables import decisions_table
-from seqexplore.reports.verdicts import ensemble_verdict, no_verdict
+from seqexplore.reports.verdicts import no_verdict
 from seqexplore.ui.session.running import experiment_page
-from seqexplore.ui.widgets import controls
+from seqexplore.ui.widgets import controls, frame
 from seqexplore.ui.widgets.grids import sweep_spec
 from seqexplore.ui.widgets.model_download import ensemble_download
 from seqexplore.ui.widgets.samples import choose_fold, choose_size, has_models, show_labelled
-from seqexplore.ui.widgets.show import plain, show, show_chart, show_charts, show_table, titled
+from seqexplore.ui.widgets.show import show, show_chart, show_charts, show_table, titled
 from seqexplore.ui.widgets.sidebar import choose_measure
 
 _VIEWS = {
@@ -40,11 +41,11 @@ _COLUMNS = {"learner": "Learner", "setting": "Setting", "votes": "Votes", "share
 
 
 def render() -> None:
-    st.title("Ensemble")
-    st.write(
+    frame.header(
+        "Ensemble",
         "The Structured Learning Ensemble (SLE) builds a committee from the sweep's models. At each step it "
         "gives one more vote to the model that helps the committee most on validation data. Bagged selection "
-        "adds up many short selections, each on a resample of that data, to overfit it less."
+        "adds up many short selections, each on a resample of that data, to overfit it less.",
     )
     experiment_page(sweep_spec, _draw)
 
@@ -52,41 +53,41 @@ def render() -> None:
 def _draw(results: Results) -> None:
     if not has_models(results):
         return
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = controls.segments("Ensemble", TITLES, "ensemble")
-        variant, constrained = _choose_variant(ENSEMBLES[name], results)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        view = controls.view(_VIEWS)
         st.space("stretch")
-        sample = choose_fold(results, choose_size(results))
+        with st.popover("Variant", icon=":material/tune:"):
+            variant, constrained = _choose_variant(results)
+            sample = choose_fold(results, choose_size(results))
         measure = choose_measure(results)
-    view = controls.view(_VIEWS)
     with st.spinner("Selecting the ensemble"):
         chosen = ensemble(results, sample, measure, variant, constrained=constrained)
     draw = [_result, _mistakes, _steps, _votes, _variants, _without]
     dict(zip(_VIEWS, draw, strict=True))[view](chosen)
 
 
-def _choose_variant(usual: Variant, results: Results) -> tuple[Variant, bool]:
+def _choose_variant(results: Results) -> tuple[Variant, bool]:
     """Also whether to keep to legal transitions."""
     helps = {name: each.help for name, each in ENSEMBLE.parameters.items()}
-    with st.popover("Variant", icon=":material/tune:"):
-        constrained = is_bio(results.samples[0].names) and controls.toggle(
-            "Legal transitions only", "sle.constrained", help=helps["constrained"]
-        )
-        method = controls.radio("Combine by", METHODS, "sle.method", help=helps["method"])
-        if usual.bags:
-            return replace(usual, method=method), constrained
-        variant = Variant(
-            method,
-            controls.radio(
-                "Start",
-                (0, 5),
-                "sle.start",
-                format_func=lambda count: f"with the {count} best models" if count else "empty",
-            ),
-            controls.radio("Weights", WEIGHTINGS, "sle.weighting", help=helps["weighting"]),
-            controls.toggle("Add ensembles back", "sle.add_back", help=helps["add_back"]),
-        )
-        return variant, constrained
+    usual = ENSEMBLES[controls.segments("Ensemble", TITLES, "ensemble")]
+    constrained = is_bio(results.samples[0].names) and controls.toggle(
+        "Legal transitions only", "sle.constrained", help=helps["constrained"]
+    )
+    method = controls.radio("Combine by", METHODS, "sle.method", help=helps["method"])
+    if usual.bags:
+        return replace(usual, method=method), constrained
+    variant = Variant(
+        method,
+        controls.radio(
+            "Start",
+            (0, 5),
+            "sle.start",
+            format_func=lambda count: f"with the {count} best models" if count else "empty",
+        ),
+        controls.radio("Weights", WEIGHTINGS, "sle.weighting", help=helps["weighting"]),
+        controls.toggle("Add ensembles back", "sle.add_back", help=helps["add_back"]),
+    )
+    return variant, constrained
 
 
 def _use(variant: Variant) -> None:
@@ -101,21 +102,27 @@ def _losses(chosen: Ensemble) -> dict[str, str]:
     return {"validation_loss": f"Validation {noun}", "test_loss": f"Test {noun}"}
 
 
-def _scores(chosen: Ensemble, step: int | None = None) -> str:
+def _scores(chosen: Ensemble) -> str:
     scale = measure_named(chosen.measure)
-    validation, test = (scale.shown(chosen.loss(part, step)) for part in ("validation", "test"))
+    validation, test = (scale.shown(chosen.loss(part)) for part in ("validation", "test"))
     return f"{scale.noun} is {validation:.2%} on validation data and {test:.2%} on test data"
 
 
 def _result(chosen: Ensemble) -> None:
-    st.markdown(f"#### {plain(ensemble_verdict(chosen))}")
+    frame.finding(committee_finding(chosen))
+    show_charts({"shares": charts.shares_chart(chosen), "single": charts.single_chart(chosen)})
+    if len(chosen.selection.models()) == 1 and not unsettled(chosen):
+        st.info(
+            "A committee needs members that are about as good as each other and make different mistakes. "
+            "Try more learners, or harder data such as the blotted dates.",
+            icon=":material/lightbulb:",
+        )
+    _members(chosen, chosen.selection.best_step)
     st.caption(
         f"Points are percentage points of test {measure_named(chosen.measure).noun}, and a range is a 95% "
-        "interval of the paired difference, which can leave out zero even where the lines below overlap. "
+        "interval of the paired difference, which can leave out zero even where the chart's lines overlap. "
         f"{_described(chosen)} {ENSEMBLE.parameters['method'].help}"
     )
-    show_charts({"single": charts.single_chart(chosen), "shares": charts.shares_chart(chosen)})
-    _members(chosen, chosen.selection.best_step)
     ensemble_download(chosen)
 
 
@@ -145,79 +152,85 @@ def _members(chosen: Ensemble, step: int) -> None:
 
 def _mistakes(chosen: Ensemble) -> None:
     counts = diversity.mends(chosen)
-    single = f"The best single model{' so far' * unsettled(chosen)} ({title_of(chosen.best_single.learner)})"
+    single = f"The best single model ({title_of(chosen.best_single.learner)})"
     if counts.mistakes:
-        share = counts.by_members / counts.mistakes
-        st.markdown(
-            f"{plain(single)} gets **{counts.mistakes:,}** of the test items wrong. Some member of the "
-            f"ensemble is right on **{counts.by_members:,}** of those ({share:.0%}), but it "
-            f"has to win the vote. {chosen.title} mends **{counts.mended:,}**, and is wrong on "
-            f"**{counts.broken:,}** that the single model had right."
+        frame.finding(
+            f"{single} gets {counts.mistakes:,} of the test items wrong. {chosen.title} mends "
+            f"{counts.mended:,} of them, and spoils {counts.broken:,} that it had right."
         )
     else:
-        st.markdown(f"{plain(single)} makes no mistake on the test data, so there is nothing to mend.")
+        frame.finding(f"{single} makes no mistake on the test data, so there is nothing to mend.")
     show_chart(charts.mends_chart(chosen), "mends")
+    if counts.mistakes:
+        st.markdown(
+            f"Some member of the ensemble is right on **{counts.by_members:,}** of those mistakes "
+            f"({counts.by_members / counts.mistakes:.0%}), but it has to win the vote."
+        )
     if diversity.overlap(chosen).empty:
-        st.info("The pool has one learner. Add another above to see how alike their mistakes are.")
+        st.info("The pool has one learner. Add another in the sidebar to see how alike their mistakes are.")
     elif counts.mistakes:
         show_chart(charts.overlap_chart(chosen), "overlap")
 
 
-def _choose_step(chosen: Ensemble) -> int:
-    selection = chosen.selection
-    hint = _described(chosen)
-    return controls.slider(
-        "Selection step", "sle.step", selection.best_step, 1, len(selection.losses), help=hint
-    )
-
-
 def _steps(chosen: Ensemble) -> None:
-    step = _choose_step(chosen)
-    row = chosen.curve().iloc[step - 1]
-    st.markdown(
-        plain(f"Step {step} adds {title_of(row['learner'])} ({row['setting'] or 'its defaults'}). ")
-        + f"The ensemble's {_scores(chosen, step)}."
+    kept = chosen.selection.best_step
+    frame.finding(steps_finding(chosen))
+    show_chart(
+        charts.steps_chart(chosen, controls.linked("sle.step", kept, 1, len(chosen.selection.losses))),
+        "steps",
     )
-    show_charts({"steps": charts.steps_chart(chosen, step), "gap": charts.gap_chart(chosen, step)})
-    _members(chosen, step)
+    show_chart(charts.gap_chart(chosen, kept), "gap")
 
 
 def _votes(chosen: Ensemble) -> None:
-    step = _choose_step(chosen)
-    sequence = _choose_sequence(chosen, step)
-    ballot = ballots.ballot(chosen, sequence, step)
-    first, spare = 1, len(ballot.items) - charts.MOST_POSITIONS
-    if spare > 0:
-        parting = int(np.argmax(ballot.items["transition"] != ballot.items["vote"]))
-        first = st.slider("First item shown", 1, spare + 1, min(max(parting - 3, 1), spare + 1))
-    show_chart(charts.lattice_chart(chosen, sequence, step, first), "lattice")
-    rows = {title.capitalize(): ballot.items[method].tolist() for method, title in METHODS.items()}
-    show_labelled(
-        chosen.results, chosen.sample, sequence, rows, slice(first - 1, first - 1 + charts.MOST_POSITIONS)
-    )
-
-
-def _choose_sequence(chosen: Ensemble, step: int) -> int:
-    """On the page, sequences count from 1."""
+    finding, picture, picker, below = (st.container() for _ in range(4))
+    selection = chosen.selection
+    with below:
+        step = controls.slider(
+            "Selection step",
+            "sle.step",
+            selection.best_step,
+            1,
+            len(selection.losses),
+            help=_described(chosen),
+        )
     contested = ballots.contested(chosen, step)
-    numbers = (contested["sequence"] + 1).tolist()
-    total = len(chosen.results.samples[chosen.sample].truth["test"])
+    total = len(chosen.results.truth(chosen.sample))
+    with finding:
+        lead = contested["vote"] - contested["transition"]
+        frame.finding(
+            f"The two ways to combine differ on {len(contested):,} of {total:,} test sequences. Weighted "
+            f"transition makes fewer mistakes on {(lead > 0).sum():,}, and the vote on {(lead < 0).sum():,}."
+            if len(contested)
+            else "With these members, the vote and weighted transition agree on every test sequence."
+        )
+    with picker:
+        sequence = _choose_sequence((contested["sequence"] + 1).tolist(), total)
+        ballot = ballots.ballot(chosen, sequence, step)
+        first, spare = 1, len(ballot.items) - charts.MOST_POSITIONS
+        if spare > 0:
+            parting = int(np.argmax(ballot.items["transition"] != ballot.items["vote"]))
+            first = st.slider("First item shown", 1, spare + 1, min(max(parting - 3, 1), spare + 1))
+        rows = {title.capitalize(): ballot.items[method].tolist() for method, title in METHODS.items()}
+        shown = slice(first - 1, first - 1 + charts.MOST_POSITIONS)
+        show_labelled(chosen.results, chosen.sample, sequence, rows, shown)
+    with picture:
+        show_chart(charts.lattice_chart(chosen, sequence, step, first), "lattice")
+    _members(chosen, step)
+
+
+def _choose_sequence(contested: list[int], total: int) -> int:
+    """It opens on the first that is contested. On the page, sequences count from 1."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
         number = controls.number(
-            "Test sequence", "sle.sequence", numbers[0] if numbers else 1, 1, total, width=160
+            "Test sequence", "sle.sequence", contested[0] if contested else 1, 1, total, width=160
         )
         jumps = {
-            "Previous difference": max((each for each in numbers if each < number), default=None),
-            "Next difference": min((each for each in numbers if each > number), default=None),
+            "Previous difference": max((each for each in contested if each < number), default=None),
+            "Next difference": min((each for each in contested if each > number), default=None),
         }
         for label, to in jumps.items():
             st.button(label, on_click=controls.choose, args=("sle.sequence", to), disabled=to is None)
-        lead = contested["vote"] - contested["transition"]
-        st.caption(
-            f"With these members, the vote and weighted transition differ on {len(numbers):,} of {total:,} "
-            f"sequences. Weighted transition makes fewer mistakes on {(lead > 0).sum():,}, and the vote on "
-            f"{(lead < 0).sum():,}."
-        )
     return number - 1
 
 
@@ -244,7 +257,7 @@ def _variants(chosen: Ensemble) -> None:
     with _progress("Selecting an ensemble for each variant") as progress:
         variants = ablation.variants(results, sample, measure, progress)
     if unsettled(chosen):
-        st.markdown(f"Four two-way decisions make 16 variants. {no_verdict(results)}")
+        frame.finding(f"Four two-way decisions make 16 variants. {no_verdict(results)}")
     else:
         _offer_the_best(chosen, variants)
     show_charts({"decisions": charts.decisions_chart(chosen), "variants": charts.variants_chart(chosen)})
@@ -262,10 +275,8 @@ def _offer_the_best(chosen: Ensemble, variants: pd.DataFrame) -> None:
     tied = int((losses == losses.min()).sum())
     among = f", as the first of {tied} that tie" if tied > 1 else ""
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(
-            f"Four two-way decisions make 16 variants. Validation chooses **{choices}**{among}.",
-            width="stretch",
-        )
+        with st.container():
+            frame.finding(f"Four two-way decisions make 16 variants. Validation chooses {choices}{among}.")
         st.button("Use this variant", on_click=_use, args=(best,), disabled=best == chosen.selection.variant)
 
 
@@ -275,8 +286,9 @@ def _without(chosen: Ensemble) -> None:
     with _progress("Selecting again without each learner") as progress:
         without = ablation.leave_one_out(chosen, progress)
     if without.empty:
-        st.info("The pool has one learner. Add another above to see what each one adds.")
+        st.info("The pool has one learner. Add another in the sidebar to see what each one adds.")
         return
+    frame.finding(without_finding(chosen, without))
     show_chart(charts.leave_one_out_chart(chosen), "without")
     losses = _losses(chosen)
     names = {"learner": "Without", **losses, "difference": "Change"}

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
 from seqexplore.charts.inspection import decodings_chart
@@ -15,19 +14,21 @@ from seqexplore.experiments.inspection import Inspection
 from seqexplore.learners.base import Learner
 from seqexplore.reports.study import measured_by
 from seqexplore.ui.session.running import experiment_page
-from seqexplore.ui.widgets import controls, inspect_views
+from seqexplore.ui.widgets import controls, frame, inspect_views
 from seqexplore.ui.widgets.grids import sweep_spec
 from seqexplore.ui.widgets.sequences import show_items
 from seqexplore.ui.widgets.show import plain
 
+_OPENING = "crf"  # the learner that the page opens on
+_UNLABELLED: dict[str, Any] = {"label_visibility": "collapsed"}
 _RETRAINING = "Training the model again, exactly as before, to look inside it"
 
 
 def render() -> None:
-    st.title("Inspect")
-    st.write(
-        "See how the Sweep's learners label one sequence, each at the setting that validation chose. "
-        "Then look inside one of them to find out why."
+    frame.header(
+        "Inspect",
+        "Look inside one of the Sweep's learners as it labels one sequence, and see how the others label it. "
+        "Each is at the setting that validation chose.",
     )
     experiment_page(sweep_spec, _draw)
 
@@ -39,37 +40,33 @@ def _draw(results: Results) -> None:
         st.info("The first learner to finish will appear here.")
         return
     able = [name for name, trial in trials.items() if chosen.can(trial, "scores")]
-    picker, labelled = st.container(horizontal=True, vertical_alignment="bottom"), st.container()
-    row = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
-    with row:
-        trial = trials[
-            controls.learner(able, "crf", "Look inside", width=240) if able else next(iter(trials))
-        ]
-    with picker:
-        number, text = _choose_sequence(results, trial)
+    view = controls.view(inspect_views.TITLES) if able else None
+    opening = _OPENING if _OPENING in able else next(iter(able or trials))
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        name = controls.learner(able, opening, "Look inside", width=200, **_UNLABELLED) if able else opening
+        trial = trials[name]
+        number, text = _choose_sequence(results, trial, chosen.worth_seeing(results, trials, opening))
     _start_afresh(trial.learner, number, text)
     example, rows = _labellings(results, trials, number, text)
-    image_shape = results.corpus.about.image_shape
-    inspection = None
-    if able:
-        with row:
-            model = _choose_pass(results, trial)
+    image_shape, inside = results.corpus.about.image_shape, st.container()
+    if view is None:
+        st.info("Windows and committees have no single table of scores. Add a learner such as the CRF.")
+    else:
+        model = _choose_pass(results, trial)
         inspection = Inspection.of(model, *example, image_shape)
         if model is not results.model(trial):
             rows[f"{model.title}, pass {len(model.history_)}"] = inspection.predicted
-    # A long sequence scrolls, so that the rest of the page stays in reach.
-    with labelled, st.container(height=330 if example.inputs.n_items > 60 else "content", border=False):
-        if text and (hint := chosen.unseen_hint(results, trial, example)):
-            st.info(plain(hint), icon=":material/lightbulb:")
-        show_items(shown_items(example.inputs, image_shape), example.truth, rows)
-    if inspection is None:
-        st.info("Windows and committees have no single table of scores. Add a learner such as the CRF.")
-    else:
-        _look_inside(inspection, results)
+        with inside:
+            _look_inside(view, inspection, results)
+    st.markdown("**Every learner's labels**")
+    if text and (hint := chosen.unseen_hint(results, trial, example)):
+        st.info(plain(hint), icon=":material/lightbulb:")
+    show_items(shown_items(example.inputs, image_shape), example.truth, rows)
+    if not text and controls.chosen("inspect.sequence") is None:
+        _say_why_picked(results, trials[opening])
 
 
-def _look_inside(inspection: Inspection, results: Results) -> None:
-    view = controls.view(inspect_views.TITLES)
+def _look_inside(view: str, inspection: Inspection, results: Results) -> None:
     if view == "decoding":
         with st.spinner("Decoding the test data both ways"):
             inspect_views.decoding(inspection, decodings_chart(results))
@@ -77,11 +74,22 @@ def _look_inside(inspection: Inspection, results: Results) -> None:
         inspect_views.VIEWS[view](inspection)
 
 
-def _choose_sequence(results: Results, trial: Trial) -> tuple[int, str]:
-    lengths, about = results.samples[trial.sample].truth["test"].lengths, results.corpus.about
-    handy = int(np.argmax((lengths >= 5) & (lengths <= 12))) + 1
-    label = plain(f"Test {about.sequence_noun} (1 to {len(lengths):,})")
-    number = controls.number(label, "inspect.sequence", handy, 1, len(lengths), width=200)
+def _say_why_picked(results: Results, trial: Trial) -> None:
+    if chosen.next_mistake(results, trial, 0) is not None:
+        title, noun = learner_style(trial.learner).title, results.corpus.about.sequence_noun
+        st.caption(
+            plain(
+                f"This {noun} was picked because {title} makes a mistake on it. Sweep has the overall losses."
+            )
+        )
+
+
+def _choose_sequence(results: Results, trial: Trial, opening: int) -> tuple[int, str]:
+    """The rest of a row of controls that reads as a sentence."""
+    total, about = len(results.truth(trial.sample)), results.corpus.about
+    st.markdown(plain(f"on test {about.sequence_noun}"), width="content")
+    label = plain(f"Test {about.sequence_noun} (1 to {total:,})")
+    number = controls.number(label, "inspect.sequence", opening, 1, total, width=130, **_UNLABELLED)
     mistake = chosen.next_mistake(results, trial, number)
 
     def jump() -> None:
@@ -92,9 +100,10 @@ def _choose_sequence(results: Results, trial: Trial) -> tuple[int, str]:
     st.button("Next mistake", on_click=jump, disabled=mistake is None, help=hint, icon=":material/skip_next:")
     if not chosen.can_be_typed(results.corpus):
         return number, ""
-    how = "It is written with test images of those characters." if about.image_shape else None
-    text = controls.text("Or type your own", "inspect.text", help=how, placeholder="Type, then press Enter")
-    return number, text.strip()
+    how = (
+        "Or type one, to write with test images" if about.image_shape else "Or type your own, and press Enter"
+    )
+    return number, controls.text("Or type your own", "inspect.text", placeholder=how, **_UNLABELLED).strip()
 
 
 def _start_afresh(learner: str, number: int, text: str) -> None:

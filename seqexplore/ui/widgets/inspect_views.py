@@ -7,11 +7,14 @@ import streamlit as st
 from seqexplore.charts import inspection as charts
 from seqexplore.charts.sequences import shown_items
 from seqexplore.charts.toolkit.chart import Chart
+from seqexplore.charts.toolkit.signed import images_chart
+from seqexplore.data.reading.notes import counted
 from seqexplore.experiments.inspection import Inspection
 from seqexplore.experiments.inspection_trials import decoded_by
+from seqexplore.experiments.learnt_weights import END, START
 from seqexplore.features.encoder import KERNEL_FEATURE
 from seqexplore.learners.scorer import Probabilistic
-from seqexplore.ui.widgets import controls
+from seqexplore.ui.widgets import controls, frame
 from seqexplore.ui.widgets.sequences import show_items
 from seqexplore.ui.widgets.show import plain, show_chart
 
@@ -24,6 +27,16 @@ _NO_LINKS = (
 
 
 def _trellis(inspection: Inspection) -> None:
+    frame.finding(_outcome(inspection))
+    picture, length = st.container(), len(inspection)
+    # The chart's own slider moves within the positions that it holds. A longer sequence needs one more.
+    if length > charts.MOST_POSITIONS:
+        around = min(_first_mistake(inspection) + charts.MOST_POSITIONS // 2, length)
+        step = controls.slider("Go to position", "inspect.step", around, 1, length)
+    else:
+        step = controls.linked("inspect.step", length, 1, length)
+    with picture:
+        show_chart(charts.trellis_chart(inspection, step), "trellis")
     kept = (
         "label."
         if inspection.model.triple_scores() is None
@@ -35,69 +48,77 @@ def _trellis(inspection: Inspection) -> None:
         if inspection.linked
         else _NO_LINKS
     )
-    step = _position(inspection, "Decoded up to position", "inspect.step", len(inspection))
-    show_chart(charts.trellis_chart(inspection, step), "trellis")
-    if inspection.truth is not None and inspection.linked:
-        st.markdown(_verdict(inspection, inspection.truth))
 
 
-def _verdict(inspection: Inspection, truth: list[str]) -> str:
-    best, true = inspection.path_score(inspection.best_path()), inspection.path_score(truth)
-    if inspection.best_path() == truth:
-        return f"The true path has the highest score of all, **{best:.2f}**."
+def _outcome(inspection: Inspection) -> str:
+    title, truth, path = inspection.model.title, inspection.truth, inspection.best_path()
+    best = inspection.path_score(path)
+    if truth is None:
+        return f"{title} gives its best path a score of {best:.2f}."
+    wrong = sum(own != true for own, true in zip(inspection.predicted, truth, strict=True))
+    said = (
+        f"{title} gets {wrong} of {counted(len(truth), 'label')} wrong"
+        if wrong
+        else f"{title} makes no mistake"
+    )
+    true = inspection.path_score(truth)
+    if not inspection.linked:
+        return f"{said}."
+    if path == truth:
+        return f"{said}. The true path has the highest score of all, {best:.2f}."
     if math.isnan(true):
-        return "The true path has a label that training never saw, so the model cannot choose it."
+        return f"{said}. The true path has a label that training never saw."
     if math.isinf(true):
-        return "The true path breaks the scheme of the training labels, so the model cannot choose it."
-    return f"The best path scores **{best:.2f}** and the true path **{true:.2f}**."
+        return f"{said}. The true path breaks the scheme of the training labels."
+    return f"{said}. Its best path scores {best:.2f}, and the true path {true:.2f}."
 
 
 def _why(inspection: Inspection) -> None:
+    finding, (left, right) = st.container(), st.columns([2, 1], gap="medium")
+    with right:
+        position = _position(inspection)
+        own = inspection.predicted[position - 1]
+        others = [label for label in sorted(inspection.labels) if label != own] or [own]
+        rival = controls.select("Compare with", others, "inspect.rival", inspection.rival(position))
+        labels = list(dict.fromkeys([own, rival]))
+        if (pixels := inspection.pixel_evidence(position, labels)) is not None:
+            caption = "Blue ink speaks for the label, and red ink against it."
+            show_chart(images_chart(pixels, "What each pixel adds", caption), "evidence")
+    totals = inspection.why(position, labels).groupby("label")["score"].sum()
+    with finding:
+        frame.finding(
+            f"At position {position}, the predicted label “{own}” scores {totals.get(own, 0):.2f} and "
+            f"“{rival}” scores {totals.get(rival, 0):.2f}."
+        )
+    with left:
+        show_chart(charts.why_chart(inspection, position, labels), "why")
     st.write(
         "A label's score is a sum: one term for each feature of the item"
         + (", and one for each transition to a neighbour's label." if inspection.linked else ".")
         + ("" if inspection.model.triple_scores() is None else _TRIPLES)
     )
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        position = _position(inspection, "Position", "inspect.position", _first_mistake(inspection))
-        own = inspection.predicted[position - 1]
-        others = [label for label in sorted(inspection.labels) if label != own] or [own]
-        rival = controls.select(
-            "Compare with", others, "inspect.rival", inspection.rival(position), width=160
-        )
-    labels = list(dict.fromkeys([own, rival]))
-    token = (
-        f" (“{inspection.inputs[0][position - 1]}”)" if inspection.inputs.kind in ("words", "symbols") else ""
-    )
-    totals = inspection.why(position, labels).groupby("label")["score"].sum()
-    st.markdown(
-        f"At position {position}{plain(token)}, the predicted label **{plain(own)}** scores "
-        f"**{totals.get(own, 0):.2f}** and **{plain(rival)}** scores **{totals.get(rival, 0):.2f}**."
-    )
-    pixels = inspection.pixel_evidence(position, labels)
-    left, right = (st.container(), None) if pixels is None else st.columns([3, 2], gap="medium")
-    with left:
-        show_chart(charts.why_chart(inspection, position, labels), "why")
-    if pixels is not None and right is not None:
-        with right:
-            caption = "Blue ink speaks for the label, and red ink against it."
-            show_chart(charts.images_chart(pixels, "What each pixel adds", caption), "evidence")
 
 
 def _marginals(inspection: Inspection) -> None:
-    if not inspection.model.has("probabilities"):
+    marginals = inspection.marginals()
+    if marginals is None:
         st.info(plain(f"{inspection.model.title} {_NO_PROBABILITIES}"))
         return
+    leaders = marginals.loc[marginals.groupby("position")["probability"].idxmax()]
+    least = leaders.loc[leaders["probability"].idxmin()]
+    frame.finding(
+        f"{inspection.model.title} is least sure at position {least['position']}, where its likeliest label, "
+        f"“{least['label']}”, has {least['probability']:.1%}."
+    )
+    picture = st.container()
+    position = _position(inspection) if len(inspection) > charts.MOST_POSITIONS else 1
+    if chart := charts.marginals_chart(inspection, position):
+        with picture:
+            show_chart(chart, "marginals")
     st.write(
         "A label's marginal probability at a position adds up the probabilities of all the labellings that "
         "put it there. It shows where the model is sure, and what it hesitates between."
     )
-    long = len(inspection) > charts.MOST_POSITIONS
-    position = (
-        _position(inspection, "Position", "inspect.position", _first_mistake(inspection)) if long else 1
-    )
-    if chart := charts.marginals_chart(inspection, position):
-        show_chart(chart, "marginals")
 
 
 def _transitions(inspection: Inspection) -> None:
@@ -105,41 +126,69 @@ def _transitions(inspection: Inspection) -> None:
     if chart is None:
         st.info(_NO_LINKS)
         return
+    pairs = chart.data[(chart.data["previous"] != START) & (chart.data["next"] != END)]
+    best = pairs.loc[pairs["score"].idxmax()]
+    frame.finding(
+        f"Of all pairs of labels, {inspection.model.title} scores “{best['previous']}” followed by "
+        f"“{best['next']}” highest: {best['score']:.2f}."
+    )
+    show_chart(chart, "transitions")
     st.write(
         "The HMM's transition scores are the logarithms of counted probabilities, so none is above zero."
         if inspection.model.has("emissions")
         else "Transitions are what the model has learnt about the order of labels, whatever the items are."
     )
-    show_chart(chart, "transitions")
 
 
 def _features(inspection: Inspection) -> None:
     model = inspection.model
-    counted = model.has("emissions")
     if chart := charts.weights_chart(inspection):
+        frame.finding(
+            f"{model.title} has learnt one picture for each of its {len(inspection.labels)} labels."
+        )
         show_chart(chart, "weights")
+    elif model.has("neural"):
+        st.info("A network learns its own features, which have no names. Its last layer weighs those.")
     elif any(name.startswith(KERNEL_FEATURE) for name in model.feature_weights()[0][:1]):
         st.info("With a kernel, weights belong to blends of training items, not to features that have names.")
     else:
-        st.write(
-            "The HMM has no weights. These are its log probabilities and means, against the other labels'."
-            if counted
-            else "A feature adds its weight to the label's score. [-1] is the item before, and [+1] the next."
-        )
-        label = controls.select("Label", sorted(inspection.labels), "inspect.label", inspection.predicted[0])
-        show_chart(charts.features_chart(model, label), "features")
+        finding, (left, right) = st.container(), st.columns([3, 1], gap="medium")
+        with right:
+            label = controls.select(
+                "Label", sorted(inspection.labels), "inspect.label", inspection.predicted[0]
+            )
+            st.caption(
+                "The HMM has no weights. These are its log probabilities and means, against other labels'."
+                if model.has("emissions")
+                else "A feature adds its weight to the label's score. [-1] is the item before, [+1] the next."
+            )
+        chart = charts.features_chart(model, label)
+        with left:
+            show_chart(chart, "features")
+        if len(chart.data):
+            strongest = chart.data.loc[chart.data["weight"].idxmax(), "feature"]
+            with finding:
+                frame.finding(f"The feature that speaks most for “{label}” is {strongest}.")
 
 
 def decoding(inspection: Inspection, chart: Chart | None) -> None:
+    if chart is None:
+        st.info(plain(f"{inspection.model.title} {_NO_PROBABILITIES} Add one of them to the learners."))
+        return
+    losses = chart.data.pivot(index=["measure", "learner"], columns="decoding", values="loss")
+    lead = losses["per-item"] - losses["viterbi"]
+    sequences, items = lead["sequence_error"], lead["item_error"]
+    frame.finding(
+        f"Viterbi has the lower sequence error for {(sequences > 0).sum()} of "
+        f"{counted(len(items), 'learner')}, and item-by-item decoding the lower item error for "
+        f"{(items < 0).sum()}."
+    )
+    show_chart(chart, "decodings")
     st.write(
         "Viterbi answers with the most probable whole sequence, aiming at **sequence error**: the share of "
         "sequences with any mistake. Giving each item its most probable label aims at **item error**, the "
         "share of wrong labels, but those labels may not fit together."
     )
-    if chart is None:
-        st.info(plain(f"{inspection.model.title} {_NO_PROBABILITIES} Add one of them to the learners."))
-        return
-    show_chart(chart, "decodings")
     if isinstance(inspection.model, Probabilistic):
         rows = {
             title: decoded_by(inspection.model, name).predict(inspection.inputs)[0]
@@ -149,8 +198,10 @@ def decoding(inspection: Inspection, chart: Chart | None) -> None:
         show_items(shown_items(inspection.inputs, inspection.image_shape), inspection.truth, rows)
 
 
-def _position(inspection: Inspection, label: str, key: str, default: int) -> int:
-    return controls.slider(label, key, default, 1, len(inspection)) if len(inspection) > 1 else 1
+def _position(inspection: Inspection) -> int:
+    if len(inspection) == 1:
+        return 1
+    return controls.slider("Position", "inspect.position", _first_mistake(inspection), 1, len(inspection))
 
 
 def _first_mistake(inspection: Inspection) -> int:
