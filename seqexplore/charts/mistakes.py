@@ -71,9 +71,9 @@ def confusion_chart(results: Results, learner: str, sample: int = 0, measure: st
         .then(alt.Fill("items:Q", scale=scale, legend={"title": "Mistakes", "format": "d"}))
         .otherwise(alt.value("#cfe3f4"))
     )
-    text = base.mark_text(color="black", fontSize={"expr": "min(11, bandwidth('x') / 2.4)"}).encode(
-        text="items:Q"
-    )
+    # Only a count that is too long for its cell is set smaller. A digit is about 0.55 of its height wide.
+    size = "min(12, bandwidth('x') / (0.56 * length('' + datum.items)))"
+    text = base.mark_text(color="black", fontSize={"expr": size}).encode(text="items:Q")
     layers = pickable(base, base.mark_rect().encode(fill=fill), ["true", "predicted"])
     cut = (
         f" The {MOST_LABELS} most confused of {len(mistakes)} labels are drawn."
@@ -83,7 +83,7 @@ def confusion_chart(results: Results, learner: str, sample: int = 0, measure: st
     return Chart(
         f"Confusion matrix: {title_of(learner)}",
         cells.drop(columns="_wrong"),
-        alt.layer(*layers, text, data=records(shown), height={"step": 30 if len(labels) <= 12 else 17}),
+        alt.layer(*layers, text, data=records(shown), height={"step": 30 if len(labels) <= 12 else 15}),
         f"Test items. Blue cells are right answers; the deeper the orange, the more mistakes.{cut}",
     )
 

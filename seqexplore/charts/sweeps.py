@@ -1,5 +1,7 @@
 """A sweep's loss curves, its leaderboard, and the course of one fit."""
 
+import math
+
 import pandas as pd
 
 from seqexplore.analysis.measures import measure_named
@@ -13,7 +15,7 @@ from seqexplore.engine.trial import Trial, describe, format_value
 from seqexplore.experiments.context.word_list import word_list_caveat
 from seqexplore.experiments.declared import declaration
 from seqexplore.experiments.leaderboard import BASELINE, leaderboard
-from seqexplore.experiments.sweeps import loss_curve, pass_history, surviving_weights
+from seqexplore.experiments.sweeps import loss_curve, loss_range, pass_history, surviving_weights
 from seqexplore.learners.registry import FAMILIES
 
 _OBJECTIVES = {"objective": "Objective (primal)", "dual": "Dual: a lower bound", "mistakes": "Mistakes"}
@@ -34,7 +36,9 @@ def parameter_field(learner: str, name: str, frame: pd.DataFrame) -> Field:
     return Field(name, declared.title, log=declared.log and positive)
 
 
-def loss_curve_chart(results: Results, learner: str, parameter: str, measure: str | None = None) -> Chart:
+def loss_curve_chart(
+    results: Results, learner: str, parameter: str, measure: str | None = None, shared_scale: bool = False
+) -> Chart:
     """Draw training, validation and test loss against a parameter (Nguyen and Guo's Figure 1).
 
     At each value, the other parameters are those that validation prefers there. A ring marks its choice,
@@ -50,6 +54,8 @@ def loss_curve_chart(results: Results, learner: str, parameter: str, measure: st
         A parameter of that learner's grid.
     measure : str, optional
         The measure of loss, such as "item_error"; by default the experiment's own.
+    shared_scale : bool, default False
+        Whether the loss axis spans every curve of the sweep, so that charts compare side by side.
 
     Returns
     -------
@@ -64,10 +70,11 @@ def loss_curve_chart(results: Results, learner: str, parameter: str, measure: st
     """
     curve = loss_curve(results, learner, parameter, measure)
     across = parameter_field(learner, parameter, curve)
-    figure = lines(
-        _spaced(curve, parameter), across, loss_field(results, measure), Field("part"), marked="chosen"
-    )
-    scale = measure_of(results, measure)
+    scale, ends = measure_of(results, measure), loss_range(results, measure) if shared_scale else None
+    low, high = sorted(100 * scale.shown(each) for each in ends) if ends else (0, 0)
+    domain = (math.floor(low) / 100, math.ceil(high) / 100) if high > low else None
+    loss = loss_field(results, measure, domain=domain)
+    figure = lines(_spaced(curve, parameter), across, loss, Field("part"), marked="chosen")
     title = f"{learner_style(learner).title}: {scale.noun} against {across.title}"
     return Chart(title, scale.with_f1(curve), figure.properties(height=230))
 

@@ -10,6 +10,7 @@ from seqexplore.engine.results import Results
 # needs. docs/app.md says how well.
 _SECONDS_TO_START = 0.02
 _SECONDS_PER_BYTE = 0.025e-6
+_CHEAP_CHOICES = ("blocks", "word_lists")
 
 
 def missing_fits(plan: Plan, results: Results) -> list[Fit]:
@@ -35,6 +36,7 @@ def _is_ordinary(fit: Fit) -> bool:
         and not any(
             isinstance(value, str) and value != declared.default and declared.role is None
             for name, value in fit.params.items()
+            if name not in _CHEAP_CHOICES
             for declared in [family.parameter(name)]
         )
     )

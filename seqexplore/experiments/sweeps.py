@@ -16,6 +16,7 @@ from seqexplore.engine.results import Results, require_sweep
 from seqexplore.engine.spec import Spec
 from seqexplore.engine.trial import Trial, format_value
 from seqexplore.experiments.declared import declaration
+from seqexplore.experiments.derived import remembered
 from seqexplore.experiments.uncertainty import awaited
 
 SURVIVORS = ("nonzero_weights", "nonzero_share")  # what a fit with an L1 penalty records of each pass
@@ -79,6 +80,17 @@ def loss_curve(results: Results, learner: str, parameter: str, measure: str | No
     )
 
 
+def loss_range(results: Results, measure: str | None = None) -> tuple[float, float] | None:
+    """The least and the greatest loss on any curve of the sweep; None if there is no curve yet."""
+
+    def compute() -> tuple[float, float] | None:
+        axes = [(name, each) for name in results.spec.grids for each in varied_parameters(results, name)]
+        losses = [loss for axis in axes for loss in loss_curve(results, *axis, measure)["loss"].dropna()]
+        return (min(losses), max(losses)) if losses else None
+
+    return remembered((results.key, "loss range", results.checked_measure(measure)), compute)
+
+
 def loss_surface(results: Results, learner: str, x: str, y: str, measure: str | None = None) -> pd.DataFrame:
     """A row per pair of values, with a column of losses for each part."""
     return _best_at(results, learner, [x, y], measure)
@@ -124,7 +136,7 @@ def _chosen(means: pd.DataFrame, parameters: list[str]) -> pd.DataFrame:
     means = means.sort_values("validation", kind="stable")
     for name in parameters:
         values = [params[name] for params in means["params"]]
-        means[name] = values if all(map(_is_number, values)) else list(map(format_value, values))
+        means[name] = values if all(map(is_number, values)) else list(map(format_value, values))
     best = means.drop_duplicates(parameters)
     return best.assign(chosen=best.index.isin(best.index[:1])).sort_index()[[*parameters, *figures, "chosen"]]
 
@@ -157,12 +169,12 @@ def not_converged(trial: Trial) -> str:
     return f"This fit stopped before it converged{at}. Allow it more passes."
 
 
-def _is_number(value: Any) -> bool:
+def is_number(value: Any) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
 def _edge(declared: Parameter, chosen: Any, grid: list[Any]) -> str | None:
-    numbers = list(filter(_is_number, grid))
+    numbers = list(filter(is_number, grid))
     if len(numbers) < 2 or chosen in (declared.low, declared.high):
         return None
     for edge, side in ((min(numbers), "smaller"), (max(numbers), "larger")):

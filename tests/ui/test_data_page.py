@@ -30,4 +30,4 @@ def test_every_view_serves_any_corpus(kind, monkeypatch):
         app.run()
         assert not app.exception, view
         assert app.get("html") or app.dataframe or app.get("vega_lite_chart") or app.info, view
-    assert f"{corpus.X.n_items:,} items" in app.markdown[0].value.replace("\\", "")
+    assert f"{corpus.X.n_items:,} items" in " ".join(each.value for each in app.markdown).replace("\\", "")

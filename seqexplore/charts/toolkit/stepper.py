@@ -3,16 +3,22 @@
 from typing import Any
 
 STEP = "step"  # the slider's value, in any expression of the figure
+GRIP = "_step"  # a mark whose row has this column moves the slider there when it is pressed or dragged over
 _PLAYING = "playing"
 _PAUSE = "step_milliseconds"
 
-# Vega draws a labelled range and a labelled checkbox. The checkbox is dressed as a button.
+# Vega draws a labelled range and a labelled checkbox. The checkbox is dressed as a button. What is marked
+# important overrides Streamlit's own look for these.
 STYLE = """
-.vega-bindings {display: flex; align-items: center; gap: 1rem; margin-top: 0.3rem; max-width: 34rem}
-.vega-bindings .vega-bind label {display: flex; align-items: center; gap: 0.6rem; font-size: 0.95rem}
-.vega-bindings .vega-bind-name {white-space: nowrap}
+.vega-bindings {
+    display: flex; flex-direction: row !important; align-items: center; gap: 1rem !important;
+    margin: 0.2rem 0 0 !important; width: 100%; max-width: 36rem;
+}
+.vega-bindings .vega-bind {margin: 0 !important}
+.vega-bindings .vega-bind label {display: flex !important; align-items: center; gap: 0.6rem}
+.vega-bindings .vega-bind-name {white-space: nowrap; width: auto !important; min-width: 0 !important}
 .vega-bind:has([type=range]) {flex: 1}
-.vega-bind [type=range] {flex: 1; min-width: 5rem; height: 2rem; accent-color: #2f86cc; cursor: grab}
+.vega-bind [type=range] {flex: 1; width: 5rem !important; max-width: none !important; accent-color: #2f86cc}
 .vega-bind [type=range] + span {min-width: 2em; font-variant-numeric: tabular-nums}
 .vega-bindings label:has([name=playing]) {
     border: 1px solid #858b9488; border-radius: 0.4rem; padding: 0.2rem 0.8rem; cursor: pointer;
@@ -28,7 +34,7 @@ STYLE = """
     clip-path: polygon(0 0, 35% 0, 35% 100%, 65% 100%, 65% 0, 100% 0, 100% 100%, 0 100%);
 }
 .vega-bind [name=playing] {
-    position: absolute; inset: 0; width: 100%; height: 100%; margin: 0; opacity: 0; cursor: pointer;
+    position: absolute; inset: 0; width: 100% !important; height: 100% !important; opacity: 0;
 }
 """
 
@@ -57,11 +63,15 @@ def stepped(
 
 
 def with_timer(spec: dict[str, Any]) -> dict[str, Any]:
-    """Make Play move the slider. Altair refuses a timer, but Vega-Lite hands one on to Vega as it is."""
+    """Make Play and grips move the slider. Altair refuses such events, but Vega-Lite hands them on."""
     params = {each["name"]: each for each in spec.get("params", ())}
     if _PAUSE in params:
         ends = params[STEP]["bind"]
         following = f"{STEP} < {ends['max']} ? {STEP} + 1 : {ends['min']}"
         tick = {"type": "timer", "throttle": params[_PAUSE]["value"]}
-        params[STEP]["on"] = [{"events": tick, "update": f"{_PLAYING} ? ({following}) : {STEP}"}]
+        gripped = f"datum && isValid(datum.{GRIP}) ? datum.{GRIP} : {STEP}"
+        params[STEP]["on"] = [
+            {"events": tick, "update": f"{_PLAYING} ? ({following}) : {STEP}"},
+            {"events": "pointerdown, pointermove[event.buttons]", "update": gripped},
+        ]
     return spec

@@ -20,7 +20,7 @@ from seqexplore.reports.result_tables import size_table
 from seqexplore.reports.verdicts import few_groups_advice, pair_verdict, ranking_verdict
 from seqexplore.ui.session import pins
 from seqexplore.ui.session.running import experiment_page
-from seqexplore.ui.widgets import controls, mistake_views
+from seqexplore.ui.widgets import controls, frame, mistake_views
 from seqexplore.ui.widgets.clicks import show_clickable
 from seqexplore.ui.widgets.grids import choose_grids
 from seqexplore.ui.widgets.outside_predictions import outside_panel
@@ -32,7 +32,7 @@ from seqexplore.ui.widgets.samples import (
     finished_samples,
     has_models,
 )
-from seqexplore.ui.widgets.show import plain, show, show_chart, show_charts, show_table, titled
+from seqexplore.ui.widgets.show import show, show_chart, show_charts, show_table, titled
 from seqexplore.ui.widgets.sidebar import Data, choose_view_and_measure
 
 _VIEWS = {
@@ -62,23 +62,22 @@ _COLUMNS = {
 }
 _PERCENT = ("validation_loss", "test_loss", "test_sd", "difference", "low", "high")
 _MOST_FOLDS = 20
-_SEVERAL_SIZES = "Pick two or more “Training sizes” above and press Run"
+_SEVERAL_SIZES = "Pick two or more “Training sizes” in the sidebar"
 
 
 def render() -> None:
-    st.title("Compare")
-    st.write(
+    frame.header(
+        "Compare",
         "Would the ranking hold on other data? Every learner is tuned and tested on the same splits of the "
-        "data, called folds, and each difference is weighed against chance."
+        "data, called folds, and each difference is weighed against chance.",
     )
     experiment_page(_setup, _draw)
 
 
 def _setup(data: Data) -> Spec:
     grids = choose_grids(data)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        protocol = _choose_protocol(data)
-        protocol = replace(protocol, train_sizes=_choose_sizes(data, protocol) or protocol.train_sizes)
+    protocol = _choose_protocol(data)
+    protocol = replace(protocol, train_sizes=_choose_sizes(data, protocol) or protocol.train_sizes)
     return with_usual_measure(Spec(data.source, protocol, grids))
 
 
@@ -90,7 +89,6 @@ def _choose_protocol(data: Data) -> Protocol:
         help="How the data is split. Hold-out sets a random fifth aside for testing. k-fold cuts the data "
         "into k parts and tests on each in turn. Nguyen and Guo do the reverse on the handwritten words, "
         "and train on one part of ten. Leaving one group out tests on each subject or recording in turn.",
-        width=255,
     )
     if PROTOCOLS[method].count == "groups":
         return replace(data.protocol, method=method, group_equal=False)
@@ -98,14 +96,12 @@ def _choose_protocol(data: Data) -> Protocol:
     if PROTOCOLS[method].count == "repeats":
         most = own - data.protocol.fold if own and PROTOCOLS[method].own_split else _MOST_FOLDS
         hint = "Each repeat trains on another sample, which shows how much is luck."
-        counts = {
-            "repeats": controls.number("Repeats", "repeats", min(3, most), 1, most, help=hint, width=120)
-        }
+        counts = {"repeats": controls.number("Repeats", "repeats", min(3, most), 1, most, help=hint)}
     else:
         most = max(_MOST_FOLDS, own or 0)
         if data.corpus.groups is not None:
             most = max(2, min(most, len(set(data.corpus.groups))))
-        counts = {"k": controls.number("Folds (k)", "k", min(own or 5, most), 2, most, width=120)}
+        counts = {"k": controls.number("Folds (k)", "k", min(own or 5, most), 2, most)}
     group = controls.toggle(
         "Keep equal label sequences together",
         "group",
@@ -136,8 +132,8 @@ def _choose_sizes(data: Data, protocol: Protocol) -> tuple[int, ...]:
 def _draw(results: Results) -> None:
     if not has_models(results):
         return
-    above = st.container()
     view, measure = choose_view_and_measure(_VIEWS | mistake_views.titles(results), results)
+    main = st.container()
     if not results.bagged_selection and controls.toggle(
         "Rank bagged selection too",
         "bagged",
@@ -146,20 +142,22 @@ def _draw(results: Results) -> None:
     ):
         results = results.with_bagged_selection()
         pins.about_to_draw(results)
-    with st.spinner("Selecting SLE on each fold"):
-        contestants = by_fold(results, measure)["learner"].nunique()
-    with above:
-        if advice := few_groups_advice(results, contestants):
-            st.info(advice, icon=":material/info:")
-        outside_panel(results, measure)
     views = {"ranking": _ranking, "differences": _differences, "size": _sizes, "time": _times}
-    (views | mistake_views.VIEWS)[view](results, measure)
+    with main:
+        with st.spinner("Selecting SLE on each fold"):
+            contestants = by_fold(results, measure)["learner"].nunique()
+        with st.container():  # always there, so that the charts below keep their place
+            if advice := few_groups_advice(results, contestants):
+                st.info(advice, icon=":material/info:")
+        (views | mistake_views.VIEWS)[view](results, measure)
+    outside_panel(results, measure)
 
 
 def _ranking(results: Results, measure: str) -> None:
     size = choose_size(results)
     board = leaderboard(results, measure).query("size == @size")
-    st.markdown(f"#### {plain(ranking_verdict(results, size, measure))}")
+    frame.finding(ranking_verdict(results, size, measure))
+    show_chart(charts.ranking_chart(results, size, measure), "ranking")
     st.caption(
         f"Points are percentage points of test {MEASURES[measure].noun}. A paired test can tell two learners "
         "apart even where their own lines overlap. SLE is an ensemble of the models, and joins a fold once "
@@ -167,7 +165,6 @@ def _ranking(results: Results, measure: str) -> None:
     )
     if board["folds"].nunique() > 1:
         st.warning("Some rows cover fewer folds than others, so the means do not compare yet.")
-    show_chart(charts.ranking_chart(results, size, measure), "ranking")
     if board["folds"].max() > 1:
         _table(board.drop(columns="setting"), measure, "Means over the folds", "means")
         if not controls.toggle("Show each fold, with its settings and intervals", "each-fold"):
@@ -188,15 +185,15 @@ def _differences(results: Results, measure: str) -> None:
         pooled = len(tested_together(results, finished)) > 1
         sample = finished if pooled else choose_fold(results, size)
         first, second = choose_pair(results, sample, measure)
-    st.markdown(f"#### {plain(pair_verdict(results, sample, first, second, measure))}")
+    frame.finding(pair_verdict(results, sample, first, second, measure))
     scope = (
         "The test covers every group that was left out. The folds share training data, so it is approximate."
         if pooled
         else "The test is on this fold's test data."
     )
-    st.caption(f"{scope} Click a cell for another pair.")
     pairs = comparison.paired_differences(results, sample, measure)
     show_clickable(charts.matrix_chart(results, sample, measure), "matrix", PAIR)
+    st.caption(f"{scope} Click a cell for another pair.")
     folds = comparison.fold_differences(results, first, second, measure, size)
     if len(folds) > 1:
         show_chart(charts.fold_differences_chart(results, first, second, measure, size), "by-fold")
@@ -232,9 +229,9 @@ def _times(results: Results, measure: str) -> None:
     show_charts({"seconds": charts.time_chart(results), "increment": charts.time_chart(results, True)})
 
 
-def _table(frame: pd.DataFrame, measure: str, title: str, key: str, caption: str = "") -> None:
-    chances = {name: frame[name].map(p_text) for name in frame if name.startswith("p_")}
+def _table(rows: pd.DataFrame, measure: str, title: str, key: str, caption: str = "") -> None:
+    chances = {name: rows[name].map(p_text) for name in rows if name.startswith("p_")}
     scale = MEASURES[measure]
     headings = {name: heading.format(noun=scale.noun) for name, heading in _COLUMNS.items()}
     percent = [headings[name] for name in _PERCENT]
-    show_table(titled(scale.shown_table(frame).assign(**chances), headings), title, key, percent, caption)
+    show_table(titled(scale.shown_table(rows).assign(**chances), headings), title, key, percent, caption)

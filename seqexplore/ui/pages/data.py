@@ -12,9 +12,10 @@ from seqexplore.data.corpus import Corpus
 from seqexplore.data.datasets import DATASETS, best_error
 from seqexplore.data.groups import described
 from seqexplore.data.splits import PARTS
+from seqexplore.reports.findings import data_finding
 from seqexplore.ui import shell
 from seqexplore.ui.session import pins
-from seqexplore.ui.widgets import controls
+from seqexplore.ui.widgets import controls, frame
 from seqexplore.ui.widgets.sequences import show_sequence
 from seqexplore.ui.widgets.show import plain, show_chart, show_table
 from seqexplore.ui.widgets.sidebar import Data, choose_data, state_split
@@ -27,24 +28,33 @@ _VIEWS = {
     "transitions": "Transitions",
 }
 _SCOPES = {"train": "Training data", "all": "All data"}
-_PER_PAGE = 5
+_PER_PAGE = 4
 
 
 def render() -> None:
-    st.title("Data")
+    frame.header(
+        "Data",
+        "What the learners are given: sequences of items, each item with its true label. "
+        "Choose a dataset in the sidebar, and it is used on every page.",
+    )
     data = choose_data()
     state_split(data.spec({}))
-    _introduce(data)
     pins.about_to_draw(data.corpus)
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         view = controls.view(_VIEWS)
         if view != "counts":
             scope = controls.segments("Sequences shown", _SCOPES, "scope", label_visibility="collapsed")
+    frame.finding(data_finding(data.corpus))
+    main, aside = st.columns([5, 2], gap="large") if view == "examples" else (st.container(), st.container())
+    with aside:
+        _introduce(data)
     if view == "counts":
-        _counts(data)
+        with main:
+            _counts(data)
     else:
         corpus = data.corpus if scope == "all" else data.corpus.take(data.sample.sequences("train"))
-        _describe(view, corpus, _SCOPES[scope].lower())
+        with main:
+            _describe(view, corpus, _SCOPES[scope].lower())
     st.page_link(
         shell.page("sweep"), label="Next: train learners on this data", icon=":material/arrow_forward:"
     )
@@ -52,11 +62,7 @@ def render() -> None:
 
 def _introduce(data: Data) -> None:
     corpus, about = data.corpus, data.corpus.about
-    counts = (
-        f"{len(corpus):,} {about.sequence_noun}s, {corpus.X.n_items:,} {about.item_noun}s and "
-        f"{len(np.unique(corpus.labels.codes)):,} labels."
-    )
-    st.markdown(f"**{plain(data.source.title)}**: {plain(counts)} {plain(about.description)}")
+    st.markdown(f"**{plain(data.source.title)}**  \n{plain(about.description)}")
     notes = [about.credit, about.terms]
     if corpus.X.groups is not None:
         notes.append(f"The {about.sequence_noun}s come in {described(corpus.X.groups)}.")
@@ -73,8 +79,8 @@ def _describe(view: str, corpus: Corpus, scope: str) -> None:
     elif view == "labels":
         show_chart(label_chart(corpus, scope), "labels")
         with st.expander("Every label"):
-            frame = overview.label_frequencies(corpus).rename(columns=str.capitalize)
-            show_table(frame, f"Labels of {corpus.about.title}, {scope}", "every-label", percent=["Share"])
+            table = overview.label_frequencies(corpus).rename(columns=str.capitalize)
+            show_table(table, f"Labels of {corpus.about.title}, {scope}", "every-label", percent=["Share"])
     elif view == "lengths":
         show_chart(length_chart(corpus, scope), "lengths")
     elif chart := transition_chart(corpus, scope):
@@ -85,6 +91,7 @@ def _describe(view: str, corpus: Corpus, scope: str) -> None:
 
 def _examples(corpus: Corpus) -> None:
     labels = overview.label_frequencies(corpus)["label"].tolist()
+    picture = st.container(key="main-picture")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         label = st.selectbox("With the label", labels, index=None, placeholder="Any", width=220)
         numbers = np.arange(len(corpus)) if label is None else overview.sequences_holding(corpus, label)
@@ -96,14 +103,15 @@ def _examples(corpus: Corpus) -> None:
     # Sources are often sorted, and five neighbours would look alike.
     for number in np.random.default_rng(0).permutation(numbers)[(page - 1) * _PER_PAGE : page * _PER_PAGE]:
         if (groups := corpus.X.groups) is not None:
-            st.caption(plain(f"{groups.name}: {groups.values[groups.codes[number]]}"))
-        show_sequence(corpus, int(number), highlight=not tags)
+            picture.caption(plain(f"{groups.name}: {groups.values[groups.codes[number]]}"))
+        with picture:
+            show_sequence(corpus, int(number), highlight=not tags)
 
 
 def _counts(data: Data) -> None:
     about = data.corpus.about
     names = dict(zip(PARTS, ("Training", "Validation", "Test"), strict=True))
-    frame = overview.part_counts(data.corpus, {names[part]: data.sample.sequences(part) for part in PARTS})
+    table = overview.part_counts(data.corpus, {names[part]: data.sample.sequences(part) for part in PARTS})
     unseen = f"{about.item_noun.capitalize()}s not seen in training"
     titles = {
         "part": "Part",
@@ -116,10 +124,10 @@ def _counts(data: Data) -> None:
         "unseen": unseen,
     }
     show_table(
-        frame.round({"mean_length": 1}).rename(columns=titles),
+        table.round({"mean_length": 1}).rename(columns=titles),
         f"The split of {data.source.title}",
         "counts",
-        percent=[unseen] if "unseen" in frame else [],
+        percent=[unseen] if "unseen" in table else [],
         caption="Learners train on the training data, every setting is chosen on the validation data, "
         "and the test data only reports.",
     )

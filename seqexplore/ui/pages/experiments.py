@@ -9,6 +9,7 @@ import streamlit as st
 
 from seqexplore.analysis.measures import MEASURES
 from seqexplore.core.errors import InputError
+from seqexplore.data.reading.notes import counted
 from seqexplore.engine.plan import plan
 from seqexplore.engine.results import Results
 from seqexplore.engine.spec import Spec, spec_text
@@ -19,6 +20,7 @@ from seqexplore.ui.session.owner import is_owner
 from seqexplore.ui.session.running import app_queue, close_results, errors_shown, open_results, run_panel
 from seqexplore.ui.session.visitor import visitor_id
 from seqexplore.ui.shell import SECTIONS, page
+from seqexplore.ui.widgets import frame
 from seqexplore.ui.widgets.show import plain, plain_problem, show_table, titled
 
 _SPEC = "experiments-spec"
@@ -26,14 +28,15 @@ _AT_A_TIME = 15
 
 
 def render() -> None:
-    st.title("Experiments")
-    st.write("Everything that you run is kept. Reopen it here, or open a file that someone has given you.")
+    frame.header(
+        "Experiments",
+        "Everything that you run is kept. Reopen it here, or open a file that someone has given you.",
+    )
     with errors_shown():
         _open_file()
     if _SPEC in st.session_state:
         with st.container(border=True), errors_shown():
             _run_spec(*st.session_state[_SPEC])
-    st.subheader("Past experiments")
     with errors_shown():
         _past_experiments()
     if not is_owner():
@@ -44,7 +47,7 @@ def render() -> None:
 
 
 def _open_file() -> None:
-    file = st.file_uploader(
+    file = st.sidebar.file_uploader(
         f"Open a study ({STUDY_SUFFIX}: finished results) or a spec (.toml: a setup to run)",
         [STUDY_SUFFIX, ".toml"],
         help="Both come from “Repeat and share”, under the charts of any experiment.",
@@ -92,11 +95,18 @@ def _past_experiments() -> None:
     past = [(each, owner) for owner in owners for each in store.experiments(owner)]
     if store.problem:
         st.warning(plain_problem(store.problem), icon=":material/warning:")
+    unfinished = sum(each.finished < each.wanted for each, _ in past)
     if not past:
-        st.write("None yet.")
+        frame.finding("None yet. Whatever you run is kept here, and the sidebar opens a study or a spec.")
         st.page_link(page("sweep"), label="Run one on the Sweep page")
+        return
+    state = f"{unfinished:,} not finished" if unfinished else "with every trial stored"
+    frame.finding(f"You have {counted(len(past), 'experiment')}, {state}.")
     shown = st.session_state.setdefault("experiments-shown", _AT_A_TIME)
-    for experiment, owner in sorted(past, key=lambda entry: -entry[0].started)[:shown]:
+    latest, *earlier = sorted(past, key=lambda entry: -entry[0].started)[:shown]
+    with st.container(key="main-picture"):
+        _row(*latest)
+    for experiment, owner in earlier:
         _row(experiment, owner)
     if len(past) > shown:
         more = {"experiments-shown": shown + _AT_A_TIME}

@@ -5,15 +5,14 @@ from functools import partial
 import streamlit as st
 
 from seqexplore.data.datasets import DATASETS
-from seqexplore.engine.plan import plan
 from seqexplore.engine.provisional import progress_note
 from seqexplore.engine.results import Results
+from seqexplore.reports.findings import claims_finding
 from seqexplore.teaching.papers.catalogue import KERNELS, REPRODUCTIONS, reproductions
 from seqexplore.teaching.papers.claims import HOW_VERDICTS_ARE_REACHED, Claim, Reproduction, Runs
 from seqexplore.teaching.papers.exhibits import claims_table, exhibits
-from seqexplore.ui.session.running import app_queue, run_panels
-from seqexplore.ui.session.visitor import visitor_id
-from seqexplore.ui.widgets import controls
+from seqexplore.ui.session.running import run_panels
+from seqexplore.ui.widgets import controls, frame
 from seqexplore.ui.widgets.show import plain, show
 
 _VIEWS = {"claims": "Claims", "figures": "Figures and tables"}
@@ -30,33 +29,28 @@ _TERMS = (
 
 
 def render() -> None:
-    st.title("Papers")
-    st.write(
+    frame.header(
+        "Papers",
         "Run the two papers' experiments at full size, and see which of their claims hold here. "
-        "Every verdict is computed from the results."
+        "Every verdict is computed from the results.",
     )
     titles = {name: build().title for name, build in REPRODUCTIONS.items()}
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = controls.segments("Experiment", titles, "paper")
+    with st.sidebar:
+        name = controls.radio("Experiment", titles, "paper", horizontal=False)
         kernel = _choose_kernel() if name == "ocr" else "linear"
-    (chosen,) = reproductions(name, kernel)
-    flag = "" if kernel == "linear" else f" --kernel {kernel}"
-    st.caption(f"{plain(chosen.paper)}. From a terminal: `seqexplore reproduce {name}{flag} --out DIR`")
-    if not (_data_is_here(chosen) and _run_panel(chosen)):
-        _claims(chosen, {})
-
-
-def _run_panel(chosen: Reproduction) -> bool:
-    """Draw the run panel, and say whether it shows the claims, or is about to."""
-    specs, queue = list(chosen.specs.values()), app_queue()
-    run_panels(specs, partial(_draw, chosen), shareable=False)
-    jobs = [queue.job(plan(spec), visitor_id()) for spec in specs]
-    return any(job and job.running for job in jobs) or any(queue.results(plan(spec)).trials for spec in specs)
+        (chosen,) = reproductions(name, kernel)
+        flag = "" if kernel == "linear" else f" --kernel {kernel}"
+        st.caption(f"{plain(chosen.paper)}. From a terminal: `seqexplore reproduce {name}{flag} --out DIR`")
+    unjudged = partial(_claims, chosen, {})
+    if _data_is_here(chosen):
+        run_panels(list(chosen.specs.values()), partial(_draw, chosen), shareable=False, waiting=unjudged)
+    else:
+        unjudged()
 
 
 def _choose_kernel() -> str:
     help = "The paper uses linear models. A kernel lets the boundaries between letters curve."
-    return controls.select("Kernel", KERNELS, "kernel", help=help, width=120)
+    return controls.select("Kernel", KERNELS, "kernel", help=help)
 
 
 def _data_is_here(chosen: Reproduction) -> bool:
@@ -90,18 +84,24 @@ def _draw(chosen: Reproduction, results: list[Results]) -> None:
 
 
 def _claims(chosen: Reproduction, runs: Runs) -> None:
+    """Every verdict at a glance, then the figures behind each."""
+    with st.spinner("Judging"):
+        findings = [claim.finding(runs) if runs else None for claim in chosen.claims]
+    frame.finding(f"{chosen.title}: {claims_finding([each and each.verdict for each in findings])}")
+    badges = [
+        _BADGES[finding.verdict] if finding else _waiting(claim, runs)
+        for claim, finding in zip(chosen.claims, findings, strict=True)
+    ]
+    lines = [f"{badge} {plain(claim.text)}" for badge, claim in zip(badges, chosen.claims, strict=True)]
+    st.container(key="main-picture").markdown("".join(f"1. {line}\n" for line in lines))
+    st.subheader("Published and measured")
     st.caption(_TERMS)
-    for claim in chosen.claims:
-        with st.container(border=True):
-            stated, published, measured = st.columns([5, 3, 5])
-            published.markdown(f":gray[Published ({plain(claim.source)})]  \n{plain(claim.published)}")
-            with measured, st.spinner("Judging"):
-                finding = claim.finding(runs) if runs else None
-            stated.markdown(
-                f"**{plain(claim.text)}**  \n{_BADGES[finding.verdict] if finding else _waiting(claim, runs)}"
-            )
-            if finding:
-                measured.markdown(f":gray[Measured]  \n{plain(finding.measured)}")
+    for claim, finding, badge in zip(chosen.claims, findings, badges, strict=True):
+        stated, published, measured = st.container(border=True).columns([5, 3, 5])
+        stated.markdown(f"**{plain(claim.text)}**  \n{badge}")
+        published.markdown(f":gray[Published ({plain(claim.source)})]  \n{plain(claim.published)}")
+        if finding:
+            measured.markdown(f":gray[Measured]  \n{plain(finding.measured)}")
     st.subheader("Where this differs from the paper")
     st.markdown("".join(f"- {plain(each)}\n" for each in chosen.differences))
     st.subheader("How a verdict is reached")

@@ -2,20 +2,24 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import TypeVar
 
 import streamlit as st
 
 from seqexplore.analysis.measures import MEASURES
 from seqexplore.charts import sweeps as charts
+from seqexplore.charts.comparison import title_of
 from seqexplore.charts.contours import surface_chart
-from seqexplore.charts.toolkit.chart import Chart
+from seqexplore.charts.knob import sweep_chart
 from seqexplore.data.splits import PARTS
 from seqexplore.engine.results import Results
 from seqexplore.experiments.declared import declaration
 from seqexplore.experiments.derived import remembered
+from seqexplore.experiments.knob import shown_sample
 from seqexplore.experiments.sweeps import cautions, not_converged, varied_parameters
+from seqexplore.reports.findings import fit_finding, sweep_finding
 from seqexplore.reports.result_tables import leaderboard_table
-from seqexplore.reports.tables import Table
+from seqexplore.reports.verdicts import ranking_verdict
 from seqexplore.ui import shell
 from seqexplore.ui.session import pins
 from seqexplore.ui.session.running import experiment_page
@@ -26,8 +30,11 @@ from seqexplore.ui.widgets.samples import has_models
 from seqexplore.ui.widgets.show import plain, show, show_charts, show_table, titled
 from seqexplore.ui.widgets.sidebar import choose_view_and_measure
 
+T = TypeVar("T")
+
 _VIEWS = {
     "curves": "Curves",
+    "each": "One by one",
     "leaderboard": "Leaderboard",
     "pairs": "Two parameters",
     "fit": "One fit",
@@ -39,7 +46,8 @@ def render() -> None:
     frame.header(
         "Sweep",
         "Every learner has a knob that trades fitting the training data against doing well on new data. "
-        "A sweep trains it at several values, and keeps the one that does best on validation data.",
+        "A sweep trains it at several values, and keeps the one that does best on validation data. "
+        "Drag the slider, or press Play, to see each model label the same example.",
     )
     experiment_page(sweep_spec, _draw)
 
@@ -48,14 +56,22 @@ def _draw(results: Results) -> None:
     if not has_models(results):
         return
     view, measure = choose_view_and_measure(_VIEWS, results)
-    views = {"curves": _curves, "leaderboard": _leaderboard, "pairs": _pairs}
+    views = {"curves": _all_curves, "each": _curves, "leaderboard": _leaderboard, "pairs": _pairs}
     (views | {"fit": _one_fit, "trials": _trials})[view](results, measure)
 
 
-def _built(build: Callable[..., Chart | Table], results: Results, *arguments: str) -> Chart | Table:
+def _built(build: Callable[..., T], results: Results, *arguments: str | bool) -> T:
     """Cached, since building a chart is slow, and the students of a class all ask for the same ones."""
     key = (build, results.key, results.spec.data.title, len(results.failures), *arguments)
     return remembered(key, lambda: build(results, *arguments))
+
+
+def _all_curves(results: Results, measure: str) -> None:
+    frame.finding(_built(sweep_finding, results, measure))
+    show(_built(sweep_chart, results, measure), "sweep")
+    if warnings := _built(cautions, results, measure):
+        lines = [plain(f"{title_of(each.learner)}: {each.message}") for each in warnings]
+        st.warning("  \n".join(lines), icon=":material/warning:")
 
 
 def _curves(results: Results, measure: str) -> None:
@@ -66,13 +82,14 @@ def _curves(results: Results, measure: str) -> None:
         return
     once = "" if results.complete else " once a learner's trials are in"
     st.caption(
-        f"{MEASURES[measure].better.capitalize()} is better. "
+        f"{MEASURES[measure].better.capitalize()} is better, and the charts share one scale. "
         f"A ring marks the value that validation chooses{once}; the test data has no say."
     )
-    warnings = cautions(results, measure)
+    warnings = _built(cautions, results, measure)
 
     def curve(learner: str, parameter: str) -> None:
-        show(_built(charts.loss_curve_chart, results, learner, parameter, measure), f"{learner}-{parameter}")
+        chart = _built(charts.loss_curve_chart, results, learner, parameter, measure, True)
+        show(chart, f"{learner}-{parameter}")
         for caution in warnings:
             if caution.learner == learner and caution.parameter in (parameter, None):
                 st.warning(plain(caution.message), icon=":material/warning:")
@@ -93,6 +110,7 @@ def _curves(results: Results, measure: str) -> None:
 def _leaderboard(results: Results, measure: str) -> None:
     results = results.with_bagged_selection()
     pins.about_to_draw(results)
+    frame.finding(ranking_verdict(results, results.samples[shown_sample(results)].size, measure))
     show(_built(charts.leaderboard_chart, results, measure), "leaderboard")
     show(_built(leaderboard_table, results, measure), "leaderboard-table")
     model_download(results, measure)
@@ -135,15 +153,20 @@ def _one_fit(results: Results, measure: str) -> None:
         trial = trials[
             controls.select("Setting", trials, f"{learner}.shown", results.setting(chosen[learner]))
         ]
-    if not trial.outcome.converged:
-        st.warning(not_converged(trial), icon=":material/warning:")
+    frame.finding(fit_finding(results, trial, measure))
     drawn = {"by-pass": charts.loss_by_pass_chart(trial), "objective": charts.objective_chart(trial)}
     if not any(drawn.values()):
         st.info("This learner trains in one step, so it has no passes to show.")
+    elif drawn["by-pass"] and measure != "average_loss":
+        st.caption(
+            f"The curve is of average loss, not “{MEASURES[measure].title}”: a fit keeps that one figure of "
+            "each pass. Other measures need the predictions, which are kept only of the finished model."
+        )
     show_charts(drawn)
+    if not trial.outcome.converged:
+        st.warning(not_converged(trial), icon=":material/warning:")
     st.caption(
-        "A pass visits every training sequence once, and is scored by average loss whatever the measure. "
-        f"Training took {trial.outcome.seconds:.2f} s of CPU."
+        f"A pass visits every training sequence once. Training took {trial.outcome.seconds:.2f} s of CPU."
     )
 
 

@@ -17,7 +17,7 @@ from seqexplore.ui.session import pins
 from seqexplore.ui.session.running import close_results, errors_shown
 from seqexplore.ui.session.uploads import File, Upload, add_upload, titles_of, uploads_of
 from seqexplore.ui.session.visitor import visitor_id
-from seqexplore.ui.widgets import controls, labelling_view, upload_controls
+from seqexplore.ui.widgets import controls, frame, labelling_view, upload_controls
 from seqexplore.ui.widgets.show import plain, plain_problem, show_table
 
 _VIEWS = {"read": "Upload labelled data", "label": "Label new data"}
@@ -28,10 +28,10 @@ _attempts: BoundedCache[Attempt] = BoundedCache()
 
 
 def render() -> None:
-    st.title("Your data")
-    st.write(
+    frame.header(
+        "Your data",
         "Upload the file that you already have, and use it on every page. "
-        "It is kept for this browser alone, until you delete it."
+        "It is kept for this browser alone, until you delete it.",
     )
     view = controls.view(_VIEWS)
     upload_controls.show_problem()
@@ -39,6 +39,8 @@ def render() -> None:
         labelling_view.render()
         return
     uploads = uploads_of(visitor_id())
+    if not uploads:
+        frame.finding("Drop in the file that you already have, and every page can train on it.")
     with st.sidebar if uploads else st.container():
         upload_controls.file_drop(
             "One file, a zip, a file for each recording, or training and test files", "new-files", _keep
@@ -55,14 +57,14 @@ def _keep(files: list[File]) -> None:
 
 
 def _explain() -> None:
-    formats, example = st.columns([3, 2], gap="large")
+    formats, example = st.container(key="main-picture").columns([3, 2], gap="large")
     formats.markdown(
         "A **sequence** is a sentence, a word or a recording. Each of its **items** (a token, a letter, "
         "a reading) has a **label** for learners to predict.\n\n"
         "These are recognised: CSV, TSV, Excel, Parquet, JSON, CoNLL, CoNLL-U, word/TAG text, FASTA and "
         "ARFF; the exports of doccano, Label Studio, Prodigy, spaCy and INCEpTION; and the feature files of "
         "CRFsuite, MALLET and SVM-hmm. "
-        "You will see how yours was read, and can change any of it."
+        "You will see how yours was read, and can change any of it. It is kept for this browser alone."
     )
     example.caption("The simplest file has a row for each item:")
     example.code(_EXAMPLE, language=None)
@@ -87,6 +89,7 @@ def _show(upload: Upload) -> None:
     with st.spinner(plain(f"Reading {upload.title}")):
         key = json.dumps(source.to_dict(), sort_keys=True)
         found = _attempts.get(key, lambda: attempt(source.file, source.options))
+    pins.about_to_draw(found.reading.corpus if found.reading else [])
     groups = found.reading.corpus.X.groups if found.reading else None
     # Streamlit closes an expander that moves. These containers keep its place as messages come and go.
     with st.container():
@@ -134,7 +137,8 @@ def _verdict(upload: Upload, found: Attempt) -> None:
     if st.session_state.get("upload-new") == upload.name:  # now readable, so make it every page's data
         controls.choose("data", st.session_state.pop("upload-new"))
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"**{plain(upload.title)}**: {counts_of(found.reading.corpus)}.", width="stretch")
+        with st.container():
+            frame.finding(f"{upload.title}: {counts_of(found.reading.corpus)}.")
         if st.button("Compare learners on it", type="primary", icon=":material/arrow_forward:"):
             controls.choose("data", upload.name)
             close_results()
@@ -144,8 +148,7 @@ def _verdict(upload: Upload, found: Attempt) -> None:
 
 
 def _preview(reading: Reading) -> None:
-    pins.about_to_draw(reading.corpus)
-    items, labels = st.columns([5, 2], gap="medium")
+    items, labels = st.container(key="main-picture").columns([5, 2], gap="medium")
     with items:
         show_table(first_items(reading.corpus, 5), "The first sequences, as read", "first-items", height=250)
     with labels:

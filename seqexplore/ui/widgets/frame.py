@@ -25,5 +25,6 @@ def about() -> str:
 
 def finding(sentence: str) -> None:
     """What the chart below shows, as plain text."""
-    so_far = ":gray[So far:] " if progress_note(*pins.current_origins()) else ""
+    note = progress_note(*pins.current_origins())
+    so_far = ":gray[So far:] " if note and note not in sentence else ""
     st.markdown(f"#### {so_far}{plain(sentence)}")

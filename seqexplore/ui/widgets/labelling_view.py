@@ -36,7 +36,7 @@ _columns: BoundedCache[Any] = BoundedCache()
 
 def render() -> None:
     st.caption(
-        "First train on the labelled data in the sidebar. This is the same sweep as on the Sweep page."
+        "The models come from the Sweep page's sweep, on the labelled data that is chosen in the sidebar."
     )
     experiment_page(sweep_spec, _draw)
 

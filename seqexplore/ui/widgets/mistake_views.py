@@ -16,7 +16,7 @@ from seqexplore.engine.results import Results
 from seqexplore.experiments import comparison, entities, mistakes
 from seqexplore.experiments.leaderboard import BASELINE
 from seqexplore.reports.result_tables import entity_table, measures_table
-from seqexplore.ui.widgets import controls
+from seqexplore.ui.widgets import controls, frame
 from seqexplore.ui.widgets.clicks import show_clickable
 from seqexplore.ui.widgets.samples import (
     PAIR,
@@ -30,6 +30,7 @@ from seqexplore.ui.widgets.show import plain, show, show_chart
 _CELL = {"true": "cell.true", "predicted": "cell.predicted"}
 _AT_ONCE = 3  # sequences
 _BESIDE_THE_MATRIX = 44  # characters in a line
+_SMALL_MATRIX = 12  # labels; a larger one needs the whole width for its counts to be read
 _ENTITY_VIEWS = {
     "overall": "Overall",
     "type": "By type",
@@ -116,30 +117,21 @@ def _mistakes(results: Results, measure: str) -> None:
             controls.select(label, sorted(truth.names), key, worst[column], width=150)
             for label, (column, key) in zip(("True label", "Predicted as"), _CELL.items(), strict=True)
         )
-        st.caption("Click a cell to open the sequences behind it.")
-    left, right = st.columns([3, 2], gap="medium")
-    with left:
+    marked = {name: mistakes.in_cell(truth, answers[name], true, found) for name in order}
+    count, others = marked[learner].sum(), [name for name in order if name not in (learner, BASELINE)]
+    frame.finding(f"{title_of(learner)} labels “{true}” as “{found}” in {count:,} of the test items.")
+    small = len(truth.names) <= _SMALL_MATRIX
+    matrix, behind = st.columns([3, 2], gap="medium") if small else (st.container(key="wide"), st.container())
+    with matrix:
         show_clickable(charts.confusion_chart(results, learner, sample, measure), "confusion", _CELL)
-    with right:
-        marked = {name: mistakes.in_cell(truth, answers[name], true, found) for name in order}
-        count = marked[learner].sum()
-        sentence = f"{title_of(learner)} labels “{true}” as “{found}” in {count:,} of the test items."
-        st.markdown(f"**{plain(sentence)}**")
-        others = [
-            f"{title_of(name)} {marked[name].sum():,}" for name in order if name not in (learner, BASELINE)
-        ]
-        if others:
-            st.caption(plain(f"The others: {', '.join(others)}."))
-        shown = [learner, *(name for name in order if name not in (learner, BASELINE))]
-        room = 3 if max(map(len, truth.names)) > 2 else 7  # how many items fit in this column
-        _sequences(
-            results,
-            sample,
-            marked[learner],
-            {name: answers[name] for name in shown},
-            room,
-            width=_BESIDE_THE_MATRIX,
-        )
+    with behind:
+        counts = ", ".join(f"{title_of(name)} {marked[name].sum():,}" for name in others)
+        rivals = f"The other learners' counts: {counts}. " if others else ""
+        st.caption(plain(f"{rivals}Click a cell to open the sequences behind it."))
+        room = (3 if max(map(len, truth.names)) > 2 else 7) * (1 if small else 3)  # the items that fit
+        shown = {name: answers[name] for name in [learner, *others]}
+        look = {"width": _BESIDE_THE_MATRIX} if small else {}
+        _sequences(results, sample, marked[learner], shown, room, **look)
 
 
 def _disagreement(results: Results, measure: str) -> None:
@@ -157,7 +149,7 @@ def _disagreement(results: Results, measure: str) -> None:
         if differ
         else f"{title_of(first)} and {title_of(second)} give every test item the same label."
     )
-    st.markdown(f"#### {plain(sentence)}")
+    frame.finding(sentence)
     show_clickable(charts.disagreement_chart(results, sample, measure), "disagreement", PAIR)
     _sequences(results, sample, answers[first] != answers[second], answers, room=14)
 
