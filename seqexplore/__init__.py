@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from seqexplore.experiments.context.word_list import known_and_new as known_and_new
     from seqexplore.experiments.entities import entities as entities
     from seqexplore.experiments.entities import entity_scores as entity_scores
+    from seqexplore.experiments.feature_sets import feature_gains as feature_gains
     from seqexplore.experiments.labelling import label as label
     from seqexplore.experiments.leaderboard import leaderboard as leaderboard
     from seqexplore.experiments.mistakes import disagreements as disagreements

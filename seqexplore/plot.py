@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     import seqexplore.charts.contours as _contours
     import seqexplore.charts.ensemble as _ensemble
     import seqexplore.charts.entities as _entities
+    import seqexplore.charts.feature_sets as _feature_sets
     import seqexplore.charts.four_cases as _four_cases
     import seqexplore.charts.inspection as _inspection
     import seqexplore.charts.mistakes as _mistakes
@@ -62,6 +63,7 @@ if TYPE_CHECKING:
     loss_by_pass = _sweeps.loss_by_pass_chart
     objective = _sweeps.objective_chart
     surviving_weights = _sweeps.survivors_chart
+    feature_sets = _feature_sets.feature_sets_chart
     surface = _contours.surface_chart
     ranking = _comparison.ranking_chart
     differences = _comparison.matrix_chart

@@ -29,16 +29,27 @@ def label(
     option: Annotated[
         list[str] | None, typer.Option(help="How to read the file, where not as in training, as token=word.")
     ] = None,
+    function: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE.py:NAME", help="Run this file, for a model that needs a feature function."
+        ),
+    ] = None,
+    embeddings: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="Where the model's vectors or encoder are, if moved.")
+    ] = None,
 ) -> None:
     """Label a file with a saved model, reading it as the training data was read."""
     from seqexplore.data.writing import ending_of
     from seqexplore.experiments.labelling import labelled
+    from seqexplore.features.blocks.function import function_in
     from seqexplore.learners.saving import load_model
 
     ending = out and ending_of(out)
     if out is not None and out.resolve() == file.resolve():
         raise InputError(f"--out {out} would replace the file that is being labelled. Give another name.")
-    found = labelled(load_model(model), file, None, probabilities, reading_options(option))
+    loaded = load_model(model, function=function and function_in(function), embeddings=embeddings)
+    found = labelled(loaded, file, None, probabilities, reading_options(option))
     ending = ending or found.own_ending.replace(".xlsx", ".csv")
     for note in found.notes(ending):
         typer.echo(f"Note: {note}", err=True)

@@ -22,6 +22,7 @@ ANSWERS = {
     "bagging": "tree",
     "unlucky": "most",
     "ensemble": "ensemble",
+    "features": "features",
 }
 
 

@@ -1,5 +1,6 @@
 """Features from a user's own function, which is called once for each sequence."""
 
+import runpy
 from dataclasses import replace
 
 from seqexplore.core.cancellation import checkpoint
@@ -17,9 +18,25 @@ def require_function(name: str) -> NamedFunction:
         raise InputError(
             f"The feature function {name!r} is needed, and files hold only its name. In Python, pass the "
             f"function itself as function=, to the learner, its grid or load_model. For `seqexplore label`, "
-            "add --function with the Python file that defines it."
+            f"add --function FILE.py:{name}"
         )
     return name
+
+
+def function_in(place: str) -> NamedFunction:
+    """Run the file of "FILE.py:NAME". Only for what a user typed, and never for what a file says."""
+    file, _, name = place.rpartition(":")
+    if not file.endswith(".py") or not name.isidentifier():
+        raise InputError(
+            f"{place} must name a Python file and a function in it, as features.py:endings does."
+        )
+    try:
+        function = runpy.run_path(file).get(name)
+    except Exception as error:
+        raise InputError(f"{file} could not be run: {error!r}. Mend it, or give another file.") from error
+    if not callable(function):
+        raise InputError(f"{file} defines no function {name}. Check the name.")
+    return NamedFunction.of(function)
 
 
 def function_inputs(name: str, inputs: Inputs) -> Inputs:

@@ -6,6 +6,7 @@ study, nor which thread meets it.
 
 import json
 import os
+import re
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -37,12 +38,18 @@ def located(parameter: str, name: str) -> str:
 def offered(parameter: str) -> dict[str, str]:
     """Each name that visitors see, with what it stands for. A name shows no folder."""
     listed = filter(None, map(str.strip, os.environ.get(VARIABLES[parameter], "").split(",")))
-    return _kept().get(parameter, {}) | dict(map(name_and_place, listed))
+    return withdrawable(parameter) | dict(map(name_and_place, listed))
 
 
 def name_and_place(source: str) -> tuple[str, str]:
     path = os.path.abspath(os.path.expanduser(source))
-    return (Path(path).name, path) if os.path.exists(path) else (source, source)
+    name = re.sub("[,+]", "_", Path(path).name)  # those two part the names in a link
+    return (name, path) if os.path.exists(path) else (source, source)
+
+
+def withdrawable(parameter: str) -> dict[str, str]:
+    """What was offered in the app, and not by a variable."""
+    return _kept().get(parameter, {})
 
 
 def set_offer(parameter: str, name: str, place: str | None) -> None:

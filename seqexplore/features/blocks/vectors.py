@@ -16,6 +16,7 @@ from seqexplore.data.inputs import Inputs
 from seqexplore.features.blocks.given import require_unchanged
 from seqexplore.features.blocks.offers import located
 from seqexplore.features.blocks.vector_file import read_vector_file
+from seqexplore.features.pretrained.encoder import find_encoder
 from seqexplore.features.schema import Schema
 
 # Of a typical vector. The text template's 15 indicators make a row about as long, so that neither block
@@ -36,8 +37,12 @@ class VectorSource(Protocol):
 
 
 def find_vectors(embeddings: str, revision: str | None = None) -> VectorSource:
-    """A file, or else an encoder's folder or hub name. With `revision`, exactly that one."""
-    place = located("embeddings", embeddings)
+    """What a value of `embeddings` stands for. With `revision`, exactly that one."""
+    return vectors_at(located("embeddings", embeddings), embeddings, revision)
+
+
+def vectors_at(place: str, embeddings: str, revision: str | None = None) -> VectorSource:
+    """A file, or else an encoder's folder or hub name."""
     found: VectorSource
     if os.path.isfile(place):
         found = read_vector_file(Path(place))
@@ -52,8 +57,6 @@ def find_vectors(embeddings: str, revision: str | None = None) -> VectorSource:
             f"There is no file of vectors {embeddings}.{moved if revision else ' Check the path.'}"
         )
     else:
-        from seqexplore.features.pretrained.encoder import find_encoder
-
         found = find_encoder(place, revision)
     require_unchanged(embeddings, found.revision)
     return found

@@ -85,7 +85,7 @@ def read_word_lists(given: Lists) -> list[WordList]:
     """From files and folders of .txt files, joined by " + ", or from a dict of entries by name."""
     if not isinstance(given, str):
         return [WordList.of(name, entries) for name, entries in given.items()]
-    lists = [_from_file(path) for name in files_in(given) for path in _paths(name)]
+    lists = [each for name in files_in(given) for each in lists_at(located("word_lists", name), name)]
     require_unchanged(given, content_of(lists))
     return lists
 
@@ -94,15 +94,14 @@ def content_of(lists: list[WordList]) -> str:
     return digest([each.content for each in lists])
 
 
-def _paths(name: str) -> list[Path]:
-    place = located("word_lists", name)
+def lists_at(place: str, name: str) -> list[WordList]:
     paths = sorted(Path(place).glob("[!.]*.txt")) if os.path.isdir(place) else [Path(place)]
     if not paths or not all(map(os.path.isfile, paths)):
         raise InputError(
             f"There is no word list {name}. Give a text file with an entry on each line, or a folder of "
             "such .txt files."
         )
-    return paths
+    return [_from_file(path) for path in paths]
 
 
 def _from_file(path: Path) -> WordList:

@@ -26,6 +26,7 @@ _ORDER = [
     "unlucky",
     "ensemble",
     "word-list",
+    "features",
 ]
 LESSONS: dict[str, Lesson] = {name: read_lesson(BUILT_IN / f"{name}.md") for name in _ORDER}
 

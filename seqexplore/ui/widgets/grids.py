@@ -13,6 +13,7 @@ from seqexplore.experiments.sweeps import with_usual_measure
 from seqexplore.learners.family import Family
 from seqexplore.learners.registry import FAMILIES, family, usual_learners
 from seqexplore.ui.widgets import controls
+from seqexplore.ui.widgets.feature_blocks import choose_blocks
 from seqexplore.ui.widgets.show import plain
 from seqexplore.ui.widgets.sidebar import Data
 
@@ -35,7 +36,7 @@ def choose_learners(key: str, default: Sequence[str]) -> list[str]:
         "[Notes on the learners](lessons?lesson=notes) explain them all.",
     )
     if not learners:
-        raise InputError("No learner is chosen. Pick at least one above.")
+        raise InputError("No learner is chosen. Pick at least one in the sidebar.")
     return learners
 
 
@@ -43,13 +44,14 @@ def choose_grids(data: Data) -> Grids:
     """The learners, and their grids folded away."""
     learners = choose_learners("learners", usual_learners(data.corpus.X.kind))
     shared = {name: [value] for name, value in data.template.items()} | _choose_decoding(data, learners)
+    blocks = choose_blocks(data, learners)
     grids: Grids = {}
     problems = []
     with st.expander("Values to try", icon=":material/tune:"):
         st.caption("Put a comma and a space between values. 0..7 stands for every whole number from 0 to 7.")
         for name in learners:
             try:
-                grids[name] = _grid(family(name), data, shared)
+                grids[name] = _grid(family(name), data, shared, blocks)
             except InputError as error:
                 problems.append(str(error))
     if problems:
@@ -97,11 +99,14 @@ def _choose_decoding(data: Data, learners: Sequence[str]) -> dict[str, list[Any]
     return {"no": {}, "yes": {"constrained": [True]}, "both": {"constrained": [False, True]}}[choice]
 
 
-def _grid(learner: Family, data: Data, shared: dict[str, list[Any]]) -> dict[str, list[Any]]:
+def _grid(
+    learner: Family, data: Data, shared: dict[str, list[Any]], blocks: dict[str, list[Any]]
+) -> dict[str, list[Any]]:
     defaults = {name: values for name, values in shared.items() if name in learner.parameters}
     defaults = learner.default_grid(data.corpus.X.kind) | defaults
-    others = [name for name in learner.parameters if name not in defaults]
-    boxes, more = st.columns([3, 2])
+    blocks = {name: values for name, values in blocks.items() if name in learner.parameters}
+    others = [name for name in learner.parameters if name not in (*defaults, *blocks, "function")]
+    boxes, more = st.container(), st.container()
     with more:
         also = controls.multiselect(
             f"{learner.title}: also vary",
@@ -114,4 +119,4 @@ def _grid(learner: Family, data: Data, shared: dict[str, list[Any]]) -> dict[str
     with boxes:
         defaults |= {name: [learner.parameters[name].default] for name in also}
         typed = {name: _text_box(learner, name, values) for name, values in defaults.items()}
-    return {name: typed_values(learner, name, text) for name, text in typed.items()}
+    return {name: typed_values(learner, name, text) for name, text in typed.items()} | blocks

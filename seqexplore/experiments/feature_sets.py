@@ -1,0 +1,162 @@
+"""What each block of features adds, where a sweep tried several feature sets."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import PurePath
+from statistics import mode
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from seqexplore.analysis.estimates import together
+from seqexplore.analysis.measures import measure_named
+from seqexplore.core.arrays import Array
+from seqexplore.core.errors import InputError
+from seqexplore.engine.results import Results, require_sweep
+from seqexplore.engine.trial import Slot, describe
+from seqexplore.experiments.uncertainty import mean_difference, mean_loss
+from seqexplore.features.blocks.names import AUTO, BLOCKS, SOURCES, TEMPLATE, TEMPLATE_PARTS, named_in
+from seqexplore.features.blocks.vectors import LENGTH
+from seqexplore.features.blocks.word_lists import files_in
+from seqexplore.learners.registry import FAMILIES
+
+USUAL = "usual features"
+Blocks = tuple[str, ...]
+_PARAMETERS = {"blocks", *SOURCES.values()}
+_COLUMNS = ["learner", "features", "setting", "validation_loss", "test_loss", "base", "added"]
+
+
+class _Tuned(NamedTuple):
+    """A learner with one feature set, at the setting that validation chooses for it."""
+
+    setting: str
+    validation_loss: float
+    predictions: dict[int, Array]  # of the test data, by sample
+
+
+def blocks_of(params: Mapping[str, Any]) -> Blocks:
+    """The blocks that a setting uses. Each word list, function or source of vectors goes by its own name."""
+    blocks = str(params.get("blocks", AUTO))
+    found = [USUAL] if blocks == AUTO else [name for name in named_in(blocks) if name not in SOURCES]
+    for block, parameter in SOURCES.items():
+        if block in named_in(blocks) and isinstance(given := params.get(parameter), str):
+            found += [PurePath(each).name for each in (files_in(given) if block == "lists" else [given])]
+    return tuple(found)
+
+
+def title_of_set(blocks: Blocks) -> str:
+    return " + ".join(blocks).replace(" + ".join(TEMPLATE_PARTS), TEMPLATE)
+
+
+def feature_sets(results: Results) -> dict[str, dict[Blocks, list[Slot]]]:
+    """For each learner that tried several: its sets, with their trials at the largest training size."""
+    size = max(sample.size for sample in results.samples)
+    sets: dict[str, dict[Blocks, list[Slot]]] = {}
+    for slot in results.slots:
+        if results.samples[slot.sample].size == size:
+            sets.setdefault(slot.learner, {}).setdefault(blocks_of(slot.params), []).append(slot)
+    return {learner: own for learner, own in sets.items() if len(own) > 1}
+
+
+def feature_gains(results: Results, measure: str | None = None) -> pd.DataFrame:
+    """Measure what each block of features adds, in a sweep over feature sets.
+
+    At each set, validation chooses the learner's other parameters afresh. A set is then compared with
+    each largest set that it contains, on the test data, at the largest training size.
+
+    Parameters
+    ----------
+    results : Results
+        Of a sweep with several values of `blocks`, `word_lists`, `function` or `embeddings`.
+    measure : str, optional
+        The measure of loss, such as "item_error"; by default the experiment's own.
+
+    Returns
+    -------
+    DataFrame
+        `learner`, `features`, the chosen `setting`, `validation_loss` and `test_loss`. Then the smaller
+        set, `base`, the blocks `added` to it, and the `difference` that they make to the test loss, from
+        `low` to `high`: below 0 is a gain. These paired intervals hold together at 95%. A set that contains
+        no other has no difference, and a set whose trials are not all in has no row.
+
+    Examples
+    --------
+    >>> grid = {"blocks": ["word", "word+affixes"], "iterations": [3]}
+    >>> results = sx.sweep("sample-tagging", {"perceptron": grid}, progress=False)
+    >>> row = sx.feature_gains(results).iloc[-1]
+    >>> row["added"], bool(row["high"] < 0)
+    ('affixes', True)
+    """
+    require_sweep(results)
+    measure, sets = results.checked_measure(measure), feature_sets(results)
+    if not sets:
+        raise InputError(
+            "No learner tried more than one feature set. Give one a grid such as "
+            '{"blocks": ["word", "word+affixes", "template"]}, and run again.'
+        )
+    rows, gains = [], {}
+    for learner, own in sets.items():
+        finished = (each for each, slots in own.items() if all(s.key in results.outcomes for s in slots))
+        tuned = {blocks: _tuned(replace(results, slots=own[blocks]), measure) for blocks in finished}
+        for blocks, (setting, validation, predictions) in tuned.items():
+            test = mean_loss(results, predictions, measure).value
+            row = [learner, title_of_set(blocks), setting, validation, test]
+            bases = [base for base in _largest_within(blocks, list(own)) if base in tuned]
+            rows += [] if bases else [[*row, "", ""]]
+            for base in bases:
+                gains[len(rows)] = mean_difference(results, predictions, tuned[base].predictions, measure)
+                rows.append(
+                    [*row, title_of_set(base), title_of_set(tuple(b for b in blocks if b not in base))]
+                )
+    found = {
+        at: (each.value, *each.interval) for at, each in zip(gains, together(gains.values()), strict=True)
+    }
+    table = [[*row, *found.get(at, [math.nan] * 3)] for at, row in enumerate(rows)]
+    return measure_named(measure).with_f1(
+        pd.DataFrame(table, columns=[*_COLUMNS, "difference", "low", "high"])
+    )
+
+
+def _tuned(part: Results, measure: str) -> _Tuned:
+    best = part.best(measure)
+    trials = [part.trials[place] for place in best.index]
+    grid = part.spec.grids[trials[0].learner]
+    tuned = [name for name, values in grid.items() if len(values) > 1 and name not in _PARAMETERS]
+    setting = mode(describe({name: trial.params[name] for name in tuned}) for trial in trials)
+    predictions = {trial.sample: trial.predictions["test"] for trial in trials}
+    return _Tuned(setting, float(best["validation_loss"].mean()), predictions)
+
+
+def _largest_within(blocks: Blocks, sets: list[Blocks]) -> list[Blocks]:
+    within = [each for each in sets if set(each) < set(blocks)]
+    return [each for each in within if not any(set(each) < set(other) for other in within)]
+
+
+def sets_to_try(blocks: list[str], how: str) -> list[str]:
+    """Values for `blocks`: all "together", "adding" one at a time, or all and then "leaving" out each."""
+    sets = {
+        "together": [blocks],
+        "adding": [blocks[:count] for count in range(1, len(blocks) + 1)],
+        "leaving": [blocks, *([other for other in blocks if other != each] for each in blocks)],
+    }[how]
+    return ["+".join(each) for each in sets if each]
+
+
+def blocks_sentences(results: Results) -> Iterator[str]:
+    """For a report's methods: what the blocks that the grids name were."""
+    grids = [grid for name, grid in results.spec.grids.items() if name in FAMILIES]
+    grids = [grid for grid in grids if _PARAMETERS & set(grid)]
+    named = {
+        name for grid in grids for each in grid.get("blocks", ()) if each != AUTO for name in named_in(each)
+    }
+    if own := [f"“{name}” was {what}" for name, what in BLOCKS.items() if name in named - set(SOURCES)]:
+        yield f"Of an item's feature blocks, {'; '.join(own)}."
+    sentences = {
+        "word_lists": "Each word list marked the longest entries from left to right, whatever their case, and "
+        "told an item whether it was the whole, first, an inner or the last word of one.",
+        "function": "The feature function was the experimenter's own, and is recorded by its name alone.",
+        "embeddings": "Embeddings were frozen. Each dimension was standardised on the training data, and "
+        f"the vectors were then scaled to a typical length of {LENGTH:g}.",
+    }
+    yield from (text for name, text in sentences.items() if any(any(grid.get(name, ())) for grid in grids))
