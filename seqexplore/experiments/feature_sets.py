@@ -153,8 +153,8 @@ def blocks_sentences(results: Results) -> Iterator[str]:
     if own := [f"“{name}” was {what}" for name, what in BLOCKS.items() if name in named - set(SOURCES)]:
         yield f"Of an item's feature blocks, {'; '.join(own)}."
     sentences = {
-        "word_lists": "Each word list marked the longest entries from left to right, whatever their case, and "
-        "told an item whether it was the whole, first, an inner or the last word of one.",
+        "word_lists": "Each word list marked the longest entries from left to right, whatever their case, "
+        "and told an item whether it was the whole, first, an inner or the last word of one.",
         "function": "The feature function was the experimenter's own, and is recorded by its name alone.",
         "embeddings": "Embeddings were frozen. Each dimension was standardised on the training data, and "
         f"the vectors were then scaled to a typical length of {LENGTH:g}.",

@@ -17,6 +17,7 @@ from seqexplore.data.splits import PARTS, PROTOCOLS, groups_sentence
 from seqexplore.engine.results import Results
 from seqexplore.engine.trial import describe, format_value
 from seqexplore.experiments.context.word_list import word_list_caveat
+from seqexplore.experiments.feature_sets import blocks_sentences
 from seqexplore.features.linear import plan
 from seqexplore.features.template import Template
 from seqexplore.learners.family import Family
@@ -42,6 +43,7 @@ def methods_paragraph(results: Results) -> str:
         f"Its options were {describe(options)}." if options else "",
         *_splits(results, corpus, about.sequence_noun),
         *_features(families, None if corpus is None else corpus.X),
+        *blocks_sentences(results),
         *_training(results, families),
         _versions(),
     ]

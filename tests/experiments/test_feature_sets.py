@@ -100,7 +100,7 @@ def test_a_saved_model_asks_for_its_function_and_labels_plain_text(files, tmp_pa
     (tmp_path / "mine.py").write_text("def endings(words):\n    return [word[-2:] for word in words]\n")
     flags = ["--function", f"{tmp_path / 'mine.py'}:endings", "--embeddings", str(moved)]
     printed = CliRunner().invoke(commands(), ["label", str(saved), str(text), *flags]).stdout
-    assert [line.split()[-1] for line in printed.splitlines() if line.strip()][-4:] == expected
+    assert [line.split(",")[-1] for line in printed.splitlines()[1:]] == expected
 
 
 def test_a_spec_finds_its_files_beside_it(files, tmp_path):

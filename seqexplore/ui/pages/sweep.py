@@ -24,6 +24,7 @@ from seqexplore.ui import shell
 from seqexplore.ui.session import pins
 from seqexplore.ui.session.running import experiment_page
 from seqexplore.ui.widgets import controls, frame
+from seqexplore.ui.widgets.feature_blocks import feature_view, has_feature_view
 from seqexplore.ui.widgets.grids import sweep_spec
 from seqexplore.ui.widgets.model_download import model_download
 from seqexplore.ui.widgets.samples import has_models
@@ -55,9 +56,10 @@ def render() -> None:
 def _draw(results: Results) -> None:
     if not has_models(results):
         return
-    view, measure = choose_view_and_measure(_VIEWS, results)
+    of_features = {"features": "Features"} if has_feature_view(results) else {}
+    view, measure = choose_view_and_measure(of_features | _VIEWS, results)
     views = {"curves": _all_curves, "each": _curves, "leaderboard": _leaderboard, "pairs": _pairs}
-    (views | {"fit": _one_fit, "trials": _trials})[view](results, measure)
+    (views | {"features": feature_view, "fit": _one_fit, "trials": _trials})[view](results, measure)
 
 
 def _built(build: Callable[..., T], results: Results, *arguments: str | bool) -> T:
