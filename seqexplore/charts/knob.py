@@ -65,7 +65,7 @@ def sweep_chart(results: Results, measure: str | None = None) -> Chart:
     placed = scale.shown_table(_placed(curves, models))
     example, whereabouts = _example(results, [trial for each in curves for trial in each.trials.values()])
     layers = [*_panels(curves), *_curves(placed, loss, len(curves)), *example, _grips(placed, loss, curves)]
-    figure = alt.layer(*layers, height=200)
+    figure = alt.layer(*layers, height=185)
     figure = stepped(figure, "Model", 1, len(models), knob.favourite(models) + 1)
     notes = {
         f"{scale.better.capitalize()} is better. A ring marks the value that validation chooses, once a "

@@ -204,7 +204,7 @@ def loss_by_pass_chart(trial: Trial) -> Chart | None:
         return None
     curve = history.melt("pass", ["train", "validation"], "part", "loss").dropna()
     figure = lines(curve, Field("pass", "Pass"), Field("loss", "Average loss", percent=True), Field("part"))
-    return Chart(f"{_named(trial)}: loss by pass", curve, figure)
+    return Chart(f"{_named(trial)}: loss by pass", curve, figure.properties(height=230))
 
 
 def objective_chart(trial: Trial) -> Chart | None:
@@ -243,7 +243,10 @@ def objective_chart(trial: Trial) -> Chart | None:
         curve.dropna(), Field("pass", "Pass"), value, Field("figure") if len(figures) > 1 else None
     )
     return Chart(
-        f"{_named(trial)}: {value.title.lower()}", curve, figure, caption if "dual" in figures else ""
+        f"{_named(trial)}: {value.title.lower()}",
+        curve,
+        figure.properties(height=230),
+        caption if "dual" in figures else "",
     )
 
 

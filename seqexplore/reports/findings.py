@@ -74,4 +74,4 @@ def claims_finding(verdicts: Sequence[str | None]) -> str:
         None: ("has no verdict yet", "have no verdict yet"),
     }
     *others, last = (f"{counts[key]} {said[counts[key] > 1]}" for key, said in wording.items() if counts[key])
-    return f"of {len(verdicts)} claims, {', '.join(others)}{' and ' * bool(others)}{last}."
+    return f"Of {len(verdicts)} claims, {', '.join(others)}{' and ' * bool(others)}{last}."

@@ -12,13 +12,13 @@ _PAUSE = "step_milliseconds"
 STYLE = """
 .vega-bindings {
     display: flex; flex-direction: row !important; align-items: center; gap: 1rem !important;
-    margin: 0.2rem 0 0 !important; width: 100%; max-width: 36rem;
+    width: 100%; max-width: 36rem;
 }
-.vega-bindings .vega-bind {margin: 0 !important}
-.vega-bindings .vega-bind label {display: flex !important; align-items: center; gap: 0.6rem}
-.vega-bindings .vega-bind-name {white-space: nowrap; width: auto !important; min-width: 0 !important}
+.vega-bindings .vega-bind {width: auto !important}
+.vega-bind label {display: flex; flex: 1; flex-wrap: nowrap !important; align-items: center; gap: 0.5rem}
+.vega-bindings .vega-bind-name {white-space: nowrap; min-width: 0 !important}
 .vega-bind:has([type=range]) {flex: 1}
-.vega-bind [type=range] {flex: 1; width: 5rem !important; max-width: none !important; accent-color: #2f86cc}
+.vega-bind [type=range] {flex: 1; width: 5rem !important; accent-color: #2f86cc}
 .vega-bind [type=range] + span {min-width: 2em; font-variant-numeric: tabular-nums}
 .vega-bindings label:has([name=playing]) {
     border: 1px solid #858b9488; border-radius: 0.4rem; padding: 0.2rem 0.8rem; cursor: pointer;

@@ -1,6 +1,7 @@
 """The Data page: what the chosen corpus holds, before anything is trained."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import streamlit as st
@@ -8,6 +9,7 @@ import streamlit as st
 from seqexplore.analysis import overview
 from seqexplore.analysis.spans import is_bio
 from seqexplore.charts.overview import label_chart, length_chart, transition_chart
+from seqexplore.charts.sequences import LabelledSequence
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.datasets import DATASETS, best_error
 from seqexplore.data.groups import described
@@ -16,7 +18,6 @@ from seqexplore.reports.findings import data_finding
 from seqexplore.ui import shell
 from seqexplore.ui.session import pins
 from seqexplore.ui.widgets import controls, frame
-from seqexplore.ui.widgets.sequences import show_sequence
 from seqexplore.ui.widgets.show import plain, show_chart, show_table
 from seqexplore.ui.widgets.sidebar import Data, choose_data, state_split
 
@@ -29,6 +30,7 @@ _VIEWS = {
 }
 _SCOPES = {"train": "Training data", "all": "All data"}
 _PER_PAGE = 4
+_LINE = 80  # the characters that fit beside the description
 
 
 def render() -> None:
@@ -104,8 +106,7 @@ def _examples(corpus: Corpus) -> None:
     for number in np.random.default_rng(0).permutation(numbers)[(page - 1) * _PER_PAGE : page * _PER_PAGE]:
         if (groups := corpus.X.groups) is not None:
             picture.caption(plain(f"{groups.name}: {groups.values[groups.codes[number]]}"))
-        with picture:
-            show_sequence(corpus, int(number), highlight=not tags)
+        picture.html(replace(LabelledSequence.of(corpus, int(number), highlight=not tags), width=_LINE))
 
 
 def _counts(data: Data) -> None:

@@ -87,13 +87,13 @@ def _claims(chosen: Reproduction, runs: Runs) -> None:
     """Every verdict at a glance, then the figures behind each."""
     with st.spinner("Judging"):
         findings = [claim.finding(runs) if runs else None for claim in chosen.claims]
-    frame.finding(f"{chosen.title}: {claims_finding([each and each.verdict for each in findings])}")
+    frame.finding(claims_finding([each and each.verdict for each in findings]))
     badges = [
         _BADGES[finding.verdict] if finding else _waiting(claim, runs)
         for claim, finding in zip(chosen.claims, findings, strict=True)
     ]
     lines = [f"{badge} {plain(claim.text)}" for badge, claim in zip(badges, chosen.claims, strict=True)]
-    st.container(key="main-picture").markdown("".join(f"1. {line}\n" for line in lines))
+    st.container(key="main-picture").markdown("\n1. ".join([f"**{plain(chosen.title)}**", *lines]))
     st.subheader("Published and measured")
     st.caption(_TERMS)
     for claim, finding, badge in zip(chosen.claims, findings, badges, strict=True):
@@ -112,4 +112,4 @@ def _waiting(claim: Claim, runs: Runs) -> str:
     needed = [runs[name] for name in claim.needs if name in runs]
     if not any(each.trials or each.failures for each in needed):
         return ":gray-badge[Not run yet]"
-    return f":gray-badge[No verdict yet: {progress_note(*needed)}]"
+    return f":gray-badge[No verdict yet: {progress_note(*needed).removeprefix('provisional, ')}]"
