@@ -97,7 +97,7 @@ def ensemble_gain_chart(results: Results) -> Chart:
 def learning_curve_chart(results: Results) -> Chart:
     frame = results.best().groupby(["learner", "size"], as_index=False)["test_loss"].mean()
     loss = loss_field(results, None, "test_loss", zero=True)
-    figure = lines(frame, Field("size", "Training sequences"), loss, Field("learner"))
+    figure = lines(frame, Field("size", "Training sequences"), loss, Field("learner")).properties(height=230)
     return Chart(f"Test loss as the training data grows: {results.spec.data.title}", frame, figure)
 
 

@@ -1,6 +1,7 @@
 // Draws a page's charts, and runs a lesson: predict first, then see. The HTML in its data is already escaped.
 "use strict";
 (() => {
+  const FINGER = 24; // pixels
   const data = JSON.parse(document.getElementById("data").textContent);
   const find = (selector) => document.querySelector(selector);
   const phone = matchMedia("(max-width: 600px)");
@@ -26,6 +27,20 @@
     const tooltip = { theme: dark.matches ? "dark" : "light" };
     const drawing = vegaEmbed(holder, spec, { mode: "vega-lite", renderer: "svg", actions: false, tooltip });
     drawn.set(figure, { chart, drawing });
+  }
+
+  // A finger cannot hover, and is wider than a mark. So a tap shows the tooltip of the nearest one.
+  async function tapped(event) {
+    const figure = event.target.closest("figure");
+    const { view } = (await (drawn.get(figure) ?? [...drawn.values()][0])?.drawing) ?? {};
+    let [nearest, least] = [null, FINGER];
+    for (const mark of figure?.querySelectorAll(".role-mark > *") ?? []) {
+      const box = mark.getBoundingClientRect();
+      const across = Math.max(box.left - event.clientX, event.clientX - box.right, 0);
+      const distance = Math.hypot(across, Math.max(box.top - event.clientY, event.clientY - box.bottom, 0));
+      if (mark.__data__?.tooltip && distance < least) [nearest, least] = [mark.__data__, distance];
+    }
+    view?.tooltip()(null, event, nearest, nearest?.tooltip);
   }
 
   function redraw() {
@@ -103,6 +118,7 @@
   }
 
   for (const query of [phone, dark]) query.addEventListener("change", redraw);
+  document.addEventListener("click", tapped);
   if (data.cases) runLesson();
   else document.querySelectorAll(".pinned").forEach((figure, number) => draw(figure, data.charts[number]));
 })();
