@@ -199,7 +199,7 @@ class Spec:
         Spec
             To be saved beside its data files.
         """
-        grids = _with_paths(self.grids, lambda path: Path(path).name if os.path.isabs(path) else path)
+        grids = with_paths(self.grids, lambda path: Path(path).name if os.path.isabs(path) else path)
         return replace(self, data=self.data.with_paths(lambda path: path.name), grids=grids)
 
     def to_toml(self) -> str:
@@ -243,7 +243,7 @@ class Spec:
         spec = cls.from_dict(entries)
         if folder is not None:
             data = spec.data.with_paths(lambda path: (folder / path).resolve())
-            return replace(spec, data=data, grids=_with_paths(spec.grids, lambda path: _beside(folder, path)))
+            return replace(spec, data=data, grids=with_paths(spec.grids, lambda path: beside(folder, path)))
         if spec.data.file is not None:
             raise InputError("The spec names a file. Run it beside that file with `seqexplore run`.")
         return spec
@@ -293,7 +293,7 @@ def _check_functions(grids: Grids) -> None:
             raise InputError(f"Two feature functions are called {named}. Define each with a name of its own.")
 
 
-def _with_paths(grids: Grids, changed: Callable[[str], str]) -> Grids:
+def with_paths(grids: Grids, changed: Callable[[str], str]) -> Grids:
     """The grids, with each name of a word list, a file of vectors or an encoder changed."""
 
     def moved(parameter: str, value: Any) -> Any:
@@ -307,7 +307,7 @@ def _with_paths(grids: Grids, changed: Callable[[str], str]) -> Grids:
     }
 
 
-def _beside(folder: Path, name: str) -> str:
+def beside(folder: Path, name: str) -> str:
     """What is not in the folder may be an encoder's name on the hub."""
     return str((folder / name).resolve()) if name and os.path.exists(folder / name) else name
 

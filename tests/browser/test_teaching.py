@@ -8,14 +8,17 @@ def test_a_student_follows_a_link_predicts_and_runs_a_lesson(visitor):
     page.get_by_text("The MEMM", exact=True).click()
     visitor.settle()
     expect(page.get_by_text("The CRF loses")).to_have_count(0)
-    page.get_by_role("button", name="Run the experiment").click()
+    expect(page.locator(".stVegaLiteChart")).to_contain_text("?")
+    page.get_by_role("button", name="Run the experiment").press("Enter")
     expect(page.get_by_text("you predicted “The MEMM”")).to_contain_text(
         "Which makes fewer mistakes? The CRF"
     )
     expect(page.locator(".sx-sequence td.wrong").first).to_be_visible()
+    chart = page.locator(".stVegaLiteChart", has_text="%").bounding_box()
+    assert chart["y"] + chart["height"] < 720
 
     visitor.view("8")
-    expect(page.get_by_text("Which makes fewer mistakes?")).to_contain_text("Too close to call")
+    expect(page.get_by_text("Which makes fewer mistakes?")).to_contain_text("? Too close to call")
     assert "label-bias.rare=0.45" in page.url and "label-bias.context=8" in page.url
 
     page.get_by_role("button", name="How wide a window?").click()

@@ -53,7 +53,8 @@ def test_the_manuals_lesson_runs_on_the_file_beside_it(folder):
 @pytest.mark.parametrize("ending", ["\r\n", "\r"])
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_saved_on_windows_reads_the_same(folder, encoding, ending):
-    (folder / "Week 2.MD.txt").write_bytes(EXAMPLE.replace("\n", f" {ending}").encode(encoding))
+    text = EXAMPLE.replace("\n", f" {ending}").replace(" = ", "\N{NO-BREAK SPACE}= ")
+    (folder / "Week 2.MD.txt").write_bytes(text.encode(encoding))
     plain, saved = own_lessons(folder).lessons.values()
     assert list(own_lessons(folder).lessons) == ["more-data", "week-2"]
     assert (saved.setting, saved.prompt, explained(saved)[:3]) == (
@@ -122,6 +123,7 @@ def test_expressions_are_worked_out_as_the_manual_says(folder):
         "{{if size == 50}}{{if not crf == hmm}}a{{end}}b{{elif true}}c{{end}}": "ab",
         "{{if crf.test < hmm.test and not difference(crf, hmm) < 0}}by chance{{end}}": "by chance",
         "{{gap(0.25, 0.2)}}, {{gap(0.2, 0.205)}}": "5.0 points more than, within one point of",
+        "{{answer}}": "Too close to call",
         "{{percent(0.256, 0)}}": "26%",
         "{{crf}}, {{crf.order}}, {{draws}}": r"the \*CRF\*, 1, 1",
     }

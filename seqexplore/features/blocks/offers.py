@@ -18,6 +18,7 @@ from seqexplore.core.folders import home
 VARIABLES = {"embeddings": "SEQEXPLORE_EMBEDDINGS", "word_lists": "SEQEXPLORE_WORD_LISTS"}
 
 serving = threading.Event()  # set as the app's server starts
+in_lessons: set[str] = set()  # what the owner's lesson files name, which needs no offer
 _writing = threading.Lock()
 
 
@@ -26,7 +27,7 @@ def located(parameter: str, name: str) -> str:
     offers = offered(parameter)
     if name in offers and (serving.is_set() or not os.path.exists(name)):
         return offers[name]
-    if serving.is_set():
+    if serving.is_set() and name not in in_lessons:
         remedy = f"Choose among: {', '.join(offers)}. The" if offers else "The"
         raise InputError(
             f"This server does not offer “{name}” as {parameter.replace('_', ' ')}. {remedy} server's owner "

@@ -47,7 +47,7 @@ class Subject:
 class Vocabulary(NamedTuple):
     """All that an expression may name, so that a slip is found before anything is trained."""
 
-    values: Mapping[str, Collection[Any]]  # each with what it can be, where that is known
+    values: Mapping[str, Mapping[Any, str]]  # each with its options and their labels, if it has options
     subjects: Mapping[str, Collection[str]]  # each with its parts
     models: Collection[str]  # the subjects that functions can compare
     functions: Mapping[str, Callable[..., Any]]
@@ -57,7 +57,7 @@ class Vocabulary(NamedTuple):
 class Expression:
     tree: ast.expr
     place: str
-    functions: Mapping[str, Callable[..., Any]]
+    vocabulary: Vocabulary
 
     @classmethod
     def read(cls, text: str, place: str, vocabulary: Vocabulary) -> "Expression":
@@ -70,7 +70,7 @@ class Expression:
             except (SyntaxError, ValueError, MemoryError) as error:
                 raise InputError(f"“{text}” cannot be read. {_GRAMMAR}") from error
             _check(tree, vocabulary)
-        return cls(tree, place, vocabulary.functions)
+        return cls(tree, place, vocabulary)
 
     def value(self, look_up: Callable[[str], Any]) -> Any:
         with at(self.place):
@@ -83,6 +83,11 @@ class Expression:
                     f"“{ast.unparse(self.tree)}” mixes values that do not go together. Add and compare "
                     "only numbers, and only add or subtract a difference()."
                 ) from error
+
+    def words(self, look_up: Callable[[str], Any]) -> str:
+        """Its value for a sentence. A control or the answer is quoted as the student sees it."""
+        value, labels = self.value(look_up), self.vocabulary.values.get(ast.unparse(self.tree))
+        return labels[value] if labels and value in labels else in_words(value)
 
     def holds(self, look_up: Callable[[str], Any]) -> bool:
         return _is_true(self.value(look_up))
@@ -97,7 +102,7 @@ class Expression:
             case ast.Attribute(value=subject, attr=part):
                 return value(subject).part(part)
             case ast.Call(func=ast.Name(id=name), args=arguments):
-                return self.functions[name](*map(value, arguments))
+                return self.vocabulary.functions[name](*map(value, arguments))
             case ast.UnaryOp(op=ast.Not(), operand=inner):
                 return not _is_true(value(inner))
             case ast.UnaryOp(operand=inner):

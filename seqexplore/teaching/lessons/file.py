@@ -105,9 +105,9 @@ def read_lesson(path: Path) -> Lesson:
             with at(f"[values] {name}"):
                 _check_name(name, [*vocabulary.values, *vocabulary.subjects])
             values[name] = Expression.read(str(text), f"[values] {name}", vocabulary)
-            vocabulary = vocabulary._replace(values={**vocabulary.values, name: ()})
+            vocabulary = vocabulary._replace(values={**vocabulary.values, name: {}})
         choices, conditions = _choices(header, vocabulary)
-        vocabulary = vocabulary._replace(values={**vocabulary.values, _ANSWER: list(choices)})
+        vocabulary = vocabulary._replace(values={**vocabulary.values, _ANSWER: choices})
         (otherwise,) = choices.keys() - conditions.keys()
         measured, why = (Text.read(*sections[name], vocabulary) for name in ("Measured", "Why"))
         script = _Script(path.name, settings, values, conditions, otherwise, measured, why)
@@ -153,8 +153,9 @@ def _parts(lines: list[str]) -> tuple[dict[str, Any], dict[str, _Section]]:
 
 
 def _header(lines: list[str], start: int, end: int) -> dict[str, Any]:
+    text = "\n" * start + "\n".join(lines[start:end])  # so that lines keep their numbers
     try:
-        return tomllib.loads("\n" * start + "\n".join(lines[start:end]))  # so that lines keep their numbers
+        return tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " "))  # as text copied from a web page has
     except (ValueError, RecursionError) as error:
         found = re.fullmatch(r"(.*) \(at line (\d+), column \d+\)", str(error))
         fault, number = (found[1], int(found[2])) if found else (str(error), end)
@@ -199,9 +200,9 @@ def _vocabulary(settings: Settings) -> Vocabulary:
             with at(f"[models] {name}"):
                 _check_name(name, list(settings.controls))
             models[name] = list(dict.fromkeys([*models.get(name, []), *pick.parts]))
-    values = {name: list(control.options) for name, control in settings.controls.items()}
+    values = {name: control.options for name, control in settings.controls.items()}
     subjects = {name: ENSEMBLE_PARTS for name in ["ensemble"] if name not in values}
-    general: dict[str, list[Any]] = {name: [] for name in OF_RESULTS if name not in subjects}
+    general: dict[str, Mapping[Any, str]] = {name: {} for name in OF_RESULTS if name not in subjects}
     return Vocabulary(general | values, {**subjects, **models}, list(models), FUNCTIONS)
 
 

@@ -60,7 +60,7 @@ class Pick:
         size = entries.get("size", "largest")
         require_among(size, [*_ENDS, *spec.protocol.train_sizes], "training size")
         title = entry(entries, "title", str, "")
-        own = Vocabulary(dict.fromkeys([*declared, "size"], ()), {}, (), {})
+        own = Vocabulary({name: {} for name in (*declared, "size")}, {}, (), {})
         figures = list(TERMS) if spec.replicates else ["test", "validation", "train", "known", "new"]
         parts = [*figures, "size", *declared]
         return cls(learner, fixed, size, Text.read(title, None, own) if title else None, parts)

@@ -1,6 +1,7 @@
 """A lesson file's controls, and the experiment that it asks for at each of their settings."""
 
 import math
+import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -12,8 +13,9 @@ from seqexplore.core.errors import InputError
 from seqexplore.core.parameters import Parameter
 from seqexplore.data.datasets import DATASETS, dataset_named
 from seqexplore.engine.source import Source
-from seqexplore.engine.spec import Spec
+from seqexplore.engine.spec import Spec, beside, with_paths
 from seqexplore.engine.trial import format_value
+from seqexplore.features.blocks import offers
 from seqexplore.teaching.lessons.lesson import every_setting
 from seqexplore.teaching.lessons.measured import Pick
 from seqexplore.teaching.lessons.slips import at, entry, require_among, table
@@ -122,21 +124,27 @@ class Settings:
             entries["protocol"] = protocol | {"train_sizes": DATASETS[source.dataset].train_sizes}
         entry(entries, "learners", dict)
         # The source may be a corpus in memory, which a spec's table cannot hold.
-        return replace(Spec.from_dict(entries | {"data": {"name": source.title}}), data=source)
+        spec = Spec.from_dict(entries | {"data": {"name": source.title}})
+        return replace(spec, data=source, grids=with_paths(spec.grids, self._granted))
+
+    def _granted(self, name: str) -> str:
+        """Where a word list or some vectors are. A server may open them, since its owner wrote the lesson."""
+        offers.in_lessons.add(place := beside(self.folder, name))
+        return place
 
     def _source(self, data: Any) -> Source:
         if isinstance(data, str) and data not in DATASETS:
-            if "." not in data and not (self.folder / data).exists():
+            if "." not in data and not os.path.exists(self.folder / data):
                 require_among(data, DATASETS, "dataset")
             data = {"file": data}
         source = Source.from_dict(data) if isinstance(data, dict) else Source.of(data)
         if source.dataset is not None:
             dataset_named(source.dataset).checked(source.options)
-        return source.with_paths(self._beside)
+        return source.with_paths(self._data_file)
 
-    def _beside(self, path: Path) -> Path:
+    def _data_file(self, path: Path) -> Path:
         found = self.folder / str(path).replace("\\", "/")
-        if not found.exists():
+        if not os.path.exists(found):
             raise InputError(
                 f"There is no file {str(path)!r}. Put it in the lesson's folder, or mend its name."
             )

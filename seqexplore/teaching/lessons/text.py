@@ -7,7 +7,7 @@ from typing import Any
 
 from seqexplore.core.errors import InputError
 from seqexplore.reports.tables import escape_cell
-from seqexplore.teaching.lessons.expressions import Expression, Vocabulary, in_words
+from seqexplore.teaching.lessons.expressions import Expression, Vocabulary
 
 _WRAP = "\r"  # stands for a line end inside a paragraph, so that lines can still be counted
 _OWN_LINE = re.compile(r"\s*(\{\{[^{}]*\}\})*([-*+] |\d+\. |[|>#]|```)|\s*$")
@@ -99,7 +99,7 @@ def _filled(
             taken = (said for when, said in piece.branches if when is None or when.holds(look_up))
             yield from _filled(next(taken, []), look_up, escape)
         else:
-            yield piece if isinstance(piece, str) else escape(in_words(piece.value(look_up)))
+            yield piece if isinstance(piece, str) else escape(piece.words(look_up))
 
 
 def _unwrapped(markdown: str) -> str:

@@ -25,7 +25,7 @@ _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "striketh
 # The browser itself refuses to ask another host for anything. Vega compiles its expressions with eval.
 _POLICY = (
     '<meta http-equiv="Content-Security-Policy" content="default-src \'none\'; img-src data:; '
-    "style-src 'self' file: 'unsafe-inline'; script-src {scripts} 'unsafe-eval'\">"
+    "font-src data:; style-src 'self' file: 'unsafe-inline'; script-src {scripts} 'unsafe-eval'\">"
 )
 _PAGE = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8">{policy}
