@@ -13,13 +13,14 @@ from seqexplore.cli.app import app
 from seqexplore.cli.experiments import compare, run
 from seqexplore.cli.inspect import inspect
 from seqexplore.cli.label import label
+from seqexplore.cli.publish import publish
 from seqexplore.cli.reproduce import reproduce
 from seqexplore.cli.score import score
 from seqexplore.core.console import print_any_character
 from seqexplore.core.errors import InputError
 
 _EXAMPLES: dict[Callable[..., None], list[str]] = {
-    app: ["app", "app --host 192.168.1.20 --port 8080"],
+    app: ["app", "app --lessons my-lessons", "app --host 192.168.1.20 --port 8080"],
     inspect: ["inspect tagged.csv", "inspect train.conllu --label XPOS"],
     compare: [
         "compare digits --out results",
@@ -32,6 +33,11 @@ _EXAMPLES: dict[Callable[..., None], list[str]] = {
         "label tagger.seqmodel sentences.txt --out tagged.conll",
     ],
     score: ["score test.conll mine.conll theirs.conll", "score wnut submission.txt --out scores"],
+    publish: [
+        "publish --out site",
+        "publish structure label-bias --out site",
+        "publish --lessons my-lessons --no-built-in --out site",
+    ],
     reproduce: ["reproduce ocr --out results", "reproduce ocr --kernel rbf --out results"],
 }
 _EXIT_CODES = "Exit codes: 0 done, 1 bad input, 2 bad usage, 3 some trials failed, 130 interrupted."
