@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from itertools import chain
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,8 @@ from seqexplore.data.column import Column
 from seqexplore.data.inputs import Inputs
 
 _FORMS = "a list of strings, a 2-D numeric array, a DataFrame, or a list of feature dicts or feature lists"
+_NUMBERS = (float, int, Real, np.bool_)
+_MOST_NUMBERS = 10_000  # distinct numeric entries of feature dicts that are worth remembering
 _FROM_TABLE = (
     "Split it into a table for each sequence, as in X = [rows.drop(columns=['sentence', 'tag']) for _, rows "
     "in table.groupby('sentence')], or let data = sx.read(table) do it, and use data.X and data.y."
@@ -208,7 +210,7 @@ def _weighted(features: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[s
         name = f"{prefix}{key}"
         if isinstance(value, str):
             yield f"{name}:{value}", 1.0
-        elif isinstance(value, float | int | Real | np.bool_):
+        elif isinstance(value, _NUMBERS):
             yield name, float(value)
         elif isinstance(value, Mapping):
             yield from _weighted(value, f"{name}:")
@@ -229,12 +231,57 @@ def _features_of(item: Any) -> Iterator[tuple[str, float]]:
         yield name, 1.0
 
 
-def _dicts(sequences: dict[int, Any], offsets: Array) -> Inputs:
+class _Features(NamedTuple):
+    """The features of all the items, end to end."""
+
+    names: dict[str, int]  # numbered as first seen
+    indices: Array
+    weights: Array
+    ends: Array
+
+
+class _Entries(dict[Any, int]):
+    """Numbers each distinct (key, value) of flat dicts, or each name of lists, and reads it only once."""
+
+    def __init__(self, of_dicts: bool) -> None:
+        self._of_dicts, self._n_numeric = of_dicts, 0
+        self.names: dict[str, int] = {}
+        self.indices: list[int] = []
+        self.weights: list[float] = []
+
+    def __missing__(self, entry: Any) -> int:
+        key, value = entry if self._of_dicts else (entry, 1.0)
+        is_text = type(value) is str
+        self._n_numeric += self._of_dicts and not is_text and value != 1
+        if type(key) is not str or not (is_text or isinstance(value, _NUMBERS)):
+            raise TypeError("this entry is not flat")
+        if self._n_numeric > _MOST_NUMBERS:
+            raise TypeError("measurements seldom repeat, so remembering them is no help")
+        self.indices.append(self.names.setdefault(f"{key}:{value}" if is_text else key, len(self.names)))
+        self.weights.append(1.0 if is_text else float(value))
+        number = self[entry] = len(self)
+        return number
+
+
+def _flat_features(items: list[Any]) -> _Features:
+    """The quick way, in which an entry that was seen before takes no step in Python. Raises TypeError."""
+    forms = set(map(type, items))
+    if forms != {dict} and not forms <= {list, tuple}:
+        raise TypeError("these items are not all dicts or all lists")
+    entries, ends = _Entries(dict in forms), offsets_of(map(len, items))
+    given = chain.from_iterable(map(dict.items, items) if dict in forms else items)
+    codes = np.fromiter(map(entries.__getitem__, given), np.int64, ends[-1])
+    return _Features(
+        entries.names, np.array(entries.indices, np.int32)[codes], np.array(entries.weights)[codes], ends
+    )
+
+
+def _any_features(items: list[Any], offsets: Array) -> _Features:
     numbers: dict[str, int] = {}
     indices: list[int] = []
     weights: list[float] = []
     ends = [0]
-    for item, features in enumerate(chain.from_iterable(sequences.values())):
+    for item, features in enumerate(items):
         try:
             for name, weight in _features_of(features):
                 indices.append(numbers.setdefault(name, len(numbers)))
@@ -245,12 +292,19 @@ def _dicts(sequences: dict[int, Any], offsets: Array) -> Inputs:
                 f"or a list of strings ({error})."
             ) from error
         ends.append(len(indices))
-    matrix = scipy.sparse.csr_array(
-        (np.array(weights, np.float64), np.array(indices, np.int32), np.array(ends, np.int64)),
-        shape=(len(ends) - 1, len(numbers)),
-    )
+    return _Features(numbers, np.array(indices, np.int32), np.array(weights), np.array(ends, np.int64))
+
+
+def _dicts(sequences: dict[int, Any], offsets: Array) -> Inputs:
+    items = list(chain.from_iterable(sequences.values()))
+    try:
+        features = _flat_features(items)
+    except TypeError:
+        features = None
+    names, indices, weights, ends = features or _any_features(items, offsets)
+    matrix = scipy.sparse.csr_array((weights, indices, ends), shape=(len(items), len(names)))
     if not np.isfinite(matrix.data).all():
         item = int(np.searchsorted(ends, np.argmin(np.isfinite(matrix.data)), side="right")) - 1
         raise InputError(f"{_place('X', offsets, item)} has a weight that is not finite. Leave it out.")
     matrix.sum_duplicates()
-    return Inputs(offsets, sparse=matrix, sparse_names=tuple(numbers))
+    return Inputs(offsets, sparse=matrix, sparse_names=tuple(names))

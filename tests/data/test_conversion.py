@@ -1,3 +1,5 @@
+from collections import OrderedDict
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -50,3 +52,25 @@ def test_bad_input_names_its_place(X, y, message):
 def test_an_id_taken_for_the_label_is_refused():
     with pytest.raises(LimitError, match="2,001 distinct labels"):
         Corpus.from_lists([["a"] * 2001], [range(2001)])
+
+
+@pytest.mark.parametrize("n_items", [50, 12_000])  # the second has too many measurements to remember
+def test_flat_dicts_are_read_as_any_other_mapping_is(n_items):
+    random = np.random.default_rng(0)
+    values = ["b", "", "1", True, False, 1, 2.5, np.float32(3), np.bool_(True)]
+    items = [
+        {key: values[random.integers(len(values))] for key in ("a", "a:b", "a:1")[: number % 4]}
+        | {"size": random.random()}
+        for number in range(n_items)
+    ]
+    quick, plain = as_inputs([items]), as_inputs([list(map(OrderedDict, items))])
+    assert quick.sparse_names == plain.sparse_names and quick.fingerprint == plain.fingerprint
+
+
+def test_keys_that_are_equal_but_written_differently_stay_apart():
+    assert as_inputs([[{1: "a"}, {True: "a"}, {"b": (1,)}, {"b": (True,)}]]).sparse_names == (
+        "1:a",
+        "True:a",
+        "b:1",
+        "b:True",
+    )
