@@ -16,7 +16,8 @@ from seqexplore.learners.registry import FAMILIES
 
 RELEASE = Path(__file__).parent / "samples" / "0.1.0"
 KEYS = json.loads((Path(__file__).parent / "released_keys.json").read_text())  # computed by the release
-REVISED = set()  # learners whose results have changed on purpose since, and so their keys
+# Learners whose results have changed on purpose since, and so their keys.
+REVISED = {f"{kind}{name}" for kind in ("", "bagged-", "boosted-") for name in ("crf", "memm")}
 SPEC = sx.Spec.load(RELEASE / "spec.toml")
 
 

@@ -37,10 +37,14 @@ def objective(learner, weights, sigma):
     return np.sum(weights**2) / (2 * sigma**2) - likelihood
 
 
+def problem_of(learner, links=True):
+    items = encode(as_inputs(X), Template())[1]
+    return learner.likelihood(items, np.concatenate(Y).astype(np.int32), 3, 2.0, Switches(links, links))
+
+
 @pytest.mark.parametrize("learner", [CRF, MEMM])
 def test_the_gradient_matches_finite_differences(learner):
-    items = encode(as_inputs(X), Template())[1]
-    problem = learner.likelihood(items, np.concatenate(Y).astype(np.int32), 3, 2.0, Switches(True, True))
+    problem = problem_of(learner)
     weights = np.random.default_rng(1).normal(size=(8, 3))
     gradient = pad_labels(weights)
     assert problem.evaluate(pad_labels(weights), gradient) == pytest.approx(
@@ -52,6 +56,43 @@ def test_the_gradient_matches_finite_differences(learner):
         rise = objective(learner, weights + nudge, 2) - objective(learner, weights - nudge, 2)
         assert gradient[place] == pytest.approx(rise / 2e-5, abs=1e-4)
     assert not gradient[:, 3:].any()
+
+
+@pytest.mark.parametrize(("learner", "n_trades"), [(CRF, 6), (MEMM, 3)])
+def test_a_trade_changes_no_probability(learner, n_trades):
+    trades, weights = problem_of(learner).trades(), np.random.default_rng(1).normal(size=(8, 3))
+    assert len(trades.places) == n_trades and not len(problem_of(learner, links=False).trades().places)
+    for places in trades.places:
+        moved = pad_labels(weights)
+        moved.flat[places] += 3 * trades.amounts
+        assert log_probabilities(learner, moved[:, :3], X[0]) == pytest.approx(
+            log_probabilities(learner, weights, X[0]), abs=1e-5
+        )
+
+
+def test_without_links_the_curvatures_are_the_second_derivatives():
+    weights = np.vstack([np.random.default_rng(1).normal(size=(3, 3)), np.zeros((5, 3))])
+    curvatures = problem_of(CRF, links=False).curvatures(pad_labels(weights))
+    for place in np.ndindex(3, 3):
+        nudge = np.zeros((8, 3))
+        nudge[place] = 1e-3
+        values = [objective(CRF, weights + step * nudge, np.inf) for step in (-1, 0, 1)]
+        assert curvatures[place] == pytest.approx(np.diff(values, 2)[0] / 1e-6, rel=1e-4)
+
+
+def test_the_preconditioner_is_symmetric_and_positive_definite():
+    problem, random = problem_of(CRF), np.random.default_rng(1)
+    guess = problem.preconditioner
+    guess.trades = problem.trades()
+    guess.adapt(problem.curvatures(pad_labels(random.normal(size=(8, 3)))))
+    columns = [pad_labels(each.reshape(8, 3)) for each in np.eye(24)]
+    for column in columns:
+        guess.apply(column, 1.0)
+    matrix, vector = np.array(columns)[:, :, :3].reshape(24, 24), random.normal(size=24)
+    np.testing.assert_allclose(matrix, matrix.T, atol=1e-6)
+    assert np.linalg.eigvalsh(matrix).min() > 0
+    found = guess.quadratic(pad_labels(vector.reshape(8, 3)), columns[0])
+    assert found == pytest.approx(vector @ matrix @ vector, rel=1e-5)
 
 
 @pytest.mark.parametrize("learner", [CRF, MEMM])

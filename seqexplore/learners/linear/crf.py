@@ -1,5 +1,7 @@
 """Lafferty, McCallum and Pereira's linear-chain conditional random field."""
 
+import numpy as np
+
 from seqexplore.core.arrays import Array
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.items import Items
@@ -18,6 +20,10 @@ class GlobalLikelihood(Likelihood):
 
     def weigh(self, items: Items, labels: Array, class_weights: Array | None) -> Weighted:
         return in_pieces(items, labels, class_weights, reach=1 if self._triples is None else 2)
+
+    def links_beside(self, links: Array) -> list[Array]:
+        # An item is also followed by a label, or ends the sequence.
+        return [*super().links_beside(links), np.column_stack([links[:-2], links[-1]])]
 
     def expect(self, scores: Array, links: Array, triples: Triples | None, batch: Batch) -> Expected:
         counts = None if batch.counts is None else batch.counts[batch.offsets[:-1]]

@@ -1,12 +1,13 @@
 """Training by penalised likelihood, which the CRF and the MEMM share."""
 
+from collections.abc import Iterator
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from seqexplore.core.arrays import Array
 from seqexplore.core.cancellation import checkpoint
-from seqexplore.core.jit.lanes import aligned_zeros
+from seqexplore.core.jit.lanes import aligned_zeros, padded
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.items import Items
 from seqexplore.inference.triples import Triples, triples_along
@@ -15,7 +16,7 @@ from seqexplore.learners.linear.chain import ChainLearner, max_passes_parameter,
 from seqexplore.learners.parameters import parameter
 from seqexplore.learners.scorer import Probabilistic
 from seqexplore.learners.solvers import lbfgs
-from seqexplore.learners.solvers.conditioning import Merged, Preconditioner
+from seqexplore.learners.solvers.conditioning import Merged, Preconditioner, Trades, find_constant
 from seqexplore.learners.solvers.weighting import Weighted, hold_fixed
 from seqexplore.learners.solvers.weights import (
     Switches,
@@ -27,6 +28,7 @@ from seqexplore.learners.solvers.weights import (
 )
 
 _PATIENCE = 5  # passes over which progress is measured
+_FIRST_ADAPTATION = 8  # the curvature is measured after this pass, and whenever the passes have doubled
 _ORDER_2_BATCHES = 8  # times the usual size: its inference sorts each batch by length, and can be cancelled
 _FOR_WORDS = (0.3, 1.0, 3.0, 10.0, 30.0)
 
@@ -101,13 +103,28 @@ class Likelihood:
             )
             self._true_triples *= triples.seen
         row_counts = np.append(self._true_links.sum(axis=1), self._true_triples.sum(axis=1))
-        self.preconditioner = Preconditioner.of(items, row_counts, sigma)
+        self.preconditioner = Preconditioner(items, row_counts, sigma, padded(n_labels))
 
     def weigh(self, items: Items, labels: Array, class_weights: Array | None) -> Weighted:
         raise NotImplementedError
 
     def expect(self, scores: Array, links: Array, triples: Triples | None, batch: Batch) -> Expected:
         raise NotImplementedError
+
+    def links_beside(self, links: Array) -> list[Array]:
+        """Sets of links, a row for each label, of which an item with that label uses exactly one."""
+        return [links[:-1].T]  # it follows a label, or starts the sequence
+
+    def trades(self) -> Trades:
+        """What a label's constant gains, the links beside it can lose, and no score changes."""
+        constant, n_labels = find_constant(self._sparse), self.n_labels
+        if constant is None or not self._is_learnt.all():
+            return Trades()
+        rows = np.append(constant[0], self._sparse.n_features + np.arange(n_labels + 2))
+        places = rows[:, None] * padded(n_labels) + np.arange(n_labels)
+        amounts = np.append(1 / constant[1], np.full(n_labels + 1, -1))
+        moves = [np.column_stack([places[0], links]) for links in self.links_beside(places[1:])]
+        return Trades(np.vstack(moves), (amounts / np.linalg.norm(amounts)).astype(np.float32))
 
     def evaluate(self, weights: Array, gradient: Array) -> float:
         """Return the objective at `weights`, and write its gradient to `gradient`.
@@ -117,19 +134,14 @@ class Likelihood:
 
         φ has two parts: each item's features under its label, and the counts of the links and triples.
         """
-        cuts = (self._sparse.n_features, self._sparse.n_features + self.n_labels + 2)
-        _, links, triple_weights = np.split(weights, cuts)
-        _, link_gradient, triple_gradient = np.split(gradient, cuts)
-        triples = None if self._triples is None else self._triples._replace(weights=triple_weights)
+        _, links, triple_weights = self._parts(weights)
+        _, link_gradient, triple_gradient = self._parts(gradient)
         objective = self._precision * squared_norm(weights) / 2
         np.multiply(weights, np.float32(self._precision), out=gradient)
 
         objective -= np.sum(self._true_links * links[:, : self.n_labels])
         expected_links, expected_triples = np.zeros_like(self._true_links), np.zeros_like(self._true_triples)
-        for batch in self._batches:
-            checkpoint()
-            scores = self._scores(batch, weights)
-            expected = self.expect(scores, links, triples, batch)
+        for batch, scores, expected in self._expectations(weights):
             truth = np.arange(len(scores)) * scores.shape[1] + batch.labels  # places in the flattened scores
             true_scores = scores.take(truth) if batch.counts is None else batch.counts * scores.take(truth)
             objective += expected.log_partition - true_scores.sum(dtype=np.float64)
@@ -138,10 +150,46 @@ class Likelihood:
                 expected_triples += expected.triples
             self._add_item_gradient(batch, expected.labels, truth, gradient)
         link_gradient[:, : self.n_labels] += (expected_links - self._true_links) * self._is_learnt
-        if triples is not None:
+        if self._triples is not None:
             objective -= np.sum(self._true_triples * triple_weights)
             triple_gradient += expected_triples - self._true_triples
         return float(objective)
+
+    def curvatures(self, weights: Array) -> Array:
+        """Roughly the loss's second derivative along each weight: Σₜ xₜ² p (1 − p) for a feature and label.
+
+        A link's or a triple's is its expected count, but no more than Σₜ p (1 − p) of any of its labels.
+        """
+        result, n_labels = aligned_zeros(*weights.shape), self.n_labels
+        features, links, triples = self._parts(result)
+        squares = self._sparse._replace(values=self._sparse.values**2)
+        of_labels = np.zeros(weights.shape[1], np.float32)
+        for batch, _, expected in self._expectations(weights):
+            counts = 1 if batch.counts is None else np.maximum(batch.counts, 1e-9, dtype=np.float32)[:, None]
+            spreads = expected.labels
+            spreads *= np.maximum(1 - spreads / counts, 0)
+            add_items(squares, batch.start, batch.end, spreads, result)
+            features[: self._dense.shape[1]] += np.square(self._dense[batch.start : batch.end]).T @ spreads
+            links[:, :n_labels] += self._link_counts(batch, expected)  # which sums the spreads at the ends
+            if expected.triples is not None:
+                triples += expected.triples
+            of_labels += np.einsum("ij->j", spreads)
+        np.minimum(links[:n_labels], of_labels[:n_labels, None], out=links[:n_labels])
+        np.minimum(result[len(features) :], of_labels, out=result[len(features) :])
+        return result
+
+    def _parts(self, weights: Array) -> list[Array]:
+        """The rows of the features, of the links and of the triples."""
+        return np.split(weights, (self._sparse.n_features, self._sparse.n_features + self.n_labels + 2))
+
+    def _expectations(self, weights: Array) -> Iterator[tuple[Batch, Array, Expected]]:
+        """Each batch, with its scores and what the model expects of it."""
+        _, links, triple_weights = self._parts(weights)
+        triples = None if self._triples is None else self._triples._replace(weights=triple_weights)
+        for batch in self._batches:
+            checkpoint()
+            scores = self._scores(batch, weights)
+            yield batch, scores, self.expect(scores, links, triples, batch)
 
     def _scores(self, batch: Batch, weights: Array) -> Array:
         """scores[t, j] = xₜ · wⱼ."""
@@ -167,8 +215,9 @@ class Likelihood:
 class LikelihoodLearner(ClassWeighted, Probabilistic, ChainLearner):
     """Minimises its `likelihood` by L-BFGS, or with `l1` by OWL-QN, from zero."""
 
+    revision = 1
     likelihood: ClassVar[type[Likelihood]]
-    weight_copies: ClassVar[int] = 2 * lbfgs.MEMORY + 7
+    weight_copies: ClassVar[int] = 2 * lbfgs.MEMORY + 9
 
     sigma: float = parameter(
         1.0,
@@ -213,16 +262,20 @@ class LikelihoodLearner(ClassWeighted, Probabilistic, ChainLearner):
             if triples is not None:
                 triples.weights[:] = point[links_end:]
 
+        if l1 is None:  # with it, a weight that a trade moves would have to leave 0
+            problem.preconditioner.trades = problem.trades()
         steps = lbfgs.descend(problem.evaluate, problem.preconditioner, point, l1)
         values = [next(steps)]
-        for value in steps:
+        for number, value in enumerate(steps, start=1):
             values.append(value)
             self._end_pass(publish, objective=value, **({} if l1 is None else self._survivors(point, sizes)))
             if len(values) > _PATIENCE and values[-1 - _PATIENCE] - value <= self.tolerance * value:
                 break
-            if len(self.history_) == self.max_passes:
+            if number == self.max_passes:
                 self.converged_ = False
                 break
+            if number >= _FIRST_ADAPTATION and number.bit_count() == 1:
+                problem.preconditioner.adapt(problem.curvatures(point))
         publish()
         self.objective_ = values[-1]
 

@@ -10,6 +10,7 @@ from seqexplore.core.cancellation import checkpoint
 from seqexplore.features.items import Items
 
 _DIRECTIONS = 16
+_COMMON = 0.02  # the directions are sought among the features that this share of the items have
 _ORDINARY_VALUE = 8.0  # larger features are scaled down to this
 _TYPICAL_SPREAD = 0.01  # a typical p (1 − p) near the optimum, where p is a label's probability
 _DAMPING = 0.6  # the curvature is only a rough guess, and correcting it in full would overshoot
@@ -55,49 +56,97 @@ class Merged(NamedTuple):
         weights[n_features:] = merged[self.items.n_features :]
 
 
-class Preconditioner(NamedTuple):
-    """A rough inverse Hessian M that acts on every label's weights alike.
+class Trades(NamedTuple):
+    """Moves of a few weights together that change no probability, so that only the penalty resists them."""
 
-    Features that occur together, as neighbouring pixels do, make a few directions far steeper than
-    the rest: those of XᵀX's largest eigenvalues. Shrinking them halves the passes.
+    places: Array = np.empty((0, 0), np.int64)  # (moves, weights moved), in the flattened weights
+    amounts: Array = np.empty(0, np.float32)  # (weights moved,) the same for every move, and of length 1
+
+    def along(self, vector: Array) -> Array:
+        return vector.take(self.places) @ self.amounts
+
+
+class Preconditioner:
+    """A rough inverse Hessian, M = R (I + U C Uᵀ) R + Σ t tᵀ. Each part saves many passes on some data.
+
+    R is diagonal, and shortens the steps of the weights along which the objective curves most. On entities,
+    a common word that is never a name is far flatter than a rare one that sometimes is.
+
+    Features that occur together, as neighbouring pixels do, make a few directions far steeper than the
+    rest: U holds those of XᵀX's largest eigenvalues, and C shrinks them, for every label alike.
+
+    The `trades` t move weights that are each steep alone, so R would all but freeze them.
     """
 
-    diagonal: Array  # (rows of the weights, 1)
-    directions: Array  # (features, directions)
-    corrections: Array  # (directions, 1)
-
-    @classmethod
-    def of(cls, items: Items, link_counts: Array, sigma: float) -> "Preconditioner":
-        peaks = np.zeros(items.n_features, np.float32)
+    def __init__(self, items: Items, link_counts: Array, sigma: float, width: int) -> None:
+        peaks = np.zeros(items.n_features + len(link_counts), np.float32)
         peaks[: items.dense.shape[1]] = np.maximum(items.dense.max(axis=0), -items.dense.min(axis=0))
         np.maximum.at(peaks, items.indices, np.abs(items.values))
-        scales = (_ORDINARY_VALUE / np.maximum(peaks, _ORDINARY_VALUE))[:, None]
-        values, directions = _principal_directions(items, scales)
+        self._shrinks = (_ORDINARY_VALUE / np.maximum(peaks, _ORDINARY_VALUE))[:, None] ** 2
+        self._variance = np.float32(sigma**2)
+        squares = np.bincount(items.indices, np.square(items.values, dtype=float), items.n_features)
+        squares = np.append(squares, link_counts).astype(np.float32)
+        squares[: items.dense.shape[1]] = np.einsum("ij,ij->j", items.dense, items.dense)
+        is_common = np.bincount(items.indices, minlength=items.n_features) >= _COMMON * items.n_items
+        is_common[: items.dense.shape[1]] = True
+        self._common = np.flatnonzero(is_common)
+        self.trades = Trades()
+        self.adapt(np.repeat(np.float32(_TYPICAL_SPREAD) * squares[:, None], width, axis=1))
 
-        def share(steepness: Array) -> Array:
-            curvatures = 1 + _TYPICAL_SPREAD * sigma**2 * np.append(steepness, values[:1].sum())
-            return ((curvatures[:-1] / curvatures[-1]) ** -_DAMPING).astype(np.float32)[:, None]
+        roots = self._roots[:, :1]
+        values, self._directions = _principal_directions(items, self._common, roots)
+        of_penalty = np.sum(roots**2 / self._shrinks[self._common]) / max(len(roots), 1)
+        steepness = of_penalty + _TYPICAL_SPREAD * self._variance * values
+        shares = np.maximum((steepness / steepness[:1]) ** -_DAMPING, _LEAST_SHARE)
+        self._corrections = (shares - 1).astype(np.float32)[:, None]
 
-        corrections = np.maximum(share(values), _LEAST_SHARE) - 1
-        return cls(np.vstack([scales**2, share(link_counts)]), directions * scales, corrections)
+    def adapt(self, curvatures: Array) -> None:
+        """Set R from the second derivative of the loss along each weight. It keeps and overwrites them."""
+        curvatures *= self._shrinks
+        curvatures *= self._variance
+        curvatures += 1
+        self._diagonal = np.power(curvatures, np.float32(-_DAMPING), out=curvatures)  # R²
+        self._diagonal *= self._shrinks
+        self._roots = np.sqrt(self._diagonal[self._common])
 
-    def apply(self, vector: Array, factor: float, spare: Array) -> None:
-        """vector = factor · M vector. `spare` is overwritten."""
-        features = slice(len(self.directions))
-        along = np.float32(factor) * self.corrections * (self.directions.T @ vector[features])
-        vector *= np.float32(factor) * self.diagonal
-        vector[features] += np.matmul(self.directions, along, out=spare[features])
+    def apply(self, vector: Array, factor: float) -> None:
+        """vector = factor · M vector."""
+        vector *= np.float32(factor)
+        along, traded = self._along(vector), self.trades.along(vector)
+        vector *= self._diagonal
+        vector[self._common] += self._roots * (self._directions @ (self._corrections * along))
+        np.add.at(
+            vector.reshape(-1), self.trades.places.ravel(), np.outer(traded, self.trades.amounts).ravel()
+        )
 
-    def quadratic(self, vector: Array) -> float:
-        """vector · M vector."""
-        along = self.directions.T @ vector[: len(self.directions)]
-        squares = np.einsum("ij,ij->i", vector, vector).astype(np.float64)
-        return float(squares @ self.diagonal[:, 0] + np.sum(self.corrections * along**2, dtype=np.float64))
+    def quadratic(self, vector: Array, spare: Array) -> float:
+        """vector · M vector. `spare` is overwritten."""
+        # The common features apart, since their correction takes away nearly all of a large sum.
+        np.multiply(vector, self._diagonal, out=spare)[self._common] = 0
+        common = np.sum(np.square(self._roots * vector[self._common], dtype=float))
+        common += np.sum(self._corrections * np.square(self._along(vector), dtype=float))
+        return float(np.vdot(spare, vector)) + float(common + np.sum(self.trades.along(vector) ** 2))
+
+    def _along(self, vector: Array) -> Array:
+        """Uᵀ R vector."""
+        return self._directions.T @ (self._roots * vector[self._common])
 
 
-def _principal_directions(items: Items, scales: Array) -> tuple[Array, Array]:
-    """The top eigenvalues of the scaled XᵀX, rising, and their vectors, by subspace iteration."""
-    rows, dense = _sparse_rows(items), items.dense
+def find_constant(items: Items) -> tuple[int, float] | None:
+    """A sparse feature that has the same value in every item, and that value."""
+    for feature in np.flatnonzero(np.bincount(items.indices) == items.n_items).tolist():
+        values = items.values[items.indices == feature]
+        if values[0] and (values == values[0]).all():
+            return feature, float(values[0])
+    return None
+
+
+def _principal_directions(items: Items, features: Array, scales: Array) -> tuple[Array, Array]:
+    """The top eigenvalues of the scaled XᵀX, rising, and their vectors, by subspace iteration.
+
+    X has only these features, which begin with all the dense ones.
+    """
+    rows, dense = _sparse_rows(items)[:, features], items.dense
 
     def gram_times(vectors: Array) -> Array:
         checkpoint()
@@ -107,7 +156,7 @@ def _principal_directions(items: Items, scales: Array) -> tuple[Array, Array]:
         result[: dense.shape[1]] += dense.T @ projected
         return result * scales
 
-    shape = (items.n_features, min(_DIRECTIONS, items.n_features))
+    shape = (len(features), min(_DIRECTIONS, len(features)))
     basis = np.random.default_rng(0).standard_normal(shape, np.float32)
     for _ in range(2):
         basis = np.linalg.qr(gram_times(basis))[0]

@@ -34,6 +34,7 @@ def descend(
 
     `evaluate(point, gradient)` gives a convex function's value and writes its gradient.
     `l1` adds that many times Σ |w| for each row, and the method is then OWL-QN: see `orthants.py`.
+    `guess` may be adapted between steps.
     It ends when rounding hides any further decrease.
     """
     gradient, direction, previous = _zeros_like(point, 3)
@@ -98,9 +99,8 @@ def _direction(
         checkpoint()
         shares.append(product / pair.curvature)
         product = _combine(direction, direction, -shares[-1], pair.change, probes.pop())
-    guess.apply(
-        direction, history[-1].curvature / guess.quadratic(history[-1].change) if history else 1.0, spare
-    )
+    scale = history[-1].curvature / guess.quadratic(history[-1].change, spare) if history else 1.0
+    guess.apply(direction, scale)
     probes = [gradient, *(pair.change for pair in reversed(history))]
     product = _combine(direction, direction, 0.0, direction, probes.pop())  # only the dot product
     for pair in history:
