@@ -157,13 +157,33 @@ def test_c45_equals_a_plain_recursive_one():
     assert raised
 
 
+def test_repeated_windows_grow_the_tree_that_they_would_one_by_one():
+    (X, y), (asked, _) = mixed(0), mixed(100)
+    drawn = np.random.default_rng(0).integers(len(y), size=2 * len(y))
+    X, y = X[drawn], y[drawn]
+    y[::7] = y[0]  # equal attributes with different labels are no repeat
+    for confidence in (None, 0.25):
+        plain = PlainC45(X, y, np.ones(len(y)), ARITY, confidence)
+        found = C45(confidence).fit(as_frame(X), y).predict_proba(as_frame(asked))
+        np.testing.assert_allclose(found, plain.predict_proba(asked))
+
+
+@pytest.mark.parametrize("kind", [BaggedC45, BoostedC45])
+def test_a_vote_that_stops_at_a_majority_ends_as_the_whole_vote_does(kind):
+    (X, y), asked = mixed(0), as_frame(mixed(100)[0])
+    model = kind(n_trees=10).fit(as_frame(X), y)
+    probabilities = model.predict_proba(asked)
+    assert probabilities.max(axis=1).min() < 0.5 and probabilities.max() > 0.9
+    assert (model.predict(asked) == model.classes_[probabilities.argmax(axis=1)]).all()
+
+
 def test_a_large_thinly_used_vocabulary_is_looked_up_rightly():
     words = np.repeat(np.arange(900), 4)
     group = words % 30
     X = pd.DataFrame({"group": group.astype(str), "word": words.astype(str), "coin": ["h", "t"] * 1800})
     y = 2 * group + (words // 30 % 3 == 0)
     model = C45(None).fit(X, y)
-    assert not np.diff(model.rule_._router.spans)[1:].any()  # the words are searched for
+    assert len(model.rule_._router.records) < 200  # the words are searched for, and have no jumps
     assert (model.predict(X) == y).all()
     assert model.predict(pd.DataFrame({"group": ["7", "7"], "word": ["new", "1"], "coin": "h"})).tolist() == [
         14,

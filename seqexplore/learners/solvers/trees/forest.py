@@ -20,6 +20,7 @@ N_COLUMNS = 8
 # A TEST of zero or more sends a number to child 0 if it is at most the threshold. The others:
 BY_VALUE = -1  # a child for each value seen; any other value gets this node's own answer
 EQUALS = -2  # child 1 if the code equals the threshold
+_HEAD = 3  # the entries of a router's record before its jumps
 
 
 class Tree(NamedTuple):
@@ -44,83 +45,149 @@ def child_for(nodes: Array, node: int, value: int) -> int:
 
 
 class _Router(NamedTuple):
-    """For a test by value, `jumps[spans[node] + 1 + value]` is the child, or the node where there is none.
+    """The trees again, packed so that a step down one reads little memory.
 
-    A test with few children among many values would waste memory on jumps, so `child_for` searches it.
+    Each node has a place: ~node, which is negative, for a leaf, and otherwise the start of its record in
+    `records`. A record holds the node's attribute, its number of jumps, the node itself, and then the jumps.
+    Jump 1 + value is the place of that value's child, or ~node where there is none.
+
+    Only a test by value has jumps. One with few children among many values would waste memory on them, so
+    `child_for` searches it.
     """
 
     nodes: Array
     thresholds: Array
-    spans: Array
-    jumps: Array
+    places: Array
+    records: Array
 
     @classmethod
     def of(cls, nodes: Array, thresholds: Array) -> "_Router":
-        inner = np.flatnonzero(nodes[:, COUNT])
-        inner = inner[nodes[inner, TEST] == BY_VALUE]
-        counts = nodes[inner, COUNT]
-        needed = nodes[nodes[inner, FIRST] + counts - 1, VALUE].astype(np.int64) + 3
-        sizes = np.zeros(len(nodes), np.int64)
-        sizes[inner] = needed * (needed <= 128 + 8 * counts)
-        spans = offsets_of(sizes)
-        router = cls(nodes, thresholds, spans, np.empty(spans[-1], np.int32))
-        _fill_jumps(nodes, spans, router.jumps)
-        return router
+        places = np.empty(len(nodes), np.int32)
+        records = np.empty(_find_places(nodes, places), np.int32)
+        _fill_records(nodes, places, records)
+        return cls(nodes, thresholds, places, records)
 
 
 @compiled
-def _fill_jumps(nodes: Array, spans: Array, jumps: Array) -> None:
+def _count_jumps(nodes: Array, node: int, place: int) -> int:
+    """There are none once the places run short, as they are 32-bit numbers."""
+    count = nodes[node, COUNT]
+    needed = nodes[nodes[node, FIRST] + count - 1, VALUE] + 3
+    return needed if nodes[node, TEST] == BY_VALUE and needed <= 128 + 8 * count and place < 2**30 else 0
+
+
+@compiled
+def _find_places(nodes: Array, places: Array) -> int:
+    """Returns the length of all the records."""
+    size = 0
     for node in range(len(nodes)):
-        if spans[node + 1] > spans[node]:
-            for place in range(spans[node], spans[node + 1]):
-                jumps[place] = node
-            for child in range(nodes[node, FIRST], nodes[node, FIRST] + nodes[node, COUNT]):
-                jumps[min(spans[node] + 1 + nodes[child, VALUE], spans[node + 1] - 1)] = child
+        places[node] = size if nodes[node, COUNT] else ~node
+        if nodes[node, COUNT]:
+            size += _HEAD + _count_jumps(nodes, node, int64(size))
+    return size
 
 
-@compiled(exact=True)
-def _descend(
-    cells: Array, starts: Array, reach: Array, router: _Router, reached: Array, moving: Array
-) -> None:
-    """Move `reached[t, i]` from the root of tree t to the node that answers for window i.
+@compiled
+def _fill_records(nodes: Array, places: Array, records: Array) -> None:
+    for node in range(len(nodes)):
+        place = int64(places[node])
+        if place >= 0:
+            n_jumps = _count_jumps(nodes, node, place)
+            records[place], records[place + 1], records[place + 2] = nodes[node, ATTRIBUTE], n_jumps, node
+            for jump in range(np.uint64(place + _HEAD), np.uint64(place + _HEAD + n_jumps)):
+                records[jump] = ~node
+            for child in range(nodes[node, FIRST], nodes[node, FIRST] + nodes[node, COUNT] * (n_jumps > 0)):
+                records[place + _HEAD + min(1 + nodes[child, VALUE], n_jumps - 1)] = places[child]
+
+
+@compiled(exact=True, allocates=False)
+def _descend(windows: Windows, router: _Router, root: int, moving: Array, reached: Array) -> None:
+    """For each window i in `moving`, which is overwritten, set `reached[i]` to ~(the node that answers).
 
     All windows go down one level together, so that the processor can fetch many nodes at once.
     """
-    nodes, thresholds, spans, jumps = router
-    for tree in range(len(reached)):
-        n_moving = len(starts) if nodes[reached[tree, 0], COUNT] else 0
-        for window in range(n_moving):
-            moving[window] = window
-        while n_moving:
-            n_moved, n_moving = n_moving, 0
-            for place in range(n_moved):
-                window = moving[place]
-                node = reached[tree, window]
-                value = cells[np.uint64(starts[window] + reach[np.uint32(nodes[node, ATTRIBUTE])])]
-                if spans[node + 1] > spans[node]:
-                    child = int64(jumps[np.uint64(min(spans[node] + 1 + int(value), spans[node + 1] - 1))])
-                elif nodes[node, TEST] == BY_VALUE:
-                    child = max(child_for(nodes, int64(node), int(value)), int64(node))
+    cells, starts, reach = windows.cells, windows.starts, windows.reach
+    nodes, thresholds, places, records = router
+    for window in moving:
+        reached[window] = places[root]
+    n_moving = np.uint64(len(moving) if places[root] >= 0 else 0)
+    while n_moving:
+        n_moved, n_moving = n_moving, np.uint64(0)
+        for turn in range(n_moved):
+            window = moving[turn]
+            place = int64(reached[window])
+            value = cells[np.uint64(starts[window] + reach[np.uint32(records[np.uint64(place)])])]
+            n_jumps = records[np.uint64(place + 1)]
+            if n_jumps:
+                onward = records[np.uint64(place + _HEAD + min(1 + int(value), n_jumps - 1))]
+            else:
+                node = np.uint64(records[np.uint64(place + 2)])
+                if nodes[node, TEST] == BY_VALUE:
+                    child = child_for(nodes, int64(node), int(value))
                 elif nodes[node, TEST] == EQUALS:
                     child = nodes[node, FIRST] + (value == thresholds[node])
                 else:
                     child = nodes[node, FIRST] + (value > thresholds[node])
-                reached[tree, window], moving[np.uint64(n_moving)] = child, window
-                n_moving += (child != node) & (nodes[np.uint64(child), COUNT] > 0)
+                onward = places[np.uint64(child)] if child >= 0 else ~np.int32(node)
+            reached[window], moving[n_moving] = onward, window
+            n_moving += np.uint64(onward >= 0)
 
 
-@compiled(exact=True)
+class _Ballot(NamedTuple):
+    """How the trees vote. Most nodes give their whole vote to one label, and need no shares."""
+
+    roots: Array
+    votes: Array  # each tree's
+    sole_labels: Array  # each node's, or the number of labels where it shares its vote
+    share_labels: Array
+    shares: Array
+
+
+@compiled(exact=True, allocates=False)
 def _add_votes(
-    reached: Array, nodes: Array, share_labels: Array, shares: Array, votes: Array, totals: Array
+    windows: Windows,
+    router: _Router,
+    ballot: _Ballot,
+    enough: float,
+    totals: Array,
+    lists: Array,
+    reached: Array,
 ) -> None:
-    for tree in range(reached.shape[0]):
-        for window in range(reached.shape[1]):
-            node = reached[tree, window]
-            if len(votes):
-                totals[window, nodes[node, LABEL]] += votes[tree]
-            else:
-                for entry in range(np.uint32(nodes[node, START]), np.uint32(nodes[node, END])):
-                    totals[window, np.uint32(share_labels[entry])] += shares[entry]
+    """Ask the trees in turn about each window, until one of its totals is above `enough`.
+
+    The last column of `totals` belongs to no label, and saves a branch. `lists` and `reached` are work space.
+    """
+    undecided, moving, nodes, shared = lists[0], lists[1], router.nodes, totals.shape[1] - 1
+    n_undecided = np.uint64(len(totals))
+    for window in range(len(totals)):
+        undecided[window] = window
+    for tree in range(len(ballot.roots)):
+        n_asked, n_undecided, n_sharing = n_undecided, np.uint64(0), np.uint64(0)
+        for turn in range(n_asked):
+            moving[turn] = undecided[turn]
+        _descend(windows, router, ballot.roots[tree], moving[:n_asked], reached)
+        for turn in range(n_asked):
+            window = undecided[turn]
+            label = ballot.sole_labels[np.uint32(~reached[window])]
+            total = totals[window, label] + ballot.votes[tree]
+            totals[window, label], undecided[n_undecided], moving[n_sharing] = total, window, window
+            n_undecided += np.uint64((total <= enough) | (label == shared))
+            n_sharing += np.uint64(label == shared)
+        for window in moving[:n_sharing]:
+            node = np.uint32(~reached[window])
+            for entry in range(np.uint32(nodes[node, START]), np.uint32(nodes[node, END])):
+                totals[window, np.uint32(ballot.share_labels[entry])] += ballot.shares[entry]
+
+
+@compiled
+def _find_sole_labels(trees: Tree, by_vote: bool, sole_labels: Array) -> None:
+    nodes = trees.nodes
+    for node in range(len(nodes)):
+        first = nodes[node, START]
+        if by_vote:
+            sole_labels[node] = nodes[node, LABEL]
+        elif nodes[node, END] == first + 1 and trees.shares[first] == 1:
+            sole_labels[node] = trees.share_labels[first]
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,33 +228,37 @@ class Forest(Rule):
         raise damaged_state()
 
     def probabilities(self, windows: Windows) -> Array:
-        totals = self._totals(windows)
+        totals = self._totals(windows)[:, :-1]
         return totals / totals.sum(axis=1, keepdims=True)
 
     def state(self) -> State:
         return {**self.trees._asdict(), "roots": self.roots, "votes": self.votes}
 
     def _decide(self, windows: Windows) -> Array:
-        if len(self.roots) == 1:
-            return self.trees.nodes[self._reached(windows)[0], LABEL]
-        return self._totals(windows).argmax(axis=1)
+        if len(self.roots) > 1:
+            # A label with a clear majority has won, whatever the other trees say.
+            return self._totals(windows, enough=0.500001 * self._ballot.votes.sum()).argmax(axis=1)
+        reached = np.empty(windows.size, np.int32)
+        _descend(windows, self._router, self.roots[0], np.arange(windows.size, dtype=np.uint32), reached)
+        return self.trees.nodes[~reached, LABEL]
 
     @cached_property
     def _router(self) -> _Router:
         return _Router.of(self.trees.nodes, self.trees.thresholds)
 
-    def _reached(self, windows: Windows) -> Array:
-        reached = np.empty((len(self.roots), windows.size), np.uint32)
-        reached[:] = self.roots[:, None]
-        moving = np.empty(windows.size, np.uint32)
-        if windows.size:
-            _descend(windows.cells, windows.starts, windows.reach, self._router, reached, moving)
-        return reached
+    @cached_property
+    def _ballot(self) -> _Ballot:
+        sole_labels = np.full(len(self.trees.nodes), self.n_labels, np.uint32)
+        _find_sole_labels(self.trees, len(self.votes) > 0, sole_labels)
+        votes = self.votes if len(self.votes) else np.ones(len(self.roots))
+        return _Ballot(self.roots, votes, sole_labels, self.trees.share_labels, self.trees.shares)
 
-    def _totals(self, windows: Windows) -> Array:
-        totals = np.zeros((windows.size, self.n_labels))
-        nodes, _, _, share_labels, shares = self.trees
-        _add_votes(self._reached(windows), nodes, share_labels, shares, self.votes, totals)
+    def _totals(self, windows: Windows, enough: float = np.inf) -> Array:
+        """(windows, labels + 1). The last column is 0."""
+        totals = np.zeros((windows.size, self.n_labels + 1))
+        lists, reached = np.empty((2, windows.size), np.uint32), np.empty(windows.size, np.int32)
+        _add_votes(windows, self._router, self._ballot, enough, totals, lists, reached)
+        totals[:, -1] = 0
         return totals
 
     def _is_sound(self, arity: Array) -> bool:

@@ -28,10 +28,26 @@ from seqexplore.learners.solvers.trees.rows import (
     Deal,
     TrainingRows,
     add_children,
+    find_twins,
     ranked,
 )
 from seqexplore.learners.solvers.trees.splits import Chooser, choose, gather
 from seqexplore.learners.windows.classifier import Examples
+
+
+@compiled(exact=True)
+def _merge_twins(twins: Array, weights: Array, summed: Array, rows: Array) -> int:
+    """Equal windows go everywhere together, so the first takes the weight of all.
+
+    The rows that have weight move to the front of `rows`. Returns their number.
+    """
+    for row in range(len(twins)):
+        summed[np.uint64(twins[row])] += weights[row]
+    count = 0
+    for row in rows:
+        rows[np.uint64(count)] = row
+        count += summed[row] > 0
+    return count
 
 
 @compiled(exact=True, allocates=False)
@@ -74,7 +90,26 @@ def _collapse(nodes: Array, errors: Array) -> None:
 
 
 @compiled(allocates=False)
-def _copy_reachable(sample: TrainingRows, work: Deal, source: Array, nodes: Array) -> int:
+def _copy_grown(source: Array, nodes: Array) -> int:
+    """Copy the nodes that are not under a collapsed one. Each keeps its stretch of rows."""
+    node, n_nodes = 0, 1
+    while node < n_nodes:
+        origin = nodes[node, LABEL]  # for now, LABEL holds the matching node of `source`
+        if source[origin, COUNT]:
+            nodes[node, ATTRIBUTE], nodes[node, TEST] = source[origin, ATTRIBUTE], source[origin, TEST]
+            nodes[node, FIRST], nodes[node, COUNT] = n_nodes, source[origin, COUNT]
+            for child in range(source[origin, FIRST], source[origin, FIRST] + source[origin, COUNT]):
+                for column in range(N_COLUMNS):
+                    nodes[n_nodes, column] = 0
+                nodes[n_nodes, VALUE], nodes[n_nodes, LABEL] = source[child, VALUE], child
+                nodes[n_nodes, START], nodes[n_nodes, END] = source[child, START], source[child, END]
+                n_nodes += 1
+        node += 1
+    return n_nodes
+
+
+@compiled(allocates=False)
+def _copy_pruned(sample: TrainingRows, work: Deal, source: Array, nodes: Array) -> int:
     """Send the rows down `source` again, making a node for each place that they reach."""
     node, n_nodes = 0, 1
     while node < n_nodes:
@@ -128,12 +163,15 @@ class Grower:
         self._sample = TrainingRows(
             codes, windows.starts, windows.reach, labels, weights, by_label.astype(np.uint32)
         )
+        self._twins = np.empty(windows.size, np.int64)
+        find_twins(self._sample, np.full(2 << windows.size.bit_length(), -1), self._twins)
         self._chooser = Chooser.sized(self._sample, windows.arity, self._levels, self._n_labels, min_leaf)
         self._work = Deal.sized(windows.size, int(max(windows.arity.max(), 2)))
 
     def grow(self, weights: Array) -> Grown:
-        rows = self._sample.rows
-        sample = self._sample._replace(weights=weights, rows=rows[weights[rows] > 0])
+        summed, rows = np.zeros(len(weights)), self._sample.rows.copy()
+        n_rows = _merge_twins(self._twins, weights, summed, rows)
+        sample = self._sample._replace(weights=summed, rows=rows[:n_rows])
         nodes = _root_of(sample)
         errors = np.empty(len(nodes))
         node, n_nodes = 0, 1
@@ -145,11 +183,14 @@ class Grower:
 
     def finish(self, grown: Grown, confidence: float | None = None) -> Tree:
         """The tree, pruned unless `confidence` is None. One grown tree can be finished many times."""
-        sample, source = grown.sample._replace(rows=grown.sample.rows.copy()), grown.nodes
-        if confidence is not None:
-            source = pruned(sample, self._work, source, self._n_labels, confidence)
-        nodes = _root_of(sample)
-        nodes = nodes[: _copy_reachable(sample, self._work, source, nodes)].copy()
+        sample, nodes = grown.sample, _root_of(grown.sample)
+        if confidence is None:
+            n_nodes = _copy_grown(grown.nodes, nodes)
+        else:
+            sample = sample._replace(rows=sample.rows.copy())
+            source = pruned(sample, self._work, grown.nodes, self._n_labels, confidence)
+            n_nodes = _copy_pruned(sample, self._work, source, nodes)
+        nodes = nodes[:n_nodes].copy()
         room = int(np.minimum(nodes[:, END] - nodes[:, START], self._n_labels).sum()) + 1
         tree = Tree(
             nodes, self._thresholds(nodes), np.empty(len(nodes)), np.empty(room, np.int32), np.empty(room)

@@ -25,6 +25,7 @@ from seqexplore.learners.solvers.trees.forest import (
 
 SMALL = 1e-6  # weights and merits that are closer than this are tied
 WORK_PER_CALL = 10_000_000  # cells read before a compiled function returns, so that it can be cancelled
+_MIXER = 0x61C88647  # 2³² over the golden ratio squared: its multiples spread evenly
 
 
 class Levels(NamedTuple):
@@ -71,6 +72,30 @@ def ranked(windows: Windows) -> tuple[Array, Levels]:
         levels[column], codes[:, column] = np.unique(table[:, column], return_inverse=True)
     offsets = offsets_of(map(len, levels))
     return codes.reshape(-1), Levels(np.concatenate(levels), offsets[columns], np.diff(offsets)[columns])
+
+
+@compiled
+def find_twins(sample: TrainingRows, table: Array, twins: Array) -> None:
+    """For each window, the first that has the same label and attributes.
+
+    `table` is a hash table of windows, all −1 at first. Its size is a power of two, above their number.
+    """
+    codes, starts, reach, labels = sample.codes, sample.starts, sample.reach, sample.labels
+    for row in range(len(twins)):
+        mixed = int64(labels[row])
+        for shift in reach:
+            mixed = (mixed * _MIXER + int64(codes[starts[row] + shift])) & 0xFFFFFFFF
+        place = (mixed * _MIXER) >> 20
+        while True:
+            place = (place + 1) & (len(table) - 1)
+            if table[place] < 0:
+                table[place] = row
+            twins[row] = table[place]
+            differs = labels[row] != labels[twins[row]]
+            for shift in reach:
+                differs |= codes[starts[row] + shift] != codes[starts[twins[row]] + shift]
+            if not differs:
+                break
 
 
 @compiled

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import int64
 
-from seqexplore.core.arrays import Array
+from seqexplore.core.arrays import Array, offsets_of
 from seqexplore.core.jit.decorator import compiled
 from seqexplore.learners.solvers.trees.forest import BY_VALUE
 from seqexplore.learners.solvers.trees.rows import SMALL, Levels, TrainingRows, sort_prefix
@@ -29,11 +29,40 @@ class Node(NamedTuple):
     run_weights: Array
 
 
-class ValueWeights(NamedTuple):
-    """Work space by value; both arrays of weights are zero between calls."""
+class Nominal(NamedTuple):
+    """Work space for the nominal attributes, which are summed all at once.
 
+    Every value of every attribute has a slot. Both arrays of weights by slot are zero between calls.
+    """
+
+    reach: Array
+    first: Array  # each attribute's first slot
+    owners: Array  # each slot's attribute
     in_run: Array
     in_node: Array
+    run_slots: Array  # those that occur
+    node_slots: Array
+    pairs: Array  # by attribute: Σ f(weight) over values and labels
+    branches: Array  # Σ f(weight) over values
+    n_heavy: Array  # how many values weigh at least `min_leaf`
+
+    @classmethod
+    def sized(cls, reach: Array, arity: Array) -> "Nominal":
+        owners = np.repeat(np.arange(len(arity), dtype=np.uint32), arity)
+        return cls(
+            reach,
+            offsets_of(arity),
+            owners,
+            *(np.zeros(len(owners)) for _ in range(2)),
+            *_empty(len(owners) + 1, np.uint32, np.uint32),
+            *_empty(len(arity), float, float, np.int64),
+        )
+
+
+class ValueWeights(NamedTuple):
+    """Work space for a number, by value. The weights are zero between calls."""
+
+    in_run: Array
     run_values: Array
     node_values: Array
 
@@ -60,6 +89,7 @@ class Binary(NamedTuple):
 
 class Chooser(NamedTuple):
     node: Node
+    nominal: Nominal
     tally: ValueWeights
     sweep: Sweep
     binary: Binary
@@ -72,12 +102,13 @@ class Chooser(NamedTuple):
     def sized(
         cls, sample: TrainingRows, arity: Array, levels: Levels, n_labels: int, min_leaf: float
     ) -> "Chooser":
-        n_rows, n_values = len(sample.starts), int(max(arity.max(), levels.sizes.max())) + 2
+        n_rows, n_values = len(sample.starts), int(levels.sizes.max()) + 2
         many_valued, two_levels = arity >= 0.3 * n_rows, sample.reach[levels.sizes == 2]
         heads = np.full(n_values, -1)
         return cls(
             Node(*_empty(n_rows, np.int64, float), *_empty(n_labels, np.int64, float)),
-            ValueWeights(np.zeros(n_values), np.zeros(n_values), *_empty(n_values, np.uint32, np.int64)),
+            Nominal.sized(sample.reach[arity > 0], arity[arity > 0]),
+            ValueWeights(np.zeros(n_values), *_empty(n_values, np.uint32, np.int64)),
             Sweep(heads, *_empty(n_rows, np.int64, np.int64, float), *_empty(n_labels, float, float)),
             Binary(two_levels, *_empty(len(two_levels), float, float, float)),
             levels,
@@ -115,41 +146,70 @@ def gather(sample: TrainingRows, node: Node, start: int, end: int) -> int:
 
 
 @compiled(exact=True)
+def _add(sums: Array, listed: Array, count: int, slot: int, weight: float) -> int:
+    """Add a weight to a slot, and list the slot if it was empty. Returns the new length of the list."""
+    before = sums[slot]
+    listed[count], sums[slot] = slot, before + weight
+    return count + np.uint64(before == 0)
+
+
+@compiled(exact=True)
+def _tally_nominal(codes: Array, node: Node, nominal: Nominal, n_runs: int, min_leaf: float) -> None:
+    """Fill `pairs`, `branches` and `n_heavy`.
+
+    Most runs have only a few rows, and a processor loses time at the end of every short loop. So the inner
+    loops go over all the attributes, and a slot is listed without a branch: it is written down every time,
+    but counted only the first.
+    """
+    reach, first, owners, in_run, in_node, run_slots, node_slots, pairs, branches, n_heavy = nominal
+    for attribute in range(len(reach)):
+        pairs[attribute], branches[attribute], n_heavy[attribute] = 0.0, 0.0, 0
+    n_in_node, end = np.uint64(0), 0
+    for run in range(n_runs if len(reach) else 0):
+        begin, end = end, node.run_ends[run]
+        if end - begin == 1:  # a lone row needs no summing
+            start, weight, bits = node.starts[begin], node.weights[begin], _f(node.weights[begin])
+            for attribute in range(len(reach)):
+                slot = np.uint64(first[attribute] + codes[np.uint64(start + reach[attribute])])
+                pairs[attribute] += bits
+                n_in_node = _add(in_node, node_slots, n_in_node, slot, weight)
+            continue
+        n_in_run = np.uint64(0)
+        for place in range(np.uint64(begin), np.uint64(end)):
+            start, weight = node.starts[place], node.weights[place]
+            for attribute in range(len(reach)):
+                slot = np.uint64(first[attribute] + codes[np.uint64(start + reach[attribute])])
+                n_in_run = _add(in_run, run_slots, n_in_run, slot, weight)
+        for place in range(n_in_run):
+            slot = np.uint64(run_slots[place])
+            weight, in_run[slot] = in_run[slot], 0.0
+            pairs[owners[slot]] += _f(weight)
+            n_in_node = _add(in_node, node_slots, n_in_node, slot, weight)
+    for place in range(n_in_node):
+        slot = np.uint64(node_slots[place])
+        weight, in_node[slot] = in_node[slot], 0.0
+        branches[owners[slot]] += _f(weight)
+        n_heavy[owners[slot]] += weight > min_leaf - SMALL
+
+
+@compiled(exact=True)
+def _by_value(nominal: Nominal, place: int) -> tuple[float, float]:
+    """For a branch per value: the bits left, and Σ f(branch weight).
+
+    The first is _INVALID unless two branches hold at least `min_leaf`.
+    """
+    branches = nominal.branches[place]
+    return (max(branches - nominal.pairs[place], 0.0) if nominal.n_heavy[place] >= 2 else _INVALID), branches
+
+
+@compiled(exact=True)
 def _tally_run(codes: Array, reach: int, node: Node, tally: ValueWeights, run: int) -> int:
     """Sum one label's weight by value, and return how many values occur."""
     count = np.uint64(0)
     for place in range(np.uint64(node.run_ends[run - 1] if run else 0), np.uint64(node.run_ends[run])):
         value = codes[np.uint64(node.starts[place] + reach)]
-        tally.run_values[count] = value
-        count += np.uint64(tally.in_run[value] == 0)
-        tally.in_run[value] += node.weights[place]
+        count = _add(tally.in_run, tally.run_values, count, np.uint64(value), node.weights[place])
     return int64(count)
-
-
-@compiled(exact=True)
-def _by_value(
-    codes: Array, reach: int, node: Node, tally: ValueWeights, n_runs: int, min_leaf: float
-) -> tuple[float, float]:
-    """For a branch per value: the bits left, and Σ f(branch weight).
-
-    The first is _INVALID unless two branches hold at least `min_leaf`.
-    """
-    pairs, n_values = 0.0, np.uint64(0)
-    for run in range(n_runs):
-        for place in range(_tally_run(codes, reach, node, tally, run)):
-            value = tally.run_values[place]
-            weight, tally.in_run[value] = tally.in_run[value], 0.0
-            pairs += _f(weight)
-            tally.node_values[n_values] = value
-            n_values += np.uint64(tally.in_node[value] == 0)
-            tally.in_node[value] += weight
-    branches, n_heavy = 0.0, 0
-    for group in range(n_values):
-        seen = np.uint64(tally.node_values[group])
-        weight, tally.in_node[seen] = tally.in_node[seen], 0.0
-        branches += _f(weight)
-        n_heavy += weight > min_leaf - SMALL
-    return (max(branches - pairs, 0.0) if n_heavy >= 2 else _INVALID), branches
 
 
 @compiled(exact=True)
@@ -258,18 +318,19 @@ def _best_ratio(merits: Array, in_mean: Array) -> int:
 @compiled(exact=True)
 def choose(codes: Array, reach: Array, chooser: Chooser, n_runs: int, total: float) -> int:
     """The attribute to test at the gathered node, or -1. Its test is `merits[attribute, 2]`."""
-    node, tally, sweep, binary, levels, in_mean, merits, min_leaf = chooser
+    node, nominal, tally, sweep, binary, levels, in_mean, merits, min_leaf = chooser
     whole = before = _f(total)
     for run in range(n_runs):
         before -= _f(node.run_weights[run])
     least = max(min_leaf, min(25.0, 0.1 * total / len(node.run_weights)))
     _tally_binary(codes, node, binary, n_runs)
-    slot, values = 0, tally.node_values
+    _tally_nominal(codes, node, nominal, n_runs, min_leaf)
+    n_nominal, slot, values = 0, 0, tally.node_values
     for attribute in range(len(reach)):
         n_levels, test = levels.sizes[attribute], 0
         if n_levels == 0:
-            after, branches = _by_value(codes, reach[attribute], node, tally, n_runs, min_leaf)
-            test = BY_VALUE
+            after, branches = _by_value(nominal, int64(n_nominal))
+            test, n_nominal = BY_VALUE, n_nominal + 1
         elif n_levels == 2:
             after, branches = _only_cut(binary, int64(slot), total, least)
             slot += 1
