@@ -50,7 +50,7 @@ class MulticlassSVM(MarginLearner):
     C: float = c_parameter(positional=True, grid=C_GRID)
 
     def memory_needed(self, inputs: Inputs, n_labels: int) -> int:
-        return super().memory_needed(inputs, n_labels) + (8 * n_labels + 40) * inputs.n_items
+        return super().memory_needed(inputs, n_labels) + (10 * n_labels + 40) * inputs.n_items
 
     def _fit(self, inputs: Inputs, labels: Array) -> None:
         weighted = by_item(self._encode(inputs), labels, self._class_weights(labels))

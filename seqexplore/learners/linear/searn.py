@@ -100,7 +100,7 @@ class SEARN(MarginLearner):
         n_features, nbytes = self._size(inputs)
         rows = n_features + self.output_context * (n_labels + 1) + int(inputs.lengths.max())
         policies = 4 * rows * padded(n_labels) * (2 * self.iterations + 2)
-        return nbytes + policies + (8 * n_labels + 40 * self.output_context + 80) * inputs.n_items
+        return nbytes + policies + (10 * n_labels + 40 * self.output_context + 80) * inputs.n_items
 
     def predict_given_history(self, inputs: Inputs, labels: Array) -> Array:
         self._require_fitted()

@@ -31,6 +31,9 @@ class SimplexSolver:
         self.weights = zero_weights(items.n_features, problem.n_labels)
         self.alphas = np.zeros((items.n_items, problem.n_labels))
         self.alphas[np.arange(items.n_items), problem.labels] = 1
+        # For each item: how many of its labels have α > 0, and then those labels.
+        self._supports = np.zeros((items.n_items, 1 + problem.n_labels), np.uint16)
+        self._supports[:, 0], self._supports[:, 1] = 1, problem.labels
         self._curvatures = problem.C * problem.counts * items.squared_norms()
         self._unsettled = np.ones(items.n_items, np.bool_)
         self._scores = zero_weights(1, problem.n_labels)
@@ -42,7 +45,7 @@ class SimplexSolver:
 
     def visit(self, order: Array) -> None:
         """One block step on each of these items in turn."""
-        duals = (self.alphas, self._curvatures, self._unsettled)
+        duals = (self.alphas, self._supports, self._curvatures, self._unsettled)
         scratch = (self._scores, np.empty(self.problem.n_labels, np.uint64), np.empty(self.problem.n_labels))
         for first, last in self._runs(len(order)):
             _visit(self.problem, order[first:last], duals, self.weights, scratch)
@@ -83,37 +86,55 @@ def _top(scores: Array, n_labels: int) -> float:
 def _visit(
     problem: Problem, order: Array, duals: tuple[Array, ...], weights: Array, scratch: tuple[Array, ...]
 ) -> None:
-    (alphas, curvatures, unsettled), (scores, candidates, point) = duals, scratch
+    (alphas, supports, curvatures, unsettled), (scores, candidates, point) = duals, scratch
     for place in range(len(order)):
-        _look_ahead(problem.items, order, place, alphas, weights)
+        _look_ahead(problem.items, order, place, alphas, supports, weights)
         item = order[place]
         score_with_loss(problem, item, item + 1, weights, scores)
         top, lowest = _top(scores, problem.n_labels), np.float32(np.inf)
-        for label in range(problem.n_labels):
-            lowest = min(lowest, scores[0, label] if alphas[item, label] > 0 else np.float32(np.inf))
+        for held in range(1, 1 + supports[item, 0]):
+            lowest = min(lowest, scores[0, supports[item, held]])
         unsettled[item] = top - lowest > SETTLED
         if not unsettled[item]:
             continue
         # The candidates: a label that scores below every label with α > 0 cannot gain any α.
         count = 0
-        for label in range(problem.n_labels):
-            candidates[count] = label
-            count += scores[0, label] >= lowest
+        for lane in range(0, problem.n_labels, LANES):
+            if largest(load(scores, 0, lane)) >= lowest:
+                for label in range(np.uint64(lane), np.uint64(min(lane + LANES, problem.n_labels))):
+                    candidates[np.uint64(count)] = label
+                    count += scores[0, label] >= lowest
         rate, C = 1 / max(curvatures[item], 1e-30), problem.C * problem.counts[item]
         for j in range(count):
             point[j] = alphas[item, candidates[j]] + (scores[0, candidates[j]] - top) * rate
         level = _simplex_level(point, count)
         for lane in range(0, scores.shape[1], LANES):
             store(scores, 0, lane, splat(0.0))
+        n_held = 0
         for j in range(count):
             alpha = max(point[j] - level, 0.0)
             scores[0, candidates[j]] = C * (alphas[item, candidates[j]] - alpha)
             alphas[item, candidates[j]] = alpha
-        add_items(problem.items, item, item + 1, scores, weights)
+            supports[item, 1 + n_held] = candidates[j]
+            n_held += alpha > 0
+        supports[item, 0] = n_held
+        if count * LANES > weights.shape[1] or problem.items.dense.shape[1]:
+            add_items(problem.items, item, item + 1, scores, weights)
+        else:  # so few labels move that one at a time is quicker
+            for j in range(count):
+                _add_to_label(problem.items, item, candidates[j], scores[0, candidates[j]], weights)
 
 
 @compiled
-def _look_ahead(items: Items, order: Array, place: int, alphas: Array, weights: Array) -> None:
+def _add_to_label(items: Items, item: int, label: int, amount: float, weights: Array) -> None:
+    for entry in range(np.uint64(items.indptr[item]), np.uint64(items.indptr[item + 1])):
+        weights[np.uint64(items.indices[entry]), label] += items.values[entry] * amount
+
+
+@compiled
+def _look_ahead(
+    items: Items, order: Array, place: int, alphas: Array, supports: Array, weights: Array
+) -> None:
     """Ask the processor for the memory that the next three items will need.
 
     An item's place in `indptr` leads to its features, and those to their weights. So each of the three is
@@ -122,12 +143,13 @@ def _look_ahead(items: Items, order: Array, place: int, alphas: Array, weights: 
     if place + 3 >= len(order):
         return
     prefetch(items.indptr, order[place + 3])
+    prefetch(supports, order[place + 3] * supports.shape[1])
     item = order[place + 2]
     for entry in range(items.indptr[item], items.indptr[item + 1] + LANES - 1, LANES):
         prefetch(items.indices, entry)
         prefetch(items.values, entry)
-    for label in range(0, alphas.shape[1] + LANES // 2 - 1, LANES // 2):
-        prefetch(alphas, item * alphas.shape[1] + label)
+    for held in range(1, 1 + supports[item, 0]):
+        prefetch(alphas, item * alphas.shape[1] + supports[item, held])
     if weights.size > _CACHED_WEIGHTS:
         item = order[place + 1]
         for entry in range(items.indptr[item], items.indptr[item + 1]):
