@@ -13,7 +13,7 @@ import weka.core.*;
  * WEKA's ensembles of unpruned J48 trees in a recurrent window, right to left.
  *
  * <p>Arguments: bagged or boosted, the number of trees, IC, OC, a training file and a test file. A
- * line of a file is symbols, a tab, labels. Prints the CPU seconds, the item error and the trees grown.
+ * line of a file is symbols, a tab, labels. Prints the CPU seconds and the item error.
  */
 public class WekaWindows {
     static final String PADDING = "<padding>";
@@ -30,20 +30,13 @@ public class WekaWindows {
         long started = system.getProcessCpuTime();
         double error = fitAndScore(model, train, test);
         double seconds = (system.getProcessCpuTime() - started) / 1e9;
-        int grown = model instanceof Booster ? ((Booster) model).rounds() : model.getNumIterations();
-        System.out.println(seconds + " " + error + " " + grown);
-    }
-
-    static class Booster extends AdaBoostM1 {
-        int rounds() {
-            return m_NumIterationsPerformed;
-        }
+        System.out.println(seconds + " " + error);
     }
 
     static IteratedSingleClassifierEnhancer ensemble(String kind, int trees) {
         J48 tree = new J48();
         tree.setUnpruned(true);
-        IteratedSingleClassifierEnhancer model = kind.equals("bagged") ? new Bagging() : new Booster();
+        IteratedSingleClassifierEnhancer model = kind.equals("bagged") ? new Bagging() : new AdaBoostM1();
         model.setClassifier(tree);
         model.setNumIterations(trees);
         return model;

@@ -1,4 +1,4 @@
-"""Times the project against its peers and prints a Markdown table: python -m tests.benchmarks [NAME ...]"""
+"""Times the project against its peers and prints Markdown tables: python -m tests.benchmarks [NAME ...]"""
 
 import argparse
 import os
@@ -12,14 +12,17 @@ import psutil
 from threadpoolctl import threadpool_limits
 
 from tests.benchmarks import app, chains, passes, scaling, selection, trees
-from tests.benchmarks.timing import Row, Unavailable
+from tests.benchmarks.timing import Unavailable
 
-BENCHMARKS = {
+RACES = {
     "crf": chains.crf,
+    "l1": chains.crf_with_l1,
     "perceptron": chains.perceptron,
     "multiclass": chains.multiclass,
     "structured": chains.structured,
     "trees": trees.ensembles,
+}
+CHECKS = {
     "sle": selection.selection,
     "cores": app.cores,
     "redraw": app.redraw,
@@ -28,6 +31,7 @@ BENCHMARKS = {
     "order2": passes.order_2,
     "scaling": scaling.scaling,
 }
+BENCHMARKS = RACES | CHECKS
 
 
 def hardware():
@@ -41,30 +45,36 @@ def hardware():
     )
 
 
-def rows(name):
-    try:
-        yield from BENCHMARKS[name]()
-    except Unavailable as reason:
-        yield Row(name, "not run", "", False, str(reason))
+def print_tables(names):
+    """Print each row as it is measured, and return a line for each shortfall."""
+    shortfalls, headings = [], None
+    for name in names:
+        try:
+            for row in BENCHMARKS[name]():
+                if headings != row.HEADINGS:
+                    headings = row.HEADINGS
+                    print(f"\n| {' | '.join(headings)} |\n{'|---' * len(headings)}|")
+                print(f"| {' | '.join(row.cells())} |", flush=True)
+                if not row.met:
+                    shortfalls.append(f"Missed: {row.work}. The target is {row.target}.")
+        except Unavailable as reason:
+            shortfalls.append(f"Not run: {name} {reason}.")
+    return shortfalls
 
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
-    parser.add_argument(
-        "names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}; all if none"
-    )
-    names = parser.parse_args().names or list(BENCHMARKS)
+    choices = f"{', '.join(RACES)} (these if none is named); {', '.join(CHECKS)} (these for 'checks')"
+    parser.add_argument("names", nargs="*", metavar="NAME", help=choices)
+    asked = parser.parse_args().names or RACES
+    names = [name for each in asked for name in (CHECKS if each == "checks" else [each])]
     if unknown := [name for name in names if name not in BENCHMARKS]:
-        parser.error(f"there is no benchmark called {unknown[0]!r}. Choose from: {', '.join(BENCHMARKS)}.")
-    print(f"{hardware()}\n\n| Work | Measured | Target | Met | Detail |\n|---|---|---|---|---|", flush=True)
-    all_met = True
+        parser.error(f"there is no benchmark called {unknown[0]!r}. Choose from: {choices}.")
+    print(hardware())
     with threadpool_limits(1):
-        for name in names:
-            for row in rows(name):
-                all_met &= row.met
-                cells = row._replace(met="yes" if row.met else "**no**")
-                print(f"| {' | '.join(cells)} |", flush=True)
-    return 0 if all_met else 1
+        shortfalls = print_tables(names)
+    print("", *shortfalls or ["Every target is met."], sep="\n")
+    return 1 if shortfalls else 0
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from unittest import mock
 import seqexplore as sx
 from seqexplore.core.machine import cores as n_cores
 from seqexplore.features.encoder import forget_encodings
-from tests.benchmarks.timing import Row, Unavailable, race
+from tests.benchmarks.timing import Check, Unavailable
 from tests.browser_fixtures import Visitor, find_chromium, launch_chromium, serve
 
 VIEWS = ("Leaderboard", "One fit", "All trials", "Curves")
@@ -45,7 +45,8 @@ def cores():
     corpus = sx.load("ocr")
     sweep_seconds(sx.load("digits"), 2)  # compiles or loads the machine code
     one, two = (sweep_seconds(corpus, threads) for threads in (1, 2))
-    yield race("Seven learners' sweep, OCR fold 0, two cores", two, one, 1.7, True, "the peer is one core")
+    work, detail = "Seven learners' sweep on OCR fold 0, two cores to one", f"{two:.3g} s against {one:.3g} s"
+    yield Check(work, f"{one / two:.1f}× as fast", "1.7×", one / two >= 1.7, detail)
 
 
 def change_view(visitor, view):
@@ -63,4 +64,4 @@ def redraw():
     usual = {view: min(each[view] for each in later) for view in VIEWS}
     detail = "; ".join(f"{view} {usual[view]:.2f} s (first {first[view]:.2f} s)" for view in VIEWS)
     slowest = max(usual.values())
-    yield Row("Changing the view of an OCR sweep", f"{slowest:.2f} s", "0.5 s", slowest < 0.5, detail)
+    yield Check("Changing the view of an OCR sweep", f"{slowest:.2f} s", "0.5 s", slowest < 0.5, detail)

@@ -1,8 +1,12 @@
-"""The chain learners against CRFsuite and liblinear. The peers get the project's own features."""
+"""The linear learners against CRFsuite and liblinear, from the same input.
+
+On both sides, every setting that is not named here is the default.
+"""
 
 import tempfile
 import warnings
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -12,133 +16,96 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.svm import LinearSVC
 
 import seqexplore as sx
-from seqexplore.core.arrays import unflatten
-from seqexplore.features.encoder import encode
-from seqexplore.features.template import Template
-from tests.benchmarks.timing import race, sample, timed, timed_fit
+from tests.benchmarks.timing import Race, Side, own_side, timed
+from tests.benchmarks.workloads import OCR, POS, WNUT, as_arrays, as_dicts
 
-WORKLOADS = {"OCR fold 0": ("ocr", None), "2,000 POS sentences": ("pos", 2000)}
+C1 = C2 = 0.1
+SIGMA = (2 * C2) ** -0.5  # the same penalty
 C = 0.1
+PASSES = 10
 
 
-@cache
-def workload(title):
-    """Training and held-out corpora, and the same as lists of feature names. Every value is 1."""
-    corpora = sample(*WORKLOADS[title])
-    encoder = encode(corpora[0].X, Template())[0]
-    named = []
-    for corpus in corpora:
-        matrix = encoder.transform(corpus.X).matrix()
-        assert (matrix.data == 1).all()
-        named.append(unflatten(unflatten(list(map(str, matrix.indices)), matrix.indptr), corpus.X.offsets))
-    return corpora, named
-
-
-def crfsuite(title, algorithm, all_states=True, **settings):
-    """Its seconds, its log's iterations and its held-out loss."""
-    (train, held_out), (features, held_out_features) = workload(title)
-    settings |= {"feature.possible_states": all_states, "feature.possible_transitions": True}
+def crfsuite(title, algorithm, **settings):
+    data = as_dicts(title)
 
     def fit():
-        trainer = _QuietTrainer(algorithm, settings)
-        for sequence, labels in zip(features, train.y, strict=True):
+        trainer = pycrfsuite.Trainer(algorithm, settings, verbose=False)
+        for sequence, labels in zip(data.X, data.y, strict=True):
             trainer.append(sequence, labels)
         trainer.train(path)
-        return trainer.logparser.iterations
 
     with tempfile.TemporaryDirectory() as folder:
         path = str(Path(folder) / "model")
-        seconds, iterations = timed(fit)
+        seconds = timed(fit).seconds
         tagger = pycrfsuite.Tagger()
         with tagger.open(path):
-            predicted = [tagger.tag(sequence) for sequence in held_out_features]
-    losses = [np.mean(np.array(a) != np.array(b)) for a, b in zip(predicted, held_out.y, strict=True)]
-    return seconds, iterations, float(np.mean(losses))
-
-
-class _QuietTrainer(pycrfsuite.Trainer):
-    def message(self, message):
-        self.logparser.feed(message)
+            return Side(seconds, data.error([tagger.tag(sequence) for sequence in data.held_out_X]))
 
 
 @cache
-def crfsuite_crf(title):
-    return crfsuite(title, "lbfgs", c1=0, c2=0.5)
+def crfsuite_crf(title, c1):
+    return crfsuite(title, "lbfgs", c1=c1, c2=C2, max_iterations=100)
 
 
 def crf():
-    for title in WORKLOADS:
-        peer, iterations, _ = crfsuite_crf(title)
-        optimum = iterations[-1]["loss"]
-        own, model = timed_fit(sx.CRF(sigma=1, boundaries=False), workload(title)[0][0])
-        near = next(each["num"] for each in iterations if each["loss"] <= 1.0005 * optimum)
-        detail = (
-            f"objective {model.objective_:.2f} against {optimum:.2f}; "
-            f"CRFsuite is within 0.05% after {near} of its {len(iterations)} iterations"
-        )
-        yield race(f"CRF, {title}", own, peer, 8, model.objective_ <= 1.0005 * optimum, detail)
+    for title in (POS, WNUT, OCR):
+        own = own_side(sx.CRF(SIGMA), as_dicts(title))
+        yield Race(f"CRF, {title}; CRFsuite", own, crfsuite_crf(title, 0), 4)
+
+
+def crf_with_l1():
+    for title in (POS, WNUT):
+        own = own_side(sx.CRF(SIGMA, l1=C1), as_dicts(title))
+        yield Race(f"CRF with `l1`, {title}; CRFsuite", own, crfsuite_crf(title, C1), 3)
 
 
 def perceptron():
-    for title in WORKLOADS:
-        train, held_out = workload(title)[0]
-        peer, _, peer_loss = crfsuite(title, "ap", max_iterations=10, epsilon=0)
-        own, model = timed_fit(sx.AveragedPerceptron(10, boundaries=False), train)
-        loss = 1 - model.score(held_out.X, held_out.y)
-        seen_only = crfsuite(title, "ap", all_states=False, max_iterations=10, epsilon=0)[0]
-        detail = (
-            f"held-out loss {loss:.1%} against {peer_loss:.1%}; "
-            f"with only the feature-label pairs seen in training, CRFsuite takes {seen_only:.3g} s"
-        )
-        yield race(f"Perceptron, 10 passes, {title}", own, peer, 4, loss <= peer_loss + 0.01, detail)
-
-
-def liblinear(title, **settings):
-    """Its seconds and its objective."""
-    (train, _), (features, _) = workload(title)
-    rows = [dict.fromkeys(item, 1) for sequence in features for item in sequence]
-    labels = train.labels.compact().codes
-
-    def fit():
-        if train.X.kind == "numbers":
-            matrix = np.pad(np.concatenate(arrays), ((0, 0), (0, 1)), constant_values=1)
-        else:
-            matrix = DictVectorizer(sort=False).fit_transform(rows)
-            matrix.indices, matrix.indptr = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)
-        peer = LinearSVC(C=C, multi_class="crammer_singer", fit_intercept=False, random_state=0, **settings)
-        return matrix, peer.fit(matrix, labels).coef_
-
-    arrays = list(train.X)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        seconds, (matrix, weights) = timed(fit)
-    scores, truth = matrix @ weights.T, np.eye(len(weights), dtype=bool)[labels]
-    return seconds, np.sum(weights**2) / 2 + C * np.sum((scores + ~truth).max(axis=1) - scores[truth])
-
-
-def liblinear_stopped_early(title, optimum):
-    """Its seconds at the loosest tolerance that ends within 1%: a choice that needs hindsight."""
-    for tolerance in (1, 0.5, 0.25, 0.1, 0.03, 0.01, 1e-3, 1e-4):
-        seconds, objective = liblinear(title, tol=tolerance)
-        if objective <= 1.01 * optimum:
-            break
-    return seconds
-
-
-def multiclass():
-    for title in WORKLOADS:
-        peer, optimum = liblinear(title)
-        own, model = timed_fit(sx.MulticlassSVM(C), workload(title)[0][0])
-        early = liblinear_stopped_early(title, optimum)
-        detail = (
-            f"objective {model.objective_:.2f} against {optimum:.2f}; "
-            f"with its tolerance loosened to end within 1%, LinearSVC takes {early:.3g} s"
-        )
-        yield race(f"Multiclass SVM, {title}", own, peer, 3, model.objective_ <= 1.01 * optimum, detail)
+    for title in (POS, WNUT):
+        own = own_side(sx.AveragedPerceptron(PASSES), as_dicts(title))
+        yield Race(f"Perceptron, {title}; CRFsuite", own, crfsuite(title, "ap", max_iterations=PASSES), 1)
 
 
 def structured():
-    title = "OCR fold 0"
+    """No peer in common use has these, so the yardstick is the CRF that people would train instead."""
     for learner in (sx.StructuredSVM, sx.M3N):
-        own, model = timed_fit(learner(C, boundaries=False), workload(title)[0][0])
-        detail = f"objective {model.objective_:.2f}, gap {model.duality_gap_:.2%}; the peer is CRFsuite's CRF"
-        yield race(f"{learner.title}, {title}", own, crfsuite_crf(title)[0], 8, model.converged_, detail)
+        own = own_side(learner(C), as_dicts(POS))
+        yield Race(f"{learner.title}, {POS}; CRFsuite's CRF", own, crfsuite_crf(POS, 0), 4)
+
+
+def liblinear(data, tolerance):
+    """Its side of the race, and its objective."""
+    vectorizer, labels = DictVectorizer(), np.hstack(data.y)
+
+    def matrix_of(X, vectorize):
+        if isinstance(X[0], np.ndarray):
+            return np.concatenate(X)
+        matrix = vectorize(chain.from_iterable(X))
+        # liblinear refuses the 64-bit indices that an iterable gives.
+        matrix.indices, matrix.indptr = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)
+        return matrix
+
+    def fit():
+        matrix = matrix_of(data.X, vectorizer.fit_transform)
+        return matrix, LinearSVC(C=C, multi_class="crammer_singer", tol=tolerance, random_state=0).fit(
+            matrix, labels
+        )
+
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        seconds, (matrix, peer) = timed(fit)
+    scores, truth = peer.decision_function(matrix), labels[:, None] == peer.classes_
+    penalty = (np.sum(peer.coef_**2) + np.sum(peer.intercept_**2)) / 2
+    objective = penalty + C * np.sum((scores + ~truth).max(axis=1) - scores[truth])
+    return Side(
+        seconds, data.error(peer.predict(matrix_of(data.held_out_X, vectorizer.transform)))
+    ), objective
+
+
+def multiclass():
+    for title, data in ((POS, as_dicts(POS)), (OCR, as_arrays(OCR))):
+        own = own_side(sx.MulticlassSVM(C), data)
+        usual, optimum = liblinear(data, LinearSVC().tol)
+        # The loosest tolerance that ends within 1%, as seqexplore does: a choice that needs hindsight.
+        loosened = (liblinear(data, tolerance) for tolerance in (1, 0.5, 0.25, 0.1, 0.03, 0.01, 1e-3))
+        early = next((side for side, objective in loosened if objective <= 1.01 * optimum), usual)
+        yield Race(f"Multiclass SVM, {title}; `LinearSVC` stopped at the same 1%", own, early, 4)
+        yield Race(f"Multiclass SVM, {title}; `LinearSVC` at its default tolerance", own, usual, 4)

@@ -8,7 +8,8 @@ import numpy as np
 
 import seqexplore as sx
 from seqexplore.learners.registry import FAMILIES, PAPER_LEARNERS
-from tests.benchmarks.timing import Row, sample, timed
+from tests.benchmarks.timing import Check, timed
+from tests.benchmarks.workloads import sample
 
 MOST_RATIO = 2
 MOST_RATIO_OF_ORDERS = 5
@@ -49,8 +50,10 @@ def evenness():
             f"{min(means):.3g} to {max(means):.3g} s; {sum(map(np.sum, fits)):.0f} s for {len(fits)} fits"
         )
         work = f"{family.title}, dearest pass to cheapest"
-        yield Row(work, f"{ratio:.2f}×", f"{MOST_RATIO}×", bool(ratio <= MOST_RATIO), detail)
-    yield Row("The seven default grids", f"{total:.0f} s", f"{MOST_SECONDS} s", total <= MOST_SECONDS, "CPU")
+        yield Check(work, f"{ratio:.2f}×", f"{MOST_RATIO}×", bool(ratio <= MOST_RATIO), detail)
+    yield Check(
+        "The seven default grids", f"{total:.0f} s", f"{MOST_SECONDS} s", total <= MOST_SECONDS, "CPU"
+    )
 
 
 def order_2():
@@ -68,6 +71,6 @@ def order_2():
             first, second = min(means[1]), min(means[2])
             work, ratio = f"{model.title}, {title}, order 2 to order 1", second / first
             detail = f"{second:.3g} s against {first:.3g} s"
-            yield Row(
+            yield Check(
                 work, f"{ratio:.1f}×", f"{MOST_RATIO_OF_ORDERS}×", bool(ratio <= MOST_RATIO_OF_ORDERS), detail
             )

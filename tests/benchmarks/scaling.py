@@ -16,7 +16,8 @@ from threadpoolctl import threadpool_limits
 import seqexplore as sx
 from seqexplore.features.encoder import forget_encodings
 from seqexplore.learners.registry import PAPER_LEARNERS, family
-from tests.benchmarks.timing import Row, sample
+from tests.benchmarks.timing import Check
+from tests.benchmarks.workloads import sample
 
 SIZES = {"ocr": None, "pos": 500, "nettalk": 1000, "protein": None, "digits": None}
 SMALL, LARGE = 800, 8000
@@ -34,7 +35,7 @@ def gaps():
                 fits.append((model.duality_gap_, len(model.history_), f"{name} at C = {C:g}"))
         worst, (_, passes, place) = max(fits)[0], max(fits, key=lambda fit: fit[1])
         detail = f"{len(fits)} fits on {', '.join(SIZES)}; most passes {passes}, on {place}"
-        yield Row(
+        yield Check(
             f"{learner.title}, largest gap on the default grid", f"{worst:.3%}", "1%", worst <= 0.01, detail
         )
 
@@ -101,4 +102,4 @@ def scaling():
 
 def _largest(work, values, limit, show):
     detail = ", ".join(f"{family(name).title} {show(value)}" for name, value in values.items())
-    return Row(work, show(max(values.values())), show(limit), max(values.values()) <= limit, detail)
+    return Check(work, show(max(values.values())), show(limit), max(values.values()) <= limit, detail)

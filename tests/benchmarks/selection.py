@@ -8,7 +8,8 @@ import seqexplore as sx
 from seqexplore.analysis.selection import STEPS, VARIANTS, select
 from seqexplore.analysis.truth import Truth
 from seqexplore.learners.ensembles.committee import codes_from
-from tests.benchmarks.timing import Row, sample, timed
+from tests.benchmarks.timing import Check, timed
+from tests.benchmarks.workloads import sample
 
 SENTENCES, TARGET = 800, 2.0
 
@@ -31,7 +32,7 @@ def selection():
     predictions = [codes_from(model.fit(train.X, train.labels), validation.X, labels) for model in pool()]
     select(predictions, truth, steps=3)  # compiles or loads the machine code
     seconds = [timed(partial(select, predictions, truth, variant=each)).seconds for each in VARIANTS[:4]]
-    yield Row(
+    yield Check(
         f"SLE: {STEPS} steps over {len(predictions)} models on {SENTENCES} POS sentences",
         f"{seconds[0]:.2f} s",
         f"{TARGET:g} s",

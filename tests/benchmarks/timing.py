@@ -1,27 +1,83 @@
-"""Clocks, workloads and the rows of the table."""
+"""Clocks, and the rows of the two tables."""
 
 import time
 from typing import Any, NamedTuple
 
-import numpy as np
-
-import seqexplore as sx
 from seqexplore.features.encoder import forget_encodings
 
 MOST_RUNS = 5
 ENOUGH_SECONDS = 2.0
+SAME_ERROR = 1.05  # seqexplore is as accurate as its peer with at most this many times the mistakes
 
 
 class Unavailable(Exception):
     """A peer or a tool is not installed."""
 
 
-class Row(NamedTuple):
+class Side(NamedTuple):
+    seconds: float
+    error: float  # on held-out items
+
+
+class Race(NamedTuple):
+    """seqexplore against a peer as people run it, to the same held-out accuracy."""
+
+    work: str
+    own: Side
+    peer: Side
+    least_ratio: float
+
+    HEADINGS = (
+        "Work, and the peer",
+        "Times faster",
+        "seqexplore (s)",
+        "Peer (s)",
+        "Held-out error",
+        "Peer's",
+    )
+
+    @property
+    def ratio(self):
+        return self.peer.seconds / self.own.seconds
+
+    @property
+    def is_as_accurate(self):
+        return self.own.error <= SAME_ERROR * self.peer.error
+
+    @property
+    def target(self):
+        return f"{self.least_ratio:g} times, at the same accuracy"
+
+    @property
+    def met(self):
+        return self.is_as_accurate and self.ratio >= self.least_ratio
+
+    def cells(self):
+        ratio = f"{self.ratio:.{int(self.ratio < 10)}f}" + (
+            "" if self.is_as_accurate else ", but less accurate"
+        )
+        sides = (self.own, self.peer)
+        return (
+            self.work,
+            ratio,
+            *(f"{each.seconds:.3g}" for each in sides),
+            *(f"{each.error:.2%}" for each in sides),
+        )
+
+
+class Check(NamedTuple):
+    """A figure of seqexplore's own."""
+
     work: str
     measured: str
     target: str
     met: bool
     detail: str
+
+    HEADINGS = ("Check", "Measured", "Detail")
+
+    def cells(self):
+        return self.work, self.measured, self.detail
 
 
 class Timed(NamedTuple):
@@ -40,24 +96,8 @@ def timed(work):
     return Timed(min(seconds), result)
 
 
-def timed_fit(model, corpus):
-    """From plain lists, so that conversion and feature extraction count."""
-    X, y = list(corpus.X), corpus.y
-    model.fit(X[:20], y[:20])  # compiles or loads the machine code
-    return timed(lambda: model.fit(X, y))
-
-
-def race(work, own, peer, target, sound, detail):
-    """`sound` says that both sides reached the same objective or accuracy."""
-    ratio = peer / own
-    detail = f"{own:.3g} s against {peer:.3g} s; {detail}"
-    return Row(work, f"{ratio:.1f}×", f"{target:g}×", bool(sound and ratio >= target), detail)
-
-
-def sample(name, size=None):
-    """Training and held-out sequences: OCR's folds 0 and 1, or else a seeded draw of `size`."""
-    corpus = sx.load(name)
-    if corpus.folds is not None:
-        return [corpus.take(np.flatnonzero(corpus.folds == fold)) for fold in (0, 1)]
-    pool = np.random.default_rng(0).permutation(corpus.parts.get("train", len(corpus)))
-    return corpus.take(pool[:size]), corpus.take(corpus.parts.get("test", pool[::-1][:size]))
+def own_side(model, data):
+    """One call of `fit` on plain lists, so that reading them counts."""
+    model.fit(data.X[:20], data.y[:20])  # compiles or loads the machine code
+    seconds = timed(lambda: model.fit(data.X, data.y)).seconds
+    return Side(seconds, data.error(model.predict(data.held_out_X)))
