@@ -13,6 +13,8 @@ from seqexplore.charts.toolkit.theme import Style, learner_style
 from seqexplore.engine.results import Results
 from seqexplore.experiments.feature_sets import Blocks, feature_gains, feature_sets, title_of_set
 
+_LONGEST_LABEL = 340  # pixels
+
 
 def feature_sets_chart(results: Results, measure: str | None = None) -> Chart:
     """Draw each learner's test loss with each feature set, to set the features against the learner.
@@ -49,6 +51,7 @@ def feature_sets_chart(results: Results, measure: str | None = None) -> Chart:
     figure = (
         lines(shown, features, loss, learner) if grows else bars(shown, loss, features, learner, dots=True)
     )
+    figure = figure.configure_axisY(labelLimit=_LONGEST_LABEL)
     caption = (
         f"{scale.better.capitalize()} is better. {'Each set holds the blocks to its left. ' * grows}"
         "At each set, validation chooses the learner's other parameters."

@@ -4,7 +4,7 @@ import dataclasses
 import math
 import os
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -21,13 +21,13 @@ from seqexplore.core.limits import MAX_TRIALS
 from seqexplore.core.parameters import Parameter
 from seqexplore.core.released import added, extended, keyed_fields
 from seqexplore.data.splits import PROTOCOLS, Protocol
+from seqexplore.engine.paths import Grids as Grids
+from seqexplore.engine.paths import beside, shortener, with_paths
 from seqexplore.engine.source import Source
 from seqexplore.features.blocks.given import NamedFunction
-from seqexplore.features.blocks.word_lists import files_in
 from seqexplore.learners.registry import family
 
 SPEC_FORMAT = 1
-Grids = dict[str, dict[str, list[Any]]]
 
 _MOST_DEPTH = 20
 _MOST_DIGITS = 100
@@ -199,7 +199,7 @@ class Spec:
         Spec
             To be saved beside its data files.
         """
-        grids = with_paths(self.grids, lambda path: Path(path).name if os.path.isabs(path) else path)
+        grids = with_paths(self.grids, shortener(self.grids))
         return replace(self, data=self.data.with_paths(lambda path: path.name), grids=grids)
 
     def to_toml(self) -> str:
@@ -291,25 +291,6 @@ def _check_functions(grids: Grids) -> None:
     for named in functions_in(grids):
         if known.setdefault(named, named.function) != named.function:
             raise InputError(f"Two feature functions are called {named}. Define each with a name of its own.")
-
-
-def with_paths(grids: Grids, changed: Callable[[str], str]) -> Grids:
-    """The grids, with each name of a word list, a file of vectors or an encoder changed."""
-
-    def moved(parameter: str, value: Any) -> Any:
-        if not isinstance(value, str) or parameter not in ("word_lists", "embeddings"):
-            return value
-        return " + ".join(map(changed, files_in(value) if parameter == "word_lists" else [value]))
-
-    return {
-        name: {parameter: [moved(parameter, each) for each in values] for parameter, values in grid.items()}
-        for name, grid in grids.items()
-    }
-
-
-def beside(folder: Path, name: str) -> str:
-    """What is not in the folder may be an encoder's name on the hub."""
-    return str((folder / name).resolve()) if name and os.path.exists(folder / name) else name
 
 
 def spec_text(content: bytes) -> str:

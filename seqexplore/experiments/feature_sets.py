@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from pathlib import PurePath
 from statistics import mode
 from typing import Any, NamedTuple
 
@@ -13,6 +12,7 @@ from seqexplore.analysis.estimates import together
 from seqexplore.analysis.measures import measure_named
 from seqexplore.core.arrays import Array
 from seqexplore.core.errors import InputError
+from seqexplore.engine.paths import setting_with_paths, shortener
 from seqexplore.engine.results import Results, require_sweep
 from seqexplore.engine.trial import Slot, describe
 from seqexplore.experiments.uncertainty import mean_difference, mean_loss
@@ -41,7 +41,7 @@ def blocks_of(params: Mapping[str, Any]) -> Blocks:
     found = [USUAL] if blocks == AUTO else [name for name in named_in(blocks) if name not in SOURCES]
     for block, parameter in SOURCES.items():
         if block in named_in(blocks) and isinstance(given := params.get(parameter), str):
-            found += [PurePath(each).name for each in (files_in(given) if block == "lists" else [given])]
+            found += files_in(given) if block == "lists" else [str(given)]
     return tuple(found)
 
 
@@ -51,11 +51,15 @@ def title_of_set(blocks: Blocks) -> str:
 
 def feature_sets(results: Results) -> dict[str, dict[Blocks, list[Slot]]]:
     """For each learner that tried several: its sets, with their trials at the largest training size."""
+    if not any(_PARAMETERS & set(grid) for grid in results.spec.grids.values()):
+        return {}
     size = max(sample.size for sample in results.samples)
     sets: dict[str, dict[Blocks, list[Slot]]] = {}
+    shortened = shortener(results.spec.grids)
     for slot in results.slots:
         if results.samples[slot.sample].size == size:
-            sets.setdefault(slot.learner, {}).setdefault(blocks_of(slot.params), []).append(slot)
+            blocks = blocks_of(setting_with_paths(slot.params, shortened))
+            sets.setdefault(slot.learner, {}).setdefault(blocks, []).append(slot)
     return {learner: own for learner, own in sets.items() if len(own) > 1}
 
 

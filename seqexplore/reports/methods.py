@@ -130,7 +130,7 @@ def _default_features(inputs: Inputs) -> str:
 
 
 def _training(results: Results, families: dict[str, Family]) -> Iterator[str]:
-    spec = results.spec
+    spec = results.spec.portable()
     grids = [
         f"{families[name].title if name in families else name} ({_grid(grid)})"
         for name, grid in spec.grids.items()

@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -18,11 +19,13 @@ from seqexplore.core.stored import check_held, places, require
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.splits import PARTS
 from seqexplore.engine.passes import Passes
+from seqexplore.engine.paths import beside, shortener, slots_with_paths, with_paths
 from seqexplore.engine.record import with_submissions
 from seqexplore.engine.results import Results, require_results
 from seqexplore.engine.source import Source
 from seqexplore.engine.submission import Submission
 from seqexplore.engine.trial import Outcome, shared_passes
+from seqexplore.experiments.declared import declaration
 from seqexplore.reports.methods import added_sentences, methods_paragraph
 
 STUDY_SUFFIX = ".seqstudy"
@@ -93,7 +96,8 @@ def save_study(results: Results, path: Place) -> None:
     >>> sx.save_study(results, "sounds.seqstudy")
     """
     require_results(results)
-    arrays = nest("manifest", replace(results, spec=results.spec.portable()).manifest())
+    slots = slots_with_paths(results.slots, shortener(results.spec.grids))
+    arrays = nest("manifest", replace(results, spec=results.spec.portable(), slots=slots).manifest())
     for trial in results.trials:
         arrays |= nest(f"trials/{trial.key}", trial.outcome.to_state())
     shared = shared_passes(trial.outcome for trial in results.trials)
@@ -140,10 +144,12 @@ def load_study(path: Place) -> Study:
         # The trials get new keys, so that no cache mistakes them for trials that were computed here.
         content = digest(*arrays.values())
         keys = {slot.key: digest(content, slot.key) for slot in saved.slots}
+        found = partial(beside, Path(path).parent) if isinstance(path, str | os.PathLike) else str
+        grids = with_paths(saved.spec.grids, found)
         study = Study(
-            replace(saved.spec, data=_located(saved.spec.data, path)),
+            replace(saved.spec, data=_located(saved.spec.data, path), grids=grids),
             saved.samples,
-            [slot._replace(key=keys[slot.key]) for slot in saved.slots],
+            [slot._replace(key=keys[slot.key]) for slot in slots_with_paths(saved.slots, found)],
             saved.fingerprint,
             {keys[key]: Outcome.from_state(state, passes.__getitem__) for key, state in states.items()},
             {keys[key]: str(reason) for key, reason in header["failures"].items()},
@@ -177,7 +183,10 @@ def _check_slots(study: Study) -> None:
     for slot in study.slots:
         grid = grids[slot.learner]
         require(slot.sample in range(len(study.samples)) and slot.replicate in replicates)
-        require(slot.params.keys() == grid.keys() and all(slot.params[name] in grid[name] for name in grid))
+        require(slot.params.keys() == grid.keys())
+        for name, value in slot.params.items():
+            # A parameter that does nothing at a setting is put back to its default, which a grid may lack.
+            require(value in grid[name] or value == declaration(slot.learner, name).default)
 
 
 def _check_outcomes(study: Study) -> None:

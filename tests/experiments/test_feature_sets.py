@@ -1,5 +1,6 @@
 """Feature sets as a sweep's axis: their keys, their files, what a server opens, and what each block adds."""
 
+import io
 from dataclasses import replace
 
 import pytest
@@ -108,6 +109,27 @@ def test_a_spec_finds_its_files_beside_it(files, tmp_path):
     assert spec.portable().grids == {"perceptron": {"word_lists": ["small.txt"], "embeddings": ["glove.txt"]}}
     spec.portable().save(tmp_path / "spec.toml")
     assert plan(sx.Spec.load(tmp_path / "spec.toml")).keys == plan(spec).keys
+
+
+def test_a_study_has_no_folders_and_finds_its_files_beside_it(files, tmp_path):
+    (other := tmp_path / "new" / "glove.txt").parent.mkdir()
+    other.write_text("the 1\ndog 2\n")
+    grid = {"blocks": ["word", "word+lists+embeddings"], "word_lists": files["word_lists"], "iterations": 1}
+    results = sx.run(spec_of(**grid, embeddings=[files["embeddings"], other]), progress=False)
+    added = ["", f"small.txt + {tmp_path.name}/glove.txt", "small.txt + new/glove.txt"]
+    assert sx.feature_gains(results)["added"].tolist() == added
+    sx.save_study(results, path := tmp_path / "blocks.seqstudy")
+    shared = sx.load_study(io.BytesIO(path.read_bytes()))
+    assert str(tmp_path) not in f"{shared.trials} {shared.spec.grids} {shared.methods}"
+    assert sx.feature_gains(shared)["added"].tolist() == added
+    study = sx.load_study(path)
+    assert study.model(study.trials[2]).embeddings == str(other)
+
+
+def test_a_study_opens_where_a_setting_did_nothing(tmp_path):
+    spec = spec_of("window-naive-bayes", output_context=[0, 1], direction="right-to-left")
+    sx.save_study(sx.run(spec, progress=False), tmp_path / "window.seqstudy")
+    assert sx.load_study(tmp_path / "window.seqstudy").table()["direction"].nunique() == 2
 
 
 def test_typed_values_keep_their_case_and_their_spaces():

@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 from seqexplore.core.errors import InputError
 from seqexplore.core.parameters import Parameter
 from seqexplore.data.datasets import DATASETS, dataset_named
+from seqexplore.engine.paths import beside, with_paths
 from seqexplore.engine.source import Source
-from seqexplore.engine.spec import Spec, beside, with_paths
+from seqexplore.engine.spec import Spec
 from seqexplore.engine.trial import format_value
 from seqexplore.features.blocks import offers
 from seqexplore.teaching.lessons.lesson import every_setting

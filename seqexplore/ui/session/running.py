@@ -19,6 +19,7 @@ from seqexplore.engine.provisional import progress_note
 from seqexplore.engine.results import Results
 from seqexplore.engine.runner import failure_report, shared_queue
 from seqexplore.engine.spec import Spec
+from seqexplore.features.pretrained.progress import underway
 from seqexplore.ui.session import pins
 from seqexplore.ui.session.predictions import with_predictions_of
 from seqexplore.ui.session.visitor import visitor_id
@@ -279,7 +280,9 @@ def _progress(jobs: list[Job], key: str, brief: bool = False) -> None:
     done, total = sum(each.done for each in progress), sum(each.total for each in progress)
     estimates = [each.seconds_left for each in progress if each.seconds_left is not None]
     text = f"{done:,} of {_count(total, 'fit')} done"
-    if is_compiling() and not brief:
+    if encoding := underway():
+        text = encoding
+    elif is_compiling() and not brief:
         text += ". Compiling the learners, only this once"
     elif estimates:
         text += f", about {_duration(max(estimates))} left"
