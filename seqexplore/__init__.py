@@ -66,6 +66,7 @@ if TYPE_CHECKING:
     from seqexplore.learners.linear.perceptron import AveragedPerceptron as AveragedPerceptron
     from seqexplore.learners.linear.searn import SEARN as SEARN
     from seqexplore.learners.linear.structured_svm import StructuredSVM as StructuredSVM
+    from seqexplore.learners.neural.bilstm import BiLSTM as BiLSTM
     from seqexplore.learners.registry import register as register
     from seqexplore.learners.saving import load_model as load_model
     from seqexplore.learners.saving import save_model as save_model

@@ -44,6 +44,13 @@ def _forget_registered_learners():
         del FAMILIES[name]
 
 
+@pytest.fixture(autouse=True)
+def _neural_learners_need_the_extra(request):
+    cases = request.node.callspec.params.values() if hasattr(request.node, "callspec") else ()
+    if any(isinstance(each, str) and each in FAMILIES and FAMILIES[each].has("neural") for each in cases):
+        pytest.importorskip("torch")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

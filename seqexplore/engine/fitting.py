@@ -85,7 +85,10 @@ def run_fit(corpus: Corpus, fit: Fit, is_cancelled: Callable[[], bool] = lambda:
         checkpoint()
         train = training_data(corpus, fit.split, fit.replicate, fit.seed)
         recorder = _Recorder(
-            _parts(corpus, fit.split), full=fit.replicate is None, shares=len(fit.stages) > 1
+            _parts(corpus, fit.split),
+            full=fit.replicate is None,
+            shares=len(fit.stages) > 1,
+            neural=fit.family.has("neural"),
         )
         model = fit.family.build(**fit.params)
         if fit.family.staged is None:
@@ -99,9 +102,10 @@ def run_fit(corpus: Corpus, fit: Fit, is_cancelled: Callable[[], bool] = lambda:
 class _Recorder:
     """Turns a model into an outcome, and keeps its own work off the training clock."""
 
-    def __init__(self, parts: _Parts, full: bool, shares: bool) -> None:
+    def __init__(self, parts: _Parts, full: bool, shares: bool, neural: bool) -> None:
         self._parts = parts
         self._full = full
+        self._keeps_weights = full and neural
         self._passes = Passes([]) if shares else None
         self._losses: dict[int, dict[str, float]] = {}
         self._started = _clock()
@@ -126,9 +130,10 @@ class _Recorder:
             rows = self._with_losses(model.history_[n_shared:])
             if rows and self._full:
                 rows[-1] |= self._scored(predictions.__getitem__)
+            weights = model.get_state() if self._keeps_weights else {}
         checkpoint()  # compiled code cannot raise, so it may have given up and returned nonsense
         facts = (seconds, model.objective_, bool(model.converged_), getattr(model, "duality_gap_", None))
-        return Outcome(predictions, *facts, rows, shared=shared, n_shared=n_shared)
+        return Outcome(predictions, *facts, rows, shared=shared, n_shared=n_shared, weights=weights)
 
     def _shared(self, history: list[Row]) -> tuple[Passes | None, int]:
         """A later stage continues an earlier one's history, so all but a long one's last row is shared."""

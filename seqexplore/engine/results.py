@@ -17,6 +17,7 @@ from seqexplore.data.lining_up import Expected, lined_up
 from seqexplore.data.reading.predictions import read_predictions
 from seqexplore.data.splits import PARTS, PROTOCOLS
 from seqexplore.engine.fitting import one_blas_thread, training_data
+from seqexplore.engine.kept_models import kept_model, require_same
 from seqexplore.engine.provisional import marked
 from seqexplore.engine.record import Record, with_submissions
 from seqexplore.engine.spec import learner_names
@@ -129,8 +130,8 @@ class Results(Record):
     def model(self, trial: Trial | str, sample: int = 0, measure: str | None = None) -> Learner:
         """Get a learner's chosen model, or the model of any trial.
 
-        The store keeps predictions and no models, so it is trained again, exactly, unless it is in the
-        cache.
+        It is the model that made the trial's predictions. Most are trained again, exactly, unless they are
+        in the cache. A neural one is read from the store.
 
         Parameters
         ----------
@@ -150,7 +151,7 @@ class Results(Record):
         if isinstance(trial, str):
             trial = self._chosen(trial, sample, measure)
         self._require_own(trial)
-        return _models.get(trial.key, lambda: self.refit(trial))
+        return _models.get(trial.key, lambda: self._original(trial))
 
     def refit(self, trial: Trial, watch: Watcher | None = None) -> Learner:
         """Train a trial's model afresh.
@@ -170,6 +171,15 @@ class Results(Record):
         data = self.training_data(trial)
         with one_blas_thread():
             return family(trial.learner).build(**trial.params).fit(data.X, data.labels, watch)
+
+    def _original(self, trial: Trial) -> Learner:
+        if trial.outcome.weights:
+            return kept_model(trial, self.training_data(trial))
+        model = self.refit(trial)
+        if family(trial.learner).has("neural"):
+            sample = self.samples[trial.sample]
+            require_same(model, trial, self.corpus.X.take(sample.sequences("test")), sample.names)
+        return model
 
     def training_data(self, trial: Trial) -> Corpus:
         """Get the sequences that a trial was trained on.

@@ -180,7 +180,8 @@ class Store:
 
     def _remember(self, key: str, outcome: Outcome) -> Outcome:
         # Measured by hand, which is quicker for thousands of small outcomes.
-        size = sum(each.nbytes for each in outcome.predictions.values()) + _ROW_BYTES * len(outcome.own_rows)
+        arrays = [*outcome.predictions.values(), *outcome.weights.values()]
+        size = sum(each.nbytes for each in arrays) + _ROW_BYTES * len(outcome.own_rows)
         return _recent.put((self._epoch, key), outcome, size + 1_000)
 
     @contextmanager

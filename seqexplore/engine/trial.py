@@ -33,6 +33,8 @@ class Outcome:
     losses: dict[tuple[str, str], float] = field(default_factory=dict)  # a memo, not stored
     shared: Passes | None = None  # its first `n_shared` rows begin `history`
     n_shared: int = 0
+    # A neural model's state, since training it again may round differently. A bootstrap replicate has none.
+    weights: State = field(default_factory=dict)
 
     @property
     def history(self) -> list[Row]:
@@ -44,7 +46,8 @@ class Outcome:
         facts = {name: getattr(self, name) for name in _FACTS} | {"history": self.own_rows}
         if self.shared is not None:
             facts["shared"] = [self.shared.key, self.n_shared]
-        return {"facts": pack_json(facts), **nest("predictions", self.predictions)}
+        arrays = nest("predictions", self.predictions) | nest("weights", self.weights)
+        return {"facts": pack_json(facts), **arrays}
 
     @classmethod
     def from_state(cls, state: Mapping[str, Array], find_passes: Callable[[str], Passes]) -> "Outcome":
@@ -56,6 +59,7 @@ class Outcome:
             own_rows=facts["history"],
             shared=None if key is None else find_passes(key),
             n_shared=n_shared,
+            weights=unnest("weights", state),
         )
 
 

@@ -125,7 +125,7 @@ class LinearEncoder:
             dense, blocks = np.hstack([numbers, *(padded[each] for each in places.values())]), []
         flags = [np.where(places[distance] < 0, 0, -1) for distance in self.flagged]
         sizes = [1] * len(flags) + [len(values) for values in self.vocabularies.values()]
-        blocks += [_one_hot(flags + codes, sizes, inputs.n_items), *_windowed(given, places)]
+        blocks += [one_hot(flags + codes, sizes, inputs.n_items), *_windowed(given, places)]
         blocks.append(constant_feature(inputs.n_items, self.template.bias))
         return Items.of(inputs.offsets, dense, scipy.sparse.hstack(blocks, "csr", np.float32))
 
@@ -145,7 +145,7 @@ def plan(columns: list[Column], template: Template) -> tuple[list[str], int]:
 
 
 def constant_feature(n_items: int, bias: bool) -> scipy.sparse.csr_array:
-    return _one_hot([np.zeros(n_items, np.int32)] * bias, [1] * bias, n_items)
+    return one_hot([np.zeros(n_items, np.int32)] * bias, [1] * bias, n_items)
 
 
 def _compressed(numbers: Array) -> scipy.sparse.csr_array:
@@ -164,7 +164,7 @@ def _windowed(matrix: scipy.sparse.csr_array, places: dict[int, Array]) -> list[
     return [matrix, *(padded[each] for each in places.values())]
 
 
-def _one_hot(codes: list[Array], sizes: list[int], n_items: int) -> scipy.sparse.csr_array:
+def one_hot(codes: list[Array], sizes: list[int], n_items: int) -> scipy.sparse.csr_array:
     """A feature for each value of each attribute; the code -1 sets none."""
     if not codes:
         return scipy.sparse.csr_array((n_items, 0), dtype=np.float32)

@@ -21,6 +21,7 @@ Capability = Literal[
     "single tree",  # what it learns is one tree, which can be printed
     "binary tests",  # its trees ask only yes-or-no questions
     "boosting",  # its history has a row for each round that was really used
+    "neural",  # it needs PyTorch, and training it again may round differently, so its weights are stored
 ]
 
 # What a model file may name. By bare name, so that a class can move to another module and old files open.
@@ -83,7 +84,8 @@ class Configurable(BaseEstimator):
         Parameters
         ----------
         capability : str
-            "scores", "probabilities", "emissions", "window", "single tree", "binary tests" or "boosting".
+            "scores", "probabilities", "emissions", "window", "single tree", "binary tests", "boosting" or
+            "neural".
 
         Returns
         -------

@@ -24,6 +24,7 @@ _CHAIN_LEARNERS = {
     "hmm": "generative.hmm:HMM",
     "suffix-hmm": "generative.hmm:SuffixHMM",
     "memm": "linear.memm:MEMM",
+    "bilstm": "neural.bilstm:BiLSTM",
 }
 # Tables of results use these for the ensembles, the baseline and their own columns.
 RESERVED_NAMES = ("sle", "bagged-selection", "baseline", "true", "token", "position")

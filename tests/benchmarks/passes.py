@@ -38,7 +38,7 @@ def evenness():
     corpus = sx.load("wnut")
     train, total = corpus.take(corpus.parts["train"]), 0.0
     for name, family in FAMILIES.items():
-        if family.group != "chain":
+        if family.group != "chain" or family.has("neural"):
             continue
         family.build().fit(train.X[:20], train.y[:20])  # compiles or loads the machine code
         fits = [pass_seconds(family.build(**params), train) for params in settings(family, train)]

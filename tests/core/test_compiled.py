@@ -179,6 +179,8 @@ numbers = [np.array([[ord(label) - 121.0, label == "y"] for label in each]) for 
 small = {"n_trees": 2, "n_members": 2, "iterations": 3, "beam": 2, "output_context": 1}
 found = {}
 for name, family in FAMILIES.items():
+    if family.has("neural"):  # it has no compiled code of its own, and PyTorch is slow to import
+        continue
     for form, X in {"letters": letters, "numbers": numbers}.items():
         model = family.build(**{key: value for key, value in small.items() if key in family.parameters})
         found[f"{name} on {form}"] = model.fit(X * 3, labels * 3).predict(X)

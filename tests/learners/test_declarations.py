@@ -98,7 +98,8 @@ def test_a_family_and_its_model_declare_the_same(name):
     assert family.has("probabilities") == isinstance(model, Probabilistic)
     roles = [each.role for each in family.parameters.values() if each.role]
     assert len(roles) == len(set(roles))
-    assert family.name_of("input_context") and family.methods
+    assert family.methods
+    assert bool(family.name_of("input_context")) != family.has("neural")  # which reads the whole sequence
 
 
 def test_no_two_learners_look_alike():

@@ -9,13 +9,16 @@ from seqexplore.learners.linear import crf
 from seqexplore.learners.linear.likelihood import Likelihood
 from seqexplore.learners.registry import FAMILIES
 
+# A neural model is saved in half precision, whose denormal numbers are normal ones when it predicts.
+CHAINS = [name for name, each in FAMILIES.items() if each.group == "chain" and not each.has("neural")]
+
 
 def denormals(array):
     return np.count_nonzero((array != 0) & (np.abs(array) < np.finfo(array.dtype).tiny))
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-@pytest.mark.parametrize("name", [name for name, each in FAMILIES.items() if each.group == "chain"])
+@pytest.mark.parametrize("name", CHAINS)
 def test_no_default_setting_leaves_denormal_numbers(name, monkeypatch):
     data, family, found = sx.load("sample-entities").take(range(40)), FAMILIES[name], []
     evaluate = Likelihood.evaluate

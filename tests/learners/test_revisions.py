@@ -40,7 +40,7 @@ def trained(learner, dataset):
         models.append(family.build(**params))
         return models[-1]
 
-    grid = {"n_trees": [3]} if "n_trees" in family.parameters else {}
+    grid = {name: [3] for name in ("n_trees", "epochs") if name in family.parameters}
     laid_out = plan(sx.Spec(dataset, sx.Protocol(train_sizes=(40,)), {learner: grid}))
     fit = replace(laid_out.fits[0], custom=replace(family, build=build))
     [outcome] = run_fit(laid_out.corpus, fit).values()

@@ -35,6 +35,7 @@ _OUTLINES: dict[str, Outline] = {
     "left": _around([1.35] * 3, 270),
     "plus": _plus(0),
     "cross": _plus(45),
+    "bow": _around([0.25, 1.3, 1.15, 1.3] * 2),
     "star": _around([1.5, 0.65] * 5),
 }
 

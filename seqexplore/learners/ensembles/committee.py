@@ -16,7 +16,7 @@ from seqexplore.data.column import Column
 from seqexplore.data.inputs import Inputs
 from seqexplore.learners.base import Learner
 from seqexplore.learners.family import Family
-from seqexplore.learners.parameters import parameter, seed_parameter
+from seqexplore.learners.parameters import Capability, parameter, seed_parameter
 
 _MODELS_PER_FIT = 4  # a finished model takes roughly this many times less memory than its fit
 
@@ -55,6 +55,9 @@ class Committee(Learner):
         choices=tuple(METHODS),
     )
     random_state: int | None = seed_parameter()
+
+    def has(self, capability: Capability) -> bool:
+        return self.learner.has(capability) if capability == "neural" else super().has(capability)
 
     def check_parameters(self) -> None:
         super().check_parameters()
@@ -166,5 +169,6 @@ def committee_family(committee: type[Committee], base: Family) -> Family:
         canonical=base.canonical,
         look=base.look and base.look.shaded(committee.shade, committee.dash),
         methods=base.methods,
+        capabilities=own.capabilities | (base.capabilities & {"neural"}),
         member=base.name,
     )
