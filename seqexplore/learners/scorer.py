@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from seqexplore.core.arrays import Array, unflatten
-from seqexplore.core.jit.lanes import pad_labels
+from seqexplore.core.jit.lanes import pad_labels, padded
 from seqexplore.data.conversion import as_inputs
 from seqexplore.data.inputs import Inputs
 from seqexplore.inference.marginals import forward_backward
@@ -16,6 +16,7 @@ from seqexplore.inference.triples import Triples
 from seqexplore.inference.viterbi import best_paths
 from seqexplore.learners.constraints import Constrainable
 from seqexplore.learners.parameters import parameter
+from seqexplore.learners.solvers.weights import batches
 
 
 class Terms(NamedTuple):
@@ -24,6 +25,13 @@ class Terms(NamedTuple):
     names: list[str]
     values: Array  # (terms,) of the features; NaN for a term that is no single feature
     scores: Array  # (terms, K); a column adds up to that label's item score
+
+
+def scores_at_once(inputs: Inputs, n_labels: int) -> int:
+    """How many scores the largest batch has. A sequence is never cut, so a long one makes a large batch."""
+    ends = inputs.offsets
+    sizes = (int(ends[last] - ends[first]) for first, last in batches(inputs.lengths, n_labels))
+    return max(sizes, default=0) * padded(n_labels)
 
 
 class Scorer(Constrainable):

@@ -123,7 +123,11 @@ class Emissions(NamedTuple):
         )
 
     def log_probabilities(self, rows: csr_array) -> Array:
-        return np.sum([model.log_probabilities(rows) for model in self], axis=0)
+        total = self.symbols.log_probabilities(rows)
+        for model in (self.gaussians, self.measurements):
+            checkpoint()  # one long sequence with many labels makes each of these slow
+            total += model.log_probabilities(rows)
+        return total
 
     def state(self) -> State:
         symbols, gaussians, dicts = (model._asdict() for model in self)

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from seqexplore.core.arrays import Array, State, nest, unnest
+from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.jit.lanes import pad_labels
 from seqexplore.core.stored import places, reals, require
 from seqexplore.data.column import Column
@@ -21,7 +22,7 @@ from seqexplore.learners.generative.suffixes import Suffixes
 from seqexplore.learners.linear.chain import columns_parameter, input_context_parameter, order_parameter
 from seqexplore.learners.looks import BROWN, DASHED, SOLID, Look
 from seqexplore.learners.parameters import Note, parameter
-from seqexplore.learners.scorer import Probabilistic, Terms
+from seqexplore.learners.scorer import Probabilistic, Terms, scores_at_once
 from seqexplore.learners.solvers.weights import batches
 
 # How many sightings the shorter history is worth, for each different label that followed a pair.
@@ -145,7 +146,8 @@ class HMM(Probabilistic):
     def memory_needed(self, inputs: Inputs, n_labels: int) -> int:
         size = estimate_size(inputs, self._template())
         numbers = 0 if inputs.numbers is None else inputs.numbers.shape[1] * (2 * self.input_context + 1)
-        return 3 * size.nbytes + 8 * (n_labels + 4) * (numbers**2 + 5 * size.n_features + 4 * n_labels)
+        tables = 8 * (n_labels + 4) * (numbers**2 + 5 * size.n_features + 4 * n_labels)
+        return 3 * size.nbytes + tables + 44 * scores_at_once(inputs, n_labels)
 
     def item_scores(self, inputs: Inputs) -> Array:
         return np.concatenate([scores for scores, _ in self._log_emissions(inputs)])
@@ -244,6 +246,7 @@ class HMM(Probabilistic):
 
     def _scored(self, inputs: Inputs) -> Iterator[tuple[Array, Array]]:
         for scores, offsets in self._log_emissions(inputs):
+            checkpoint()
             # Shift each item's best score to 0: in single precision, a huge one would drown the transitions.
             scores -= scores.max(axis=1, keepdims=True)
             yield pad_labels(np.maximum(scores, -1e30)), offsets

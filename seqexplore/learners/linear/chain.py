@@ -16,7 +16,7 @@ from seqexplore.features.template import Template
 from seqexplore.inference.triples import Triples
 from seqexplore.learners.blocks import WithBlocks
 from seqexplore.learners.parameters import parameter, seed_parameter
-from seqexplore.learners.scorer import Scorer, Terms
+from seqexplore.learners.scorer import Scorer, Terms, scores_at_once
 from seqexplore.learners.solvers.weights import Switches, batches, score_items, zero_weights
 
 ON_OFF = (True, False)
@@ -140,8 +140,9 @@ class FeatureLearner(Scorer, WithBlocks):
 
     def memory_needed(self, inputs: Inputs, n_labels: int) -> int:
         size = self._size(inputs)
-        rows = self.weight_copies * (size.n_features + n_labels + 2) + 4 * int(inputs.lengths.max())
-        return size.nbytes + 4 * rows * padded(n_labels)
+        rows = self.weight_copies * (size.n_features + n_labels + 2)
+        score_copies = 10 if self.has("probabilities") else 4
+        return size.nbytes + 4 * (rows * padded(n_labels) + score_copies * scores_at_once(inputs, n_labels))
 
     def _template(self) -> Template:
         values = {each.name: getattr(self, each.name) for each in fields(Template)}

@@ -172,13 +172,25 @@ class SlidingWindow(ClassWeighted, Constrainable, WithBlocks):
         n_loose = min(len(inputs.sparse_names), MAX_LOOSE_FEATURES)
         width = 2 + len(inputs.columns) + n_numbers + n_loose
         needed = 24 * width * (inputs.n_items + window.margin * len(inputs))
+        n_attributes = width * len(window.input_shifts) + window.outputs
+        needed += self._memory_to_decode(inputs, n_labels, n_attributes)
         if not isinstance(classifier, WindowClassifier):
             return needed
         vocabularies = [len(inputs.sparse_names), *(len(column.values) for column in inputs.columns)]
         per_item = n_numbers + sum(min(size, inputs.n_items) for size in vocabularies)
-        n_attributes = width * len(window.input_shifts) + window.outputs
         n_values = per_item * len(window.input_shifts) + n_labels * window.outputs
         return needed + classifier.memory_needed(inputs.n_items, n_attributes, n_values, n_labels)
+
+    def _memory_to_decode(self, inputs: Inputs, n_labels: int, n_attributes: int) -> int:
+        """Constraints need every window's probabilities at once, and a beam keeps a trail of every step.
+
+        Otherwise windows are scored a few thousand at a time.
+        """
+        scores = 32 * inputs.n_items if self.constrained else 8 * min(inputs.n_items, 2048)
+        if not self.output_context or not (self.beam > 1 or self.constrained):
+            return scores * n_labels
+        beams = 40 * min(2**21, len(inputs) * self.beam * (n_labels + n_attributes))
+        return scores * n_labels + beams + 8 * self.beam * inputs.n_items + 500 * int(inputs.lengths.max())
 
     def _classifier(self) -> Any:
         return C45() if self.classifier is None else self.classifier
