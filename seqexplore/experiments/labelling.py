@@ -3,6 +3,7 @@
 import copy
 import io
 import os
+import sys
 from dataclasses import replace
 from typing import Any
 
@@ -36,6 +37,8 @@ def label(
     **options: Any,
 ) -> pd.DataFrame:
     """Label a file that has no labels, reading it as the model's training data was read.
+
+    Whatever was skipped, tidied or guessed in reading it is noted on standard error.
 
     Parameters
     ----------
@@ -80,6 +83,8 @@ def label(
     ending = None if out is None else ending_of(out)
     form = None if like is None else Form.of(like.X, like.labels.values)
     found = labelled(model, source, form, probabilities or ("none" if out is None else "predicted"), options)
+    for note in found.notes(ending) if ending else found.source.table.report.notes:
+        print(f"Note: {note}", file=sys.stderr)
     if ending is not None:
         write_file(out, found.export(ending))
     return found.frame

@@ -246,3 +246,9 @@ def test_a_record_s_id_stays_beside_its_labels(record):
     assert found["id"].tolist() == ["71", "71", "9", "9", "9", "9"]
     assert found["sequence"].tolist() == [1, 1, 2, 2, 3, 3]
     assert found["predicted"].tolist() == ["N", "V"] * 3
+
+
+def test_the_notes_of_the_reading_are_shown(capsys):
+    model, _ = trained("sent,word,size,tag\n1,a,0.5,X\n1,b,1.5,Y\n2,a,0.5,X\n2,b,2.5,Y\n")
+    label(model, io.StringIO("sent,word,size\n1,a,\n1,b,1.5\n"))
+    assert "Note: Gaps among the numbers: 1, on line 2." in capsys.readouterr().err

@@ -1,5 +1,6 @@
 """What was decided about a file and why, and how its faults are worded."""
 
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -38,6 +39,11 @@ class ReadingNotes:
 
     def note(self, text: str) -> None:
         self._notes[text] = None
+
+    def warn(self, text: str) -> None:
+        """A note that is too weighty to be missed by those who call `read`, which shows none."""
+        self.note(text)
+        warnings.warn(f"{self.name}: {text}", stacklevel=2)
 
     def tally(self, what: str, line: int, count: int = 1) -> None:
         """Count something that was skipped or tidied, so that it is not done in silence."""

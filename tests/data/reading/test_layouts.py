@@ -192,3 +192,22 @@ def test_too_many_items_are_refused_before_the_lines_are_read(monkeypatch, line,
     assert reading(f"{line}\n" * (400 // items)).corpus.X.n_items == 400
     with pytest.raises(LimitError, match="limit of 400 items"):
         reading(f"{line}\n" * 2 + "{broken\n" + f"{line}\n" * (400 // items))
+
+
+def recordings(stamp):
+    return "".join(f"r{row // 30},{stamp(row)},{row * 7 % 10}.5,{'ab'[row // 5 % 2]}\n" for row in range(60))
+
+
+@pytest.mark.parametrize("stamp", [lambda row: 1_700_000_000_000 + 20 * row, lambda row: row % 30 / 50])
+def test_a_timestamp_without_a_header_is_not_a_feature_in_silence(stamp):
+    with pytest.warns(UserWarning, match="'column 2' rises from row to row") as caught:
+        found = reading(recordings(stamp))
+    assert len(caught) == 1
+    assert any("as a timestamp does" in note for note in found.notes)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("options", [{"features": [3]}, {"features": [2, 3]}, {"numeric": [2]}])
+def test_choosing_the_features_settles_the_timestamp(options):
+    notes = reading(recordings(lambda row: 1_700_000_000 + 20 * row), **options).notes
+    assert "timestamp" not in " ".join(notes)

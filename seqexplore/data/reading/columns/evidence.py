@@ -115,6 +115,15 @@ class Contents:
         counts = np.abs(numbers - numbers[0] - np.arange(len(numbers))) <= 1e-4 * numbers
         return bool(counts.all() and self.cells.str.contains("e+", regex=False).any())
 
+    @cached_property
+    def rises_like_a_clock(self) -> bool:
+        """Numbers that go up from row to row, but for a new start now and then."""
+        if len(self.head) < 20 or not self.is_numeric:
+            return False
+        texts = self.head if self.cells.dtype.kind == "f" else self.head.str.replace(",", ".")
+        steps = np.diff(pd.to_numeric(texts, errors="coerce").to_numpy(np.float64))
+        return bool(np.mean(steps > 0) >= 0.5 and np.mean(steps >= 0) >= 0.95)
+
     @property
     def is_steady(self) -> bool:
         if self._sequences is None or self._sequences[-1] > len(self.head) / 2:

@@ -266,6 +266,12 @@ class _Casting:
                 self.table.report.note(
                     f"{shown(name)} is not used, as {reason}. It can be chosen as a feature column."
                 )
+            elif not self.table.named and self._contents(name).rises_like_a_clock:
+                # It is kept, since a measurement may rise too, and stored results were computed with it.
+                self.table.report.warn(
+                    f"{shown(name)} rises from row to row, as a timestamp does, and is used as a feature. "
+                    "If it is a time, choose the feature columns without it."
+                )
         return tuple(name for name in self.free if not reasons.get(name)), ""
 
     def _why_unused(self, name: str) -> str | None:
