@@ -156,7 +156,7 @@ def load_study(path: Place) -> Study:
             str(header["methods"]),
             bagged_selection=bool(header.get("bagged_selection")),
         )
-        outside = [unnest(f"outside/{number}", arrays) for number in range(header.get("outside", 0))]
+        outside = (unnest(f"outside/{number}", arrays) for number in range(header.get("outside", 0)))
         study = with_submissions(study, list(map(Submission.from_state, outside)))
         check_held(study)
         _check_slots(study)

@@ -8,15 +8,21 @@ import sys
 import tempfile
 import traceback
 import warnings
+from pathlib import Path
 
 import atheris
 
-# numba cannot compile instrumented code, so only packages without any are steered by.
-STEERING = ["core.stored", "core.bundle", "data", "engine", "reports.study", "learners.generative"]
+PACKAGE = Path(__file__).parents[2] / "seqexplore"
+# numba cannot compile instrumented code.
+COMPILED = [
+    ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
+    for path in PACKAGE.rglob("*.py")
+    if path.parent.name == "jit" or "@compiled" in path.read_text("utf-8")
+]
 
 
 def main(name, *options):
-    with atheris.instrument_imports(include=[f"seqexplore.{each}" for each in STEERING]):
+    with atheris.instrument_imports(include=["seqexplore"], exclude=COMPILED):
         from seqexplore import InputError
         from tests.fuzz.targets import TARGETS
     seen = set()
@@ -42,6 +48,7 @@ def main(name, *options):
                 print("FAULT", *kind, repr(str(error)[:150]), picks, flush=True)
 
     warnings.simplefilter("ignore")
+    attempt(b"")  # it trains the models to be damaged, which would count as a hang
     atheris.Setup([sys.argv[0], "-len_control=0", "-max_len=64", *options], attempt)
     atheris.Fuzz()
 

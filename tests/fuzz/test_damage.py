@@ -101,6 +101,7 @@ def test_a_well_formed_model_with_a_wrong_array_is_refused(model, ending, change
         ("test/sequences", lambda array: array[1:]),
         ("manifest/about", entry("slots", 0, 1, to=-1)),
         ("manifest/about", entry("slots", 0, 3, to={"alpha": [1]})),
+        ("header", entry("outside", to=10**12)),
         ("facts", entry("seconds", to="long")),
         ("facts", entry("history", to=[3])),
     ],
