@@ -46,6 +46,12 @@ def test_every_format_and_the_report_download(visitor, browser, app_url, tmp_pat
     visitor.settle()
     files = {label: download(page, label, tmp_path) for label in ["SVG", "PDF", "PNG", "HTML", "CSV"]}
     assert ElementTree.parse(files["SVG"]).getroot().get("width") == "3.4in"
+    page.get_by_text("Inches", exact=True).click()
+    page.get_by_label("Height (inches)").fill("3")
+    page.get_by_role("textbox", name="Title").fill("Typed without Enter")
+    mine = ElementTree.parse(download(page, "SVG", tmp_path)).getroot()
+    assert (mine.get("width"), mine.get("height")) == ("5in", "3in")
+    assert "Typed without Enter" in "".join(mine.itertext())
     assert files["PDF"].read_bytes().startswith(b"%PDF")
     assert Image.open(files["PNG"]).width == 1020
     assert len(pd.read_csv(files["CSV"])) == 9

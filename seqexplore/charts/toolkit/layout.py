@@ -217,17 +217,18 @@ def _is_gradient(channel: VegaLite) -> bool:
 
 
 def _is_at_side(channel: VegaLite, size: Size) -> bool:
-    """A colour scale always is, and a legend that asks to be vertical wherever there is room."""
+    """A colour scale is, and so is a legend that asks to be vertical, wherever there is room."""
     asks = (channel.get("legend") or {}).get("direction") == "vertical"
-    return _is_gradient(channel) or (asks and size.width > 40 * size.font_size)
+    return (asks or _is_gradient(channel)) and size.width > 40 * size.font_size
 
 
 def _place_legends(whole: VegaLite, size: Size, follows_width: bool) -> None:
-    """Lists of series go underneath, in as many columns as fit; colour scales stay at the side."""
+    """Lists of series go underneath, in as many columns as fit; colour scales only in a narrow figure."""
     for channel in _legend_channels(whole):
         legend = channel.setdefault("legend", {})
         if _is_gradient(channel):
-            legend.setdefault("titleOrient", "right")
+            below = {"orient": "bottom", "direction": "horizontal", "offset": 10}
+            channel["legend"] = ({"titleOrient": "right"} if _is_at_side(channel, size) else below) | legend
         elif "orient" not in legend and not _is_at_side(channel, size):
             entry = size.font_size * 0.48 * _longest_label(whole, channel) + 28 + legend.get("labelOffset", 0)
             columns: Any = max(1, int((size.width - 2 * size.font_size) // entry))

@@ -14,6 +14,7 @@ _IMAGES_ACROSS = 13
 def minus_signs(cells: alt.Chart, column: str, frame: pd.DataFrame, **text: Any) -> alt.Chart:
     """Red and blue are the same grey in print, so clearly negative cells say so."""
     clearly = -float(frame[column].abs().max()) / 4
+    text.setdefault("fontSize", {"expr": "min(12, 1.2 * bandwidth('x'))"})  # or narrow cells' signs join up
     return cells.mark_text(text="−", color="black", **text).transform_filter(f"datum.{column} < {clearly}")
 
 

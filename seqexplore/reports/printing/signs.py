@@ -28,6 +28,7 @@ _MATHS = (
     "⊂subset ⊆subseteq ∪cup ∩cap ∅emptyset ∀forall ∃exists ¬neg ∧wedge ∨vee ∂partial ∇nabla ∑Sigma ℓell "
     "→rightarrow ←leftarrow ↔leftrightarrow ↑uparrow ↓downarrow ⇒Rightarrow ⟨langle ⟩rangle ‖Vert"
 )
+_WIDER_ENCODING = r"\ifdefined\Umathchar\else\fontencoding{T1}\selectfont\fi"
 _COMMANDS = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -44,8 +45,8 @@ _COMMANDS = {
     **dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True)),
     **{sign: f"$_{digit}$" for digit, sign in enumerate("₀₁₂₃₄₅₆₇₈₉")},
     **{sign: f"$^{digit}$" for digit, sign in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
-    # LaTeX knows these, but its default encoding has no place for them.
-    **{sign: rf"{{\fontencoding{{T1}}\selectfont {sign}}}" for sign in '"ąĄęĘįĮųŲǫǪðÐþÞđĐŋŊ«»‹›„‚˛'},
+    # pdfLaTeX knows these, but its default encoding has no place for them.
+    **{sign: f"{{{_WIDER_ENCODING} {sign}}}" for sign in '"ąĄęĘįĮųŲǫǪðÐþÞđĐŋŊ«»‹›„‚˛'},
 }
 # The places of phonetic signs in the font of the package tipa.
 _PHONETIC = {
