@@ -35,6 +35,7 @@ def pin(visitor, title, *items):
 def site(tmp_path_factory):
     parent = tmp_path_factory.mktemp("course")
     text = EXAMPLE.replace("Does a CRF", MARKUP).replace('"The HMM"', f'"{MARKUP}"')
+    text += "See [Sweep](sweep?data=digits) and [the slides](slides.pdf)."
     folder = lesson_folder(parent, text.replace('"the HMM"', f'"{MARKUP}"').replace("We teach", MARKUP))
     chart = sx.plot.leaderboard(sx.sweep("sample-sounds", {"hmm": {}}, progress=False))
     pin("teacher", f"Week 1 {MARKUP}", chart, sx.Table(MARKUP, pd.DataFrame({MARKUP: [MARKUP]})))
@@ -53,6 +54,11 @@ def test_every_setting_is_in_the_page_with_what_was_measured(site):
     for case in cases:
         best = sx.run(lesson.spec(int(case["setting"]["size"])), progress=False).best()
         assert all(f"<strong>{loss:.1%}</strong>" in case["measured"] for loss in best["test_loss"])
+
+
+def test_a_link_to_a_page_of_the_app_is_left_as_words(site):
+    page = (site / "more-data.html").read_text(encoding="utf-8")
+    assert 'See <a>Sweep</a> and <a href="slides.pdf">the slides</a>.' in page
 
 
 def test_the_site_holds_no_markup_of_users_no_folder_and_no_other_report(site):
@@ -117,6 +123,7 @@ def test_a_file_in_the_way_stops_it_before_anything_is_written(tmp_path, manifes
 
 
 def test_slips_in_what_to_publish_are_refused(tmp_path, empty_home):
+    text += "See [Sweep](sweep?data=digits) and [the slides](slides.pdf)."
     folder = lesson_folder(tmp_path, EXAMPLE.replace("crf.test", "crf.tset"))
     pin("one", "Report")
     pin("other", "Report")

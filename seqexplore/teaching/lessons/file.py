@@ -11,11 +11,10 @@ from typing import Any, NamedTuple
 
 from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.core.errors import InputError
-from seqexplore.core.folders import app_folder
 from seqexplore.engine.results import Results, require_results
 from seqexplore.engine.spec import Spec, spec_text
 from seqexplore.teaching.lessons.expressions import Expression, Vocabulary
-from seqexplore.teaching.lessons.lesson import Finding, Lesson, every_setting
+from seqexplore.teaching.lessons.lesson import Finding, Lesson, app_pages, every_setting
 from seqexplore.teaching.lessons.measured import ENSEMBLE_PARTS, FUNCTIONS, OF_RESULTS, Model
 from seqexplore.teaching.lessons.settings import TABLES, Settings
 from seqexplore.teaching.lessons.slips import at, entry, require_among, table
@@ -96,8 +95,7 @@ def read_lesson(path: Path) -> Lesson:
             question = entry(table(header, _ENTRIES), "question", str)
             page = entry(header, "page", str, "").replace("_", "-")
             if page:
-                pages = sorted(each.stem.replace("_", "-") for each in (app_folder() / "pages").glob("*.py"))
-                require_among(page, pages, "page")
+                require_among(page, app_pages(), "page")
         settings = Settings.read(header, path.parent)
         vocabulary = _vocabulary(settings)
         values = {}

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from seqexplore.charts.sequences import LabelledSequence
 from seqexplore.charts.toolkit.chart import Chart
+from seqexplore.core.folders import app_folder
 from seqexplore.core.parameters import Parameter
 from seqexplore.engine.spec import Spec
 
@@ -91,6 +92,11 @@ class Lesson:
     try_next: str
     page: str
     sketch: Callable[..., Chart]
+
+
+def app_pages() -> list[str]:
+    """The pages that a lesson can lead to, as their addresses spell them."""
+    return sorted(each.stem.replace("_", "-") for each in (app_folder() / "pages").glob("*.py"))
 
 
 def every_setting(controls: Mapping[str, Parameter]) -> Iterator[dict[str, Any]]:

@@ -15,7 +15,7 @@ from seqexplore.engine.trial import format_value
 from seqexplore.reports.report import Report
 from seqexplore.teaching.glossary import GLOSSARY
 from seqexplore.teaching.lessons.figures import training_example
-from seqexplore.teaching.lessons.lesson import TERMS_NOTE, Finding, Lesson, led_by
+from seqexplore.teaching.lessons.lesson import TERMS_NOTE, Finding, Lesson, app_pages, led_by
 
 INDEX, GLOSSARY_PAGE = "index.html", "glossary.html"
 STYLE, SCRIPT, VEGA = "seqexplore.css", "seqexplore.js", "seqexplore-vega.js"
@@ -57,6 +57,15 @@ _LESSON = """<div id="setting">{setting}</div>
 <button id="again">Predict again</button></p>
 </section>
 <p class="note">{note}</p>"""
+
+
+def _link(renderer: Any, tokens: Sequence[Any], place: int, options: Any, env: Any) -> str:
+    """A site has none of the app's pages, so a link to one is left as its words."""
+    page = tokens[place].attrs["href"].lstrip("/").partition("?")[0]
+    return "<a>" if page in app_pages() else renderer.renderToken(tokens, place, options, env)
+
+
+_MARKDOWN.add_render_rule("link_open", _link)
 
 
 class Link(NamedTuple):
