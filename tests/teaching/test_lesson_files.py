@@ -190,3 +190,9 @@ def test_the_page_shows_a_slip_and_then_the_mended_lesson(folder, monkeypatch):
 def test_every_function_and_value_is_in_the_manual():
     manual = Path(ROOT, "docs", "lesson-files.md").read_text(encoding="utf-8")
     assert [name for name in (*FUNCTIONS, *OF_RESULTS) if f"`{name}" not in manual] == []
+
+
+def test_the_wheel_carries_the_lessons_and_the_sites_files():
+    builder = pytest.importorskip("hatchling.builders.wheel").WheelBuilder(str(ROOT))
+    packed = {Path(each.path).name for each in builder.recurse_included_files()}
+    assert {"site.js", "site.css", *(f"{name}.md" for name in LESSONS)} <= packed

@@ -102,3 +102,8 @@ def test_no_lesson_explains_unfinished_results(name):
     unfinished = replace(results, outcomes=dict(list(results.outcomes.items())[1:]))
     with pytest.raises(InputError, match=f"{len(results.slots) - 1} of {len(results.slots)} trials"):
         LESSONS[name].explain(unfinished)
+
+
+def test_under_an_f1_measure_the_sentence_quotes_what_the_chart_shows():
+    finding = explained("features", lambda *_: 0.1, data="sample-entities")
+    assert f"F1 starts at {finding.chart.data['test_f1'].iloc[0]:.1%}" in finding.measured

@@ -10,6 +10,7 @@ from typing import Any
 from seqexplore.analysis import significance
 from seqexplore.analysis.decomposition import TERMS
 from seqexplore.analysis.estimates import ROUNDING, Estimate
+from seqexplore.analysis.measures import measure_named
 from seqexplore.core.arrays import Array
 from seqexplore.core.errors import InputError
 from seqexplore.data.splits import PARTS
@@ -61,7 +62,7 @@ class Pick:
         require_among(size, [*_ENDS, *spec.protocol.train_sizes], "training size")
         title = entry(entries, "title", str, "")
         own = Vocabulary({name: {} for name in (*declared, "size")}, {}, (), {})
-        figures = list(TERMS) if spec.replicates else ["test", "validation", "train", "known", "new"]
+        figures = list(TERMS) if spec.replicates else ["test", "validation", "train", "score", "known", "new"]
         parts = [*figures, "size", *declared]
         return cls(learner, fixed, size, Text.read(title, None, own) if title else None, parts)
 
@@ -148,6 +149,8 @@ class Model(Subject):
         require_among(name, self.pick.parts, "value at this setting called")
         if name in PARTS:
             return Share(fmean(self.results.loss(trial, name) for trial in self.trials))
+        if name == "score":
+            return Share(measure_named(self.results.spec.measure).shown(self.part("test")))
         if name in TERMS:
             return Share(getattr(self.replicates.tally().terms(), name))
         if name in ("known", "new"):
@@ -188,6 +191,7 @@ def _misprinted(results: Results) -> Share:
 OF_RESULTS: dict[str, Callable[[Results], Any]] = {
     "draws": lambda results: len({sample.fold for sample in results.samples}),
     "replicates": lambda results: results.spec.replicates,
+    "measure": lambda results: measure_named(results.spec.measure).noun,
     "misprinted": _misprinted,
     "ensemble": Committee,
 }
