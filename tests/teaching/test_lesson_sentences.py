@@ -107,3 +107,16 @@ def test_no_lesson_explains_unfinished_results(name):
 def test_under_an_f1_measure_the_sentence_quotes_what_the_chart_shows():
     finding = explained("features", lambda *_: 0.1, data="sample-entities")
     assert f"F1 starts at {finding.chart.data['test_f1'].iloc[0]:.1%}" in finding.measured
+
+
+@pytest.mark.parametrize(
+    ("name", "columns"),
+    [
+        ("structure", ["Labelling together", "Labelling alone"]),
+        ("generative", ["15", "30", "50", "75", "100"]),
+        ("word-list", ["0", "1", "2"]),
+        ("ensemble", ["The ensemble", "The best single model"]),
+    ],
+)
+def test_the_picture_before_the_run_names_what_is_tried_and_has_no_figures(name, columns):
+    assert LESSONS[name].sketch().data.to_dict("list") == {"name": columns}

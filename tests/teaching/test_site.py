@@ -123,7 +123,6 @@ def test_a_file_in_the_way_stops_it_before_anything_is_written(tmp_path, manifes
 
 
 def test_slips_in_what_to_publish_are_refused(tmp_path, empty_home):
-    text += "See [Sweep](sweep?data=digits) and [the slides](slides.pdf)."
     folder = lesson_folder(tmp_path, EXAMPLE.replace("crf.test", "crf.tset"))
     pin("one", "Report")
     pin("other", "Report")

@@ -73,20 +73,17 @@ class View:
     def _columns(self, spec: Spec, picks: Mapping[str, Pick]) -> tuple[str, list[str]]:
         if self.chart == _CONTEST:
             return "", [picks[name].heading(spec) for name in self.keywords["models"]]
+        if self.chart == "ensemble_gain":
+            return "", ["The ensemble", "The best single model"]
         if len(spec.protocol.train_sizes) > 1:
             return "Training sequences", [str(size) for size in spec.protocol.train_sizes]
         shown = [self.keywords["learner"]] if "learner" in self.keywords else list(spec.grids)
         grid = spec.grids[shown[0]]
         for name in [self.keywords["parameter"]] if "parameter" in self.keywords else grid:
-            if (
-                all(len(spec.grids[each].get(name, ())) > 1 for each in shown)
-                and self.chart != "ensemble_gain"
-            ):
+            if all(len(spec.grids[each].get(name, ())) > 1 for each in shown):
                 return family(shown[0]).parameter(name).title, list(map(format_value, grid[name]))
         if spec.replicates:
             return "", [TERMS[term] for term in TERMS if term != "net_variance"]
-        if self.chart == "ensemble_gain":
-            return "", ["The ensemble", "The best single model"]
         return "", [family(name).title for name in shown]
 
 
