@@ -5,7 +5,7 @@ expect = pytest.importorskip("playwright.sync_api").expect
 
 def test_a_student_follows_a_link_predicts_and_runs_a_lesson(visitor):
     page = visitor.open("lessons?lesson=label-bias&label-bias.rare=0.45").page
-    page.get_by_text("The MEMM", exact=True).click()
+    page.get_by_role("radiogroup", name="Your prediction").get_by_text("The MEMM").click()
     visitor.settle()
     expect(page.get_by_text("The CRF loses")).to_have_count(0)
     expect(page.locator(".stVegaLiteChart")).to_contain_text("?")
