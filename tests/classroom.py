@@ -18,7 +18,7 @@ class Student:
     def __init__(self, url):
         request = urllib.request.Request(url, headers={"Accept": "text/html"})
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
-            cookies = "; ".join(each.split(";")[0] for each in response.headers.get_all("set-cookie"))
+            cookies = "; ".join(each.split(";")[0] for each in response.headers.get_all("set-cookie", []))
         self.socket = connect(
             f"{url.replace('http', 'ws', 1)}/_stcore/stream",
             subprotocols=["streamlit"],
