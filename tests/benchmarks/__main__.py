@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 from threadpoolctl import threadpool_limits
 
-from tests.benchmarks import app, chains, passes, scaling, selection, trees
+from tests.benchmarks import app, chains, passes, scaling, selection, start, trees
 from tests.benchmarks.timing import Unavailable
 
 RACES = {
@@ -26,6 +26,7 @@ CHECKS = {
     "sle": selection.selection,
     "cores": app.cores,
     "redraw": app.redraw,
+    "start": start.first_picture,
     "gaps": scaling.gaps,
     "passes": passes.evenness,
     "order2": passes.order_2,

@@ -152,7 +152,7 @@ def _dots(base: alt.Chart, nodes: pd.DataFrame) -> list[alt.Chart]:
     tips = tooltips(nodes, Field("score", "Best score to here"), Field("behind", "Behind the leader"))
     dots = base.mark_circle(color=theme.INK, opacity=0.8)
     room = {"expr": "bandwidth('x') > 45 ? 1 : 0"}
-    numbers = base.mark_text(align="left", dx=12, dy=-7, fontSize=11, opacity=room)
+    numbers = base.mark_text(align="left", dx=13, dy=-4, fontSize=11, opacity=room)
     return [
         dots.encode(size=alt.Size("_size:Q", scale=None), tooltip=tips),
         numbers.encode(text=alt.Text("score:Q", format=".1f")),

@@ -19,7 +19,6 @@ from seqexplore.ui.widgets.grids import sweep_spec
 from seqexplore.ui.widgets.sequences import show_items
 from seqexplore.ui.widgets.show import plain
 
-_OPENING = "crf"  # the learner that the page opens on
 _UNLABELLED: dict[str, Any] = {"label_visibility": "collapsed"}
 _RETRAINING = "Training the model again, exactly as before, to look inside it"
 
@@ -41,9 +40,10 @@ def _draw(results: Results) -> None:
         return
     able = [name for name, trial in trials.items() if chosen.can(trial, "scores")]
     view = controls.view(inspect_views.TITLES) if able else None
-    opening = _OPENING if _OPENING in able else next(iter(able or trials))
+    # The opening sequence is picked for one learner, so that it stays while the visitor tries the others.
+    opening = next(iter([name for name in able if _is_conditional(trials[name])] or able or trials))
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        name = controls.learner(able, opening, "Look inside", width=200, **_UNLABELLED) if able else opening
+        name = controls.learner(able, "crf", "Look inside", width=200, **_UNLABELLED) if able else opening
         trial = trials[name]
         number, text = _choose_sequence(results, trial, chosen.worth_seeing(results, trials, opening))
     _start_afresh(trial.learner, number, text)
@@ -64,6 +64,11 @@ def _draw(results: Results) -> None:
     show_items(shown_items(example.inputs, image_shape), example.truth, rows)
     if not text and controls.chosen("inspect.sequence") is None:
         _say_why_picked(results, trials[opening])
+
+
+def _is_conditional(trial: Trial) -> bool:
+    """Like the CRF, on which the page opens: it has both weights and probabilities to show."""
+    return chosen.can(trial, "probabilities") and not chosen.can(trial, "emissions")
 
 
 def _look_inside(view: str, inspection: Inspection, results: Results) -> None:
