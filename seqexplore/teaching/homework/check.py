@@ -4,6 +4,7 @@ import copy
 import inspect
 import traceback
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -141,12 +142,10 @@ def _outcome(task: Task, function: Callable[..., Any], arguments: Arguments) -> 
         place = f" in {own[-1].name}, line {own[-1].lineno}" if own else ""
         fault = f"Yours raised {type(error).__name__}{place}: {error}"
     else:
-        try:
-            fault = task.fault(arguments, theirs, ours) if theirs is not None else None
-        except (TypeError, ValueError, IndexError):
-            fault = None
-        if fault is None:
-            fault = f"Yours should return {task.returns}."
+        fault = f"Yours should return {task.returns}."
+        if theirs is not None:
+            with suppress(TypeError, ValueError, IndexError):
+                fault = task.fault(arguments, theirs, ours)
     return Check(not fault, 1, fault, arguments, theirs, ours)
 
 
