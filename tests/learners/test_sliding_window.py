@@ -247,7 +247,8 @@ def test_it_works_in_a_grid_search():
 
 
 @pytest.mark.parametrize("name", ["window-bagged-c45", "window-bagged-trees", "window-logistic"])
-def test_a_fit_can_be_cancelled(name):
+def test_a_fit_can_be_cancelled(name, monkeypatch):
+    monkeypatch.setattr("seqexplore.core.interruption._POLL_SECONDS", 0)  # these fits are over in a moment
     checks = iter(range(100))
     with cancellable(lambda: next(checks) > 5), pytest.raises(Cancelled):
         WINDOW_FAMILIES[name].build().fit(*chained(0))
