@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from seqexplore.core.stored import require
+from seqexplore.core.stored import check_held, require
 from seqexplore.data.inputs import InputKind, Inputs
 
 
@@ -30,6 +30,14 @@ class Form:
         require(
             self.n_numbers >= 0 and (self.number_names is None or len(self.number_names) == self.n_numbers)
         )
+        if self.reading:
+            layout, roles = self.reading["layout"], self.reading["roles"]
+            check_held(layout, dict[str, str | bool | int])
+            check_held([self.reading["columns"], roles["features"], roles["sequence"]], list[list[str]])
+            check_held([roles["label"], roles["token"], roles.get("group")], list[str | None])
+            check_held([layout.get(name, "") for name in ("format", "encoding", "separator")], list[str])
+            check_held([layout.get("skip", 0), self.reading["named"]], list[int])
+            require({roles["label"], roles["token"]} <= {*self.reading["columns"], None})
 
     @classmethod
     def of(cls, inputs: Inputs, labels: tuple[Any, ...] | list[Any]) -> "Form":

@@ -7,6 +7,7 @@ Checksums stop a changed byte at the door, so archives are taken apart, changed 
 import io
 import json
 import tempfile
+import zipfile
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -122,9 +123,11 @@ def _learners():
 @cache
 def models():
     """Every kind of model on every kind of input, as the input and the file's members."""
-    return [
+    trained = [
         (X, members_of(sx.save_model, each.fit(X, TAGS))) for X in INPUTS.values() for each in _learners()
     ]
+    data = sx.read(io.StringIO("sent,word,tag\n1,a,X\n1,dog,Y\n2,a,X\n2,cat,Y\n"))  # it remembers the reading
+    return [*trained, (WORDS, members_of(sx.save_model, sx.HMM().fit(data.X, data.y)))]
 
 
 def model(pick):
@@ -194,6 +197,14 @@ def changed_bytes(content, pick):
     return content
 
 
+def changed_zip(content, pick):
+    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(stream := io.BytesIO(), "w") as new:
+        chosen = old.namelist()[pick(len(old.namelist()))]
+        for name in old.namelist():
+            new.writestr(name, changed_bytes(old.read(name), pick) if name == chosen else old.read(name))
+    return stream.getvalue()
+
+
 def spec(pick):
     grids = {"crf": {"sigma": [1, 2], "kernel": "rbf"}, "window-c45": {"confidence": "none"}}
     source = sx.Source("four-cases", options={"sequences": 30})
@@ -212,9 +223,12 @@ def spec(pick):
 
 @cache
 def files():
-    found = [(path.name, path.read_bytes()[:3000]) for path in sorted((TESTS / "inputs").iterdir())]
+    texts = [path for path in sorted((TESTS / "inputs").iterdir()) if path.suffix != ".xlsx"]
+    found = [(path.name, path.read_bytes()[:3000]) for path in texts]
     table = pd.DataFrame({"id": [1, 1, 2, 2], "word": list("abcd"), "size": 0.5, "tag": list("xyxy")})
+    table.to_excel(workbook := io.BytesIO(), index=False)
     return [
+        ("table.xlsx", workbook.getvalue()),
         *found,
         ("table.parquet", table.to_parquet(compression=None)),
         ("trees.mrg", b"(S (N a) (V b))\n" * 3),
@@ -229,6 +243,8 @@ def reader(pick):
             place = pick(len(lines))
             lines[place] = json.dumps(changed_json(json.loads(lines[place]), pick)).encode()
         content = b"\n".join(lines)
+    elif name.endswith(".xlsx"):
+        content = changed_zip(content, pick)
     else:
         content = changed_bytes(content, pick)
     with tempfile.TemporaryDirectory() as folder:

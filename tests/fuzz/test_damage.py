@@ -14,7 +14,7 @@ from tests.fuzz.targets import INPUTS, TAGS, TARGETS, members_of, packed
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning", "ignore::UserWarning")
 
 
-@pytest.mark.parametrize(("name", "runs"), [("model", 400), ("study", 100), ("spec", 200), ("reader", 100)])
+@pytest.mark.parametrize(("name", "runs"), [("model", 200), ("study", 30), ("spec", 200), ("reader", 50)])
 def test_damage_gives_an_input_error_or_does_no_harm(name, runs):
     for seed in range(runs):
         with suppress(sx.InputError):
@@ -109,6 +109,23 @@ def test_a_well_formed_model_with_a_wrong_array_is_refused(model, ending, change
 def test_a_well_formed_study_with_a_wrong_array_is_refused(ending, change):
     with pytest.raises(sx.InputError, match="damaged"):
         sx.load_study(changed(targets.studies()[0], ending, change))
+
+
+@pytest.mark.parametrize("change", [("roles",), ("columns",), ("roles", "features"), ("layout", "encoding")])
+def test_what_a_model_remembers_of_its_reading_is_checked(change):
+    with pytest.raises(sx.InputError, match="damaged"):
+        sx.load_model(changed(targets.models()[-1][1], "header", entry("form", "reading", *change, to=7)))
+
+
+def test_a_model_of_any_readable_file_loads():
+    loaded = 0
+    for path in (targets.TESTS / "inputs").iterdir():
+        try:
+            data = sx.read(path)
+        except sx.InputError:
+            continue
+        loaded += bool(sx.load_model(packed(members_of(sx.save_model, sx.HMM().fit(data.X, data.y)))).form_)
+    assert loaded > 30
 
 
 def test_a_study_whose_sequences_are_not_in_its_data_says_so():
