@@ -64,7 +64,7 @@ class Network:
             output = self._model(input_ids=torch.from_numpy(ids).to(self.device), output_hidden_states=True)
             # The lower layers know more of a word's form and the upper more of its sense, so all count.
             layers = output.hidden_states[1:]
-            mean = sum(layers) / len(layers)
+            mean = sum(layers[1:], layers[0]) / len(layers)
             return mean[:count, len(self._before) :][:, :length].cpu().numpy()
 
     @property
