@@ -12,7 +12,7 @@ def offer_handwriting() -> None:
     if dataset.is_local():
         return
     terms = f"It is downloaded once, checked and kept. {dataset.about.credit} {dataset.about.terms}"
-    if not st.button("Get the paper's handwriting (1 MB)", icon=":material/download:", help=terms):
+    if not st.button("Get the paper's handwriting (1\u00a0MB)", icon=":material/download:", help=terms):
         return
     # These are slow to import, and Start draws the button before it imports the learners.
     from seqexplore.ui.widgets import controls, show
