@@ -98,7 +98,8 @@ def _check_object(value: Any, seen: set[int]) -> None:
     if id(value) in seen:
         return
     seen.add(id(value))
-    annotations = _annotations(type(value))
+    kind: Any = type(value)
+    annotations = _annotations(kind)
     parts = value._asdict() if hasattr(value, "_asdict") else getattr(value, "__dict__", {})
     for name, part in list(parts.items()):
         _check(part, annotations.get(name, Any), seen)
