@@ -46,6 +46,7 @@ if TYPE_CHECKING:
     import seqexplore.charts.feature_sets as _feature_sets
     import seqexplore.charts.four_cases as _four_cases
     import seqexplore.charts.inspection as _inspection
+    import seqexplore.charts.knob as _knob
     import seqexplore.charts.mistakes as _mistakes
     import seqexplore.charts.overview as _overview
     import seqexplore.charts.propagation as _propagation
@@ -58,6 +59,7 @@ if TYPE_CHECKING:
     transitions = _overview.transition_chart
     sequence = _sequences.LabelledSequence.of
     four_cases = _four_cases.context_chart
+    sweep = _knob.sweep_chart
     loss_curve = _sweeps.loss_curve_chart
     leaderboard = _sweeps.leaderboard_chart
     loss_by_pass = _sweeps.loss_by_pass_chart

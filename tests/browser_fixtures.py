@@ -14,6 +14,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 PATIENCE = 180_000  # milliseconds: a first fit may have to compile its machine code
+PHONE = "Mozilla/5.0 (Linux; Android 14) AppleWebKit/537.36 Chrome/130.0 Mobile Safari/537.36"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
@@ -88,7 +89,9 @@ class Visitor:
     def __init__(self, browser, url, dark=False, width=1280, height=720):
         self.url = url
         self.context = browser.new_context(
-            viewport={"width": width, "height": height}, color_scheme="dark" if dark else "light"
+            viewport={"width": width, "height": height},
+            color_scheme="dark" if dark else "light",
+            user_agent=PHONE if width < 500 else None,
         )
         self.context.set_default_timeout(PATIENCE)
         self.page = self.context.new_page()

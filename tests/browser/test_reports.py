@@ -54,7 +54,7 @@ def test_every_format_and_the_report_download(visitor, browser, app_url, tmp_pat
     assert "Typed without Enter" in "".join(mine.itertext())
     assert files["PDF"].read_bytes().startswith(b"%PDF")
     assert Image.open(files["PNG"]).width == 1020
-    assert len(pd.read_csv(files["CSV"])) == 9
+    assert pd.read_csv(files["CSV"])["value"].tolist() == [0.01, 0.1, 1]
     pin(visitor)
 
     visitor.view("All trials")
@@ -81,7 +81,7 @@ def test_every_format_and_the_report_download(visitor, browser, app_url, tmp_pat
         assert {"svg", "pdf", "csv", "tex"} <= {name.split(".")[-1] for name in archive.namelist()}
 
     interactive = opened_offline(browser, files["HTML"])
-    interactive.locator(".role-mark.mark-symbol path").first.hover(force=True)
+    interactive.locator("path[aria-label*='alpha=0.1']").first.hover(force=True)
     interactive.locator("#vg-tooltip-element.visible").wait_for()
     assert Visitor(browser, app_url).open("report").page.get_by_text("Nothing is pinned").is_visible()
 

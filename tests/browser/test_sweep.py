@@ -8,6 +8,7 @@ from seqexplore.engine.spec import Spec
 from seqexplore.engine.store import Store
 from seqexplore.experiments.leaderboard import leaderboard
 from seqexplore.learners.registry import PAPER_LEARNERS
+from tests.browser.test_reports import download, open_export, opened_offline
 from tests.browser_fixtures import Visitor, serve
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -15,11 +16,12 @@ SLOW = "sweep?data=digits&learners=perceptron&perceptron.iterations=1000&percept
 
 
 def test_the_main_job_on_ocr_from_a_deep_link_on_a_cold_server(real_data, browser, tmp_path):
-    with serve(tmp_path) as url:
+    with serve(tmp_path, SEQEXPLORE_AUTORUN_SECONDS="60") as url:
         visitor = Visitor(browser, url).open("sweep?data=ocr")
         page = visitor.page
-        expect(page.get_by_text(re.compile(r"This needs \d+ fits.*; 0 already stored"))).to_be_visible()
-        visitor.run()
+        expect(page.get_by_text("Finished:")).to_be_visible()  # with no click
+        expect(page.locator(".st-key-chart-sweep").get_by_text("(chosen)")).to_be_visible()
+        visitor.view("One by one")
         for name in PAPER_LEARNERS:
             expect(page.get_by_text(f"{learner_style(name).title}: loss against").first).to_be_visible()
         expect(page.locator(".stVegaLiteChart svg.marks")).to_have_count(len(PAPER_LEARNERS))
@@ -75,6 +77,27 @@ def test_a_link_restores_an_edited_grid_and_a_bad_value_names_its_remedy(visitor
     visitor.run()
     expect(page.get_by_text("Finished: 2 trials")).to_be_visible()
     expect(page.get_by_text("is at the grid's edge")).to_be_visible()
+
+
+def test_the_knob_needs_no_server_and_works_in_the_exported_page(visitor, browser, tmp_path):
+    page = visitor.open("sweep?data=digits&learners=hmm,crf&hmm.alpha=0.1,1&crf.sigma=0.01,1").run().page
+    open_export(page, "chart")
+    exported = opened_offline(browser, download(page, "HTML", tmp_path))
+    page.keyboard.press("Escape")
+    visitor.settle()
+    page.evaluate("WebSocket.prototype.send = () => { window.asked = true }")
+    for each in (page, exported):
+        chart, slider = each.locator("svg.marks"), each.locator("input[name=step]")
+        slider.press("Home")
+        expect(chart).to_contain_text("HMM, alpha=0.1")
+        slider.press("ArrowRight")
+        expect(chart).to_contain_text("HMM, alpha=1")
+        chart.locator("path[aria-label*='sigma=0.01']").click(force=True)
+        expect(chart).to_contain_text("CRF, sigma=0.01")
+        expect(slider).to_have_value("3")
+        each.get_by_role("checkbox", name="Play").press("Space")
+        expect(slider).to_have_value("1")  # past the end, and round again
+    assert not page.evaluate("window.asked")
 
 
 def test_the_start_page_shows_a_computed_chart_with_no_click(visitor):

@@ -12,6 +12,7 @@ from seqexplore.engine.runner import run
 from seqexplore.engine.spec import Spec
 from seqexplore.ui.pages import compare as compare_page
 from seqexplore.ui.pages import ensemble as ensemble_page
+from seqexplore.ui.pages import sweep as sweep_page
 from seqexplore.ui.widgets import mistake_views
 
 GRIDS = {"hmm": {"alpha": [0.1, 1.0]}, "perceptron": {"iterations": [1, 3]}}
@@ -82,6 +83,24 @@ def test_every_view_draws_or_says_what_it_needs(page, case):
             assert "HMM" in app.dataframe[0].value.to_numpy()
         else:
             assert app.get("vega_lite_chart") or app.info or toggles, view
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_sweep_opens_on_a_finding_and_one_chart(case):
+    app = opened(sweep_page, CASES[case]())
+    assert not [each.value for each in [*app.exception, *app.error]]
+    (finding,) = [each.value for each in app.markdown if each.value.startswith("####")]
+    assert ("So far" in finding) == (case == "half finished")
+    assert len(app.get("vega_lite_chart")) == 1
+
+
+def test_one_fit_says_why_its_curve_is_not_of_the_chosen_measure():
+    app = opened(sweep_page, run(Spec(corpus(["O", "B-X"], 0.4), grids=GRIDS), progress=False))
+    for measure in ("average_loss", "span_f1_loss"):
+        choices = {"learner": "perceptron", "perceptron.shown": "iterations=3", "measure": measure}
+        app.session_state["controls-chosen"] = {"view": "fit", **choices}
+        said = " ".join(each.value for each in app.run().caption)
+        assert ("The curve is of average loss, not" in said) == (measure != "average_loss")
 
 
 @pytest.mark.parametrize("view", ensemble_page._VIEWS)

@@ -37,7 +37,10 @@ _MIME = {
     "tex": "application/x-tex",
 }
 _TYPOGRAPHY = re.compile(r"(?<!\S)(?=(<->|->|<-|--|>=|<=|~=)(?!\S)).")
-# Panels are laid out for a usual window, and shrink as a picture in a narrower one.
+# A screen reader is given a label's backslashes too, and a hyphen inside a word means nothing to Markdown.
+_NEEDLESS_ESCAPE = re.compile(r"(?<=[^\W_])\\(?=-[^\W_])")
+_PHONE = layout.Size(360, 240, 12)
+# Panels are laid out for a usual window or for a phone, and shrink as a picture in a narrower one.
 _SHRINK = "<style>.stVegaLiteChart, .stVegaLiteChart svg.marks {max-width: 100%; height: auto}</style>"
 _MENU_WIDTH = 360  # or a message would widen the menu
 _SIZE_HELP = "Column: 3.4 inches wide. Page: 7 inches. Slide: 13.3 inches, with large text."
@@ -49,7 +52,7 @@ def plain(text: object) -> str:
         return plain_problem(str(text))
     # Streamlit turns -- into a dash and -> into an arrow, even when escaped. An invisible character
     # between the two stops it.
-    return escape_markdown(_TYPOGRAPHY.sub("\\g<0>\u2060", str(text)))
+    return _NEEDLESS_ESCAPE.sub("", escape_markdown(_TYPOGRAPHY.sub("\\g<0>\u2060", str(text))))
 
 
 def plain_problem(message: str) -> str:
@@ -65,7 +68,7 @@ def show_chart(
     with st.container(gap="xsmall", key=f"chart-{key}"):
         _heading(chart, key)
         single = layout.is_single(chart.spec)
-        spec = layout.fit(chart.spec, layout.SCREEN)
+        spec = layout.fit(chart.spec, _PHONE if _on_a_phone() and not single else layout.SCREEN)
         # Streamlit would put a large chart on a canvas, where the theme's ink is black on any background.
         spec["usermeta"] = {"embedOptions": {"renderer": "svg"}}
         if not single:
@@ -149,6 +152,11 @@ def choose_size(key: str) -> ChartSize:
         width = box("Width (inches)", value=5.0, key=f"{key}-width")
         height = box("Height (inches)", value=None, placeholder="As needed", key=f"{key}-height")
     return (width, height) if height else width
+
+
+def _on_a_phone() -> bool:
+    """A browser does not tell the server its width, but a phone's says that it is one."""
+    return "Mobi" in str(st.context.headers.get("User-Agent", ""))
 
 
 def _heading(item: Chart | Table, key: str) -> None:
