@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from seqexplore.charts.sequences import shown_items
-from seqexplore.charts.sweeps import loss_field, measure_of
+from seqexplore.charts.sweeps import caveats, loss_field, measure_of
 from seqexplore.charts.toolkit import theme
 from seqexplore.charts.toolkit.builders import Field, tooltips
 from seqexplore.charts.toolkit.chart import Chart, records
@@ -81,7 +81,7 @@ def sweep_chart(results: Results, measure: str | None = None) -> Chart:
         f"Every learner's {scale.noun} against its knob: {results.spec.data.title}",
         scale.with_f1(models),
         figure,
-        " ".join(note for note, applies in notes.items() if applies),
+        " ".join(note for note, applies in notes.items() if applies) + caveats(results),
     )
 
 
