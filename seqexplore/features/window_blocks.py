@@ -34,14 +34,11 @@ class BlockCoder:
     def fit(cls, inputs: Inputs, choice: Choice) -> "BlockCoder":
         own = choice.own_inputs(inputs)
         text = [column.name for column in own.columns if column.kind == "text"]
-        words = plan([column.compact() for column in own.columns], Template(blocks=choice.blocks))[0]
-        spelt = choice.blocks != AUTO and {"shape", "affixes"} & set(named_in(choice.blocks))
+        words: list[str] = []
+        if choice.blocks != AUTO and {"shape", "affixes"} & set(named_in(choice.blocks)):
+            words = plan([column.compact() for column in own.columns], Template(blocks=choice.blocks))[0]
         coder = cls(
-            ItemCoder.fit(own, standardise=True),
-            choice.blocks,
-            text,
-            words if spelt else [],
-            Added.fit(choice, inputs),
+            ItemCoder.fit(own, standardise=True), choice.blocks, text, words, Added.fit(choice, inputs)
         )
         tables = coder._tables(inputs).items()
         return replace(coder, coders={name: ItemCoder.fit(table, standardise=True) for name, table in tables})

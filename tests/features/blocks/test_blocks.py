@@ -141,6 +141,19 @@ def test_a_block_that_cannot_be_used_says_why(learner, blocks, message):
         learner(**blocks).fit(X, Y)
 
 
+@pytest.mark.parametrize("form", [list, dict.fromkeys, set])
+@pytest.mark.parametrize("learner", [sx.CRF, sx.SlidingWindow])
+def test_a_function_may_have_nothing_to_say_of_a_sequence(learner, form):
+    def capitals(words):
+        names = [["capital"] * word.istitle() for word in words]
+        return [dict.fromkeys(each, "yes") if form == dict.fromkeys else form(each) for each in names]
+
+    X, y = [["Ann", "ran"], ["it", "ran"], ["saw", "Bob"]] * 3, [["N", "O"], ["O", "O"], ["O", "N"]] * 3
+    model = learner(blocks="function", function=capitals).fit(X, y)
+    assert model.predict([["so", "what"]]) == [["O", "O"]]
+    assert model.predict([[], ["so", "Eve"]]) == [[], ["O", "N"]]
+
+
 def test_blocks_of_text_refuse_other_data(glove):
     for blocks in ({"blocks": "word"}, {"embeddings": glove}, {"word_lists": LISTS}):
         with pytest.raises(sx.InputError, match="column of text"):
