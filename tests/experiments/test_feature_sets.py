@@ -12,6 +12,7 @@ from seqexplore.cli import commands
 from seqexplore.engine.grids import parse_values
 from seqexplore.engine.plan import plan
 from seqexplore.features.blocks import offers
+from seqexplore.features.pretrained.choices import missing_extra
 from seqexplore.learners.registry import family
 from seqexplore.reports.methods import methods_paragraph
 
@@ -54,6 +55,18 @@ def test_a_key_follows_a_file_s_content_and_not_its_name(learner, parameter, fil
     assert keys(learner, **{parameter: moved}) == before != keys(learner)
     moved.write_text(moved.read_text().replace("the", "thy"))
     assert keys(learner, **{parameter: moved}) != before
+
+
+@pytest.mark.parametrize("learner", ["crf", "window-logistic", "bilstm"])
+def test_a_key_follows_an_encoder_s_revision(learner, tmp_path):
+    if remedy := missing_extra():
+        pytest.skip(remedy)
+    (tmp_path / "config.json").write_text('{"hidden_size": 8}')
+    (tmp_path / "model.safetensors").write_bytes(b"first")
+    before = keys(learner, embeddings=tmp_path)
+    assert keys(learner, embeddings=tmp_path) == before
+    (tmp_path / "model.safetensors").write_bytes(b"second")
+    assert keys(learner, embeddings=tmp_path) != before
 
 
 def test_a_source_that_is_not_used_is_not_in_the_key(files):
