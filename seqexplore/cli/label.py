@@ -48,7 +48,7 @@ def label(
     ending = out and ending_of(out)
     if out is not None and out.resolve() == file.resolve():
         raise InputError(f"--out {out} would replace the file that is being labelled. Give another name.")
-    loaded = load_model(model, function=function and function_in(function), embeddings=embeddings)
+    loaded = load_model(model, function=function_in(function) if function else None, embeddings=embeddings)
     found = labelled(loaded, file, None, probabilities, reading_options(option))
     ending = ending or found.own_ending.replace(".xlsx", ".csv")
     for note in found.notes(ending):

@@ -1,7 +1,7 @@
 """The word lists, vectors and encoders that grids name: found beside a file, and shared without folders."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ def with_paths(grids: Grids, changed: Change) -> Grids:
     }
 
 
-def slots_with_paths(slots: list[Slot], changed: Change) -> list[Slot]:
+def slots_with_paths(slots: Iterable[Slot], changed: Change) -> list[Slot]:
     return [slot._replace(params=setting_with_paths(slot.params, changed)) for slot in slots]
 
 

@@ -81,8 +81,8 @@ def feature_gains(results: Results, measure: str | None = None) -> pd.DataFrame:
     DataFrame
         `learner`, `features`, the chosen `setting`, `validation_loss` and `test_loss`. Then the smaller
         set, `base`, the blocks `added` to it, and the `difference` that they make to the test loss, from
-        `low` to `high`: below 0 is a gain. These paired intervals hold together at 95%. A set that contains
-        no other has no difference, and a set whose trials are not all in has no row.
+        `low` to `high`: below 0 is a gain. These paired 95% intervals have Holm's correction. A set that
+        contains no other has no difference, and a set whose trials are not all in has no row.
 
     Examples
     --------

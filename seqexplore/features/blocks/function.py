@@ -1,7 +1,9 @@
 """Features from a user's own function, which is called once for each sequence."""
 
 import runpy
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.errors import InputError
@@ -23,7 +25,7 @@ def require_function(name: str) -> NamedFunction:
     return name
 
 
-def function_in(place: str) -> NamedFunction:
+def function_in(place: str) -> Callable[..., Any]:
     """Run the file of "FILE.py:NAME". Only for what a user typed, and never for what a file says."""
     file, _, name = place.rpartition(":")
     if not file.endswith(".py") or not name.isidentifier():
@@ -36,7 +38,7 @@ def function_in(place: str) -> NamedFunction:
         raise InputError(f"{file} could not be run: {error!r}. Mend it, or give another file.") from error
     if not callable(function):
         raise InputError(f"{file} defines no function {name}. Check the name.")
-    return NamedFunction.of(function)
+    return function
 
 
 def function_inputs(name: str, inputs: Inputs) -> Inputs:

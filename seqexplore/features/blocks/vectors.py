@@ -93,7 +93,7 @@ class Vectors:
             raise InputError(f"{embeddings} has a vector for none of the training words. Use another file.")
         # In pieces, since a copy of them all in double precision may not fit.
         pieces = np.array_split(known, len(known) // _ROWS_AT_ONCE + 1)
-        means = sum(vectors[piece].sum(axis=0, dtype=np.float64) for piece in pieces) / len(known)
+        means = np.sum([vectors[each].sum(axis=0, dtype=np.float64) for each in pieces], axis=0) / len(known)
         spreads = np.sqrt(sum(np.square(vectors[piece] - means).sum(axis=0) for piece in pieces) / len(known))
         spreads = np.where(spreads > 1e-6 * np.abs(means), spreads, np.inf)  # a constant says nothing
         factors = LENGTH / np.sqrt(source.width) / spreads

@@ -1,7 +1,7 @@
 """What the linear learners share, so that comparing them shows the training rule alone."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -146,7 +146,7 @@ class FeatureLearner(Scorer, WithBlocks):
 
     def _template(self) -> Template:
         values = {each.name: getattr(self, each.name) for each in fields(Template)}
-        return Template(**values | {"blocks": self._choice.blocks})
+        return replace(Template(**values), blocks=self._choice.blocks)
 
     def _size(self, inputs: Inputs) -> MatrixSize:
         return estimate_size(inputs, self._template(), self._choice)

@@ -158,7 +158,7 @@ def feature_view(results: Results, measure: str) -> None:
     names = {"learner": "Learner", "features": "Features", "added": "Added", **figures, "setting": "Setting"}
     caption = (
         f"The change is in the test {scale.noun}, in points, against the set without the added blocks. It "
-        "depends on what was there before, as blocks overlap. The paired intervals hold together at 95%."
+        "depends on the other blocks, as they overlap. The paired 95% intervals have Holm's correction."
     )
     table = titled(scale.shown_table(gains), names)
     show_table(table, "What each block adds", "feature-gains", list(figures.values()), caption)
