@@ -85,6 +85,7 @@ def test_a_student_predicts_by_keyboard_on_a_phone_with_no_network(site, browser
     expect(page.locator("#measured")).to_contain_text("With 400 training words")
     assert page.url.endswith("#size=400") and page.evaluate("document.documentElement.scrollWidth") == 390
     page.locator("#chart .mark-rect.role-mark path").last.tap()
+    page.mouse.move(1, 1)  # leaving the mark, as a lifted finger does
     expect(page.locator("#vg-tooltip-element.visible")).to_contain_text("The CRF")
     page.get_by_label("50", exact=True).check()
     expect(page.locator("#outcome span")).to_have_text("Too close to call.")

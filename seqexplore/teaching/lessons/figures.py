@@ -1,6 +1,7 @@
 """The figures of the lessons that no other page draws."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import altair as alt
 import numpy as np
@@ -68,7 +69,10 @@ def training_example(spec: Spec) -> LabelledSequence:
 def blank_chart(across: str, names: Sequence[str], measure: str) -> Chart:
     """The experiment before it has run: a column for each thing that it tries, all of one height."""
     frame = pd.DataFrame({"name": list(dict.fromkeys(map(upper_first, names)))})
-    x = alt.X(**Field("name", across).category(frame, labelAngle=0, ticks=False))
+    labels: dict[str, Any] = {"labelAngle": 0, "ticks": False, "values": frame["name"].tolist()}
+    if len(frame) > 2:  # narrow columns get a word on each line
+        labels["labelExpr"] = theme.lookup({name: name.replace("+", " +").split() for name in frame["name"]})
+    x = alt.X(**Field("name", across).category(frame, **labels))
     axis = {"title": measure, "labels": False, "ticks": False, "grid": False}
     base = alt.Chart().encode(x=x)
 

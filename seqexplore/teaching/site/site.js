@@ -119,6 +119,12 @@
 
   for (const query of [phone, dark]) query.addEventListener("change", redraw);
   document.addEventListener("click", tapped);
+  // A finger that lifts has not left the mark, so its tooltip stays until the next tap.
+  let byFinger = false;
+  addEventListener("pointerdown", (event) => (byFinger = event.pointerType === "touch"), true);
+  for (const leaving of ["pointerout", "mouseout"]) {
+    addEventListener(leaving, (event) => byFinger && event.stopPropagation(), true);
+  }
   if (data.cases) runLesson();
   else document.querySelectorAll(".pinned").forEach((figure, number) => draw(figure, data.charts[number]));
 })();
