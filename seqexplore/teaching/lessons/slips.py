@@ -7,7 +7,7 @@ from typing import Any
 
 from seqexplore.core.errors import InputError
 
-_KINDS = {str: "text in quotes", dict: "a table", list: "a list in square brackets"}
+_KINDS: dict[type, str] = {str: "text in quotes", dict: "a table", list: "a list in square brackets"}
 
 
 @contextmanager

@@ -91,8 +91,8 @@ def _drawing(name: str) -> Callable[..., Chart]:
     """One of the lessons' own charts, or any of `sx.plot` that is drawn from results."""
     if name in _OWN:
         return _OWN[name]
-    if not (name in plot.__all__ and _takes_results(name)):  # type: ignore[attr-defined]
-        known = filter(_takes_results, plot.__all__)  # type: ignore[attr-defined]
+    if not (name in dir(plot) and _takes_results(name)):
+        known = [each for each in dir(plot) if _takes_results(each)]
         require_among(name, [_CONTEST, *_OWN, *known], "chart")
     return getattr(plot, name)
 

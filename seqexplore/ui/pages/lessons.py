@@ -126,7 +126,7 @@ def _draw(lesson: Lesson, settings: dict[str, Any], guess: str | None, results: 
     outcome = f":primary[{plain(lesson.choices[finding.answer])}]"
     if guess == finding.answer:
         outcome += ", as you predicted"
-    elif guess in lesson.choices:
+    elif guess is not None and guess in lesson.choices:
         outcome += f" (you predicted “{plain(lesson.choices[guess])}”)"
     st.markdown(f"#### {lesson.prompt} {outcome}.")
     show_chart(finding.chart, "lesson")
