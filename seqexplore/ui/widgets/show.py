@@ -205,6 +205,7 @@ def _export_buttons(item: Chart | Table, key: str, origins: list[pins.Origin]) -
         with building:  # the download and the page both ask for it, each from its own thread
             return export(format)
 
+    problem = st.empty()  # above the buttons, since the menu's end may be off the screen
     formats = _CHART_FORMATS if isinstance(item, Chart) else _TABLE_FORMATS
     with st.container(horizontal=True, gap="xsmall"):
         for format, label in formats.items():
@@ -215,7 +216,7 @@ def _export_buttons(item: Chart | Table, key: str, origins: list[pins.Origin]) -
         try:
             content(format)
         except InputError as error:
-            st.error(plain(error), width=_MENU_WIDTH)
+            problem.error(plain(error), width=_MENU_WIDTH)
     pinned_already = key.startswith("pin-")
     if not pinned_already and st.button("Pin to report", icon=":material/push_pin:", key=f"{key}-pin"):
         try:
