@@ -47,5 +47,10 @@ def test_the_crf_seldom_needs_logarithms_on_entities(real_data, monkeypatch):
 
     monkeypatch.setattr(crf, "forward_backward", counting)
     model = sx.CRF(sigma=30, max_passes=40).fit(data.X, data.y)
-    assert np.ptp(model.link_scores()) > 35  # some transitions are nearly impossible
+    assert max(redone) < 0.01
+    # The same with transitions that are nearly impossible.
+    redone.clear()
+    model.weights_[model.n_features_ :] *= 40 / np.ptp(model.link_scores())
+    for scores, offsets in model._scored(data.X):
+        counting(scores, model.weights_[model.n_features_ :], offsets)
     assert max(redone) < 0.05
