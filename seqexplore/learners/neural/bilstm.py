@@ -29,7 +29,7 @@ from seqexplore.learners.solvers.weights import batches
 
 _DECAY = 0.05  # epoch e has the learning rate divided by 1 + _DECAY (e − 1)
 _RECENCY = 4  # in the mean of the weights, epoch e counts about as e to the power of this, less one
-_PYTORCH_BYTES = 100 * 2**20
+_PYTORCH_BYTES = 250 * 2**20  # the library itself, and what its allocator holds on to
 
 
 class BiLSTM(Probabilistic):
