@@ -79,7 +79,7 @@ def worth_seeing(results: Results, trials: Mapping[str, Trial], learner: str) ->
     """
     own = _mistakes(results, trials[learner])
     lengths = results.truth(trials[learner].sample).lengths
-    also_wrong = sum(_mistakes(results, trial) > 0 for trial in trials.values())
+    also_wrong = np.sum([_mistakes(results, trial) > 0 for trial in trials.values()], axis=0)
     awkward = np.abs(lengths - np.clip(lengths, *_HANDY_LENGTHS))
     return int(np.lexsort((also_wrong, own, awkward, own == 0))[0]) + 1
 
