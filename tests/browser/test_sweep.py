@@ -85,7 +85,7 @@ def test_the_knob_needs_no_server_and_works_in_the_exported_page(visitor, browse
     exported = opened_offline(browser, download(page, "HTML", tmp_path))
     page.keyboard.press("Escape")
     visitor.settle()
-    page.evaluate("WebSocket.prototype.send = () => { window.asked = true }")
+    page.evaluate("() => { WebSocket.prototype.send = () => { window.asked = true } }")
     for each in (page, exported):
         chart, slider = each.locator("svg.marks"), each.locator("input[name=step]")
         slider.press("Home")
