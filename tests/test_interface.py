@@ -142,5 +142,6 @@ def record():
 
 
 if __name__ == "__main__":
+    os.environ["SEQEXPLORE_AUTORUN_SECONDS"] = "0"  # as in the tests, or results would pass for defaults
     with tempfile.TemporaryDirectory() as os.environ["SEQEXPLORE_HOME"]:
         record()

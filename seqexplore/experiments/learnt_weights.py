@@ -23,9 +23,15 @@ def transitions(model: Scorer) -> pd.DataFrame | None:
     return pd.DataFrame({"score": table.ravel()}, pairs).dropna().reset_index()
 
 
+def n_vector_features(model: Scorer) -> int:
+    """How many of the first features are the dimensions of word vectors, which mean nothing one by one."""
+    return model.encoder_.n_vector_features if hasattr(model, "encoder_") else 0
+
+
 def strongest_features(model: Scorer, most: int = 10) -> pd.DataFrame:
-    """For each label, the features with the largest positive weights."""
-    names, weights = model.feature_weights()
+    """For each label, the named features with the largest positive weights."""
+    (names, weights), first = model.feature_weights(), n_vector_features(model)
+    names, weights = names[first:], weights[first:]
     rows = [
         (str(label), names[feature], float(weights[feature, code]))
         for code, label in enumerate(model.classes_)

@@ -25,6 +25,7 @@ ARGUMENTS = {
 }
 OF_REPLICATES = {"bias_variance", "bias_variance_overlay", "propagation"}
 AT_ONE_SETTING = {"waterfall", "bias_by_label", "case_tree", "votes", "extreme_sequences"}
+OF_FEATURE_SETS = {"feature_sets", "feature_gains"}
 # These need data of their own.
 ELSEWHERE = {"four_cases", "helpful_contexts", "label"}
 ELSEWHERE |= {"entities", "entity_scores", "entity_mistakes", "surviving_weights"}
@@ -38,6 +39,12 @@ def finished(replicates=0):
     return sx.run(
         sx.Spec("sample-sounds", sx.Protocol(train_sizes=(40,)), grids, replicates=replicates), progress=False
     )
+
+
+@cache
+def of_feature_sets():
+    grid = {"blocks": ["word", "word+affixes", "template"], "iterations": [2]}
+    return sx.sweep("sample-tagging", {"perceptron": grid}, train_sizes=(40,), progress=False)
 
 
 def unfinished(results):
@@ -58,7 +65,8 @@ def drawn_from_results(module, returns):
 def call(module, name, prepare=lambda results: results):
     function = getattr(module, name)
     first, *others = inspect.signature(function).parameters.values()
-    results = prepare(finished(4 if name in OF_REPLICATES | AT_ONE_SETTING else 0))
+    replicates = 4 if name in OF_REPLICATES | AT_ONE_SETTING else 0
+    results = prepare(of_feature_sets() if name in OF_FEATURE_SETS else finished(replicates))
     given = {p.name: ARGUMENTS[p.name] for p in others if p.default is p.empty and p.kind != p.VAR_KEYWORD}
     given |= {"output_context": 1} if name in AT_ONE_SETTING else {}
     subject = sx.ensemble(results) if first.annotation.__name__ == "Ensemble" else results

@@ -15,7 +15,14 @@ from seqexplore.charts.toolkit.signed import images_chart, minus_signs, signed_f
 from seqexplore.engine.results import Results
 from seqexplore.experiments.inspection import Inspection
 from seqexplore.experiments.inspection_trials import chosen_trials, compare_decodings
-from seqexplore.experiments.learnt_weights import END, START, strongest_features, transitions, weight_images
+from seqexplore.experiments.learnt_weights import (
+    END,
+    START,
+    n_vector_features,
+    strongest_features,
+    transitions,
+    weight_images,
+)
 from seqexplore.learners.scorer import Scorer
 
 DECODING_TITLES = {"viterbi": "Viterbi", "per-item": "Item by item"}
@@ -141,7 +148,9 @@ def features_chart(model: Scorer, label: str, most: int = 15) -> Chart:
     table = strongest_features(model, most)
     table = table[table["label"] == label]
     figure = bars(table, Field("weight", "Weight", format=".2f"), _LongNames("feature"))
-    return Chart(f"{model.title}: the features that speak most for {label}", table, figure)
+    caption = "The embeddings are left out, since no single number of a vector means anything."
+    title = f"{model.title}: the features that speak most for {label}"
+    return Chart(title, table, figure, caption if n_vector_features(model) else "")
 
 
 def weights_chart(inspection: Inspection) -> Chart | None:

@@ -157,7 +157,7 @@ def committee_family(committee: type[Committee], base: Family) -> Family:
         theirs = {name: value for name, value in params.items() if name not in ours}
         return committee(base.build(**theirs), **ours)
 
-    title = base.title if base.title[1:2].isupper() else base.title[0].lower() + base.title[1:]
+    title = base.title[0].lower() + base.title[1:] if base.title.split()[0][1:].islower() else base.title
     return replace(
         own,
         name=f"{own.name}-{base.name}",

@@ -32,7 +32,8 @@ def download_with_typing(label: str, build: Callable[[], Any], name: str, mime: 
     The browser asks for the file before it sends the text. So the click redraws the page, and the file waits.
     """
     accept_late_clicks()
-    st.download_button(label, _AfterRedraw(build), name, mime, **{"key": label} | button)
+    button.setdefault("key", label)
+    st.download_button(label, _AfterRedraw(build), name, mime, **button)
 
 
 def accept_late_clicks() -> None:

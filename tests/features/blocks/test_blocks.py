@@ -190,3 +190,5 @@ def test_vectors_are_one_term_and_the_terms_add_up(learner, glove):
     terms = model.item_terms(inputs, 0)
     assert terms.names[:4] == ["embeddings (3 numbers)", "token = Ann", "token.lower = ann", "constant"]
     np.testing.assert_allclose(terms.scores.sum(axis=0), model.item_scores(inputs)[0], atol=1e-5)
+    strongest = sx.plot.features(model, Y[0][0], 50).data["feature"]
+    assert "token = Ann" in set(strongest) and not strongest.str.startswith("embedding").any()

@@ -6,7 +6,7 @@ at a time, in space for the values alone: a vocabulary of any size costs only wh
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import int64
@@ -146,7 +146,7 @@ def gather(sample: TrainingRows, node: Node, start: int, end: int) -> int:
 
 
 @compiled(exact=True)
-def _add(sums: Array, listed: Array, count: int, slot: int, weight: float) -> int:
+def _add(sums: Array, listed: Array, count: Any, slot: Any, weight: float) -> Any:
     """Add a weight to a slot, and list the slot if it was empty. Returns the new length of the list."""
     before = sums[slot]
     listed[count], sums[slot] = slot, before + weight
