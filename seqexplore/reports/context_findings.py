@@ -91,6 +91,7 @@ def curve_finding(results: Results, axis: str, curve: Sequence[tuple[Any, Replic
         return split_finding(results, last, unit)
     whose = f" in the {named(first.learner, {})}" if len(results.spec.grids) > 1 else ""
     span = f"As {axis_noun(results, axis)} goes from {format_value(start)} to {format_value(end)}{whose}"
-    value, least = min(curve, key=lambda point: point[1].tally(unit).terms().error)
+    ends_first = [curve[0], curve[-1], *curve[1:-1]]  # so that an end wins a tie
+    value, least = min(ends_first, key=lambda point: point[1].tally(unit).terms().error)
     between = "" if least in (first, last) else f" It is lowest in between, at {format_value(value)}."
     return change_finding(span, first, last, unit) + between

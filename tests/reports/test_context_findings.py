@@ -1,5 +1,7 @@
 """Each sentence agrees with the table that its page shows."""
 
+from dataclasses import replace
+
 import seqexplore as sx
 from seqexplore.experiments.bias_variance import along
 from seqexplore.reports import context_findings as findings
@@ -25,6 +27,8 @@ def test_a_curve_s_finding_has_the_table_s_changes_and_its_lowest_point():
     sentence = findings.curve_finding(results, "input_context", curve, "item")
     assert f"bias falls by {100 * (terms['bias'][0] - terms['bias'][7]):.1f} points" in sentence
     assert terms["error"].idxmin() == 1 and sentence.endswith("lowest in between, at 1.")
+    levels_off = [*curve[:2], (7, replace(curve[1][1]))]
+    assert "in between" not in findings.curve_finding(results, "input_context", levels_off, "item")
     alone = findings.curve_finding(results, "input_context", curve[1:2], "item")
     assert f"at IC 1, gets {terms['error'][1]:.1%} of items wrong: {100 * terms['bias'][1]:.1f}" in alone
 
