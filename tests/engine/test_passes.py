@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 
 import seqexplore as sx
+from seqexplore.core.bundle import Bundle
 from seqexplore.engine import store as stores
 from seqexplore.engine.store import LOCAL_OWNER, Store, default_store
 
@@ -47,6 +48,18 @@ def test_a_shared_history_is_that_of_a_fit_which_stops_there(empty_home, tmp_pat
     for each in copies:
         (trial,) = [trial for trial in each.trials if trial.params["iterations"] == stop]
         assert trial.outcome.history == alone.history
+
+
+def test_only_a_study_with_shared_passes_is_closed_to_readers_of_format_1(empty_home, tmp_path):
+    short, long = tmp_path / "short.seqstudy", tmp_path / "long.seqstudy"
+    sx.save_study(sweep([2, 100]), short)
+    sx.save_study(sweep([3, 101]), long)  # two stages that are not stored yet
+    older = Bundle("study", format=1)
+    with older.reading(short) as (header, _):
+        assert header["format"] == 1
+    with pytest.raises(sx.InputError, match="Upgrade"), older.reading(long):
+        pass
+    assert len(sx.load_study(long).trials[-1].outcome.history) == 101
 
 
 def test_shared_passes_last_as_long_as_a_trial_needs_them(empty_home):
