@@ -131,7 +131,8 @@ class Results(Record):
         """Get a learner's chosen model, or the model of any trial.
 
         It is the model that made the trial's predictions. Most are trained again, exactly, unless they are
-        in the cache. A neural one is read from the store.
+        in the cache. A neural one is read from the store. If an earlier release trained it with another
+        solver, the refit has the same optimum, but a few of its labels may differ.
 
         Parameters
         ----------

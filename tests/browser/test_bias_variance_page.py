@@ -29,6 +29,7 @@ def test_a_decomposition_runs_grows_and_opens_an_example(visitor):
 def test_the_papers_page_lists_the_claims_before_any_run(visitor):
     visitor.open("papers")
     expect(visitor.page.get_by_text("SLE 20.58%")).to_be_visible()
-    visitor.view("Protein structure")
-    expect(visitor.page.get_by_text("Naive Bayes is the best classifier.")).to_be_visible()
-    expect(visitor.page.get_by_text("Not run yet")).to_have_count(4)
+    visitor.page.get_by_test_id("stRadio").get_by_text("Protein structure").click()
+    verdicts = visitor.page.locator(".st-key-main-picture")
+    expect(verdicts).to_contain_text("Naive Bayes is the best classifier.")
+    expect(verdicts.get_by_text("Not run yet")).to_have_count(4)

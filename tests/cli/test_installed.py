@@ -36,7 +36,7 @@ def test_a_wheel_compares_and_serves_the_app(tmp_path, browser):
     assert list(package.rglob("*.nbi")), "the installed copy ran, and cached its machine code"
     with serve(tmp_path / "home", [program, "app", "--no-browser", "--port"], cwd=tmp_path) as url:
         visitor = Visitor(browser, url).open("sweep?data=sample-tagging&learners=hmm").run()
-        visitor.page.get_by_text("HMM: loss against alpha").first.wait_for()
+        visitor.page.get_by_text("loss against its knob").first.wait_for()
 
 
 def test_a_git_url_installs_the_whole_app(tmp_path):

@@ -120,18 +120,23 @@ class Look {
   finding() {
     const { item: noun } = this.nouns;
     const named = (code) => `“${this.labels[code]}”`;
+    const nth = (item) => {
+      const place = this.items.indexOf(item) + 1;
+      const ending = { one: "st", two: "nd", few: "rd" }[new Intl.PluralRules("en", { type: "ordinal" }).select(place)];
+      return `${place}${ending ?? "th"} ${noun}`;
+    };
     const chosen = this.items[this.selected];
     const drawn = chosen.drawn ? chosen : this.items.find((item) => item.drawn);
     if (drawn) {
       if (!drawn.drawn.some(Boolean)) return `Draw a ${noun} in the box, and watch the labels change.`;
       const then = drawn.alone === drawn.whole ? "Its neighbours leave it so" : `Its neighbours make it ${named(drawn.whole)}`;
-      return `Alone, your ${noun} ${this.items.indexOf(drawn) + 1} reads as ${named(drawn.alone)}. ${then}.`;
+      return `Alone, your ${nth(drawn)} reads as ${named(drawn.alone)}. ${then}.`;
     }
     const [alone, whole] = ["alone", "whole"].map((way) => this.items.filter((item) => item[way] !== item.truth));
     if (!alone.length && !whole.length) return `Both ways get every ${noun} right.`;
     if (alone.length === 1 && !whole.length) {
       const [item] = alone;
-      return `Alone, ${noun} ${this.items.indexOf(item) + 1} is misread as ${named(item.alone)}. Its neighbours mend it to ${named(item.whole)}.`;
+      return `Alone, the ${nth(item)} is misread as ${named(item.alone)}. Its neighbours mend it to ${named(item.whole)}.`;
     }
     const mended = alone.filter((item) => !whole.includes(item)).length;
     const spoilt = whole.filter((item) => !alone.includes(item)).length;
