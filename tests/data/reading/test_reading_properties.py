@@ -85,6 +85,8 @@ def as_xlsx(corpus):
     return saved.getvalue()
 
 
+# In a tiny file, 1.10 could be a measurement, "" an empty cell, and a word above numbers a header.
+BARE_COLUMNS = {"format": "conll", "header": False, "quoted": False, "token": "column 1"}
 # Formats with no header are named, since a file of one odd word could be any of them.
 WRITERS = {
     "csv": (lambda corpus: as_csv(rows_of(corpus)), {}),
@@ -99,7 +101,7 @@ WRITERS = {
     "arff": (as_arff, {}),
     "xlsx": (as_xlsx, {}),
     "conllu": (lambda corpus: as_lines(corpus, lambda n, a, b: f"{n}\t{a}\t_\t{b}" + "\t_" * 6), {}),
-    "conll": (lambda corpus: as_lines(corpus, lambda _, a, b: f"{a}\t{b}"), {"format": "conll"}),
+    "conll": (lambda corpus: as_lines(corpus, lambda _, a, b: f"{a}\t{b}"), BARE_COLUMNS),
     "word-tag": (lambda corpus: as_lines(corpus, lambda _, a, b: f"{a}/{b}", " "), {"format": "word-tag"}),
 }
 
