@@ -50,14 +50,17 @@ class Outcome:
         return {"facts": pack_json(facts), **arrays}
 
     @classmethod
-    def from_state(cls, state: Mapping[str, Array], find_passes: Callable[[str], Passes]) -> "Outcome":
+    def from_state(
+        cls, state: Mapping[str, Array], find_passes: Callable[[str], Passes] | None = None
+    ) -> "Outcome":
+        """Without `find_passes`, the passes that it shares with other trials are left out of its history."""
         facts = unpack_json(state["facts"])
-        key, n_shared = facts.get("shared", (None, 0))
+        key, n_shared = facts.get("shared", (None, 0)) if find_passes else (None, 0)
         return cls(
             unnest("predictions", state),
             **{name: facts[name] for name in _FACTS},
             own_rows=facts["history"],
-            shared=None if key is None else find_passes(key),
+            shared=find_passes(key) if find_passes and key is not None else None,
             n_shared=n_shared,
             weights=unnest("weights", state),
         )

@@ -78,6 +78,9 @@ def test_a_chart_of_unfinished_results_says_so_and_chooses_nothing(name):
     chart, results = call(sx.plot, name, unfinished)
     assert chart.provisional == f"provisional, {len(results.slots) - 1} of {len(results.slots)} trials"
     rows = [row for rows in chart.spec["datasets"].values() for row in rows]
+    if name == "sweep":  # each learner is chosen for on its own, and the HMM's trials are all in
+        assert {row["learner"] for row in rows if row.get("chosen")} == {"hmm"}
+        rows = [row for row in rows if row.get("learner") != "hmm"]
     assert not any(row.get("chosen") or row.get("distinguishable") for row in rows)
     assert {row.get("verdict") for row in rows} <= {None, "none"}
     assert not re.search(r"The (ring|star)", chart.caption)

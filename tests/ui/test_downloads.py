@@ -59,6 +59,7 @@ def test_a_table_can_be_exported_when_the_internals_have_gone(missing, monkeypat
         "its file manager": streamlit_with(),
         "one of the two methods": streamlit_with(media_file_mgr=files),
     }
+    changed[missing].download_button = downloads.st.download_button  # which is public, and stays
     monkeypatch.setattr(downloads, "st", changed[missing])
     app = AppTest.from_string(
         "import pandas as pd; from seqexplore.ui.widgets.show import show_table\n"

@@ -49,7 +49,9 @@ def test_every_view_of_entities_draws_or_says_what_it_needs(results, with_data):
 
 
 def test_the_sweep_page_counts_the_weights_that_survive(results):
-    assert any("weights that survive" in each.value for each in opened(sweep, results).markdown)
+    assert any(
+        "weights that survive" in each.value for each in shown(opened(sweep, results), view="each").markdown
+    )
     counts = survivors_chart(results, "crf").data.set_index("l1")["nonzero_weights"]
     assert np.isnan(counts[0]) and counts[0.1] > counts[1] > 0
     model = results.model(next(trial for trial in results.trials if trial.params.get("l1") == 1))
@@ -63,7 +65,8 @@ def test_the_setup_offers_span_f1_and_legal_transitions_on_entities_alone():
         assert spec.measure == "span_f1_loss"
         assert spec.grids["crf"].get("constrained") == spec.grids["hmm"].get("constrained") == values
     spec = shown(app, data="sample-sounds", constrained="yes").session_state["spec"]
-    assert spec.measure == "average_loss" and "constrained" not in spec.grids["crf"] and not app.radio
+    assert spec.measure == "average_loss" and "constrained" not in spec.grids["crf"]
+    assert [radio.key for radio in app.radio] == ["control-blocks.try"]
 
 
 def test_a_heatmap_stands_alone_where_there_are_no_contours():

@@ -19,7 +19,7 @@ def require_function(name: str) -> NamedFunction:
     if not isinstance(name, NamedFunction):
         raise InputError(
             f"The feature function {name!r} is needed, and files hold only its name. In Python, pass the "
-            f"function itself as function=, to the learner, its grid or load_model. For `seqexplore label`, "
+            "function itself as function= to the learner, its grid or load_model(). For `seqexplore label`, "
             f"add --function FILE.py:{name}"
         )
     return name
