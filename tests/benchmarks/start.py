@@ -9,7 +9,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from seqexplore.data.datasets import opening_data
-from tests.benchmarks.timing import Row
+from tests.benchmarks.timing import Check
 from tests.browser_fixtures import serve
 from tests.classroom import PATIENCE, Student
 
@@ -46,9 +46,9 @@ def first_picture():
         runs = [[seconds_to_a_picture(script, **given) for script, given in ways] for _ in range(RUNS)]
     bare, later, first = map(min, zip(*runs, strict=True))
     detail = f"{later:.2f} s on {opening_data()}, against {bare:.2f} s for an app of one chart"
-    yield Row(
+    yield Check(
         "A later start, to the first picture", f"{later - bare:+.2f} s", "+1.5 s", later - bare <= 1.5, detail
     )
-    yield Row(
+    yield Check(
         "The very first start, to the first picture", f"{first:.2f} s", "5 s", first <= 5, "with no download"
     )
