@@ -71,7 +71,7 @@ def test_a_file_that_is_no_word_list_is_refused(tmp_path, text, message):
         GLOVE.replace("\n", "\r\n\r\n").encode("utf-8-sig"),
         GLOVE.replace(" ", "\t").strip().encode(),
         (GLOVE + ". . . 7 7\nthe 9 9\n").encode(),
-        gzip.compress(GLOVE.encode()),
+        gzip.compress(GLOVE.encode(), mtime=0),
     ],
 )
 def test_vectors_are_read_however_they_were_saved(tmp_path, content):
@@ -89,7 +89,7 @@ def test_vectors_are_read_however_they_were_saved(tmp_path, content):
         (b"the 1 2\ncat 1 nan\n", "'cat' is not 2 ordinary numbers"),
         (b"the 1 2\ncat 1 0,5\n", "'cat' is not 2 ordinary numbers"),
         (b"1 2\ncat " + np.ones(2, "<f4").tobytes(), "binary"),
-        (gzip.compress(GLOVE.encode())[:-9], "cannot be read"),
+        (gzip.compress(GLOVE.encode(), mtime=0)[:-9], "cannot be read"),
     ],
 )
 def test_a_damaged_file_of_vectors_says_where(tmp_path, content, message):
