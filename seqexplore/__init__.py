@@ -13,12 +13,12 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     import seqexplore.experiments.bias_variance as _bias_variance
-    import seqexplore.experiments.comparison as _comparison
+    import seqexplore.experiments.comparing.comparison as _comparison
+    import seqexplore.experiments.comparing.mistakes as _mistakes
     import seqexplore.experiments.context.four_cases as _four_cases
     import seqexplore.experiments.context.propagation as _propagation
     import seqexplore.experiments.context.windows as _windows
-    import seqexplore.experiments.inspection as _inspection
-    import seqexplore.experiments.mistakes as _mistakes
+    import seqexplore.experiments.inspection.prediction as _inspection
     import seqexplore.experiments.sle.ablation as _ablation
     import seqexplore.plot as _plot
     from seqexplore.analysis.combination import combine as combine
@@ -34,22 +34,22 @@ if TYPE_CHECKING:
     from seqexplore.engine.shortcuts import sweep as sweep
     from seqexplore.engine.source import Source as Source
     from seqexplore.engine.spec import Spec as Spec
-    from seqexplore.experiments.comparison import all_measures as all_measures
-    from seqexplore.experiments.comparison import fold_differences as fold_differences
-    from seqexplore.experiments.comparison import label_scores as label_scores
-    from seqexplore.experiments.comparison import running_times as running_times
+    from seqexplore.experiments.comparing.comparison import all_measures as all_measures
+    from seqexplore.experiments.comparing.comparison import fold_differences as fold_differences
+    from seqexplore.experiments.comparing.comparison import label_scores as label_scores
+    from seqexplore.experiments.comparing.comparison import running_times as running_times
+    from seqexplore.experiments.comparing.entities import entities as entities
+    from seqexplore.experiments.comparing.entities import entity_scores as entity_scores
+    from seqexplore.experiments.comparing.leaderboard import leaderboard as leaderboard
+    from seqexplore.experiments.comparing.mistakes import disagreements as disagreements
+    from seqexplore.experiments.comparing.mistakes import side_by_side as side_by_side
+    from seqexplore.experiments.comparing.outside import score as score
     from seqexplore.experiments.context.four_cases import helpful_contexts as helpful_contexts
     from seqexplore.experiments.context.windows import best_windows as best_windows
     from seqexplore.experiments.context.windows import window_grids as window_grids
     from seqexplore.experiments.context.word_list import known_and_new as known_and_new
-    from seqexplore.experiments.entities import entities as entities
-    from seqexplore.experiments.entities import entity_scores as entity_scores
     from seqexplore.experiments.feature_sets import feature_gains as feature_gains
     from seqexplore.experiments.labelling import label as label
-    from seqexplore.experiments.leaderboard import leaderboard as leaderboard
-    from seqexplore.experiments.mistakes import disagreements as disagreements
-    from seqexplore.experiments.mistakes import side_by_side as side_by_side
-    from seqexplore.experiments.outside import score as score
     from seqexplore.experiments.sle.ablation import leave_one_out as leave_one_out
     from seqexplore.experiments.sle.ballots import contested as contested
     from seqexplore.experiments.sle.ensemble import ensemble as ensemble

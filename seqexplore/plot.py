@@ -40,19 +40,19 @@ if TYPE_CHECKING:
     import seqexplore.charts.bias_variance as _bias_variance
     import seqexplore.charts.cases as _cases
     import seqexplore.charts.comparison as _comparison
+    import seqexplore.charts.context.four_cases as _four_cases
+    import seqexplore.charts.context.propagation as _propagation
+    import seqexplore.charts.context.windows as _windows
     import seqexplore.charts.contours as _contours
     import seqexplore.charts.ensemble as _ensemble
     import seqexplore.charts.entities as _entities
     import seqexplore.charts.feature_sets as _feature_sets
-    import seqexplore.charts.four_cases as _four_cases
     import seqexplore.charts.inspection as _inspection
     import seqexplore.charts.knob as _knob
     import seqexplore.charts.mistakes as _mistakes
     import seqexplore.charts.overview as _overview
-    import seqexplore.charts.propagation as _propagation
     import seqexplore.charts.sequences as _sequences
     import seqexplore.charts.sweeps as _sweeps
-    import seqexplore.charts.windows as _windows
 
     labels = _overview.label_chart
     lengths = _overview.length_chart

@@ -14,7 +14,7 @@ import pytest
 import seqexplore as sx
 from seqexplore.analysis.measures import MEASURES
 from seqexplore.charts.toolkit.chart import Chart
-from seqexplore.engine.trial import Trial
+from seqexplore.engine.storage.trial import Trial
 from seqexplore.learners.registry import FAMILIES
 
 PACKAGE = Path(sx.__file__).parent

@@ -8,8 +8,8 @@ import numpy as np
 
 from seqexplore.analysis.lattice import Votes, build_lattice
 from seqexplore.analysis.legal import best_labels
-from seqexplore.core.arrays import Array, offsets_of, unflatten
 from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.disk.arrays import Array, offsets_of, unflatten
 from seqexplore.core.errors import InputError
 from seqexplore.data.column import Column
 

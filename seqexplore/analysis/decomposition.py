@@ -15,7 +15,7 @@ from scipy.special import stdtrit
 from seqexplore.analysis.estimates import Estimate
 from seqexplore.analysis.tallies import count_votes, number_sequences
 from seqexplore.analysis.truth import Truth
-from seqexplore.core.arrays import Array, offsets_of
+from seqexplore.core.disk.arrays import Array, offsets_of
 from seqexplore.core.errors import InputError, require_in
 from seqexplore.data.column import Column
 from seqexplore.data.conversion import as_labels

@@ -12,8 +12,8 @@ from typing import Literal
 
 import numpy as np
 
-from seqexplore.core.arrays import Array
 from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.disk.arrays import Array
 
 Verdict = Literal["holds", "does not hold", "not distinguishable"]
 ALPHA = 0.05

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.core.jit.decorator import compiled
 
 TIE = 1e-9  # log scores this close are equal but for rounding

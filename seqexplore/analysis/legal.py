@@ -7,7 +7,7 @@ members' labels leave no legal path, it takes as few labels and pairs without a 
 import numpy as np
 
 from seqexplore.analysis.lattice import TIE, Lattice, Votes
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.core.jit.decorator import compiled
 
 _UNVOTED = -1e4  # the log score of a label or pair that nobody voted for

@@ -8,7 +8,7 @@ no detour wins are settled, and only the few open stretches are decoded for each
 import numpy as np
 
 from seqexplore.analysis.lattice import TIE, Lattice, Votes, decode
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.core.jit.decorator import compiled
 
 

@@ -19,7 +19,7 @@ from seqexplore.analysis.spans import (
     matched,
 )
 from seqexplore.analysis.truth import Truth
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.core.errors import InputError
 
 DEFAULT_MEASURE = "average_loss"

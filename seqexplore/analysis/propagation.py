@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seqexplore.analysis.truth import Truth
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 
 
 class Propagation(NamedTuple):

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from seqexplore.analysis.truth import Truth
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 
 _LOSSES = ("loss", "train", "validation", "test")  # these columns hold losses, as do those named "…_loss"
 _DIFFERENCES = ("difference", "gap")  # of two losses

@@ -16,8 +16,8 @@ from seqexplore.analysis.measures import DEFAULT_MEASURE, loss, require_applicab
 from seqexplore.analysis.scoring import Measure, ratio
 from seqexplore.analysis.truth import Truth
 from seqexplore.core import limits
-from seqexplore.core.arrays import Array, digest, item_indices
 from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.disk.arrays import Array, digest, item_indices
 from seqexplore.core.errors import InputError, require_in
 from seqexplore.data.column import Column
 from seqexplore.data.groups import bootstrap

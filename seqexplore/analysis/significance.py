@@ -14,7 +14,7 @@ from seqexplore.analysis.estimates import ALPHA, ROUNDING, Estimate, holm, in_po
 from seqexplore.analysis.measures import DEFAULT_MEASURE, measure_named, tally
 from seqexplore.analysis.scoring import Measure, Tally, count_by_sequence, ratio
 from seqexplore.analysis.truth import Truth
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 
 _BATCH = 500_000  # cells of a tally that are dense at once
 _LEAST_P = float(np.finfo(np.float64).tiny)

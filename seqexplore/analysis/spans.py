@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seqexplore.analysis.truth import own_names
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 
 ALL_ENTITIES = "All entities"
 MISTAKES = {

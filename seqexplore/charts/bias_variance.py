@@ -15,7 +15,7 @@ from seqexplore.charts.toolkit.chart import Chart, records
 from seqexplore.charts.toolkit.theme import Style, learner_style
 from seqexplore.core.errors import InputError
 from seqexplore.engine.results import Results
-from seqexplore.engine.trial import format_value
+from seqexplore.engine.storage.trial import format_value
 from seqexplore.experiments.bias_variance import SIZE, axes, setting, term_table
 from seqexplore.experiments.declared import declaration
 from seqexplore.learners.registry import FAMILIES

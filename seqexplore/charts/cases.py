@@ -14,7 +14,7 @@ from seqexplore.charts.toolkit.theme import Style
 from seqexplore.core.errors import require_in
 from seqexplore.engine.results import Results
 from seqexplore.experiments.bias_variance import sequence_name, setting
-from seqexplore.experiments.mistakes import tokens_of
+from seqexplore.experiments.comparing.mistakes import tokens_of
 
 CASE_STYLES = {
     "steadily right": Style("Steadily right", theme.SKY),

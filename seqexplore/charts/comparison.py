@@ -12,8 +12,8 @@ from seqexplore.charts.toolkit import theme
 from seqexplore.charts.toolkit.builders import Field, bars, lines, pickable, tooltips
 from seqexplore.charts.toolkit.chart import Chart, records
 from seqexplore.engine.results import Results
-from seqexplore.experiments import comparison
-from seqexplore.experiments.leaderboard import BASELINE, SLE, by_fold, leaderboard
+from seqexplore.experiments.comparing import comparison
+from seqexplore.experiments.comparing.leaderboard import BASELINE, SLE, by_fold, leaderboard
 from seqexplore.experiments.uncertainty import awaited, tested_together
 
 _VERDICTS = {

@@ -15,7 +15,7 @@ from seqexplore.charts.toolkit import theme
 from seqexplore.charts.toolkit.builders import PICK, Field, heatmap, panels, tooltips
 from seqexplore.charts.toolkit.chart import Chart, records
 from seqexplore.charts.toolkit.markers import marker_path
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.core.errors import InputError
 from seqexplore.engine.results import Results
 from seqexplore.experiments.sweeps import loss_surface

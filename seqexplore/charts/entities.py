@@ -8,8 +8,8 @@ from seqexplore.charts.toolkit.builders import Field, heatmap
 from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.charts.toolkit.theme import MUTED, Style
 from seqexplore.engine.results import Results
-from seqexplore.experiments.entities import BREAKDOWNS, entity_scores
-from seqexplore.experiments.leaderboard import BASELINE
+from seqexplore.experiments.comparing.entities import BREAKDOWNS, entity_scores
+from seqexplore.experiments.comparing.leaderboard import BASELINE
 
 SCORES_EXPLAINED = (
     "An entity is right only when both its edges and its type are. Precision is the share of the predicted "

@@ -19,10 +19,10 @@ from seqexplore.charts.toolkit.stepper import GRIP, STEP, stepped
 from seqexplore.core.errors import InputError
 from seqexplore.data.splits import PARTS
 from seqexplore.engine.results import Results
-from seqexplore.engine.trial import Trial
+from seqexplore.engine.storage.trial import Trial
 from seqexplore.experiments import knob
+from seqexplore.experiments.comparing.mistakes import side_by_side, source_of
 from seqexplore.experiments.declared import declaration
-from seqexplore.experiments.mistakes import side_by_side, source_of
 
 _NOW = f"datum.{GRIP} == {STEP}"
 _NARROW = "width < 520"

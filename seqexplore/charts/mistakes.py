@@ -8,9 +8,9 @@ from seqexplore.charts.toolkit.builders import Field, heatmap, pickable, tooltip
 from seqexplore.charts.toolkit.chart import Chart, records
 from seqexplore.core.errors import InputError
 from seqexplore.engine.results import Results
-from seqexplore.experiments.comparison import label_scores
-from seqexplore.experiments.leaderboard import BASELINE
-from seqexplore.experiments.mistakes import confusion_table, disagreements
+from seqexplore.experiments.comparing.comparison import label_scores
+from seqexplore.experiments.comparing.leaderboard import BASELINE
+from seqexplore.experiments.comparing.mistakes import confusion_table, disagreements
 
 MOST_LABELS = 30  # along one side of a chart
 SCORES = {"f1": "F1", "precision": "Precision", "recall": "Recall"}

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from seqexplore.charts.toolkit import theme
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.data.inputs import Inputs
 
 _LEAST_ITEMS = 30  # fewer fit the page as cells with their values

@@ -14,7 +14,7 @@ from seqexplore.analysis.spans import is_bio
 from seqexplore.charts.recordings import Recording, is_recording, recording_html
 from seqexplore.charts.toolkit import theme
 from seqexplore.charts.toolkit.highlight import highlighted_html
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.core.errors import require_in
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.inputs import Inputs

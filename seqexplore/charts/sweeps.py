@@ -11,10 +11,10 @@ from seqexplore.charts.toolkit.builders import Field, bars, lines
 from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.charts.toolkit.theme import learner_style
 from seqexplore.engine.results import Results
-from seqexplore.engine.trial import Trial, describe, format_value
+from seqexplore.engine.storage.trial import Trial, describe, format_value
+from seqexplore.experiments.comparing.leaderboard import BASELINE, leaderboard
 from seqexplore.experiments.context.word_list import word_list_caveat
 from seqexplore.experiments.declared import declaration
-from seqexplore.experiments.leaderboard import BASELINE, leaderboard
 from seqexplore.experiments.sweeps import loss_curve, loss_range, pass_history, surviving_weights
 from seqexplore.learners.registry import FAMILIES
 

@@ -11,8 +11,8 @@ import typer
 
 from seqexplore.cli.options import Scheduler
 from seqexplore.core.addresses import is_loopback
+from seqexplore.core.disk.folders import app_folder
 from seqexplore.core.errors import InputError
-from seqexplore.core.folders import app_folder
 
 Lessons = Annotated[Path | None, typer.Option(help="A folder of your own lesson files.", metavar="FOLDER")]
 

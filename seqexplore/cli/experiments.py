@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from seqexplore.cli.options import Out, Scheduler, Threads, assignment, reading_options
+from seqexplore.core.disk.files import make_folder
 from seqexplore.core.errors import InputError, StoreError
-from seqexplore.core.files import make_folder
 
 if TYPE_CHECKING:
     from seqexplore.engine.results import Results
@@ -57,9 +57,9 @@ def compare(
 ) -> None:
     """Sweep the learners' default grids, build SLE over them, and print the leaderboard."""
     from seqexplore.engine.grids import parse_values
-    from seqexplore.engine.record import with_submissions
     from seqexplore.engine.shortcuts import sweep_spec
     from seqexplore.engine.source import Source
+    from seqexplore.engine.storage.record import with_submissions
     from seqexplore.learners.registry import family
 
     source = replace(Source.of(data), options=reading_options(option)).with_paths(Path.resolve)
@@ -115,7 +115,7 @@ def run(
 ) -> None:
     """Run experiments from their specs. Without --out, this only fills the store, as before a class."""
     from seqexplore.engine.spec import Spec
-    from seqexplore.engine.store import default_store
+    from seqexplore.engine.storage.store import default_store
 
     if out and len({path.stem for path in specs}) < len(specs):
         raise InputError("Two specs have the same name, and each needs a folder of its own. Rename one.")
@@ -138,7 +138,7 @@ def _finish(
     from seqexplore.experiments.sweeps import cautions
     from seqexplore.reports.outputs import summary, write_best_model, write_outputs, write_splits
     from seqexplore.reports.report import counting_pictures
-    from seqexplore.reports.verdicts import few_groups_advice
+    from seqexplore.reports.sentences.verdicts import few_groups_advice
 
     for spec, out in experiments:
         plan(spec)

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from seqexplore.cli.options import reading_options
+from seqexplore.core.disk.files import write_file
 from seqexplore.core.errors import InputError
-from seqexplore.core.files import write_file
 
 
 def label(

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from seqexplore.cli.options import reading_options
-from seqexplore.core.files import make_folder
+from seqexplore.core.disk.files import make_folder
 
 if TYPE_CHECKING:
     from seqexplore.data.corpus import Corpus
@@ -33,7 +33,7 @@ def score(
     """Rank anyone's predictions, with intervals and paired tests."""
     from seqexplore.analysis.measures import require_applicable, usual_measure
     from seqexplore.data.lining_up import Expected
-    from seqexplore.experiments.outside import scored
+    from seqexplore.experiments.comparing.outside import scored
     from seqexplore.reports import scores
 
     make_folder(out)

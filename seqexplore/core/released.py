@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from seqexplore.core.arrays import digest
+from seqexplore.core.disk.arrays import digest
 
 _RELEASED = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 

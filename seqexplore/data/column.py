@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ import pandas as pd
 import scipy.sparse
 
 from seqexplore.core import limits
-from seqexplore.core.arrays import Array, offsets_of
+from seqexplore.core.disk.arrays import Array, offsets_of
 from seqexplore.core.errors import InputError
 from seqexplore.data.column import Column
 from seqexplore.data.inputs import Inputs

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from seqexplore.core.arrays import Array, digest, item_indices, unflatten
+from seqexplore.core.disk.arrays import Array, digest, item_indices, unflatten
 from seqexplore.core.errors import InputError
 from seqexplore.core.released import extended
 from seqexplore.data.column import Column

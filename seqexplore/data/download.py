@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from seqexplore.core.console import ProgressBar
+from seqexplore.core.disk.files import write_file
+from seqexplore.core.disk.folders import home
 from seqexplore.core.errors import DownloadError, StoreError
-from seqexplore.core.files import write_file
-from seqexplore.core.folders import home
 from seqexplore.core.limits import MAX_FILE_BYTES
 
 # Called with a file's name, the bytes received, and the bytes expected (0 when the server does not say).

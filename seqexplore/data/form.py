@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from seqexplore.core.stored import check_held, require
+from seqexplore.core.disk.stored import check_held, require
 from seqexplore.data.inputs import InputKind, Inputs
 
 

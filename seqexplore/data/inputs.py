@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse
 
-from seqexplore.core.arrays import Array, digest, item_indices
+from seqexplore.core.disk.arrays import Array, digest, item_indices
 from seqexplore.data.column import Column
 
 InputKind = Literal["words", "symbols", "numbers", "table", "features"]

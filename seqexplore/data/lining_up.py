@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from seqexplore.core.arrays import Array, unflatten
+from seqexplore.core.disk.arrays import Array, unflatten
 from seqexplore.core.errors import InputError
 from seqexplore.data.column import Column
 from seqexplore.data.corpus import Corpus

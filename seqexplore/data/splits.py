@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from seqexplore.core.arrays import Array, digest
+from seqexplore.core.disk.arrays import Array, digest
 from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import PARTS as PARTS
 from seqexplore.data.corpus import Corpus

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse
 
-from seqexplore.core.arrays import Array, item_indices
+from seqexplore.core.disk.arrays import Array, item_indices
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.groups import LEAST_GROUPS, STRETCH, described, divided, equal_sequences
 from seqexplore.data.inputs import Inputs

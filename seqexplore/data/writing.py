@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from seqexplore.core.arrays import unflatten
-from seqexplore.core.cells import as_spreadsheet_text, is_missing, to_csv
+from seqexplore.core.disk.arrays import unflatten
+from seqexplore.core.disk.cells import as_spreadsheet_text, is_missing, to_csv
 from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.reading.raw_table import as_text, distinct_names

@@ -14,9 +14,9 @@ from threadpoolctl import ThreadpoolController
 
 from seqexplore.analysis.measures import loss
 from seqexplore.analysis.truth import Truth
-from seqexplore.core.arrays import Array
 from seqexplore.core.cache import BoundedCache
 from seqexplore.core.cancellation import cancellable, checkpoint
+from seqexplore.core.disk.arrays import Array
 from seqexplore.core.interruption import borrowed_seconds
 from seqexplore.core.jit.clock import compile_seconds
 from seqexplore.core.machine import thread_seconds
@@ -24,9 +24,9 @@ from seqexplore.data.column import Column
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.groups import bootstrap
 from seqexplore.data.splits import PARTS, Split
-from seqexplore.engine.passes import LONGEST_COPIED, Passes, Row
 from seqexplore.engine.sample import compact_codes, content_key, label_order
-from seqexplore.engine.trial import Outcome
+from seqexplore.engine.storage.passes import LONGEST_COPIED, Passes, Row
+from seqexplore.engine.storage.trial import Outcome
 from seqexplore.learners.base import Learner
 from seqexplore.learners.family import Family
 from seqexplore.learners.registry import family

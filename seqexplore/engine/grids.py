@@ -7,7 +7,7 @@ from typing import Any
 
 from seqexplore.core.errors import InputError, LimitError
 from seqexplore.core.limits import MAX_TRIALS
-from seqexplore.engine.trial import format_value
+from seqexplore.engine.storage.trial import format_value
 from seqexplore.learners.blocks import FeatureSet, Outside
 from seqexplore.learners.family import Family
 

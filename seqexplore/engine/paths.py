@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from seqexplore.engine.trial import Slot
+from seqexplore.engine.storage.trial import Slot
 from seqexplore.features.blocks.word_lists import files_in
 
 Grids = dict[str, dict[str, list[Any]]]

@@ -6,8 +6,8 @@ from itertools import product, zip_longest
 from typing import Any
 
 from seqexplore.core import limits
-from seqexplore.core.arrays import digest
 from seqexplore.core.cache import BoundedCache
+from seqexplore.core.disk.arrays import digest
 from seqexplore.core.released import extended, keyed_parameters
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.splits import settled, split
@@ -15,7 +15,7 @@ from seqexplore.engine.fitting import Fit
 from seqexplore.engine.results import Results
 from seqexplore.engine.sample import Sample, content_key
 from seqexplore.engine.spec import Grids, Spec, functions_in
-from seqexplore.engine.trial import Slot
+from seqexplore.engine.storage.trial import Slot
 from seqexplore.features.blocks.choice import Choice
 from seqexplore.features.blocks.names import SOURCES
 from seqexplore.learners.blocks import Outside

@@ -17,12 +17,12 @@ from seqexplore.data.lining_up import Expected, lined_up
 from seqexplore.data.reading.predictions import read_predictions
 from seqexplore.data.splits import PARTS, PROTOCOLS
 from seqexplore.engine.fitting import one_blas_thread, training_data
-from seqexplore.engine.kept_models import kept_model, require_same
 from seqexplore.engine.provisional import marked
-from seqexplore.engine.record import Record, with_submissions
 from seqexplore.engine.spec import learner_names
+from seqexplore.engine.storage.kept_models import kept_model, require_same
+from seqexplore.engine.storage.record import Record, with_submissions
+from seqexplore.engine.storage.trial import Trial
 from seqexplore.engine.submission import Submission, checked_name
-from seqexplore.engine.trial import Trial
 from seqexplore.learners.base import Learner, Watcher
 from seqexplore.learners.registry import family
 

@@ -15,8 +15,8 @@ from seqexplore.engine.jobs.workers import Workers
 from seqexplore.engine.plan import plan
 from seqexplore.engine.results import Results
 from seqexplore.engine.spec import Spec
-from seqexplore.engine.store import Store, default_store
-from seqexplore.engine.trial import Slot
+from seqexplore.engine.storage.store import Store, default_store
+from seqexplore.engine.storage.trial import Slot
 
 _queues: dict[tuple[Store, str | None], Queue] = {}
 _queues_lock = threading.Lock()

@@ -7,8 +7,8 @@ import numpy as np
 
 from seqexplore.analysis.truth import Truth, own_names, with_foreign
 from seqexplore.core import limits
-from seqexplore.core.arrays import Array, State, digest, item_indices, offsets_of, pack_json, unpack_json
-from seqexplore.core.stored import flags, places, require
+from seqexplore.core.disk.arrays import Array, State, digest, item_indices, offsets_of, pack_json, unpack_json
+from seqexplore.core.disk.stored import flags, places, require
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.splits import PARTS, Split
 

@@ -14,9 +14,9 @@ import numpy as np
 import tomli_w
 
 from seqexplore.analysis.measures import measure_named
-from seqexplore.core.arrays import digest
+from seqexplore.core.disk.arrays import digest
+from seqexplore.core.disk.files import write_file
 from seqexplore.core.errors import InputError, LimitError
-from seqexplore.core.files import write_file
 from seqexplore.core.limits import MAX_TRIALS
 from seqexplore.core.parameters import Parameter
 from seqexplore.core.released import added, extended, keyed_fields

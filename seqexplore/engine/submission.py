@@ -8,12 +8,12 @@ from pathlib import PurePath
 
 import numpy as np
 
-from seqexplore.core.arrays import Array, State, digest, pack_json, unpack_json
+from seqexplore.core.disk.arrays import Array, State, digest, pack_json, unpack_json
+from seqexplore.core.disk.stored import places
 from seqexplore.core.errors import InputError
-from seqexplore.core.stored import places
 from seqexplore.data.column import Column
 from seqexplore.engine.sample import Sample
-from seqexplore.engine.trial import Outcome, Trial
+from seqexplore.engine.storage.trial import Outcome, Trial
 from seqexplore.learners.registry import FAMILIES, RESERVED_NAMES
 
 MAX_NAME = 60  # characters

@@ -12,15 +12,15 @@ import pandas as pd
 from seqexplore.analysis.decomposition import TERMS, Unit, VoteCounts, extreme_sequences, tally
 from seqexplore.analysis.estimates import Estimate
 from seqexplore.analysis.truth import Truth
-from seqexplore.core.arrays import Array, digest
+from seqexplore.core.disk.arrays import Array, digest
 from seqexplore.core.errors import InputError
 from seqexplore.core.parameters import Parameter
 from seqexplore.engine.results import Results, require_replicates, require_results
 from seqexplore.engine.sample import Sample
-from seqexplore.engine.trial import Trial, describe, format_value
+from seqexplore.engine.storage.trial import Trial, describe, format_value
+from seqexplore.experiments.comparing.mistakes import tokens_of
 from seqexplore.experiments.declared import declaration, markov_order
 from seqexplore.experiments.derived import remembered
-from seqexplore.experiments.mistakes import tokens_of
 from seqexplore.learners.registry import FAMILIES
 
 SIZE = "size"  # the axis of training sizes

@@ -10,11 +10,11 @@ import pandas as pd
 
 from seqexplore.analysis.estimates import together
 from seqexplore.analysis.measures import measure_named
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.core.errors import InputError
 from seqexplore.engine.paths import setting_with_paths, shortener
 from seqexplore.engine.results import Results, require_sweep
-from seqexplore.engine.trial import Slot, describe
+from seqexplore.engine.storage.trial import Slot, describe
 from seqexplore.experiments.uncertainty import mean_difference, mean_loss
 from seqexplore.features.blocks.names import AUTO, BLOCKS, SOURCES, TEMPLATE, TEMPLATE_PARTS, named_in
 from seqexplore.features.blocks.vectors import LENGTH

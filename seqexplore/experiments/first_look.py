@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seqexplore.core.arrays import Array, unflatten
+from seqexplore.core.disk.arrays import Array, unflatten
 from seqexplore.data.corpus import Corpus
 from seqexplore.inference.plain import viterbi
 

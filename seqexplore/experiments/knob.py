@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from seqexplore.analysis.truth import Truth
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.data.splits import PARTS
 from seqexplore.engine.results import Results, require_sweep
-from seqexplore.engine.trial import Trial, format_value
+from seqexplore.engine.storage.trial import Trial, format_value
 from seqexplore.experiments.derived import remembered
 from seqexplore.experiments.sweeps import is_number, varied_parameters
 from seqexplore.experiments.uncertainty import awaited

@@ -10,16 +10,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from seqexplore.core.disk.files import write_file
 from seqexplore.core.errors import InputError
-from seqexplore.core.files import write_file
 from seqexplore.data.column import Column
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.form import Form
 from seqexplore.data.reading.unlabelled import read_unlabelled
 from seqexplore.data.writing import Labelled, ending_of
 from seqexplore.engine.results import Results
-from seqexplore.engine.trial import Trial
-from seqexplore.experiments.inspection_trials import chosen_trials
+from seqexplore.engine.storage.trial import Trial
+from seqexplore.experiments.inspection.trials import chosen_trials
 from seqexplore.experiments.sle.ensemble import Ensemble
 from seqexplore.learners.base import Learner
 from seqexplore.learners.saving import as_learner, load_model, save_model

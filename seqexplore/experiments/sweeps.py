@@ -14,7 +14,7 @@ from seqexplore.data.splits import PARTS
 from seqexplore.engine.plan import draw_samples
 from seqexplore.engine.results import Results, require_sweep
 from seqexplore.engine.spec import Spec
-from seqexplore.engine.trial import Trial, format_value
+from seqexplore.engine.storage.trial import Trial, format_value
 from seqexplore.experiments.declared import declaration
 from seqexplore.experiments.derived import remembered
 from seqexplore.experiments.uncertainty import awaited

@@ -6,7 +6,7 @@ import numpy as np
 
 from seqexplore.analysis import significance
 from seqexplore.analysis.estimates import Estimate
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.data.splits import PROTOCOLS
 from seqexplore.engine.results import Results
 

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse
 
-from seqexplore.core.arrays import Array, State, digest, nest, pack_json, unnest, unpack_json
 from seqexplore.core.cache import BoundedCache
+from seqexplore.core.disk.arrays import Array, State, digest, nest, pack_json, unnest, unpack_json
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.blocks.choice import Added, Choice
 from seqexplore.features.blocks.names import AUTO, SOURCES

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse
 
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 
 
 class Items(NamedTuple):

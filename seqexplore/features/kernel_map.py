@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
-from seqexplore.core.arrays import Array, State, pack_json, unpack_json
 from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.disk.arrays import Array, State, pack_json, unpack_json
+from seqexplore.core.disk.stored import places, reals, require
 from seqexplore.core.errors import InputError
 from seqexplore.core.interruption import interruptible, killable
-from seqexplore.core.stored import places, reals, require
 from seqexplore.features.items import Items
 from seqexplore.features.template import Template
 

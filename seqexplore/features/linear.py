@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
-from seqexplore.core.arrays import Array, offsets_of
 from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.disk.arrays import Array, offsets_of
+from seqexplore.core.disk.stored import require
 from seqexplore.core.errors import InputError
-from seqexplore.core.stored import require
 from seqexplore.data.column import Column
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.items import Items

@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse
 
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
+from seqexplore.core.disk.stored import require
 from seqexplore.core.errors import InputError
-from seqexplore.core.stored import require
 from seqexplore.data.column import Column
 from seqexplore.data.inputs import Inputs
 

@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.core.errors import InputError
 from seqexplore.data.column import Column
 from seqexplore.features.blocks.names import AUTO, named_in

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from seqexplore.core.arrays import Array, State, nest, pack_json, unnest, unpack_json
+from seqexplore.core.disk.arrays import Array, State, nest, pack_json, unnest, unpack_json
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.blocks.choice import Added, Choice
 from seqexplore.features.blocks.names import AUTO, named_in

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
-from seqexplore.core.arrays import Array
-from seqexplore.core.stored import require
+from seqexplore.core.disk.arrays import Array
+from seqexplore.core.disk.stored import require
 from seqexplore.data.column import Column
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.schema import FeatureName, Schema, describe

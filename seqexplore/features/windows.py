@@ -12,7 +12,7 @@ import numpy as np
 import scipy.sparse
 
 from seqexplore.core import limits
-from seqexplore.core.arrays import Array, offsets_of
+from seqexplore.core.disk.arrays import Array, offsets_of
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.window_blocks import BlockCoder
 from seqexplore.features.window_items import UNSEEN

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seqexplore.core.arrays import Array
 from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.disk.arrays import Array
 from seqexplore.core.jit.decorator import compiled
 from seqexplore.core.jit.stopping import is_stopped
 

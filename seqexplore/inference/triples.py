@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seqexplore.core import limits
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.core.jit.lanes import aligned_zeros, padded
 
 

@@ -8,10 +8,10 @@ import numpy as np
 from sklearn.exceptions import NotFittedError
 
 from seqexplore.core import limits
-from seqexplore.core.arrays import Array, State, pack_json, unflatten, unpack_json
 from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.disk.arrays import Array, State, pack_json, unflatten, unpack_json
+from seqexplore.core.disk.stored import check_held, require
 from seqexplore.core.errors import InputError
-from seqexplore.core.stored import check_held, require
 from seqexplore.data.column import Column
 from seqexplore.data.conversion import as_inputs, as_labels
 from seqexplore.data.form import Form
@@ -307,7 +307,7 @@ class Learner(Configurable):
         raise NotImplementedError
 
     def _restore(self, state: Mapping[str, Array]) -> None:
-        """The state may come from a file. Declare its sizes and index ranges with `core/stored.py`."""
+        """The state may come from a file. Declare its sizes and index ranges with `core/disk/stored.py`."""
         raise NotImplementedError
 
     def _end_pass(self, publish: Callable[[], None] = lambda: None, /, **figures: float) -> None:

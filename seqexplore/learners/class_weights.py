@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.core.errors import InputError
 from seqexplore.core.parameters import Parameter
 from seqexplore.learners.base import Learner

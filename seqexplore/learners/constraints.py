@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from seqexplore.analysis.spans import is_bio, legal_transitions
-from seqexplore.core.arrays import Array, State
+from seqexplore.core.disk.arrays import Array, State
 from seqexplore.core.errors import InputError
 from seqexplore.data.inputs import Inputs
 from seqexplore.learners.base import Learner, Watcher

@@ -12,7 +12,7 @@ from typing import Any, get_args
 import numpy as np
 from sklearn.base import clone
 
-from seqexplore.core.arrays import Array, State
+from seqexplore.core.disk.arrays import Array, State
 from seqexplore.core.errors import InputError
 from seqexplore.core.parameters import Parameter, Role
 from seqexplore.data.conversion import as_labels

@@ -9,7 +9,7 @@ from sklearn.metrics import get_scorer, get_scorer_names
 
 from seqexplore.analysis.measures import MEASURES, loss, require_applicable
 from seqexplore.analysis.truth import Truth
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.core.errors import InputError
 from seqexplore.data.conversion import as_inputs, as_labels
 

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 import seqexplore.learners.registry  # noqa: F401 (it imports every class that a file may name)
-from seqexplore.core.arrays import Array
-from seqexplore.core.bundle import Bundle, Place, name_of
+from seqexplore.core.disk.arrays import Array
+from seqexplore.core.disk.bundle import Bundle, Place, name_of
+from seqexplore.core.disk.stored import check_held, require
 from seqexplore.core.errors import InputError
-from seqexplore.core.stored import check_held, require
 from seqexplore.data.form import Form
 from seqexplore.learners.base import Learner
 from seqexplore.learners.parameters import OWN_CLASSES

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from seqexplore.core.arrays import Array, unflatten
+from seqexplore.core.disk.arrays import Array, unflatten
 from seqexplore.core.jit.lanes import pad_labels, padded
 from seqexplore.data.conversion import as_inputs
 from seqexplore.data.inputs import Inputs

@@ -15,7 +15,7 @@ from seqexplore.data.datasets import DATASETS
 from seqexplore.data.inputs import Inputs
 from seqexplore.data.splits import PARTS, PROTOCOLS, groups_sentence
 from seqexplore.engine.results import Results
-from seqexplore.engine.trial import describe, format_value
+from seqexplore.engine.storage.trial import describe, format_value
 from seqexplore.experiments.context.word_list import word_list_caveat
 from seqexplore.experiments.feature_sets import blocks_sentences
 from seqexplore.features.linear import plan

@@ -8,16 +8,17 @@ import pandas as pd
 
 from seqexplore.analysis.decomposition import TERMS
 from seqexplore.analysis.measures import MEASURES
-from seqexplore.charts import bias_variance, comparison, ensemble, sweeps, windows
+from seqexplore.charts import bias_variance, comparison, ensemble, sweeps
+from seqexplore.charts.context import windows
 from seqexplore.charts.toolkit.chart import Chart
-from seqexplore.core.files import file_stem, make_folder, remove_file, write_file
+from seqexplore.core.disk.files import file_stem, make_folder, remove_file, write_file
 from seqexplore.engine.provisional import mark
 from seqexplore.engine.results import Results
 from seqexplore.experiments import bias_variance as decomposition
+from seqexplore.experiments.comparing.leaderboard import BASELINE, SLE, leaderboard
+from seqexplore.experiments.comparing.outside import split_files
 from seqexplore.experiments.declared import markov_order, roles
 from seqexplore.experiments.labelling import model_of, ranked_trials
-from seqexplore.experiments.leaderboard import BASELINE, SLE, leaderboard
-from seqexplore.experiments.outside import split_files
 from seqexplore.experiments.sle import ensemble as selection
 from seqexplore.experiments.sweeps import varied_parameters
 from seqexplore.learners.saving import MODEL_SUFFIX, save_model

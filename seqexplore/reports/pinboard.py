@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from seqexplore.charts.toolkit.chart import Chart
-from seqexplore.core.arrays import digest
-from seqexplore.core.cells import plain_value, with_index
+from seqexplore.core.disk.arrays import digest
+from seqexplore.core.disk.cells import plain_value, with_index
+from seqexplore.core.disk.files import write_file
 from seqexplore.core.errors import LimitError, StoreError
-from seqexplore.core.files import write_file
 from seqexplore.reports.report import Report
 from seqexplore.reports.tables import Table
 

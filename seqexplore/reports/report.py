@@ -15,8 +15,8 @@ from pathlib import Path
 from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.charts.toolkit.export import ChartSize
 from seqexplore.charts.toolkit.fonts import FONT
+from seqexplore.core.disk.files import file_stem, remove_file, write_file
 from seqexplore.core.errors import DrawingError, InputError
-from seqexplore.core.files import file_stem, remove_file, write_file
 from seqexplore.engine.results import Results
 from seqexplore.reports import tables
 from seqexplore.reports.study import methods_of

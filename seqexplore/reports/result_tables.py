@@ -9,8 +9,8 @@ from seqexplore.charts.comparison import title_of
 from seqexplore.charts.entities import SCORES_EXPLAINED
 from seqexplore.charts.sweeps import measure_of
 from seqexplore.engine.results import Results
-from seqexplore.experiments import comparison
-from seqexplore.experiments.leaderboard import SLE, leaderboard
+from seqexplore.experiments.comparing import comparison
+from seqexplore.experiments.comparing.leaderboard import SLE, leaderboard
 from seqexplore.reports.tables import Table
 
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from seqexplore.analysis import significance
 from seqexplore.analysis.measures import MEASURES
-from seqexplore.core.files import remove_file
-from seqexplore.experiments.outside import Scored
+from seqexplore.core.disk.files import remove_file
+from seqexplore.experiments.comparing.outside import Scored
 from seqexplore.reports.tables import Table
 
 _BESIDE = {

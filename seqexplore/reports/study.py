@@ -11,20 +11,20 @@ from typing import Any
 import numpy as np
 
 from seqexplore.analysis.measures import MEASURES, applicable
-from seqexplore.core.arrays import State, digest, nest, unnest
-from seqexplore.core.bundle import Bundle, Place
+from seqexplore.core.disk.arrays import State, digest, nest, unnest
+from seqexplore.core.disk.bundle import Bundle, Place
+from seqexplore.core.disk.folders import without_folders
+from seqexplore.core.disk.stored import check_held, places, require
 from seqexplore.core.errors import InputError
-from seqexplore.core.folders import without_folders
-from seqexplore.core.stored import check_held, places, require
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.splits import PARTS
-from seqexplore.engine.passes import Passes
 from seqexplore.engine.paths import beside, shortener, slots_with_paths, with_paths
-from seqexplore.engine.record import with_submissions
 from seqexplore.engine.results import Results, require_results
 from seqexplore.engine.source import Source
+from seqexplore.engine.storage.passes import Passes
+from seqexplore.engine.storage.record import with_submissions
+from seqexplore.engine.storage.trial import Outcome, shared_passes
 from seqexplore.engine.submission import Submission
-from seqexplore.engine.trial import Outcome, shared_passes
 from seqexplore.experiments.declared import declaration
 from seqexplore.reports.methods import added_sentences, methods_paragraph
 

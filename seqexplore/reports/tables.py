@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from seqexplore.core.cells import is_missing, to_csv, with_index
+from seqexplore.core.disk.cells import is_missing, to_csv, with_index
+from seqexplore.core.disk.files import write_file
 from seqexplore.core.errors import InputError
-from seqexplore.core.files import write_file
 from seqexplore.engine.provisional import noted, with_note
 from seqexplore.reports.printing import columns
 from seqexplore.reports.printing.latex import latex_table

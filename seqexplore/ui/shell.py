@@ -6,7 +6,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from seqexplore.charts.toolkit import stepper
-from seqexplore.core.folders import app_folder
+from seqexplore.core.disk.folders import app_folder
 from seqexplore.ui.session.owner import OwnerLink
 from seqexplore.ui.session.visitor import VisitorCookie
 

@@ -8,7 +8,7 @@ import seqexplore as sx
 from seqexplore.analysis.measures import MEASURES, loss
 from seqexplore.analysis.selection import Variant, select
 from seqexplore.analysis.truth import Truth
-from seqexplore.core.arrays import item_indices
+from seqexplore.core.disk.arrays import item_indices
 from tests.analysis.test_combination import enumerated
 from tests.analysis.test_legal import reopened
 from tests.analysis.test_selection import naive, pool

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from seqexplore.analysis import combination
 from seqexplore.analysis.combination import combine, combine_codes
-from seqexplore.core.arrays import offsets_of
+from seqexplore.core.disk.arrays import offsets_of
 from seqexplore.core.errors import InputError
 
 

@@ -16,7 +16,7 @@ from seqexplore.analysis.decomposition import (
     vote_spread,
 )
 from seqexplore.analysis.truth import Truth
-from seqexplore.core.arrays import offsets_of, unflatten
+from seqexplore.core.disk.arrays import offsets_of, unflatten
 from seqexplore.core.errors import InputError
 
 # Five models label the sequences "ab" and "ccab". Reading down each column:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import seqexplore as sx
 from seqexplore.analysis.combination import combine_codes
 from seqexplore.analysis.spans import legal_transitions
-from seqexplore.core.arrays import offsets_of, unflatten
+from seqexplore.core.disk.arrays import offsets_of, unflatten
 
 SCHEMES = {
     "BIO": (("O", "B-X", "I-X", "B-Y"), [0, 1, 2, 0, 3]),

@@ -6,7 +6,7 @@ from sklearn import metrics
 from seqexplore.analysis.measures import MEASURES, applicable, confusion, label_scores, loss
 from seqexplore.analysis.spans import is_bio
 from seqexplore.analysis.truth import Truth
-from seqexplore.core.arrays import offsets_of, unflatten
+from seqexplore.core.disk.arrays import offsets_of, unflatten
 from seqexplore.core.errors import InputError
 
 BIO = ("O", "B-PER", "I-PER", "B-LOC", "I-LOC")

@@ -6,8 +6,8 @@ from seqexplore.analysis.combination import combine_codes
 from seqexplore.analysis.measures import MEASURES, loss
 from seqexplore.analysis.selection import VARIANTS, Selection, Variant, select
 from seqexplore.analysis.truth import Truth
-from seqexplore.core.arrays import offsets_of
 from seqexplore.core.cancellation import cancellable
+from seqexplore.core.disk.arrays import offsets_of
 from seqexplore.core.errors import Cancelled, InputError
 
 

@@ -9,7 +9,7 @@ from seqexplore.analysis.estimates import holm
 from seqexplore.analysis.measures import MEASURES, loss
 from seqexplore.analysis.significance import compare, difference, estimate, intervals, p_text, verdict
 from seqexplore.analysis.truth import Truth
-from seqexplore.core.arrays import offsets_of
+from seqexplore.core.disk.arrays import offsets_of
 
 
 def models(seed, sequences, error_rates):

@@ -7,7 +7,7 @@ import pytest
 from seqeval import scheme as peer
 
 from seqexplore.analysis.spans import find_spans, is_bio, legal_transitions
-from seqexplore.core.arrays import offsets_of
+from seqexplore.core.disk.arrays import offsets_of
 from seqexplore.data.column import Column
 
 SCHEMES = ["IOB2", "IOB1", "IOE2", "IOE1", "IOBES", "BILOU", "BMES"]

@@ -12,7 +12,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from seqexplore.core.arrays import digest
+from seqexplore.core.disk.arrays import digest
 from seqexplore.engine.fitting import run_fit
 from seqexplore.engine.plan import plan
 from seqexplore.teaching.papers.catalogue import ALL, reproductions

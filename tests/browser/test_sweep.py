@@ -5,8 +5,8 @@ import pytest
 from seqexplore.charts.toolkit.theme import learner_style
 from seqexplore.engine.plan import plan
 from seqexplore.engine.spec import Spec
-from seqexplore.engine.store import Store
-from seqexplore.experiments.leaderboard import leaderboard
+from seqexplore.engine.storage.store import Store
+from seqexplore.experiments.comparing.leaderboard import leaderboard
 from seqexplore.learners.registry import PAPER_LEARNERS
 from tests.browser.test_reports import download, open_export, opened_offline
 from tests.browser_fixtures import Visitor, serve

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from seqexplore.charts.toolkit import theme
-from seqexplore.core.folders import app_folder
+from seqexplore.core.disk.folders import app_folder
 from seqexplore.core.limits import MAX_FILE_BYTES
 from seqexplore.learners.registry import FAMILIES
 

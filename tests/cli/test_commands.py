@@ -10,7 +10,7 @@ import pytest
 import seqexplore as sx
 from seqexplore.cli import main
 from seqexplore.engine.plan import plan
-from seqexplore.engine.store import Store
+from seqexplore.engine.storage.store import Store
 from seqexplore.learners.generative.hmm import HMM
 from seqexplore.learners.registry import PAPER_LEARNERS
 

@@ -9,7 +9,7 @@ import sys
 import numpy as np
 import pytest
 
-from seqexplore.core.folders import PACKAGE
+from seqexplore.core.disk.folders import PACKAGE
 from seqexplore.core.jit import caching, decorator
 from seqexplore.core.jit.decorator import compiled
 from seqexplore.learners.solvers.margin.simplex import _simplex_level

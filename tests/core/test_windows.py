@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import seqexplore
-from seqexplore.core import files
+from seqexplore.core.disk import files
 from seqexplore.core.errors import StoreError
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import seqexplore as sx
-from seqexplore.core.arrays import unflatten
+from seqexplore.core.disk.arrays import unflatten
 from seqexplore.data.lining_up import Expected, lined_up
 from seqexplore.data.reading.input_file import Unpacked
 from seqexplore.data.reading.predictions import read_predictions

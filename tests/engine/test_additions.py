@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 
-from seqexplore.core.folders import PACKAGE
+from seqexplore.core.disk.folders import PACKAGE
 
 PROTOCOL = """
 from seqexplore.data.protocols.method import Method

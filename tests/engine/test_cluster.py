@@ -7,7 +7,7 @@ from seqexplore.engine.jobs.queue import Queue
 from seqexplore.engine.plan import plan
 from seqexplore.engine.runner import run, workers_for
 from seqexplore.engine.spec import Spec
-from seqexplore.engine.store import Store
+from seqexplore.engine.storage.store import Store
 
 distributed = pytest.importorskip("distributed")
 

@@ -5,9 +5,9 @@ from contextlib import closing
 import pytest
 
 import seqexplore as sx
-from seqexplore.core.bundle import Bundle
-from seqexplore.engine import store as stores
-from seqexplore.engine.store import LOCAL_OWNER, Store, default_store
+from seqexplore.core.disk.bundle import Bundle
+from seqexplore.engine.storage import store as stores
+from seqexplore.engine.storage.store import LOCAL_OWNER, Store, default_store
 
 
 def sweep(iterations):

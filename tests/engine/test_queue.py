@@ -11,7 +11,7 @@ from seqexplore.engine.jobs.queue import Queue
 from seqexplore.engine.plan import plan
 from seqexplore.engine.runner import workers_for
 from seqexplore.engine.spec import Spec
-from seqexplore.engine.store import Store
+from seqexplore.engine.storage.store import Store
 from seqexplore.learners.registry import register
 
 PATIENCE = 60

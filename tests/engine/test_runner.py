@@ -12,7 +12,7 @@ from seqexplore.engine.plan import draw_samples, plan
 from seqexplore.engine.runner import ExperimentWarning, failure_report, run
 from seqexplore.engine.shortcuts import sweep
 from seqexplore.engine.spec import Spec
-from seqexplore.engine.store import LOCAL_OWNER, Store, default_store
+from seqexplore.engine.storage.store import LOCAL_OWNER, Store, default_store
 from seqexplore.experiments.sle.ensemble import ensemble
 from seqexplore.learners.linear.perceptron import AveragedPerceptron
 from seqexplore.learners.registry import FAMILIES, register

@@ -16,7 +16,7 @@ import pytest
 from seqexplore.core.errors import StoreError
 from seqexplore.engine.runner import ExperimentWarning, run
 from seqexplore.engine.spec import Spec
-from seqexplore.engine.store import LOCAL_OWNER, Store, default_store
+from seqexplore.engine.storage.store import LOCAL_OWNER, Store, default_store
 from seqexplore.learners.generative.hmm import HMM
 from seqexplore.learners.saving import save_model
 from seqexplore.reports.pinboard import Pinboard

@@ -10,14 +10,14 @@ from seqexplore.analysis.propagation import propagation
 from seqexplore.analysis.truth import Truth
 from seqexplore.charts.bias_variance import overlay_chart, terms_chart, waterfall_chart
 from seqexplore.charts.cases import case_tree_chart, vote_chart
-from seqexplore.charts.propagation import propagation_chart
+from seqexplore.charts.context.propagation import propagation_chart
 from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.splits import Protocol
 from seqexplore.engine.plan import plan
 from seqexplore.engine.runner import run
 from seqexplore.engine.spec import Spec
-from seqexplore.engine.trial import Outcome
+from seqexplore.engine.storage.trial import Outcome
 from seqexplore.experiments.bias_variance import change, setting, term_table
 from seqexplore.experiments.context.propagation import explain_beam, explain_propagation, propagation_table
 from seqexplore.learners.windows.c45 import C45

@@ -10,13 +10,13 @@ import pytest
 import seqexplore as sx
 from seqexplore.analysis.measures import loss
 from seqexplore.analysis.selection import VARIANTS
-from seqexplore.core.arrays import item_indices, unflatten
+from seqexplore.core.disk.arrays import item_indices, unflatten
 from seqexplore.data.datasets import load
 from seqexplore.data.splits import Protocol
 from seqexplore.engine.runner import run
 from seqexplore.engine.spec import Spec
-from seqexplore.experiments import comparison, mistakes
-from seqexplore.experiments.leaderboard import by_fold, entries, leaderboard, training_seconds
+from seqexplore.experiments.comparing import comparison, mistakes
+from seqexplore.experiments.comparing.leaderboard import by_fold, entries, leaderboard, training_seconds
 from seqexplore.experiments.sle import ablation, ballots
 from seqexplore.experiments.sle.ensemble import ensemble
 

@@ -13,8 +13,8 @@ import seqexplore as sx
 from seqexplore.analysis.measures import loss, span_scores
 from seqexplore.analysis.truth import Truth
 from seqexplore.charts.entities import mistakes_chart, scores_chart
-from seqexplore.core.arrays import offsets_of
-from seqexplore.experiments.entities import entities, entity_scores, items_within
+from seqexplore.core.disk.arrays import offsets_of
+from seqexplore.experiments.comparing.entities import entities, entity_scores, items_within
 
 KINDS = ["right", "wrong_type", "wrong_edge", "missed", "spurious"]
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from seqexplore.charts.four_cases import context_chart
+from seqexplore.charts.context.four_cases import context_chart
 from seqexplore.data.datasets import DATASETS
 from seqexplore.engine.runner import run
 from seqexplore.experiments.context.four_cases import case_of, case_spec, context_errors, helpful_contexts

@@ -10,9 +10,9 @@ from seqexplore.data.corpus import Corpus
 from seqexplore.data.datasets import load
 from seqexplore.engine.runner import run
 from seqexplore.engine.spec import Spec
-from seqexplore.experiments import inspection_trials as chosen
-from seqexplore.experiments.inspection import Inspection
-from seqexplore.experiments.learnt_weights import strongest_features, transitions, weight_images
+from seqexplore.experiments.inspection import trials as chosen
+from seqexplore.experiments.inspection.learnt_weights import strongest_features, transitions, weight_images
+from seqexplore.experiments.inspection.prediction import Inspection
 from seqexplore.learners.linear.crf import CRF
 from seqexplore.learners.linear.perceptron import AveragedPerceptron
 from seqexplore.learners.registry import PAPER_LEARNERS, family

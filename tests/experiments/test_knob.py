@@ -10,7 +10,7 @@ from seqexplore.analysis.truth import Truth
 from seqexplore.charts.knob import sweep_chart
 from seqexplore.experiments import knob
 from seqexplore.experiments.sweeps import loss_curve
-from seqexplore.reports.findings import claims_finding, sweep_finding
+from seqexplore.reports.sentences.findings import claims_finding, sweep_finding
 
 GRIDS = {"hmm": {"alpha": [1, 0.01, 0.1]}, "perceptron": {"iterations": [1, 3], "input_context": [0, 1]}}
 

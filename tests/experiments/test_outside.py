@@ -9,8 +9,8 @@ import pytest
 import seqexplore as sx
 from seqexplore.experiments.labelling import ranked_trials
 from seqexplore.reports.script import outside_lines, to_python
+from seqexplore.reports.sentences.verdicts import ranking_verdict
 from seqexplore.reports.study import methods_of
-from seqexplore.reports.verdicts import ranking_verdict
 
 GRIDS = {"hmm": {"alpha": [0.1, 1]}, "perceptron": {"iterations": [2]}}
 PUBLISHED = {"uh_ritual": 41.86, "spinningbytes.txt": 40.78, "mic-cis.txt": 37.06}

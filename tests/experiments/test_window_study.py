@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from seqexplore.charts import windows as charts
-from seqexplore.charts.moving_window import moving_window_chart
+from seqexplore.charts.context import windows as charts
+from seqexplore.charts.context.moving_window import moving_window_chart
 from seqexplore.core.errors import InputError, LimitError
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.splits import Protocol

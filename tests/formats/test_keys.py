@@ -11,7 +11,7 @@ import pytest
 import seqexplore as sx
 from seqexplore.core.parameters import Parameter
 from seqexplore.engine.plan import _plans, plan
-from seqexplore.engine.store import LOCAL_OWNER, Store
+from seqexplore.engine.storage.store import LOCAL_OWNER, Store
 from seqexplore.learners.registry import FAMILIES
 
 RELEASE = Path(__file__).parent / "samples" / "0.1.0"

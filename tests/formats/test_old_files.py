@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import seqexplore as sx
-from seqexplore.engine.store import LOCAL_OWNER, Store
+from seqexplore.engine.storage.store import LOCAL_OWNER, Store
 from seqexplore.reports.pinboard import Pinboard
 
 SAMPLES = Path(__file__).parent / "samples"

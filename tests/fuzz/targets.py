@@ -17,7 +17,7 @@ import pandas as pd
 import tomli_w
 
 import seqexplore as sx
-from seqexplore.core.arrays import pack_json, unpack_json
+from seqexplore.core.disk.arrays import pack_json, unpack_json
 from seqexplore.data.reading.unlabelled import read_unlabelled
 from seqexplore.engine.plan import plan
 from seqexplore.learners.registry import FAMILIES

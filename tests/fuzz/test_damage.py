@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import seqexplore as sx
-from seqexplore.core.arrays import pack_json, unpack_json
+from seqexplore.core.disk.arrays import pack_json, unpack_json
 from tests.fuzz import targets
 from tests.fuzz.targets import INPUTS, TAGS, TARGETS, members_of, packed
 

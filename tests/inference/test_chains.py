@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.special import logsumexp
 
-from seqexplore.core.arrays import offsets_of
+from seqexplore.core.disk.arrays import offsets_of
 from seqexplore.core.jit.lanes import pad_labels
 from seqexplore.inference.logarithms import with_logarithms
 from seqexplore.inference.marginals import Posterior, forward_backward, softmax

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.special import logsumexp
 
-from seqexplore.core.arrays import offsets_of
+from seqexplore.core.disk.arrays import offsets_of
 from seqexplore.core.jit.lanes import pad_labels
 from seqexplore.inference import marginals, viterbi
 from seqexplore.inference.order2.logarithms import with_logarithms

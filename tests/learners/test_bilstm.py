@@ -8,12 +8,12 @@ import pandas as pd
 import pytest
 
 import seqexplore as sx
-from seqexplore.core.arrays import offsets_of
 from seqexplore.core.cancellation import cancellable
+from seqexplore.core.disk.arrays import offsets_of
 from seqexplore.core.errors import Cancelled
 from seqexplore.data.conversion import as_inputs
 from seqexplore.engine import results as results_module
-from seqexplore.engine.store import Store, default_store
+from seqexplore.engine.storage.store import Store, default_store
 from seqexplore.learners.neural.output import output_loss
 
 torch = pytest.importorskip("torch")

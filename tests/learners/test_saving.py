@@ -7,8 +7,8 @@ import pytest
 from sklearn.exceptions import NotFittedError
 from sklearn.neighbors import KNeighborsClassifier
 
-from seqexplore.core.arrays import pack_json, unpack_json
-from seqexplore.core.bundle import Bundle
+from seqexplore.core.disk.arrays import pack_json, unpack_json
+from seqexplore.core.disk.bundle import Bundle
 from seqexplore.core.errors import InputError
 from seqexplore.data.datasets import load
 from seqexplore.learners.ensembles.sle import SLE

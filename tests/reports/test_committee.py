@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 import seqexplore as sx
-from seqexplore.reports.committee import committee_finding, steps_finding, without_finding
+from seqexplore.reports.sentences.committee import committee_finding, steps_finding, without_finding
 from tests.reports.test_verdicts import swept
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import seqexplore as sx
 from seqexplore.experiments.bias_variance import along
-from seqexplore.reports import context_findings as findings
+from seqexplore.reports.sentences import context as findings
 
 TREE = "window-c45"
 

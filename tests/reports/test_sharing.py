@@ -9,8 +9,8 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from seqexplore import __version__
+from seqexplore.core.disk.folders import app_folder
 from seqexplore.core.errors import InputError
-from seqexplore.core.folders import app_folder
 from seqexplore.data.datasets import DATASETS
 from seqexplore.data.splits import Protocol
 from seqexplore.engine.runner import run

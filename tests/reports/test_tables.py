@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from seqexplore.core.cells import to_csv
+from seqexplore.core.disk.cells import to_csv
 from seqexplore.core.errors import InputError
 from seqexplore.reports.tables import Table, escape_markdown
 

@@ -8,12 +8,17 @@ import pytest
 
 import seqexplore as sx
 from seqexplore.charts.sequences import LabelledSequence
+from seqexplore.experiments.comparing.leaderboard import by_fold
 from seqexplore.experiments.context.propagation import explain_beam, explain_propagation
-from seqexplore.experiments.inspection_trials import typed_example, unseen_hint
-from seqexplore.experiments.leaderboard import by_fold
+from seqexplore.experiments.inspection.trials import typed_example, unseen_hint
 from seqexplore.experiments.sweeps import cautions
 from seqexplore.reports.methods import methods_paragraph
-from seqexplore.reports.verdicts import ensemble_verdict, few_groups_advice, pair_verdict, ranking_verdict
+from seqexplore.reports.sentences.verdicts import (
+    ensemble_verdict,
+    few_groups_advice,
+    pair_verdict,
+    ranking_verdict,
+)
 
 GRIDS = {"hmm": {"alpha": [0.1, 1.0]}, "perceptron": {"iterations": [1, 3]}}
 

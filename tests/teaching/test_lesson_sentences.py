@@ -9,7 +9,7 @@ import pytest
 
 from seqexplore.core.errors import InputError
 from seqexplore.engine.plan import plan
-from seqexplore.engine.trial import Outcome
+from seqexplore.engine.storage.trial import Outcome
 from seqexplore.teaching.lessons.catalogue import LESSONS
 
 _worlds = count()

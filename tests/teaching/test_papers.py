@@ -17,7 +17,7 @@ from seqexplore.data.splits import Protocol
 from seqexplore.engine.jobs import queue
 from seqexplore.engine.plan import plan
 from seqexplore.engine.source import Source
-from seqexplore.engine.trial import Outcome
+from seqexplore.engine.storage.trial import Outcome
 from seqexplore.experiments.context.word_list import known_and_new
 from seqexplore.experiments.sle.ablation import decision_means
 from seqexplore.teaching.papers import learner_checks, wider_pools

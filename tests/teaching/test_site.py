@@ -10,8 +10,8 @@ from typer.testing import CliRunner
 
 import seqexplore as sx
 from seqexplore.cli import commands
+from seqexplore.core.disk.folders import home
 from seqexplore.core.errors import InputError
-from seqexplore.core.folders import home
 from seqexplore.reports.pinboard import Pinboard
 from seqexplore.teaching.lessons.catalogue import own_lessons
 from seqexplore.teaching.site.folder import MANIFEST, write_site

@@ -13,7 +13,7 @@ from seqexplore.engine.spec import Spec
 from seqexplore.ui.pages import compare as compare_page
 from seqexplore.ui.pages import ensemble as ensemble_page
 from seqexplore.ui.pages import sweep as sweep_page
-from seqexplore.ui.widgets import mistake_views
+from seqexplore.ui.views import mistake_views
 
 GRIDS = {"hmm": {"alpha": [0.1, 1.0]}, "perceptron": {"iterations": [1, 3]}}
 LABELS = ["PRP$", "<b>end</b>", "**x**", "=SYM", "007"]

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from seqexplore.ui.pages import ensemble, inspect
-from seqexplore.ui.widgets.inspect_views import TITLES
+from seqexplore.ui.views.inspect_views import TITLES
 from tests.ui.test_compare_and_ensemble_pages import CASES, opened
 
 

@@ -6,8 +6,8 @@ import re
 import pytest
 
 import seqexplore as sx
-from seqexplore.core.folders import PACKAGE
-from seqexplore.engine.store import Store
+from seqexplore.core.disk.folders import PACKAGE
+from seqexplore.engine.storage.store import Store
 from seqexplore.ui.session import messages
 from seqexplore.ui.session.messages import for_the_page
 from seqexplore.ui.widgets.show import plain

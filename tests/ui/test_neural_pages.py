@@ -6,7 +6,7 @@ import pytest
 
 import seqexplore as sx
 from seqexplore.ui.pages import compare, ensemble, inspect
-from seqexplore.ui.widgets.inspect_views import TITLES
+from seqexplore.ui.views.inspect_views import TITLES
 from tests.ui.test_compare_and_ensemble_pages import opened
 from tests.ui.test_inspect_and_steps import shown
 

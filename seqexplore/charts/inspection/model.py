@@ -13,9 +13,7 @@ from seqexplore.charts.toolkit.builders import Field, bars, panels, tooltips
 from seqexplore.charts.toolkit.chart import Chart, records
 from seqexplore.charts.toolkit.signed import images_chart, minus_signs, signed_fill
 from seqexplore.engine.results import Results
-from seqexplore.experiments.inspection import Inspection
-from seqexplore.experiments.inspection_trials import chosen_trials, compare_decodings
-from seqexplore.experiments.learnt_weights import (
+from seqexplore.experiments.inspection.learnt_weights import (
     END,
     START,
     n_vector_features,
@@ -23,6 +21,8 @@ from seqexplore.experiments.learnt_weights import (
     transitions,
     weight_images,
 )
+from seqexplore.experiments.inspection.prediction import Inspection
+from seqexplore.experiments.inspection.trials import chosen_trials, compare_decodings
 from seqexplore.learners.scorer import Scorer
 
 DECODING_TITLES = {"viterbi": "Viterbi", "per-item": "Item by item"}

@@ -11,7 +11,7 @@ from seqexplore.charts.toolkit.builders import Field, heatmap, tooltips
 from seqexplore.charts.toolkit.chart import Chart, records
 from seqexplore.charts.toolkit.stepper import STEP, stepped
 from seqexplore.core.errors import require_in
-from seqexplore.experiments.inspection import Inspection
+from seqexplore.experiments.inspection.prediction import Inspection
 
 MOST_POSITIONS = 14
 _MOST_LABELS = 9  # rows, unless the paths need more

@@ -14,9 +14,9 @@ from seqexplore.charts.toolkit import export
 from seqexplore.charts.toolkit.export import ChartSize
 from seqexplore.charts.toolkit.layout import VegaLite
 from seqexplore.charts.toolkit.stepper import with_timer
-from seqexplore.core.cells import plain_value, to_csv
+from seqexplore.core.disk.cells import plain_value, to_csv
+from seqexplore.core.disk.files import write_file
 from seqexplore.core.errors import InputError
-from seqexplore.core.files import write_file
 from seqexplore.engine.provisional import noted, with_note
 
 FORMATS = ("svg", "pdf", "png", "html", "csv")

@@ -20,7 +20,7 @@ from typing import Any
 import numpy as np
 from numba.extending import is_jitted
 
-from seqexplore.core.arrays import digest
+from seqexplore.core.disk.arrays import digest
 
 _SHAPE_ALL_CODE = ("__init__.py", "decorator.py", "intrinsics.py", "lanes.py")
 _OWN_STAMP = digest(*(Path(__file__).with_name(name).read_text("utf-8") for name in _SHAPE_ALL_CODE))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from seqexplore.core.arrays import Array, offsets_of
+from seqexplore.core.disk.arrays import Array, offsets_of
 from seqexplore.data.column import Column
 from seqexplore.data.corpus import About, Corpus
 from seqexplore.data.inputs import Inputs

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.core.parameters import Parameter
 from seqexplore.data.column import Column
 from seqexplore.data.corpus import About, Corpus

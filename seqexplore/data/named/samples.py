@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from seqexplore.core.folders import app_folder
+from seqexplore.core.disk.folders import app_folder
 from seqexplore.data.corpus import About, Corpus
 from seqexplore.data.named.dataset import Dataset
 from seqexplore.data.reading.reader import read

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from seqexplore.core import limits
-from seqexplore.core.arrays import Array, offsets_of
+from seqexplore.core.disk.arrays import Array, offsets_of
 from seqexplore.data.column import Column
 from seqexplore.data.inputs import Inputs
 from seqexplore.data.reading import names

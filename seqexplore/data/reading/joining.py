@@ -10,7 +10,7 @@ import numpy as np
 import scipy.sparse
 
 from seqexplore.core import limits
-from seqexplore.core.arrays import Array, offsets_of
+from seqexplore.core.disk.arrays import Array, offsets_of
 from seqexplore.data.column import Column
 from seqexplore.data.corpus import About, Corpus
 from seqexplore.data.groups import LEAST_GROUPS, STRETCH, groups_of_pieces

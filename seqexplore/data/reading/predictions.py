@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from seqexplore.core import limits
-from seqexplore.core.arrays import offsets_of
+from seqexplore.core.disk.arrays import offsets_of
 from seqexplore.data.column import Column
 from seqexplore.data.conversion import as_label_lists
 from seqexplore.data.lining_up import Expected, Predicted

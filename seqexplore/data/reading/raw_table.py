@@ -10,7 +10,7 @@ import pandas as pd
 import scipy.sparse
 
 from seqexplore.core import limits
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.core.errors import LimitError
 from seqexplore.data.reading.input_file import InputFile
 from seqexplore.data.reading.notes import ReadingNotes

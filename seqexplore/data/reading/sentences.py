@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from seqexplore.core.arrays import offsets_of
+from seqexplore.core.disk.arrays import offsets_of
 from seqexplore.data.form import Form
 from seqexplore.data.reading import names
 from seqexplore.data.reading.formats.plain_text import SENTENCE_NAMES

@@ -15,7 +15,7 @@ from seqexplore.data.corpus import Corpus
 from seqexplore.engine.fitting import Fit, run_fit
 from seqexplore.engine.jobs.workers import Workers
 from seqexplore.engine.sample import content_key
-from seqexplore.engine.trial import Outcome
+from seqexplore.engine.storage.trial import Outcome
 
 _RECOUNT_SECONDS = 5
 

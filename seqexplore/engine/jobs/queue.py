@@ -14,8 +14,8 @@ from seqexplore.engine.jobs.job import Job
 from seqexplore.engine.jobs.workers import Workers
 from seqexplore.engine.plan import Plan
 from seqexplore.engine.results import Results
-from seqexplore.engine.store import LOCAL_OWNER, Store
-from seqexplore.engine.trial import Failure, Outcome
+from seqexplore.engine.storage.store import LOCAL_OWNER, Store
+from seqexplore.engine.storage.trial import Failure, Outcome
 
 _ENDED_JOBS_KEPT = 200  # for their failures
 

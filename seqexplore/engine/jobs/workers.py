@@ -6,7 +6,7 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from seqexplore.core import limits
 from seqexplore.data.corpus import Corpus
 from seqexplore.engine.fitting import Fit, run_fit
-from seqexplore.engine.trial import Outcome
+from seqexplore.engine.storage.trial import Outcome
 
 
 class Workers:

@@ -12,7 +12,7 @@ from seqexplore.data.splits import Protocol
 from seqexplore.engine.results import Results, require_sweep
 from seqexplore.engine.source import Source
 from seqexplore.engine.spec import Spec
-from seqexplore.engine.trial import Slot, Trial
+from seqexplore.engine.storage.trial import Slot, Trial
 from seqexplore.experiments.declared import roles
 from seqexplore.experiments.derived import remembered
 from seqexplore.learners.windows.families import WINDOW_FAMILIES

@@ -20,10 +20,10 @@ from seqexplore.analysis.estimates import Estimate, together
 from seqexplore.core.errors import InputError
 from seqexplore.engine.results import Results, require_sweep
 from seqexplore.engine.spec import Grids, learner_names, listed
-from seqexplore.engine.trial import Slot, Trial, describe
+from seqexplore.engine.storage.trial import Slot, Trial, describe
+from seqexplore.experiments.comparing.leaderboard import BASELINE, baseline
 from seqexplore.experiments.declared import markov_order, roles
 from seqexplore.experiments.derived import remembered
-from seqexplore.experiments.leaderboard import BASELINE, baseline
 from seqexplore.experiments.uncertainty import awaited, mean_loss
 from seqexplore.features.windows import LEFT_TO_RIGHT, RIGHT_TO_LEFT
 from seqexplore.learners.registry import family

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from seqexplore.analysis.measures import count_by_sequence
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.data.groups import equal_sequences
 from seqexplore.engine.results import Results, require_sweep
-from seqexplore.engine.trial import Trial
+from seqexplore.engine.storage.trial import Trial
 from seqexplore.experiments.declared import roles
 from seqexplore.experiments.derived import remembered
 

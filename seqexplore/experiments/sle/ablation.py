@@ -12,7 +12,7 @@ from seqexplore.analysis.estimates import Estimate
 from seqexplore.analysis.selection import VARIANTS
 from seqexplore.core.errors import InputError
 from seqexplore.engine.results import Results
-from seqexplore.experiments.comparison import checked_size
+from seqexplore.experiments.comparing.comparison import checked_size
 from seqexplore.experiments.derived import remembered
 from seqexplore.experiments.sle.ensemble import (
     Ensemble,

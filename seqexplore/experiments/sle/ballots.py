@@ -9,9 +9,9 @@ import pandas as pd
 
 from seqexplore.analysis.combination import METHODS, combine_codes
 from seqexplore.analysis.measures import count_by_sequence
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
+from seqexplore.experiments.comparing.mistakes import items_of, tokens_of
 from seqexplore.experiments.derived import remembered
-from seqexplore.experiments.mistakes import items_of, tokens_of
 from seqexplore.experiments.sle.ensemble import Ensemble, require_ensemble
 
 

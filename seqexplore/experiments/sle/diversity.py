@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from seqexplore.core.arrays import Array
-from seqexplore.engine.trial import Trial
+from seqexplore.core.disk.arrays import Array
+from seqexplore.engine.storage.trial import Trial
 from seqexplore.experiments.sle.ensemble import Ensemble, require_ensemble
 
 

@@ -17,12 +17,12 @@ from seqexplore.analysis.selection import (
     select,
 )
 from seqexplore.analysis.spans import is_bio, legal_transitions
-from seqexplore.core.arrays import Array, digest
+from seqexplore.core.disk.arrays import Array, digest
 from seqexplore.core.errors import InputError
 from seqexplore.engine.provisional import marked, noted
 from seqexplore.engine.results import Results, require_sweep
 from seqexplore.engine.sample import label_order
-from seqexplore.engine.trial import Trial
+from seqexplore.engine.storage.trial import Trial
 from seqexplore.experiments.derived import remembered
 from seqexplore.experiments.uncertainty import awaited
 from seqexplore.learners.base import Learner

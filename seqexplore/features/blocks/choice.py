@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from seqexplore.core.arrays import Array, State, digest, nest, pack_json, unnest, unpack_json
+from seqexplore.core.disk.arrays import Array, State, digest, nest, pack_json, unnest, unpack_json
 from seqexplore.core.errors import InputError
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.blocks.function import function_inputs, require_function

@@ -11,9 +11,9 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
+from seqexplore.core.disk.files import write_file
+from seqexplore.core.disk.folders import home
 from seqexplore.core.errors import InputError
-from seqexplore.core.files import write_file
-from seqexplore.core.folders import home
 
 VARIABLES = {"embeddings": "SEQEXPLORE_EMBEDDINGS", "word_lists": "SEQEXPLORE_WORD_LISTS"}
 

@@ -17,9 +17,9 @@ from typing import Any
 
 import numpy as np
 
-from seqexplore.core.arrays import Array
 from seqexplore.core.cache import BoundedCache
 from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.disk.arrays import Array
 from seqexplore.core.errors import InputError, LimitError
 from seqexplore.data.column import Column
 

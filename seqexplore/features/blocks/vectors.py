@@ -8,9 +8,9 @@ from typing import Protocol
 
 import numpy as np
 
-from seqexplore.core.arrays import Array, State, pack_json, unpack_json
+from seqexplore.core.disk.arrays import Array, State, pack_json, unpack_json
+from seqexplore.core.disk.stored import reals
 from seqexplore.core.errors import InputError
-from seqexplore.core.stored import reals
 from seqexplore.data.column import Column
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.blocks.given import require_unchanged

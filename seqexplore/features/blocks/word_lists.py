@@ -11,9 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
-from seqexplore.core.arrays import Array, digest
 from seqexplore.core.cache import BoundedCache
 from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.disk.arrays import Array, digest
 from seqexplore.core.errors import InputError
 from seqexplore.data.column import Column
 from seqexplore.data.reading.input_file import InputFile

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from seqexplore.core.arrays import Array, offsets_of
 from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.disk.arrays import Array, offsets_of
 from seqexplore.core.machine import cores
 from seqexplore.features.pretrained.waiting import awaited
 

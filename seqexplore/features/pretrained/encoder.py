@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from seqexplore.core.arrays import Array, digest, unflatten
 from seqexplore.core.cache import BoundedCache
 from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.disk.arrays import Array, digest, unflatten
 from seqexplore.core.errors import InputError
 from seqexplore.data.column import Column
 from seqexplore.features.pretrained.batching import encoded

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 import transformers
 
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.core.errors import InputError
 from seqexplore.features.pretrained.pytorch import best_device, one_thread
 from seqexplore.features.pretrained.sources import Source

@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from seqexplore.core.arrays import digest
+from seqexplore.core.disk.arrays import digest
 from seqexplore.core.errors import DownloadError, InputError
 
 _CONFIG = "config.json"

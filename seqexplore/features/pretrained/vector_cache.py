@@ -12,8 +12,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from seqexplore.core.disk.folders import home
 from seqexplore.core.errors import InputError
-from seqexplore.core.folders import home
 
 _DEFAULT_MEGABYTES = 2_000
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)

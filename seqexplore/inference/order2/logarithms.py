@@ -9,8 +9,8 @@ The way back hands each pair's probability on to the pairs before it:
 import numpy as np
 
 from seqexplore.core import limits
-from seqexplore.core.arrays import Array
 from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.disk.arrays import Array
 from seqexplore.core.jit.decorator import compiled
 from seqexplore.inference.triples import Triples
 

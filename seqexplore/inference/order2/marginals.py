@@ -16,8 +16,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from seqexplore.core import limits
-from seqexplore.core.arrays import Array
 from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.disk.arrays import Array
 from seqexplore.core.jit.decorator import compiled
 from seqexplore.core.jit.lanes import LANES, aligned_zeros, exp, largest, load, maximum, splat, store
 from seqexplore.core.jit.stopping import is_stopped

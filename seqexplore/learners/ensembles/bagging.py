@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.data.groups import bootstrap
 from seqexplore.data.inputs import Inputs
 from seqexplore.learners.ensembles.committee import Committee, Member

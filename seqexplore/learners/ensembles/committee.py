@@ -9,9 +9,9 @@ from sklearn.base import clone
 
 from seqexplore.analysis.combination import METHODS, combine_codes
 from seqexplore.analysis.spans import legal_transitions
-from seqexplore.core.arrays import Array, State, item_indices, nest, unnest
+from seqexplore.core.disk.arrays import Array, State, item_indices, nest, unnest
+from seqexplore.core.disk.stored import flags, reals, require
 from seqexplore.core.errors import InputError
-from seqexplore.core.stored import flags, reals, require
 from seqexplore.data.column import Column
 from seqexplore.data.inputs import Inputs
 from seqexplore.learners.base import Learner

@@ -10,9 +10,9 @@ from seqexplore.analysis.combination import METHODS
 from seqexplore.analysis.measures import DEFAULT_MEASURE, MEASURES, require_applicable
 from seqexplore.analysis.selection import STEPS, WEIGHTINGS, Selection, Variant, check_steps, select
 from seqexplore.analysis.truth import Truth
-from seqexplore.core.arrays import Array, State, item_indices, nest, unnest
+from seqexplore.core.disk.arrays import Array, State, item_indices, nest, unnest
+from seqexplore.core.disk.stored import places, reals, require
 from seqexplore.core.errors import InputError
-from seqexplore.core.stored import places, reals, require
 from seqexplore.data.column import Column
 from seqexplore.data.groups import described, nearest, shuffled_by_group
 from seqexplore.data.inputs import Inputs

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from seqexplore.core.arrays import Array, State, nest, unnest
 from seqexplore.core.cancellation import checkpoint
-from seqexplore.core.stored import places, reals, require
+from seqexplore.core.disk.arrays import Array, State, nest, unnest
+from seqexplore.core.disk.stored import places, reals, require
 from seqexplore.data.column import Column
 from seqexplore.features.linear import LinearEncoder
 from seqexplore.features.schema import FeatureName

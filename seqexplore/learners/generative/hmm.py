@@ -6,10 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from seqexplore.core.arrays import Array, State, nest, unnest
 from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.disk.arrays import Array, State, nest, unnest
+from seqexplore.core.disk.stored import places, reals, require
 from seqexplore.core.jit.lanes import pad_labels
-from seqexplore.core.stored import places, reals, require
 from seqexplore.data.column import Column
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.encoder import Encoder, encode, estimate_size

@@ -15,9 +15,9 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from seqexplore.core.arrays import Array, State, pack_json, unpack_json
 from seqexplore.core.cancellation import checkpoint
-from seqexplore.core.stored import check_held, places, require
+from seqexplore.core.disk.arrays import Array, State, pack_json, unpack_json
+from seqexplore.core.disk.stored import check_held, places, require
 from seqexplore.data.column import Column
 
 RARE = 10  # an unknown word is like the words seen at most this often, and unlike "the"

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from seqexplore.core.arrays import Array, State, nest, unnest
+from seqexplore.core.disk.arrays import Array, State, nest, unnest
 from seqexplore.core.jit.lanes import pad_labels, padded
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.encoder import Encoder, MatrixSize, encode, estimate_size

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.items import Items
 from seqexplore.inference.marginals import forward_backward

@@ -5,8 +5,8 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from seqexplore.core.arrays import Array
 from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.disk.arrays import Array
 from seqexplore.core.jit.lanes import aligned_zeros, padded
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.items import Items

@@ -1,6 +1,6 @@
 """Taskar, Guestrin and Koller's max-margin Markov network."""
 
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.data.inputs import Inputs
 from seqexplore.learners.linear.chain import ChainLearner
 from seqexplore.learners.linear.margin import C_GRID, KNOB, OBJECTIVE, MarginLearner, c_parameter

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import scipy.sparse
 
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.items import Items
 from seqexplore.inference.marginals import softmax

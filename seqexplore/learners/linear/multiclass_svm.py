@@ -1,6 +1,6 @@
 """Crammer and Singer's multiclass support vector machine."""
 
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.data.inputs import Inputs
 from seqexplore.learners.linear.margin import C_GRID, KNOB, MarginLearner, c_parameter
 from seqexplore.learners.looks import DOTTED, ORANGE, Look

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from seqexplore.core import limits
-from seqexplore.core.arrays import Array, State
+from seqexplore.core.disk.arrays import Array, State
 from seqexplore.core.jit.lanes import padded
 from seqexplore.core.parameters import Parameter
 from seqexplore.data.inputs import Inputs

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.core.jit.decorator import compiled
 from seqexplore.data.inputs import Inputs
 from seqexplore.inference.order2.viterbi import Bounds, enlarged, scratch_for, widen

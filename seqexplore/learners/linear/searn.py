@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from seqexplore.core.arrays import Array, State, pack_json, unpack_json
+from seqexplore.core.disk.arrays import Array, State, pack_json, unpack_json
+from seqexplore.core.disk.stored import reals, require
 from seqexplore.core.jit.lanes import pad_labels, padded
-from seqexplore.core.stored import reals, require
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.items import Items
 from seqexplore.learners.linear.margin import MarginLearner, c_parameter

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from seqexplore.core.arrays import Array, State, nest, unnest
+from seqexplore.core.disk.arrays import Array, State, nest, unnest
+from seqexplore.core.disk.stored import plain, require
 from seqexplore.core.errors import InputError
 from seqexplore.core.jit.lanes import pad_labels, padded
-from seqexplore.core.stored import plain, require
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.blocks.vectors import width_of
 from seqexplore.features.linear import CONSTANT

@@ -13,8 +13,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from seqexplore.core.arrays import Array, State, offsets_of
 from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.disk.arrays import Array, State, offsets_of
 from seqexplore.features.pretrained.batching import windows_of
 from seqexplore.features.pretrained.pytorch import one_thread
 from seqexplore.learners.neural.reading import Reading

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.core.jit.lanes import pad_labels
 from seqexplore.inference.marginals import forward_backward, softmax
 

@@ -7,8 +7,8 @@ import scipy.sparse
 import torch
 from torch import Tensor
 
-from seqexplore.core.arrays import Array, State
 from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.disk.arrays import Array, State
 from seqexplore.core.errors import InputError
 from seqexplore.features.pretrained.pytorch import one_thread
 from seqexplore.learners.neural.network import Batch, batched, scores_of, states_of, windows_in

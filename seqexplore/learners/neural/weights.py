@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from seqexplore.core.arrays import Array, State
+from seqexplore.core.disk.arrays import Array, State
 
 DIRECTIONS = ("forward", "backward")
 CHARACTER_SIZE = 24

@@ -8,7 +8,7 @@ its sign. So each step stays in one orthant, and a weight that would cross 0 sto
 
 import numpy as np
 
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.core.jit.decorator import compiled
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.core.jit.decorator import compiled
 from seqexplore.features.items import Items
 

@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seqexplore.core import limits
-from seqexplore.core.arrays import Array, item_indices, offsets_of
+from seqexplore.core.disk.arrays import Array, item_indices, offsets_of
 from seqexplore.core.jit.decorator import compiled
 from seqexplore.features.items import Items
 

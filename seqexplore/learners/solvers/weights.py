@@ -16,8 +16,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seqexplore.core.arrays import Array
 from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.disk.arrays import Array
 from seqexplore.core.jit.decorator import compiled
 from seqexplore.core.jit.lanes import LANES, aligned_zeros, load, padded, splat, store
 from seqexplore.features.items import Items

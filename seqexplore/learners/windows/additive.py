@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.special
 
-from seqexplore.core.arrays import Array, State, offsets_of
+from seqexplore.core.disk.arrays import Array, State, offsets_of
 from seqexplore.core.jit.decorator import compiled
 from seqexplore.features.windows import Windows
 from seqexplore.learners.windows.classifier import Rule, damaged_state

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.learners.looks import DASH_DOT, DASHED, SOLID, Look
 from seqexplore.learners.parameters import Note, parameter
 from seqexplore.learners.solvers.trees.forest import Forest, Tree

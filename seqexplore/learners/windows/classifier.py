@@ -10,8 +10,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from seqexplore.core import limits
-from seqexplore.core.arrays import Array, State
 from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.disk.arrays import Array, State
 from seqexplore.core.errors import InputError
 from seqexplore.data.conversion import as_inputs
 from seqexplore.data.inputs import Inputs

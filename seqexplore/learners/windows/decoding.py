@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seqexplore.core.arrays import Array
 from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.disk.arrays import Array
 from seqexplore.core.jit.decorator import compiled
 from seqexplore.core.jit.lanes import pad_labels
 from seqexplore.features.windows import LEFT_TO_RIGHT, Window, Windows

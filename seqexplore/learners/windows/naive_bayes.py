@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from seqexplore.core.arrays import Array
 from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.disk.arrays import Array
 from seqexplore.learners.looks import DOTTED, Look
 from seqexplore.learners.parameters import Note, parameter
 from seqexplore.learners.windows.additive import Additive, first_rows

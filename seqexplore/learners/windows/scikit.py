@@ -14,8 +14,8 @@ import scipy.special
 from sklearn.base import clone
 from sklearn.utils import get_tags
 
-from seqexplore.core.arrays import Array, State, offsets_of
 from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.disk.arrays import Array, State, offsets_of
 from seqexplore.core.errors import InputError
 from seqexplore.core.interruption import interruptible
 from seqexplore.features.windows import Windows

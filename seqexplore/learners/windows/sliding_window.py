@@ -9,9 +9,9 @@ import numpy as np
 from sklearn.base import is_regressor
 from sklearn.utils.validation import has_fit_parameter
 
-from seqexplore.core.arrays import Array, State, nest, pack_json, unnest, unpack_json
+from seqexplore.core.disk.arrays import Array, State, nest, pack_json, unnest, unpack_json
+from seqexplore.core.disk.stored import require
 from seqexplore.core.errors import InputError
-from seqexplore.core.stored import require
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.window_blocks import BlockCoder
 from seqexplore.features.window_items import MAX_LOOSE_FEATURES

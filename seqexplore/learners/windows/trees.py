@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.learners.parameters import parameter, seed_parameter
 from seqexplore.learners.solvers.trees.forest import Forest, Tree
 from seqexplore.learners.windows.classifier import Examples, Rule, WindowClassifier

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from seqexplore.core.cache import BoundedCache
+from seqexplore.core.disk.files import file_stem
 from seqexplore.core.errors import InputError
-from seqexplore.core.files import file_stem
 from seqexplore.data.datasets import DATASETS
 from seqexplore.engine.plan import plan
 from seqexplore.teaching.lessons.file import read_lesson

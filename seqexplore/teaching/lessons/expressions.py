@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from seqexplore.analysis.estimates import ROUNDING, Estimate
 from seqexplore.core.errors import InputError
-from seqexplore.engine.trial import format_value
+from seqexplore.engine.storage.trial import format_value
 from seqexplore.teaching.lessons.slips import at, require_among
 
 _LONGEST = 300  # characters

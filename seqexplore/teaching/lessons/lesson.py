@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from seqexplore.charts.sequences import LabelledSequence
 from seqexplore.charts.toolkit.chart import Chart
-from seqexplore.core.folders import app_folder
+from seqexplore.core.disk.folders import app_folder
 from seqexplore.core.parameters import Parameter
 from seqexplore.engine.spec import Spec
 

@@ -11,15 +11,15 @@ from seqexplore.analysis import significance
 from seqexplore.analysis.decomposition import TERMS
 from seqexplore.analysis.estimates import ROUNDING, Estimate
 from seqexplore.analysis.measures import measure_named
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.core.errors import InputError
 from seqexplore.data.splits import PARTS
 from seqexplore.engine.results import Results
 from seqexplore.engine.spec import Spec
-from seqexplore.engine.trial import Trial, format_value
+from seqexplore.engine.storage.trial import Trial, format_value
 from seqexplore.experiments import bias_variance
+from seqexplore.experiments.comparing.mistakes import tokens_of
 from seqexplore.experiments.context.word_list import known_and_new_losses
-from seqexplore.experiments.mistakes import tokens_of
 from seqexplore.experiments.sle.gain import ensemble_gains
 from seqexplore.experiments.uncertainty import mean_difference, mean_loss
 from seqexplore.learners.registry import family

@@ -15,7 +15,7 @@ from seqexplore.data.datasets import DATASETS, dataset_named
 from seqexplore.engine.paths import beside, with_paths
 from seqexplore.engine.source import Source
 from seqexplore.engine.spec import Spec
-from seqexplore.engine.trial import format_value
+from seqexplore.engine.storage.trial import format_value
 from seqexplore.features.blocks import offers
 from seqexplore.teaching.lessons.lesson import every_setting
 from seqexplore.teaching.lessons.measured import Pick

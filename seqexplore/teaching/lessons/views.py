@@ -13,7 +13,7 @@ from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.core.errors import InputError
 from seqexplore.engine.results import Results
 from seqexplore.engine.spec import Spec
-from seqexplore.engine.trial import format_value
+from seqexplore.engine.storage.trial import format_value
 from seqexplore.learners.registry import family
 from seqexplore.teaching.lessons import figures
 from seqexplore.teaching.lessons.measured import Model, Pick

@@ -4,7 +4,7 @@ from functools import partial
 
 from seqexplore.engine.results import Results
 from seqexplore.engine.spec import Grids, Spec
-from seqexplore.experiments.leaderboard import SLE
+from seqexplore.experiments.comparing.leaderboard import SLE
 from seqexplore.teaching.papers import wider_pools
 from seqexplore.teaching.papers.claims import Claim, Judgement, Reproduction, name_of
 from seqexplore.teaching.papers.nguyen_guo import TEN_FOLDS, default_grids

@@ -7,7 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from seqexplore.charts import bias_variance, comparison, sweeps, windows
+from seqexplore.charts import bias_variance, comparison, sweeps
+from seqexplore.charts.context import windows
 from seqexplore.charts.toolkit.builders import Field, lines, panels
 from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.engine.provisional import mark

@@ -8,10 +8,10 @@ import pandas as pd
 
 from seqexplore.analysis.estimates import Verdict
 from seqexplore.analysis.selection import VARIANTS, Variant
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.engine.results import Results
-from seqexplore.experiments.comparison import running_times
-from seqexplore.experiments.leaderboard import SLE
+from seqexplore.experiments.comparing.comparison import running_times
+from seqexplore.experiments.comparing.leaderboard import SLE
 from seqexplore.experiments.sle.ablation import DECISIONS
 from seqexplore.experiments.sle.ensemble import ensemble, pool_of
 from seqexplore.teaching.papers.claims import Judgement, name_of, span, spans, within

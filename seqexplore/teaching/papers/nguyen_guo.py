@@ -6,7 +6,7 @@ from functools import partial
 from seqexplore.data.splits import Protocol
 from seqexplore.engine.results import Results
 from seqexplore.engine.spec import Grids, Spec
-from seqexplore.experiments.leaderboard import SLE, by_fold
+from seqexplore.experiments.comparing.leaderboard import SLE, by_fold
 from seqexplore.learners.registry import PAPER_LEARNERS, family
 from seqexplore.teaching.papers import learner_checks as checks
 from seqexplore.teaching.papers.claims import Claim, Judgement, Reproduction, name_of

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from seqexplore.charts.toolkit.chart import Chart
-from seqexplore.core.files import file_stem, make_folder, write_file
+from seqexplore.core.disk.files import file_stem, make_folder, write_file
 from seqexplore.engine.plan import plan
 from seqexplore.engine.provisional import mark
 from seqexplore.engine.runner import run

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from seqexplore.analysis.estimates import Estimate
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.engine.results import Results
-from seqexplore.experiments.leaderboard import BASELINE, entries
+from seqexplore.experiments.comparing.leaderboard import BASELINE, entries
 from seqexplore.experiments.uncertainty import mean_loss
 from seqexplore.teaching.papers.claims import span
 

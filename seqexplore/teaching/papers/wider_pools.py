@@ -9,8 +9,8 @@ from seqexplore.analysis.selection import BAGGED_SELECTION
 from seqexplore.data.splits import Protocol
 from seqexplore.engine.results import Results
 from seqexplore.engine.spec import Grids, Spec
+from seqexplore.experiments.comparing.leaderboard import SLE
 from seqexplore.experiments.context.word_list import known_in_training
-from seqexplore.experiments.leaderboard import SLE
 from seqexplore.experiments.sle.ensemble import ensemble
 from seqexplore.features.windows import RIGHT_TO_LEFT
 from seqexplore.teaching.papers.claims import Claim, Judgement, name_of

@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from seqexplore.core.disk.files import write_file
 from seqexplore.core.errors import StoreError
-from seqexplore.core.files import write_file
 
 # The hashes of the files that were published. Only a file that still has its hash is replaced or removed.
 MANIFEST = ".seqexplore-site.json"

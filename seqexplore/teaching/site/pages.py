@@ -10,8 +10,8 @@ from markdown_it import MarkdownIt
 
 from seqexplore.charts.toolkit import layout
 from seqexplore.charts.toolkit.chart import Chart
-from seqexplore.core.files import file_stem
-from seqexplore.engine.trial import format_value
+from seqexplore.core.disk.files import file_stem
+from seqexplore.engine.storage.trial import format_value
 from seqexplore.reports.report import Report
 from seqexplore.teaching.glossary import GLOSSARY
 from seqexplore.teaching.lessons.figures import training_example

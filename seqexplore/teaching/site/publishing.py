@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from seqexplore.charts.toolkit import export, stepper
+from seqexplore.core.disk.files import file_stem, make_folder
+from seqexplore.core.disk.folders import home
 from seqexplore.core.errors import InputError
-from seqexplore.core.files import file_stem, make_folder
-from seqexplore.core.folders import home
 from seqexplore.engine.runner import failure_report, run
-from seqexplore.engine.trial import describe
+from seqexplore.engine.storage.trial import describe
 from seqexplore.reports.pinboard import Pinboard
 from seqexplore.teaching.lessons.lesson import Finding, Lesson, every_setting
 from seqexplore.teaching.lessons.slips import at

@@ -9,9 +9,9 @@ import streamlit as st
 from seqexplore.analysis.decomposition import Unit, extreme_sequences
 from seqexplore.charts import bias_variance as charts
 from seqexplore.charts.cases import MOST_ITEMS, case_tree_chart, vote_chart
-from seqexplore.charts.propagation import PROPAGATION_CHARTS, propagation_chart
+from seqexplore.charts.context.propagation import PROPAGATION_CHARTS, propagation_chart
 from seqexplore.engine.results import Results
-from seqexplore.engine.trial import format_value
+from seqexplore.engine.storage.trial import format_value
 from seqexplore.experiments.bias_variance import (
     BEAM,
     OUTPUT_CONTEXT,
@@ -25,13 +25,13 @@ from seqexplore.experiments.bias_variance import (
     settings,
 )
 from seqexplore.experiments.context.propagation import explain_beam, explain_propagation, recurrent_learners
-from seqexplore.experiments.inspection_trials import can
+from seqexplore.experiments.inspection.trials import can
 from seqexplore.experiments.uncertainty import awaited, mean_loss
-from seqexplore.reports.context_findings import change_finding, curve_finding, split_finding
-from seqexplore.reports.verdicts import no_verdict
+from seqexplore.reports.sentences.context import change_finding, curve_finding, split_finding
+from seqexplore.reports.sentences.verdicts import no_verdict
 from seqexplore.ui.session.running import experiment_page
+from seqexplore.ui.views.bias_variance_setup import axis_spec, committee_spec, propagation_spec
 from seqexplore.ui.widgets import controls, frame
-from seqexplore.ui.widgets.bias_variance_setup import axis_spec, committee_spec, propagation_spec
 from seqexplore.ui.widgets.show import plain, show_chart, show_table
 from seqexplore.ui.widgets.sidebar import sounds_data
 

@@ -12,18 +12,19 @@ from seqexplore.data.datasets import DATASETS
 from seqexplore.data.splits import PROTOCOLS, Protocol, most_training
 from seqexplore.engine.results import Results
 from seqexplore.engine.spec import Spec
-from seqexplore.experiments import comparison
-from seqexplore.experiments.leaderboard import by_fold, leaderboard
+from seqexplore.experiments.comparing import comparison
+from seqexplore.experiments.comparing.leaderboard import by_fold, leaderboard
 from seqexplore.experiments.sweeps import with_usual_measure
 from seqexplore.experiments.uncertainty import awaited, tested_together
 from seqexplore.reports.result_tables import size_table
-from seqexplore.reports.verdicts import few_groups_advice, pair_verdict, ranking_verdict
+from seqexplore.reports.sentences.verdicts import few_groups_advice, pair_verdict, ranking_verdict
 from seqexplore.ui.session import pins
 from seqexplore.ui.session.running import experiment_page
-from seqexplore.ui.widgets import controls, frame, mistake_views
+from seqexplore.ui.views import mistake_views
+from seqexplore.ui.views.outside_predictions import outside_panel
+from seqexplore.ui.widgets import controls, frame
 from seqexplore.ui.widgets.clicks import show_clickable
 from seqexplore.ui.widgets.grids import choose_grids
-from seqexplore.ui.widgets.outside_predictions import outside_panel
 from seqexplore.ui.widgets.samples import (
     PAIR,
     choose_fold,

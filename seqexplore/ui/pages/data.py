@@ -14,7 +14,7 @@ from seqexplore.data.corpus import Corpus
 from seqexplore.data.datasets import DATASETS, best_error
 from seqexplore.data.groups import described
 from seqexplore.data.splits import PARTS
-from seqexplore.reports.findings import data_finding
+from seqexplore.reports.sentences.findings import data_finding
 from seqexplore.ui import shell
 from seqexplore.ui.session import pins
 from seqexplore.ui.widgets import controls, frame

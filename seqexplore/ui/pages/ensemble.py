@@ -18,9 +18,9 @@ from seqexplore.engine.results import Results
 from seqexplore.experiments.sle import ablation, ballots, diversity
 from seqexplore.experiments.sle.ensemble import TITLES, Ensemble, ensemble, unsettled
 from seqexplore.learners.registry import ENSEMBLE
-from seqexplore.reports.committee import committee_finding, steps_finding, without_finding
 from seqexplore.reports.result_tables import decisions_table
-from seqexplore.reports.verdicts import no_verdict
+from seqexplore.reports.sentences.committee import committee_finding, steps_finding, without_finding
+from seqexplore.reports.sentences.verdicts import no_verdict
 from seqexplore.ui.session.running import experiment_page
 from seqexplore.ui.widgets import controls, frame
 from seqexplore.ui.widgets.grids import sweep_spec

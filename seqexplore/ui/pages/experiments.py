@@ -13,7 +13,7 @@ from seqexplore.data.reading.notes import counted
 from seqexplore.engine.plan import plan
 from seqexplore.engine.results import Results
 from seqexplore.engine.spec import Spec, spec_text
-from seqexplore.engine.store import LOCAL_OWNER, Experiment
+from seqexplore.engine.storage.store import LOCAL_OWNER, Experiment
 from seqexplore.learners.registry import FAMILIES
 from seqexplore.reports.study import STUDY_SUFFIX, load_study
 from seqexplore.ui.session.owner import is_owner

@@ -5,12 +5,12 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from seqexplore.charts.four_cases import context_chart
+from seqexplore.charts.context.four_cases import context_chart
 from seqexplore.data.datasets import DATASETS, best_error, load
 from seqexplore.engine.results import Results
 from seqexplore.experiments.context.four_cases import NAME, case_of, case_spec, helpful_contexts
 from seqexplore.learners.registry import FAMILIES
-from seqexplore.reports.context_findings import context_finding
+from seqexplore.reports.sentences.context import context_finding
 from seqexplore.ui import shell
 from seqexplore.ui.session.running import run_panel, run_panels
 from seqexplore.ui.widgets import controls, frame

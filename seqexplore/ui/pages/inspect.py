@@ -8,13 +8,14 @@ from seqexplore.charts.inspection import decodings_chart
 from seqexplore.charts.sequences import shown_items
 from seqexplore.charts.toolkit.theme import learner_style
 from seqexplore.engine.results import Results
-from seqexplore.engine.trial import Trial
-from seqexplore.experiments import inspection_trials as chosen
-from seqexplore.experiments.inspection import Inspection
+from seqexplore.engine.storage.trial import Trial
+from seqexplore.experiments.inspection import trials as chosen
+from seqexplore.experiments.inspection.prediction import Inspection
 from seqexplore.learners.base import Learner
 from seqexplore.reports.study import measured_by
 from seqexplore.ui.session.running import experiment_page
-from seqexplore.ui.widgets import controls, frame, inspect_views
+from seqexplore.ui.views import inspect_views
+from seqexplore.ui.widgets import controls, frame
 from seqexplore.ui.widgets.grids import sweep_spec
 from seqexplore.ui.widgets.sequences import show_items
 from seqexplore.ui.widgets.show import plain

@@ -11,7 +11,7 @@ from seqexplore.core.errors import InputError
 from seqexplore.data.datasets import HANDWRITING, OFFLINE_HANDWRITING, load, opening_data
 from seqexplore.experiments.first_look import FirstLook
 from seqexplore.ui import shell
-from seqexplore.ui.widgets.first_look import show_first_look
+from seqexplore.ui.views.first_look import show_first_look
 from seqexplore.ui.widgets.handwriting import offer_handwriting
 
 _HEADINGS = {

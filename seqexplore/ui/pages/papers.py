@@ -7,7 +7,7 @@ import streamlit as st
 from seqexplore.data.datasets import DATASETS
 from seqexplore.engine.provisional import progress_note
 from seqexplore.engine.results import Results
-from seqexplore.reports.findings import claims_finding
+from seqexplore.reports.sentences.findings import claims_finding
 from seqexplore.teaching.papers.catalogue import KERNELS, REPRODUCTIONS, reproductions
 from seqexplore.teaching.papers.claims import HOW_VERDICTS_ARE_REACHED, Claim, Reproduction, Runs
 from seqexplore.teaching.papers.exhibits import claims_table, exhibits

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from seqexplore.charts.toolkit.chart import Chart
-from seqexplore.core.files import file_stem
+from seqexplore.core.disk.files import file_stem
 from seqexplore.data.reading.notes import counted
 from seqexplore.reports.pinboard import Pin, Pinboard
 from seqexplore.ui.session.downloads import download_with_typing

@@ -17,9 +17,9 @@ from seqexplore.experiments.declared import declaration
 from seqexplore.experiments.derived import remembered
 from seqexplore.experiments.knob import shown_sample
 from seqexplore.experiments.sweeps import cautions, not_converged, varied_parameters
-from seqexplore.reports.findings import fit_finding, sweep_finding
 from seqexplore.reports.result_tables import leaderboard_table
-from seqexplore.reports.verdicts import ranking_verdict
+from seqexplore.reports.sentences.findings import fit_finding, sweep_finding
+from seqexplore.reports.sentences.verdicts import ranking_verdict
 from seqexplore.ui import shell
 from seqexplore.ui.session import pins
 from seqexplore.ui.session.running import experiment_page

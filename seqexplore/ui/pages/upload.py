@@ -17,7 +17,8 @@ from seqexplore.ui.session import pins
 from seqexplore.ui.session.running import close_results, errors_shown
 from seqexplore.ui.session.uploads import File, Upload, add_upload, titles_of, uploads_of
 from seqexplore.ui.session.visitor import visitor_id
-from seqexplore.ui.widgets import controls, frame, labelling_view, upload_controls
+from seqexplore.ui.views import labelling_view, upload_controls
+from seqexplore.ui.widgets import controls, frame
 from seqexplore.ui.widgets.show import plain, plain_problem, show_table
 
 _VIEWS = {"read": "Upload labelled data", "label": "Label new data"}

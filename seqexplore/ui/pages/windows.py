@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from seqexplore.charts import windows as charts
+from seqexplore.charts.context import windows as charts
 from seqexplore.core.errors import InputError
 from seqexplore.data.splits import PROTOCOLS
 from seqexplore.engine.results import Results
@@ -13,10 +13,11 @@ from seqexplore.engine.spec import Spec
 from seqexplore.experiments.context import windows
 from seqexplore.experiments.declared import markov_order
 from seqexplore.learners.registry import FAMILIES, family
-from seqexplore.reports.context_findings import best_window_finding, transfer_verdict
-from seqexplore.reports.verdicts import no_verdict
+from seqexplore.reports.sentences.context import best_window_finding, transfer_verdict
+from seqexplore.reports.sentences.verdicts import no_verdict
 from seqexplore.ui.session.running import experiment_page
-from seqexplore.ui.widgets import controls, frame, window_cell
+from seqexplore.ui.views import window_cell
+from seqexplore.ui.widgets import controls, frame
 from seqexplore.ui.widgets.clicks import show_clickable
 from seqexplore.ui.widgets.grids import values_input
 from seqexplore.ui.widgets.show import plain, show_chart, show_charts, show_table

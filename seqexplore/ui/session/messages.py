@@ -6,7 +6,7 @@ the server's files. Someone at a browser can use neither, and should not learn w
 
 import re
 
-from seqexplore.core.folders import home, without_folders
+from seqexplore.core.disk.folders import home, without_folders
 from seqexplore.ui.session.owner import is_owner
 
 _SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])")

@@ -17,8 +17,8 @@ from starlette.requests import HTTPConnection
 from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from seqexplore.core.arrays import digest
-from seqexplore.core.folders import home
+from seqexplore.core.disk.arrays import digest
+from seqexplore.core.disk.folders import home
 from seqexplore.ui.session.visitor import TOKEN, cookie_header
 
 _PARAMETER = "owner"

@@ -6,7 +6,7 @@ import streamlit as st
 
 from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.core.cache import BoundedCache
-from seqexplore.core.folders import home
+from seqexplore.core.disk.folders import home
 from seqexplore.data.corpus import Corpus
 from seqexplore.engine.results import Results
 from seqexplore.reports.methods import data_paragraph

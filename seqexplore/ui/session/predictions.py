@@ -3,12 +3,12 @@
 from contextlib import suppress
 from pathlib import Path
 
-from seqexplore.core.arrays import digest
-from seqexplore.core.bundle import Bundle
 from seqexplore.core.cache import BoundedCache
+from seqexplore.core.disk.arrays import digest
+from seqexplore.core.disk.bundle import Bundle
 from seqexplore.core.errors import InputError, LimitError, StoreError
-from seqexplore.engine.record import with_submissions
 from seqexplore.engine.results import Results, distinct_tests
+from seqexplore.engine.storage.record import with_submissions
 from seqexplore.engine.submission import Submission
 from seqexplore.ui.session.uploads import shelf_of
 

@@ -11,10 +11,10 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from seqexplore.core.arrays import digest
+from seqexplore.core.disk.arrays import digest
+from seqexplore.core.disk.files import write_file
+from seqexplore.core.disk.folders import home
 from seqexplore.core.errors import InputError, LimitError, StoreError
-from seqexplore.core.files import write_file
-from seqexplore.core.folders import home
 from seqexplore.core.limits import check_files
 from seqexplore.data.reading.file_sets import part_named
 from seqexplore.engine.source import Source

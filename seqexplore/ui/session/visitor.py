@@ -8,7 +8,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from seqexplore.core.arrays import digest
+from seqexplore.core.disk.arrays import digest
 
 COOKIE = "seqexplore_visitor"
 TOKEN = re.compile(r"[0-9a-f]{32}")

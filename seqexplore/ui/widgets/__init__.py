@@ -1,1 +1,1 @@
-"""Controls and views that pages are made of."""
+"""Controls, and the parts that several pages share."""

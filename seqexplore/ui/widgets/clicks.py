@@ -6,7 +6,7 @@ import streamlit as st
 
 from seqexplore.charts.toolkit.builders import PICK
 from seqexplore.charts.toolkit.chart import Chart
-from seqexplore.engine.trial import format_value
+from seqexplore.engine.storage.trial import format_value
 from seqexplore.ui.widgets import controls
 from seqexplore.ui.widgets.show import show_chart
 

@@ -16,7 +16,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from seqexplore.charts.toolkit.theme import learner_style
 from seqexplore.core.cache import BoundedCache
 from seqexplore.core.parameters import Parameter
-from seqexplore.engine.trial import format_value
+from seqexplore.engine.storage.trial import format_value
 from seqexplore.ui.session.visitor import visitor_id
 from seqexplore.ui.widgets.show import plain
 

@@ -7,11 +7,11 @@ import streamlit as st
 
 from seqexplore.analysis.selection import ENSEMBLES
 from seqexplore.charts.toolkit.theme import learner_style
+from seqexplore.core.disk.files import file_stem
 from seqexplore.core.errors import InputError
-from seqexplore.core.files import file_stem
 from seqexplore.engine.results import Results
-from seqexplore.engine.trial import Trial
-from seqexplore.experiments.inspection_trials import can
+from seqexplore.engine.storage.trial import Trial
+from seqexplore.experiments.inspection.trials import can
 from seqexplore.experiments.labelling import model_file, ranked_trials
 from seqexplore.experiments.sle.ensemble import TITLES, Ensemble, ensemble, pool_of
 from seqexplore.learners.saving import MODEL_SUFFIX

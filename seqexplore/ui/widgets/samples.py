@@ -7,8 +7,8 @@ import streamlit as st
 from seqexplore.charts.comparison import title_of
 from seqexplore.charts.sequences import LabelledSequence, shown_items
 from seqexplore.engine.results import Results
-from seqexplore.experiments.comparison import finished_answers
-from seqexplore.experiments.mistakes import side_by_side, source_of
+from seqexplore.experiments.comparing.comparison import finished_answers
+from seqexplore.experiments.comparing.mistakes import side_by_side, source_of
 from seqexplore.ui.widgets import controls
 from seqexplore.ui.widgets.sequences import Rows
 

@@ -7,10 +7,10 @@ from typing import BinaryIO
 import streamlit as st
 
 from seqexplore.charts.toolkit.theme import learner_style
+from seqexplore.core.disk.files import file_stem
 from seqexplore.core.errors import InputError
-from seqexplore.core.files import file_stem
 from seqexplore.engine.results import Results
-from seqexplore.engine.trial import Trial
+from seqexplore.engine.storage.trial import Trial
 from seqexplore.learners.registry import family
 from seqexplore.learners.saving import MODEL_SUFFIX, recipe, save_model
 from seqexplore.reports.script import outside_lines, to_python

@@ -16,9 +16,9 @@ from seqexplore.charts.toolkit import fonts, layout
 from seqexplore.charts.toolkit.builders import PICK
 from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.charts.toolkit.export import INCHES, ChartSize
-from seqexplore.core.cells import with_index
+from seqexplore.core.disk.cells import with_index
+from seqexplore.core.disk.files import file_stem
 from seqexplore.core.errors import DrawingError, InputError
-from seqexplore.core.files import file_stem
 from seqexplore.engine.provisional import mark
 from seqexplore.reports.tables import Table, escape_markdown, percent_decimals
 from seqexplore.ui.session import pins

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.data.reading import names
 from seqexplore.data.reading.columns.measurements import looks_numeric
 from seqexplore.data.reading.notes import Candidate

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.data.reading.notes import CHOSEN, shown
 from seqexplore.data.reading.raw_table import RawTable
 

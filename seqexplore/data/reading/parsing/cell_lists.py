@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.data.reading import names
 from seqexplore.data.reading.input_file import split_words
 from seqexplore.data.reading.notes import listed, shown

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.core.jit.decorator import compiled
 from seqexplore.features.items import Items
 from seqexplore.inference.viterbi import path_score, viterbi

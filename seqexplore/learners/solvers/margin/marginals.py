@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seqexplore.core.arrays import Array, offsets_of
+from seqexplore.core.disk.arrays import Array, offsets_of
 from seqexplore.core.jit.decorator import compiled
 
 NO_MASS = 1e-13

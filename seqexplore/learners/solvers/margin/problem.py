@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from seqexplore.core.arrays import Array
+from seqexplore.core.disk.arrays import Array
 from seqexplore.core.errors import InputError
 from seqexplore.core.jit.decorator import compiled
 from seqexplore.features.items import Items

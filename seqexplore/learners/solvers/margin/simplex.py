@@ -9,8 +9,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from seqexplore.core.arrays import Array
 from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.disk.arrays import Array
 from seqexplore.core.jit.decorator import compiled
 from seqexplore.core.jit.lanes import LANES, keep, largest, load, maximum, prefetch, splat, store
 from seqexplore.features.items import Items

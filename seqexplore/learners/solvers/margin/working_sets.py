@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seqexplore.core import limits
-from seqexplore.core.arrays import Array, offsets_of
+from seqexplore.core.disk.arrays import Array, offsets_of
 from seqexplore.core.jit.decorator import compiled
 
 _PATIENCE = 5  # visits for which a path without weight is kept

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numba import int64
 
-from seqexplore.core.arrays import Array
 from seqexplore.core.cancellation import checkpoint
+from seqexplore.core.disk.arrays import Array
 from seqexplore.core.jit.decorator import compiled
 from seqexplore.learners.solvers.trees.forest import (
     ATTRIBUTE,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import int64
 
-from seqexplore.core.arrays import Array, offsets_of
+from seqexplore.core.disk.arrays import Array, offsets_of
 from seqexplore.core.jit.decorator import compiled
 from seqexplore.features.windows import Windows
 from seqexplore.learners.solvers.trees.forest import (

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import int64
 
-from seqexplore.core.arrays import Array, offsets_of
+from seqexplore.core.disk.arrays import Array, offsets_of
 from seqexplore.core.jit.decorator import compiled
 from seqexplore.learners.solvers.trees.forest import BY_VALUE
 from seqexplore.learners.solvers.trees.rows import SMALL, Levels, TrainingRows, sort_prefix

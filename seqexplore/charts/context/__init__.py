@@ -1,0 +1,1 @@
+"""What input and output context give: windows, propagated errors and the four cases."""

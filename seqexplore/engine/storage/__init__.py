@@ -1,0 +1,1 @@
+"""What is kept of an experiment: its record, its trials, and the store that holds them."""

@@ -1,0 +1,1 @@
+"""Parts that belong to one page. What several pages use is in `widgets`."""
