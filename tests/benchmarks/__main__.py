@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 from threadpoolctl import threadpool_limits
 
-from tests.benchmarks import app, chains, passes, scaling, selection, start, trees
+from tests.benchmarks import accuracy, app, chains, passes, scaling, selection, start, trees
 from tests.benchmarks.timing import Unavailable
 
 RACES = {
@@ -32,7 +32,7 @@ CHECKS = {
     "order2": passes.order_2,
     "scaling": scaling.scaling,
 }
-BENCHMARKS = RACES | CHECKS
+BENCHMARKS = RACES | CHECKS | {"accuracy": accuracy.goals}
 
 
 def hardware():
@@ -65,7 +65,9 @@ def print_tables(names):
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
-    choices = f"{', '.join(RACES)} (these if none is named); {', '.join(CHECKS)} (these for 'checks')"
+    choices = (
+        f"{', '.join(RACES)} (these if none is named); {', '.join(CHECKS)} (these for 'checks'); accuracy"
+    )
     parser.add_argument("names", nargs="*", metavar="NAME", help=choices)
     asked = parser.parse_args().names or RACES
     names = [name for each in asked for name in (CHECKS if each == "checks" else [each])]

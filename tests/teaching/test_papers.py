@@ -207,18 +207,18 @@ def test_the_claims_beyond_the_papers_follow_the_results():
         return {"bagged": 0.05, "boosted": 0.3}.get(learner.partition("-")[0], 0.2), 0
 
     runs = planted(beyond, 10, chances)
-    # Where all make the same mistakes no ensemble gains. 0.7 of the items is 0.24 of the words.
+    # Where all make the same mistakes no ensemble gains.
     runs |= planted(replace(beyond, specs=wider), 11, lambda *_: (0.3, 0))
     found = verdicts(beyond, runs)
-    assert found[:9] == [FAILS, *[HOLDS] * 4, FAILS, FAILS, FAILS, HOLDS]
-    assert found[9:] == [HOLDS, FAILS, FAILS, UNCLEAR]
+    assert found[:8] == [FAILS, *[UNCLEAR] * 5, FAILS, HOLDS]
+    assert found[8:] == [HOLDS, FAILS, FAILS, UNCLEAR]
     new = known_and_new(runs["ocr-new-words"])["new"][0]
     for measured in beyond.table(runs)["measured"][:2]:
         assert f"but {new:.1%} on words that training never saw" in measured
 
     # Where each errs at random, a vote mends nearly everything.
     runs = planted(replace(beyond, specs=wider), 12, lambda *_: (0, 0.05))
-    assert [claim.finding(runs).verdict for claim in wider_pools.claims()] == [HOLDS] * 9
+    assert [claim.finding(runs).verdict for claim in wider_pools.claims()] == [HOLDS] * 8
 
 
 def test_a_lead_must_keep_its_sign_across_folds_and_words_count_once():

@@ -6,6 +6,7 @@ from typing import Any
 
 from seqexplore.analysis.measures import count_by_sequence
 from seqexplore.analysis.selection import BAGGED_SELECTION
+from seqexplore.core.disk.arrays import Array
 from seqexplore.data.splits import Protocol
 from seqexplore.engine.results import Results
 from seqexplore.engine.spec import Grids, Spec
@@ -14,10 +15,10 @@ from seqexplore.experiments.context.word_list import known_in_training
 from seqexplore.experiments.sle.ensemble import ensemble
 from seqexplore.features.windows import RIGHT_TO_LEFT
 from seqexplore.teaching.papers.claims import Claim, Judgement, name_of
-from seqexplore.teaching.papers.nguyen_guo import TEN_FOLDS
+from seqexplore.teaching.papers.learner_checks import STRUCTURED_SVM
+from seqexplore.teaching.papers.nguyen_guo import OCR_LOSS, POS_LOSSES, TEN_FOLDS
 from seqexplore.teaching.papers.scores import Score, by_size, standing, tuned
 
-TARGET = "This project's target"
 _FIVE_DRAWS = Protocol(repeats=5)
 _RUNS_OF_THREE = {"ngrams": [3], "input_context": [4]}
 _FROM_THE_RIGHT: dict[str, list[Any]] = {"output_context": [6], "direction": [RIGHT_TO_LEFT]}
@@ -51,7 +52,7 @@ _OCR: Grids = {
     "perceptron": {"iterations": [10], "order": [2], "kernel": ["linear", "rbf"]},
     "hmm": {"alpha": [0.2], "order": [2]},
 }
-_OCR_TARGET, _ALLOWANCE, _SHARE_REMOVED = 0.04, 0.001, 0.05
+_QIAN_AND_SEJNOWSKI = 0.643  # their share of residues right
 _OCR_RUNS = ("ocr-order-2", "ocr-new-words")
 
 
@@ -66,61 +67,63 @@ def specs() -> dict[str, Spec]:
 
 
 def claims() -> list[Claim]:
-    goals = [
-        ("80% of NETtalk's letters", "WEKA 72.1%, scikit-learn 76.2%", "nettalk", "item_error", 0.8),
-        ("30% of NETtalk's words", "WEKA 17.3%, scikit-learn 22.5%", "nettalk", "sequence_error", 0.3),
-        ("64.3% of protein's residues", "Qian and Sejnowski 64.3%", "protein", "item_error", 0.643),
-    ]
-    datasets = {"OCR": _OCR_RUNS, "POS": ("pos",), "NETtalk": ("nettalk",), "protein": ("protein",)}
+    removed = 1 - POS_LOSSES[SLE][0] / POS_LOSSES[STRUCTURED_SVM][0]
+    contests = {
+        "OCR": (_OCR_RUNS, None),
+        "POS": (("pos",), None),
+        "NETtalk's letters": (("nettalk",), None),
+        "NETtalk's whole words": (("nettalk",), "sequence_error"),
+        "protein": (("protein",), None),
+    }
     return [
         Claim(
-            f"With order 2, bagged selection loses at most {_OCR_TARGET:.0%} under the paper's OCR protocol.",
-            TARGET,
-            "SLE 20.58%, with order 1",
-            _meets_ocr_target,
+            "On OCR, with order 2, bagged selection loses less than the paper's SLE.",
+            "Nguyen and Guo, Figure 4",
+            f"{OCR_LOSS:.2%}, with order 1",
+            _beats_the_paper,
             _OCR_RUNS,
         ),
         *(
             Claim(
-                f"On {title}, bagged selection is at most {100 * _ALLOWANCE:g} points behind the best model.",
-                TARGET,
-                "Not tried",
-                _keeps_up,
+                f"On {title}, bagged selection beats the best single model.",
+                "Nguyen and Guo, Table 1 and Figure 4",
+                "Plain SLE does, on their POS and OCR",
+                partial(_beats_singles, measure),
                 needs,
             )
-            for title, needs in datasets.items()
+            for title, (needs, measure) in contests.items()
         ),
         Claim(
-            f"On POS, bagged selection removes at least {_SHARE_REMOVED:.0%} of the best model's loss.",
-            TARGET,
-            "SLE removes 7.9% at 500 sentences",
-            _removes_enough,
+            "On POS, bagged selection removes more of the best model's loss than the paper's SLE did.",
+            "Nguyen and Guo, Table 1",
+            f"{removed:.1%} of it, at 500 sentences",
+            partial(_removes, removed),
             ("pos",),
         ),
-        *(
-            Claim(
-                f"Bagged selection gets at least {goal} right.",
-                TARGET,
-                known,
-                partial(_reaches, measure, target),
-                (dataset,),
-            )
-            for goal, known, dataset, measure, target in goals
+        Claim(
+            "On protein, bagged selection gets more residues right than Qian and Sejnowski's network.",
+            "Qian and Sejnowski 1988",
+            f"{_QIAN_AND_SEJNOWSKI:.1%}",
+            _beats_the_network,
+            ("protein",),
         ),
     ]
 
 
-def _bagged(results: Results, measure: str | None = None) -> Score:
+def bagged(results: Results, measure: str | None = None) -> Score:
     return tuned(results.with_bagged_selection(), BAGGED_SELECTION, measure)[-1]
 
 
-def _singles(results: Results) -> dict[str, Score]:
+def singles(results: Results, measure: str | None = None) -> dict[str, Score]:
     """The best single model in both senses: as validation picks it, and the best learner in hindsight."""
-    picked = by_size(results, lambda sample: ensemble(results, sample).best_single.predictions["test"])
-    learners = {name: tuned(results, name)[-1] for name in results.spec.grids}
+
+    def validations_pick(sample: int) -> Array:
+        return ensemble(results, sample, measure).best_single.predictions["test"]
+
+    learners = {name: tuned(results, name, measure)[-1] for name in results.spec.grids}
     best = min(learners, key=lambda name: learners[name].mean.value)
     return {
-        "the model that validation picks": picked[-1],
+        "the model that validation picks": by_size(results, validations_pick, measure)[-1],
         f"the best learner on the test data ({name_of(best)})": learners[best],
     }
 
@@ -135,28 +138,28 @@ def _on_new_words(results: Results) -> str:
     return f"; but {fmean(losses):.1%} on words that training never saw"
 
 
-def _meets_ocr_target(results: Results, held_out: Results) -> Judgement:
-    loss = _bagged(results).mean
-    return Judgement.of(loss.percent() + _on_new_words(held_out), [_OCR_TARGET - loss])
+def _beats_the_paper(results: Results, held_out: Results) -> Judgement:
+    loss = bagged(results).mean
+    return Judgement.of(loss.percent() + _on_new_words(held_out), [OCR_LOSS - loss])
 
 
-def _keeps_up(results: Results, held_out: Results | None = None) -> Judgement:
-    ours, singles = _bagged(results), _singles(results)
-    measured = f"It loses {ours.mean.value:.2%} (SLE {tuned(results, SLE)[-1].mean.value:.2%})"
+def _beats_singles(measure: str | None, results: Results, held_out: Results | None = None) -> Judgement:
+    ours, rivals = bagged(results, measure), singles(results, measure)
+    measured = f"It loses {ours.mean.percent()}, and SLE {tuned(results, SLE, measure)[-1].mean.value:.2%}"
     measured += _on_new_words(held_out) if held_out is not None else ""
-    for name, single in singles.items():
-        measured += f". Against {name}, at {single.mean.value:.2%}, it is {standing([single - ours])}"
-    return Judgement.of(measured, [(single - ours).mean + _ALLOWANCE for single in singles.values()])
+    for name, rival in rivals.items():
+        measured += f". Against {name}, at {rival.mean.value:.2%}, it is {standing([rival - ours])}"
+    return Judgement.of(measured, [(rival - ours).steady for rival in rivals.values()])
 
 
-def _removes_enough(results: Results) -> Judgement:
-    ours, singles = _bagged(results).mean, {name: each.mean for name, each in _singles(results).items()}
+def _removes(share: float, results: Results) -> Judgement:
+    ours, rivals = bagged(results).mean, {name: each.mean for name, each in singles(results).items()}
     measured = "; ".join(
-        f"{1 - ours.value / single.value:.1%} of the loss of {name}" for name, single in singles.items()
+        f"{1 - ours.value / rival.value:.1%} of the loss of {name}" for name, rival in rivals.items()
     )
-    return Judgement.of(measured, [single * (1 - _SHARE_REMOVED) - ours for single in singles.values()])
+    return Judgement.of(measured, [rival * (1 - share) - ours for rival in rivals.values()])
 
 
-def _reaches(measure: str, target: float, results: Results) -> Judgement:
-    accuracy, plain = 1 - _bagged(results, measure).mean, 1 - tuned(results, SLE, measure)[-1].mean
-    return Judgement.of(f"{accuracy.percent()}; SLE {plain.percent()}", [accuracy - target])
+def _beats_the_network(results: Results) -> Judgement:
+    right, plain = 1 - bagged(results).mean, 1 - tuned(results, SLE)[-1].mean
+    return Judgement.of(f"{right.percent()}; SLE {plain.percent()}", [right - _QIAN_AND_SEJNOWSKI])
