@@ -211,6 +211,14 @@ def span_scores(truth: Truth, predicted: Array, grouping: Grouping | None = None
     ).reset_index(names="group")
 
 
+def span_summary(truth: Truth, predicted: Array) -> dict[str, float]:
+    """Precision, recall and F1 over the spans of all types; nothing where the labels mark none."""
+    if not MEASURES[SPAN_F1].applies(truth):
+        return {}
+    overall = span_scores(truth, predicted).iloc[0]
+    return {f"span_{name}": float(overall[name]) for name in ("precision", "recall", "f1")}
+
+
 def confusion(truth: Truth, predicted: Array) -> Array:
     """Counts of items: a row for each true label and a column for each predicted one."""
     n_labels = len(truth.names)

@@ -1,7 +1,7 @@
 """What each block of features adds, where a sweep tried several feature sets."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from statistics import mode
 from typing import Any, NamedTuple
@@ -16,10 +16,8 @@ from seqexplore.engine.paths import setting_with_paths, shortener
 from seqexplore.engine.results import Results, require_sweep
 from seqexplore.engine.storage.trial import Slot, describe
 from seqexplore.experiments.uncertainty import mean_difference, mean_loss
-from seqexplore.features.blocks.names import AUTO, BLOCKS, SOURCES, TEMPLATE, TEMPLATE_PARTS, named_in
-from seqexplore.features.blocks.vectors import LENGTH
+from seqexplore.features.blocks.names import AUTO, SOURCES, TEMPLATE, TEMPLATE_PARTS, named_in
 from seqexplore.features.blocks.word_lists import files_in
-from seqexplore.learners.registry import FAMILIES
 
 USUAL = "usual features"
 Blocks = tuple[str, ...]
@@ -145,22 +143,3 @@ def sets_to_try(blocks: list[str], how: str) -> list[str]:
         "leaving": [blocks, *([other for other in blocks if other != each] for each in blocks)],
     }[how]
     return ["+".join(each) for each in sets if each]
-
-
-def blocks_sentences(results: Results) -> Iterator[str]:
-    """For a report's methods: what the blocks that the grids name were."""
-    grids = [grid for name, grid in results.spec.grids.items() if name in FAMILIES]
-    grids = [grid for grid in grids if _PARAMETERS & set(grid)]
-    named = {
-        name for grid in grids for each in grid.get("blocks", ()) if each != AUTO for name in named_in(each)
-    }
-    if own := [f"“{name}” was {what}" for name, what in BLOCKS.items() if name in named - set(SOURCES)]:
-        yield f"Of an item's feature blocks, {'; '.join(own)}."
-    sentences = {
-        "word_lists": "Each word list marked the longest entries from left to right, whatever their case, "
-        "and told an item whether it was the whole, first, an inner or the last word of one.",
-        "function": "The feature function was the experimenter's own, and is recorded by its name alone.",
-        "embeddings": "Embeddings were frozen. Each dimension was standardised on the training data, and "
-        f"the vectors were then scaled to a typical length of {LENGTH:g}.",
-    }
-    yield from (text for name, text in sentences.items() if any(any(grid.get(name, ())) for grid in grids))

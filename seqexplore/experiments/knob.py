@@ -28,7 +28,7 @@ class Curve(NamedTuple):
     chosen: Trial | None  # by validation, once the learner's trials are in
 
 
-class Example(NamedTuple):
+class Stretch(NamedTuple):
     sequence: int  # within the test data
     part: slice  # of that sequence
 
@@ -72,7 +72,7 @@ def favourite(models: pd.DataFrame) -> int:
     return int(known["validation_loss"].fillna(np.inf).idxmin())
 
 
-def most_disputed(truth: Truth, predictions: Sequence[Array], most_items: int) -> Example:
+def most_disputed(truth: Truth, predictions: Sequence[Array], most_items: int) -> Stretch:
     """The stretch of a sequence where most pairs of models have one right and one wrong.
 
     If they all agree, it is where they make most mistakes.
@@ -87,7 +87,7 @@ def most_disputed(truth: Truth, predictions: Sequence[Array], most_items: int) -
     start = int(np.argmax(total[ends] - total[starts]))
     sequence = int(sequence_of[start])
     first = int(truth.offsets[sequence])
-    return Example(sequence, slice(start - first, int(ends[start]) - first))
+    return Stretch(sequence, slice(start - first, int(ends[start]) - first))
 
 
 def _curve(results: Results, learner: str, sample: int, measure: str, best: Trial | None) -> Curve:

@@ -17,7 +17,8 @@ from seqexplore.data.splits import PARTS, PROTOCOLS, groups_sentence
 from seqexplore.engine.results import Results
 from seqexplore.engine.storage.trial import describe, format_value
 from seqexplore.experiments.context.word_list import word_list_caveat
-from seqexplore.experiments.feature_sets import blocks_sentences
+from seqexplore.features.blocks.names import AUTO, BLOCKS, SOURCES, named_in
+from seqexplore.features.blocks.vectors import LENGTH
 from seqexplore.features.linear import plan
 from seqexplore.features.template import Template
 from seqexplore.learners.family import Family
@@ -43,7 +44,7 @@ def methods_paragraph(results: Results) -> str:
         f"Its options were {describe(options)}." if options else "",
         *_splits(results, corpus, about.sequence_noun),
         *_features(families, None if corpus is None else corpus.X),
-        *blocks_sentences(results),
+        *_blocks(results),
         *_training(results, families),
         _versions(),
     ]
@@ -127,6 +128,24 @@ def _default_features(inputs: Inputs) -> str:
     if context:
         parts.append(f"the {'words' if words else 'inputs'} within {context} places of it")
     return ", ".join(parts) or "indicators of its symbol"
+
+
+def _blocks(results: Results) -> Iterator[str]:
+    """What the blocks that the grids name were."""
+    grids = [grid for name, grid in results.spec.grids.items() if name in FAMILIES]
+    named = {
+        name for grid in grids for each in grid.get("blocks", ()) if each != AUTO for name in named_in(each)
+    }
+    if own := [f"“{name}” was {what}" for name, what in BLOCKS.items() if name in named - set(SOURCES)]:
+        yield f"Of an item's feature blocks, {'; '.join(own)}."
+    sentences = {
+        "word_lists": "Each word list marked the longest entries from left to right, whatever their case, "
+        "and told an item whether it was the whole, first, an inner or the last word of one.",
+        "function": "The feature function was the experimenter's own, and is recorded by its name alone.",
+        "embeddings": "Embeddings were frozen. Each dimension was standardised on the training data, and "
+        f"the vectors were then scaled to a typical length of {LENGTH:g}.",
+    }
+    yield from (text for name, text in sentences.items() if any(any(grid.get(name, ())) for grid in grids))
 
 
 def _training(results: Results, families: dict[str, Family]) -> Iterator[str]:

@@ -12,7 +12,6 @@ from seqexplore.analysis.selection import ENSEMBLES
 from seqexplore.core.disk.arrays import Array
 from seqexplore.engine.results import Results, require_sweep
 from seqexplore.engine.storage.trial import Trial
-from seqexplore.experiments.comparing.outside import span_summary
 from seqexplore.experiments.derived import remembered
 from seqexplore.experiments.sle.ensemble import ensemble, pool_of
 from seqexplore.learners.registry import FAMILIES
@@ -89,7 +88,7 @@ def by_fold(results: Results, measure: str | None = None) -> pd.DataFrame:
             )
             for number, sample, name, entry in found
         ]
-        spans = [span_summary(sample.truth["test"], entry.test) for _, sample, _, entry in found]
+        spans = [measures.span_summary(sample.truth["test"], entry.test) for _, sample, _, entry in found]
         return pd.DataFrame(rows, columns=_COLUMNS).join(pd.DataFrame(spans))
 
     return remembered((results.key, len(results.failures), "by fold", chosen), compute)

@@ -101,15 +101,7 @@ def scored(
 
 def _scores(truth: Truth, predicted: Array) -> dict[str, float]:
     losses = {name: measures.loss(name, truth, predicted) for name in measures.applicable([truth])}
-    return losses | span_summary(truth, predicted)
-
-
-def span_summary(truth: Truth, predicted: Array) -> dict[str, float]:
-    """Precision, recall and F1 over the spans of all types; nothing where the labels mark none."""
-    if not measures.MEASURES[measures.SPAN_F1].applies(truth):
-        return {}
-    overall = measures.span_scores(truth, predicted).iloc[0]
-    return {f"span_{name}": float(overall[name]) for name in ("precision", "recall", "f1")}
+    return losses | measures.span_summary(truth, predicted)
 
 
 def split_files(results: Results, sample: int) -> dict[str, bytes]:

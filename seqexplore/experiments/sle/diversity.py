@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from seqexplore.core.disk.arrays import Array
+from seqexplore.engine.results import Results
 from seqexplore.engine.storage.trial import Trial
-from seqexplore.experiments.sle.ensemble import Ensemble, require_ensemble
+from seqexplore.experiments.sle.ensemble import Ensemble, ensemble, require_ensemble
 
 
 class Mends(NamedTuple):
@@ -26,6 +27,20 @@ def mends(chosen: Ensemble) -> Mends:
     right = np.array([~_wrong(chosen, trial)[wrong] for trial in chosen.pool])
     by_pool, by_members = (int(each.any(axis=0).sum()) for each in (right, right[chosen.selection.models()]))
     return Mends(int(wrong.sum()), by_pool, by_members, *_changes(wrong, _wrong(chosen, chosen)))
+
+
+def ensemble_gains(results: Results) -> pd.DataFrame:
+    """A row per sample: the test loss of the `ensemble` and of the `single` model that validation prefers.
+
+    `mendable` is the share of that model's wrong test items which some model of the pool gets right.
+    """
+    rows = []
+    for number in range(len(results.samples)):
+        chosen = ensemble(results, number)
+        counts = mends(chosen)
+        mendable = counts.by_pool / counts.mistakes if counts.mistakes else np.nan
+        rows.append((number + 1, chosen.loss("test"), results.loss(chosen.best_single, "test"), mendable))
+    return pd.DataFrame(rows, columns=["draw", "ensemble", "single", "mendable"])
 
 
 def mends_by_learner(chosen: Ensemble) -> pd.DataFrame:

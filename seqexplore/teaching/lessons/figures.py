@@ -18,7 +18,7 @@ from seqexplore.engine.plan import draw_samples
 from seqexplore.engine.results import Results
 from seqexplore.engine.spec import Spec
 from seqexplore.experiments.context.word_list import known_and_new
-from seqexplore.experiments.sle.gain import ensemble_gains
+from seqexplore.experiments.sle.diversity import ensemble_gains
 from seqexplore.teaching.lessons.measured import Model
 
 

@@ -20,7 +20,7 @@ from seqexplore.engine.storage.trial import Trial, format_value
 from seqexplore.experiments import bias_variance
 from seqexplore.experiments.comparing.mistakes import tokens_of
 from seqexplore.experiments.context.word_list import known_and_new_losses
-from seqexplore.experiments.sle.gain import ensemble_gains
+from seqexplore.experiments.sle.diversity import ensemble_gains
 from seqexplore.experiments.uncertainty import mean_difference, mean_loss
 from seqexplore.learners.registry import family
 from seqexplore.teaching.lessons.expressions import Share, Subject, Vocabulary, in_words
