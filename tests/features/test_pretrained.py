@@ -1,5 +1,6 @@
 """A real small encoder, and copies of it that are spoilt in one way each."""
 
+import io
 import json
 import shutil
 import sqlite3
@@ -7,6 +8,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,11 +17,14 @@ from hypothesis import strategies as st
 
 import seqexplore as sx
 from seqexplore.core.cancellation import cancellable
+from seqexplore.core.disk.arrays import pack_json, unpack_json
 from seqexplore.core.errors import Cancelled
 from seqexplore.data.conversion import as_inputs
-from seqexplore.features.pretrained import choices
+from seqexplore.features.blocks import offers
+from seqexplore.features.blocks.vectors import find_vectors
+from seqexplore.features.pretrained import choices, sources
 from seqexplore.features.pretrained.batching import windows_of
-from seqexplore.features.pretrained.encoder import find_encoder
+from seqexplore.features.pretrained.encoder import Pretrained, find_encoder
 from seqexplore.features.pretrained.progress import underway
 from seqexplore.features.pretrained.vector_cache import VectorCache
 
@@ -138,8 +143,55 @@ def test_a_folder_gives_the_same_vectors_under_a_revision_of_its_content(encoder
     with (folder / "config.json").open("a", encoding="utf-8") as stream:
         stream.write("\n")
     assert find_encoder(str(folder)).revision != copy.revision
-    with pytest.raises(sx.InputError, match="not those that this model was trained with"):
-        find_encoder(str(folder), copy.revision)
+    with pytest.raises(sx.InputError, match="does not hold the vectors that this model was trained with"):
+        find_vectors(str(folder), copy.revision)
+
+
+OFFERED, OTHER = "a" * 40, "b" * 40
+
+
+@pytest.fixture
+def hub(monkeypatch, tmp_path):
+    """A stand-in for the hub, with every commit of one encoder. It lists the commits that were asked for."""
+    pytest.importorskip("torch")
+    pytest.importorskip("transformers")
+    asked = []
+
+    def config(name, revision):
+        asked.append(revision or OFFERED)
+        (folder := tmp_path / asked[-1]).mkdir(exist_ok=True)
+        (folder / "config.json").write_text('{"hidden_size": 2}', encoding="utf-8")
+        return folder / "config.json"
+
+    def made_up(self, words, offsets):
+        return np.array([[len(word), ord(word[0])] for word in words.tolist()], np.float32)
+
+    monkeypatch.setattr(sources, "_hub_config", config)
+    monkeypatch.setattr(Pretrained, "vectors", made_up)
+    return asked
+
+
+@pytest.mark.parametrize("commit", [OFFERED, OTHER])
+def test_a_study_cannot_make_a_server_fetch_a_commit_that_is_not_offered(commit, hub, monkeypatch):
+    grid = {"embeddings": ["some/encoder"], "epochs": [1], "hidden_size": [2]}
+    results = sx.run(sx.Spec("sample-tagging", sx.Protocol(train_sizes=[5]), {"bilstm": grid}), progress=False)
+    ((key, outcome),) = results.outcomes.items()
+    _, words = unpack_json(outcome.weights["reader/vectors/about"])
+    weights = outcome.weights | {"reader/vectors/about": pack_json([commit, words])}
+    sx.save_study(replace(results, outcomes={key: replace(outcome, weights=weights)}), file := io.BytesIO())
+    study = sx.load_study(file)
+
+    monkeypatch.setenv(offers.VARIABLES["embeddings"], "some/encoder")
+    monkeypatch.setattr(offers.serving, "is_set", lambda: True)
+    if commit == OFFERED:
+        assert study.model("bilstm").reader_.vectors.source.revision == OFFERED
+    else:
+        with pytest.raises(sx.InputError, match="does not hold the vectors"):
+            study.model("bilstm")
+    assert set(hub) == {OFFERED}
+
+    monkeypatch.setattr(offers.serving, "is_set", lambda: False)  # the user's own machine
+    assert study.model("bilstm").reader_.vectors.source.revision == commit
 
 
 def configure(**changes):

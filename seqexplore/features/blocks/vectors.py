@@ -14,7 +14,7 @@ from seqexplore.core.errors import InputError
 from seqexplore.data.column import Column
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.blocks.given import require_unchanged
-from seqexplore.features.blocks.offers import located
+from seqexplore.features.blocks.offers import located, serving
 from seqexplore.features.blocks.vector_file import read_vector_file
 from seqexplore.features.pretrained.encoder import find_encoder
 from seqexplore.features.schema import Schema
@@ -37,20 +37,23 @@ class VectorSource(Protocol):
 
 
 def find_vectors(embeddings: str, revision: str | None = None) -> VectorSource:
-    """What a value of `embeddings` stands for. With `revision`, exactly that one."""
-    return vectors_at(located("embeddings", embeddings), embeddings, revision)
+    """What a value of `embeddings` stands for. With the `revision` that a model keeps, exactly that one."""
+    # On a server the model may be from a visitor's study, and its owner offers no other commit of an encoder.
+    to_fetch = None if serving.is_set() else revision
+    found = vectors_at(located("embeddings", embeddings), embeddings, to_fetch)
+    if revision not in (None, found.revision):
+        raise InputError(
+            f"{embeddings} does not hold the vectors that this model was trained with. "
+            "Put those back, or train the model again."
+        )
+    return found
 
 
 def vectors_at(place: str, embeddings: str, revision: str | None = None) -> VectorSource:
-    """A file, or else an encoder's folder or hub name."""
+    """A file, or else an encoder's folder or hub name. Only the hub can be asked for a `revision`."""
     found: VectorSource
     if os.path.isfile(place):
         found = read_vector_file(Path(place))
-        if revision not in (None, found.revision):
-            raise InputError(
-                f"{embeddings} does not hold the vectors that this model was trained with. "
-                "Put those back, or train the model again."
-            )
     elif place.lower().endswith(_FILE_ENDINGS) and not os.path.isdir(place):
         moved = " If it has moved, give its path as embeddings= to load_model, or as --embeddings."
         raise InputError(

@@ -59,10 +59,10 @@ class Source:
 
 
 def locate(name: str, revision: str | None) -> Source:
-    """A folder comes before a hub's model of the same name, as it does in transformers."""
+    """A folder comes before a hub's model of the same name, as in transformers. It has only one revision."""
     with suppress(OSError, RuntimeError):  # a name too long for a path, or with an unknown ~user
         if name and (folder := Path(name).expanduser()).is_dir():
-            return _in_folder(name, folder, revision)
+            return _in_folder(name, folder)
     if not _HUB_NAME.fullmatch(name) or not _COMMIT.fullmatch(revision or "0" * 40):
         raise InputError(
             f"There is no encoder's folder {name!r}. Give a folder, or a model's name on the Hugging Face "
@@ -72,17 +72,12 @@ def locate(name: str, revision: str | None) -> Source:
     return Source(name, config.parent.name, config.parent, on_hub=True)
 
 
-def _in_folder(name: str, folder: Path, revision: str | None) -> Source:
+def _in_folder(name: str, folder: Path) -> Source:
     files = sorted({file for pattern in (*_SMALL_FILES, _WEIGHTS) for file in folder.glob(pattern)})
     try:
         found = digest([(file.name, _hashed(file.resolve(), *_stamp(file))) for file in files])
     except OSError as error:
         raise InputError(f"{error.filename} cannot be read ({error.strerror}). Copy it again.") from error
-    if revision not in (None, found):
-        raise InputError(
-            f"The files in {name} are not those that this model was trained with. "
-            "Put those back, or train the model again."
-        )
     return Source(name, found, folder.absolute(), on_hub=False)
 
 
