@@ -44,6 +44,14 @@ def test_columns_and_named_features_multiply():
         np.testing.assert_allclose(emissions(HMM().fit(form[:2], Y), form[2]), product)
 
 
+def test_the_features_of_a_neighbour_are_one_bag_of_symbols():
+    items = [{"-1:word": "The", "-1:title": True}, {"-1:word": "a", "-1:title": False}, {}]
+    model = HMM(alpha=0.5).fit([items], [list("PQQ")])
+    # Each label has two sightings, of which one of Q's is of nothing. α goes to three symbols and nothing.
+    the, a, title, nothing = np.array([[1.5, 0.5], [0.5, 1.5], [1.5, 0.5], [0.5, 1.5]]) / (2 + 4 * 0.5)
+    np.testing.assert_allclose(emissions(model, items), [the * title, a, nothing])
+
+
 def test_real_valued_dict_features_are_gaussian():
     model = HMM(alpha=0.25).fit([[{"v": -1.0}, {"v": 3.0}, {"v": 5.0}, {}]], [list("PQQP")])
     by_hand = [norm.pdf(2, -0.5, np.sqrt(0.5)), norm.pdf(2, 4, np.sqrt(1.25))]

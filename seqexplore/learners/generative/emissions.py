@@ -157,6 +157,8 @@ def _attributes(encoder: LinearEncoder) -> Column:
     """The attribute of each feature after the numbers. "word=a" and "word=the" have the same one."""
     names = [at_distance("outside", distance) for distance in encoder.flagged]
     names += [name for name, values in encoder.vocabularies.items() for _ in values]
+    # All of a neighbour's features, such as "-1:word=the" and "-1:title", make one bag of symbols. They
+    # repeat each other, and as separate attributes they did no better on the validation data of pos and wnut.
     parts = map(FeatureName.of, encoder.schema.sparse_names or ())
     keys = [each.position or each.key + each.separator for each in parts]
     names += [at_distance(key, distance) for distance in encoder.distances for key in keys]
