@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from seqexplore.analysis.scoring import count_by_sequence
 from seqexplore.analysis.truth import Truth
 from seqexplore.core.disk.arrays import Array
 
@@ -42,8 +43,7 @@ def propagation(truth: Truth, predicted: Array, given_history: Array) -> Propaga
 
 def errors_per_sequence(truth: Truth, predicted: Array) -> Array:
     """(replicates, sequences) counts of wrong items."""
-    wrong = np.atleast_2d(predicted) != truth.labels
-    return np.add.reduceat(wrong, truth.offsets[:-1], axis=1, dtype=np.int64)
+    return count_by_sequence(truth, np.atleast_2d(predicted) != truth.labels)
 
 
 def _mean_of_positive(counts: Array) -> float:

@@ -95,8 +95,8 @@ def ratio(wrong: Array, total: Array) -> Array:
 
 
 def count_by_sequence(truth: Truth, marked: Array) -> Array:
-    """How many items of each sequence are marked."""
-    return np.add.reduceat(marked, truth.offsets[:-1], dtype=np.int32)
+    """How many items of each sequence are marked. The items lie along the last axis."""
+    return np.add.reduceat(marked, truth.offsets[:-1], axis=-1, dtype=np.int32)
 
 
 def one_ratio(wrong: Array, total: Array) -> Tally:

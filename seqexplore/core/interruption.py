@@ -1,6 +1,7 @@
 """Cancelling other libraries' work, which calls no `checkpoint()`.
 
-Outside a job there is nobody to cancel it, and both functions simply do the work.
+On a cancel, `aside` stops waiting for the work, `interruptible` also interrupts it, and `killable` kills
+its process. Outside a job there is nobody to cancel it, and the last two simply do the work.
 """
 
 import ctypes
@@ -11,12 +12,12 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextvars import copy_context
 from typing import TypeVar
 
 from seqexplore.core import machine
-from seqexplore.core.cancellation import can_be_cancelled, is_cancelled
+from seqexplore.core.cancellation import can_be_cancelled, checkpoint, is_cancelled
 from seqexplore.core.errors import Cancelled
 
 T = TypeVar("T")
@@ -44,6 +45,19 @@ def borrowed_seconds() -> float:
     return _borrowed.seconds
 
 
+def awaited(future: Future[T]) -> T:
+    """Wait for another thread's result, until a cancel."""
+    checkpoint()
+    while not wait([future], timeout=_POLL_SECONDS).done:
+        checkpoint()
+    return future.result()
+
+
+def aside(work: Callable[[], T]) -> T:
+    """For what later fits need too, such as a download or an import. Its time is not counted as the fit's."""
+    return awaited(_on_a_thread(work)[1])
+
+
 def interruptible(work: Callable[[], T]) -> T:
     """Do the work on a thread of its own, and on a cancel interrupt that as Ctrl-C would.
 
@@ -51,16 +65,7 @@ def interruptible(work: Callable[[], T]) -> T:
     """
     if not can_be_cancelled():
         return work()
-    outcome: Future[tuple[T, float]] = Future()
-
-    def run() -> None:
-        try:
-            outcome.set_result((work(), time.thread_time()))
-        except BaseException as error:
-            outcome.set_exception(error)
-
-    thread = threading.Thread(target=copy_context().run, args=[run], name="seqexplore-borrowed", daemon=True)
-    thread.start()
+    thread, outcome = _on_a_thread(lambda: (work(), time.thread_time()))
     while thread.is_alive():
         if is_cancelled():
             _interrupt(thread)
@@ -69,6 +74,20 @@ def interruptible(work: Callable[[], T]) -> T:
     result, seconds = outcome.result()
     _borrowed.seconds += seconds
     return result
+
+
+def _on_a_thread(work: Callable[[], T]) -> tuple[threading.Thread, Future[T]]:
+    outcome: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    thread = threading.Thread(target=copy_context().run, args=[run], name="seqexplore-borrowed", daemon=True)
+    thread.start()
+    return thread, outcome
 
 
 def _interrupt(thread: threading.Thread) -> None:
@@ -88,11 +107,8 @@ def killable(work: Callable[[], T]) -> T:
     """
     if not can_be_cancelled():
         return work()
-    pipe, path = subprocess.PIPE, os.pathsep.join(map(str, sys.path))
-    command, environment = (
-        [sys.executable, "-P", "-c", _CHILD],
-        os.environ | _ONE_THREAD | {"PYTHONPATH": path},
-    )
+    pipe, command = subprocess.PIPE, [sys.executable, "-P", "-c", _CHILD]
+    environment = os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
     try:
         child = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment)
     except OSError:

@@ -25,6 +25,11 @@ class Column:
         codes = np.array([numbers.setdefault(item, len(numbers)) for item in items], np.int32)
         return cls(name, codes, tuple(numbers), kind)
 
+    @property
+    def holds_words(self) -> bool:
+        """Text that is more than single letters or symbols. `compact` it first, to judge only its items."""
+        return self.kind == "text" and any(len(value) > 1 for value in self.values)
+
     def take(self, items: Array | slice) -> "Column":
         return replace(self, codes=self.codes[items])
 

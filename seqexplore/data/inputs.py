@@ -56,8 +56,7 @@ class Inputs(Sequence[Any]):
             return "numbers"
         if self.numbers is not None or len(self.columns) > 1 or self.text is None:
             return "table"
-        used = np.unique(self.text.codes).tolist()
-        return "symbols" if all(len(self.text.values[code]) <= 1 for code in used) else "words"
+        return "words" if self.text.compact().holds_words else "symbols"
 
     @cached_property
     def fingerprint(self) -> str:

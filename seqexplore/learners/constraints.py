@@ -7,6 +7,7 @@ import numpy as np
 
 from seqexplore.analysis.spans import is_bio, legal_transitions
 from seqexplore.core.disk.arrays import Array, State
+from seqexplore.core.disk.stored import flags
 from seqexplore.core.errors import InputError
 from seqexplore.data.inputs import Inputs
 from seqexplore.learners.base import Learner, Watcher
@@ -53,9 +54,7 @@ class Constrainable(Learner):
 
     def set_state(self, state: Mapping[str, Array]) -> Self:
         super().set_state(state)
-        self._legal = state.get("legal")
-        if self._legal is not None and self._legal.shape != (len(self.classes_) + 2, len(self.classes_)):
-            raise ValueError("the legal transitions do not fit the labels")
+        self._legal = stored_legal(state, len(self.classes_))
         return self
 
     @property
@@ -67,3 +66,8 @@ class Constrainable(Learner):
         # Even when it is off, so that `constrained` can change after training.
         self._legal = legal_transitions(labels, inputs.offsets, self._names) if is_bio(self._names) else None
         return inputs, labels
+
+
+def stored_legal(state: Mapping[str, Array], n_labels: int) -> Array | None:
+    """The legal transitions in a saved state, if it has any."""
+    return flags(state["legal"], n_labels + 2, n_labels) if "legal" in state else None

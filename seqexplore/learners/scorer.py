@@ -6,10 +6,11 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from seqexplore.core.disk.arrays import Array, unflatten
+from seqexplore.core.disk.stored import require
 from seqexplore.core.jit.lanes import pad_labels, padded
 from seqexplore.data.conversion import as_inputs
 from seqexplore.data.inputs import Inputs
-from seqexplore.inference.marginals import forward_backward
+from seqexplore.inference.marginals import forward_backward, softmax
 from seqexplore.inference.order2 import marginals as pair_marginals
 from seqexplore.inference.order2 import viterbi as pair_viterbi
 from seqexplore.inference.triples import Triples
@@ -116,9 +117,8 @@ class Scorer(Constrainable):
         # Compiled functions do not check their indices, so the shapes are checked once here.
         super().set_state(state)
         (names, weights), links, n_labels = self.feature_weights(), self.link_scores(), len(self.classes_)
-        links_fit = links is None or links.shape == (n_labels + 2, n_labels)
-        if weights.shape != (len(names), n_labels) or not links_fit:
-            raise ValueError("the weights do not fit the features and the labels")
+        require(weights.shape == (len(names), n_labels), "the weights do not fit the features and the labels")
+        require(links is None or links.shape == (n_labels + 2, n_labels), "the links do not fit the labels")
         return self
 
     @property
@@ -211,13 +211,12 @@ class Probabilistic(Scorer):
         return marginals / marginals.sum(axis=1, keepdims=True)
 
     def _marginals(self, scores: Array, offsets: Array) -> Array:
-        links, triples = self._decoding_links, self._triples
-        assert links is not None
+        links, triples, n_labels = self._decoding_links, self._triples, len(self.classes_)
+        if links is None:
+            return softmax(scores, n_labels)[1][:, :n_labels]
         if triples is not None:
-            return pair_marginals.forward_backward(scores, links, triples, offsets).marginals[
-                :, : len(self.classes_)
-            ]
-        return forward_backward(scores, links, offsets).marginals[:, : len(self.classes_)]
+            return pair_marginals.forward_backward(scores, links, triples, offsets).marginals[:, :n_labels]
+        return forward_backward(scores, links, offsets).marginals[:, :n_labels]
 
     def _decode(self, scores: Array, offsets: Array) -> Array:
         if self.decoding != "per-item":

@@ -174,7 +174,9 @@ def hub(monkeypatch, tmp_path):
 @pytest.mark.parametrize("commit", [OFFERED, OTHER])
 def test_a_study_cannot_make_a_server_fetch_a_commit_that_is_not_offered(commit, hub, monkeypatch):
     grid = {"embeddings": ["some/encoder"], "epochs": [1], "hidden_size": [2]}
-    results = sx.run(sx.Spec("sample-tagging", sx.Protocol(train_sizes=[5]), {"bilstm": grid}), progress=False)
+    results = sx.run(
+        sx.Spec("sample-tagging", sx.Protocol(train_sizes=[5]), {"bilstm": grid}), progress=False
+    )
     ((key, outcome),) = results.outcomes.items()
     _, words = unpack_json(outcome.weights["reader/vectors/about"])
     weights = outcome.weights | {"reader/vectors/about": pack_json([commit, words])}

@@ -9,7 +9,7 @@ from seqexplore.core.parameters import Parameter
 from seqexplore.data.corpus import About, Corpus
 from seqexplore.data.named.dataset import Dataset, seed_option, sequences_option
 
-# The common word, then the rare one. They part at the seventh letter, beyond a usual window's reach.
+# The common word, then the rare one. They part at the seventh or eighth letter, past a window's reach.
 _PAIRS = (("contract", "contrast"), ("internet", "internal"), ("community", "communion"))
 
 _ABOUT = About(

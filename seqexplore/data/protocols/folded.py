@@ -10,7 +10,7 @@ from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.groups import LEAST_GROUPS, described, divided
 from seqexplore.data.protocols.held_out import Standard
-from seqexplore.data.protocols.method import Cutter, Method, Pools
+from seqexplore.data.protocols.method import FOR_POOLS, Cutter, Method, Pools
 
 if TYPE_CHECKING:
     from seqexplore.data.splits import Protocol
@@ -24,7 +24,7 @@ class KFold(Method):
 
     def pools(self, cutter: Cutter, fold: int) -> Pools:
         inside, outside = _fold(cutter, fold)
-        return cutter.pools(outside, inside, cutter.random(0, fold))
+        return cutter.pools(outside, inside, cutter.random(FOR_POOLS, fold))
 
 
 class OneFoldTrains(Method):
@@ -32,7 +32,7 @@ class OneFoldTrains(Method):
     sentence = "Each of {k} folds in turn was the training sample, and the others the test data"
 
     def pools(self, cutter: Cutter, fold: int) -> Pools:
-        return cutter.pools(*_fold(cutter, fold), cutter.random(0, fold))
+        return cutter.pools(*_fold(cutter, fold), cutter.random(FOR_POOLS, fold))
 
 
 class CrossValidation(Method):
@@ -85,7 +85,7 @@ class LeaveOneGroupOut(Method):
 
     def pools(self, cutter: Cutter, fold: int) -> Pools:
         inside, outside = cutter.own_fold(cutter.groups, np.unique(cutter.groups[cutter.everything])[fold])
-        return cutter.pools(outside, inside, cutter.random(0, fold))
+        return cutter.pools(outside, inside, cutter.random(FOR_POOLS, fold))
 
 
 def _count_groups(corpus: Corpus) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.groups import equal_sequences
-from seqexplore.data.protocols.method import Cutter, Method, Pools
+from seqexplore.data.protocols.method import FOR_NEW_LABELS, FOR_POOLS, Cutter, Method, Pools
 
 if TYPE_CHECKING:
     from seqexplore.data.splits import Protocol
@@ -24,7 +24,7 @@ class Holdout(Method):
         return range(protocol.fold, protocol.fold + protocol.repeats)
 
     def pools(self, cutter: Cutter, fold: int) -> Pools:
-        random = cutter.random(0, fold)
+        random = cutter.random(FOR_POOLS, fold)
         return cutter.pools(*cutter.hold_out_test(cutter.everything, random), random)
 
     def describe(self, protocol: "Protocol", corpus: Corpus | None) -> str:
@@ -39,7 +39,7 @@ class Standard(Holdout):
     def pools(self, cutter: Cutter, fold: int) -> Pools:
         if cutter.protocol.group_equal:  # the corpus's own split would cut through the groups
             return super().pools(cutter, fold)
-        corpus, random = cutter.corpus, cutter.random(0, fold)
+        corpus, random = cutter.corpus, cutter.random(FOR_POOLS, fold)
         if corpus.folds is not None:
             if fold > corpus.folds.max():
                 raise InputError(
@@ -81,7 +81,7 @@ class KnownAndNew(Standard):
         if cutter.protocol.group_equal:  # then all are new already
             return usual
         kinds = equal_sequences(cutter.corpus.labels.codes, cutter.corpus.X.offsets)
-        random = cutter.random(3, fold)
+        random = cutter.random(FOR_NEW_LABELS, fold)
         distinct = random.permutation(kinds.max() + 1)
         known = np.isin(kinds, distinct[len(distinct) // _ONE_IN :])
         if validation is not None:

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 _TEST_SHARE = 0.2
 _LEAST_STRETCHES = 5  # so that one of them is about the share that a cut asks for
+# What a stream of random numbers is for. Stored trials depend on these numbers.
+FOR_POOLS, FOR_FOLDS, FOR_VALIDATION, FOR_NEW_LABELS = range(4)
 
 
 class Pools(NamedTuple):
@@ -52,7 +54,7 @@ class Method(ABC):
         """A training sample as training and validation sequences, where the pools have none to validate."""
         wanted = cutter.sizes.validation_size
         count = round(wanted * len(sample)) if wanted < 1 else min(int(wanted), len(sample) // 3)
-        return cutter.cut(sample, count, cutter.random(2, fold))
+        return cutter.cut(sample, count, cutter.random(FOR_VALIDATION, fold))
 
     def describe(self, protocol: "Protocol", corpus: Corpus | None) -> str:
         """How the data was split, as a sentence without its full stop. The corpus may not be at hand."""
@@ -111,7 +113,7 @@ class Cutter:
     def deal(self, sequences: Array, fold: int) -> tuple[Array, Array]:
         """The sequences inside and outside one of k folds, whose numbers of groups differ by at most one."""
         k = self.protocol.k
-        shuffled, starts = self._shuffled(sequences, k, self.random(1))
+        shuffled, starts = self._shuffled(sequences, k, self.random(FOR_FOLDS))
         inside = np.split(shuffled, starts[np.arange(1, k) * (len(starts) + 1) // k - 1])[fold]
         return inside, np.setdiff1d(sequences, inside)
 

@@ -11,15 +11,13 @@ from seqexplore.features.blocks.function import function_inputs, require_functio
 from seqexplore.features.blocks.names import AUTO, SOURCES, TEMPLATE, TEMPLATE_PARTS, named_in
 from seqexplore.features.blocks.vectors import Vectors, find_vectors, width_of, words_schema
 from seqexplore.features.blocks.word_lists import Lists, WordList, read_word_lists
-from seqexplore.features.linear import plan
 from seqexplore.features.schema import Schema
-from seqexplore.features.template import Template
 
 
 def own_blocks(inputs: Inputs) -> list[str]:
     """The blocks that this data has by itself."""
     text = [column for column in inputs.columns if column.kind == "text"]
-    spelt = bool(plan([column.compact() for column in text], Template())[0])
+    spelt = any(column.compact().holds_words for column in text)
     blocks = [name for name in TEMPLATE_PARTS if text and (spelt or name in ("word", "neighbours"))]
     others = len(inputs.columns) > len(text) or inputs.numbers is not None or inputs.sparse is not None
     return blocks + ["columns"] * others

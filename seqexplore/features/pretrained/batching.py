@@ -9,8 +9,8 @@ import numpy as np
 
 from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.disk.arrays import Array, offsets_of
+from seqexplore.core.interruption import awaited
 from seqexplore.core.machine import cores
-from seqexplore.features.pretrained.waiting import awaited
 
 if TYPE_CHECKING:
     from seqexplore.features.pretrained.network import Network

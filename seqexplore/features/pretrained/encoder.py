@@ -12,13 +12,13 @@ from seqexplore.core.cache import BoundedCache
 from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.disk.arrays import Array, digest, unflatten
 from seqexplore.core.errors import InputError
+from seqexplore.core.interruption import aside
 from seqexplore.data.column import Column
 from seqexplore.features.pretrained.batching import encoded
 from seqexplore.features.pretrained.choices import ENCODERS, require_extra
 from seqexplore.features.pretrained.progress import encoding_progress
 from seqexplore.features.pretrained.sources import Source, locate
 from seqexplore.features.pretrained.vector_cache import VectorCache
-from seqexplore.features.pretrained.waiting import aside
 
 if TYPE_CHECKING:
     from seqexplore.features.pretrained.network import Network

@@ -10,11 +10,12 @@ from sklearn.base import clone
 from seqexplore.analysis.combination import METHODS, combine_codes
 from seqexplore.analysis.spans import legal_transitions
 from seqexplore.core.disk.arrays import Array, State, item_indices, nest, unnest
-from seqexplore.core.disk.stored import flags, reals, require
+from seqexplore.core.disk.stored import reals, require
 from seqexplore.core.errors import InputError
 from seqexplore.data.column import Column
 from seqexplore.data.inputs import Inputs
 from seqexplore.learners.base import Learner
+from seqexplore.learners.constraints import stored_legal
 from seqexplore.learners.family import Family
 from seqexplore.learners.parameters import Capability, parameter, seed_parameter
 
@@ -126,13 +127,12 @@ class Committee(Learner):
     def _restore(self, state: Mapping[str, Array]) -> None:
         self.member_weights_ = reals(state["member_weights"], None).tolist()
         require(min(self.member_weights_) > 0)
-        self._by_name, self._legal = bool(np.any(state.get("by_name"))), state.get("legal")
+        self._by_name = bool(np.any(state.get("by_name")))
+        self._legal = stored_legal(state, len(self.classes_))
         self.members_ = [
             clone(self.learner).set_state(unnest(f"members/{index}", state))
             for index in range(len(self.member_weights_))
         ]
-        if self._legal is not None:
-            flags(self._legal, len(self.classes_) + 2, len(self.classes_))
         require_known_labels(self.members_, self._member_labels)
 
 
@@ -157,6 +157,7 @@ def committee_family(committee: type[Committee], base: Family) -> Family:
         theirs = {name: value for name, value in params.items() if name not in ours}
         return committee(base.build(**theirs), **ours)
 
+    # "Bagged structured SVM", but "Bagged CRF".
     title = base.title[0].lower() + base.title[1:] if base.title.split()[0][1:].islower() else base.title
     return replace(
         own,

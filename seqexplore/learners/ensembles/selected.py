@@ -22,24 +22,18 @@ def selected_sle(
     """
     places, steps = selection.models(), selection.best_step
     kept = np.concatenate([places, np.arange(selection.n_models, len(selection.weights))]).astype(np.int64)
-    model = SLE(
-        [clone(members[place]) for place in places], steps=steps, measure=measure, **vars(selection.variant)
-    )
-    model.selection_ = replace(
+    pool = [members[place] for place in places]
+    model = SLE(list(map(clone, pool)), steps=steps, measure=measure, **vars(selection.variant))
+    trimmed = replace(
         selection,
         n_models=len(places),
         picks=np.searchsorted(kept, selection.voters()),
         weights=selection.weights[kept],
         losses=selection.losses[:steps],
     )
-    model.constrained, model._legal = False, None
+    model._adopt(trimmed, pool)
+    model.classes_, model.objective_, model.form_ = list(labels), None, pool[0].form_
+    model._legal = None
     if selection.legal is not None:  # without the labels that only outside predictions use
         model.constrained, model._legal = True, selection.legal[[*range(len(labels)), -2, -1], : len(labels)]
-    model.members_ = {number: members[place] for number, place in enumerate(places)}
-    model.classes_, model.objective_, model.form_ = list(labels), None, members[places[0]].form_
-    model.converged_ = all(member.converged_ for member in members.values())
-    model.history_ = [
-        {"pass": step, "validation_loss": loss}
-        for step, loss in enumerate(selection.losses[:steps].tolist(), 1)
-    ]
     return model

@@ -137,15 +137,18 @@ class SLE(Constrainable):
         models = [clone(learner).fit(X, y) for learner in self.learners]
         held_inputs = inputs.take(validation)
         predictions = [codes_from(model, held_inputs, self.classes_) for model in models]
-        self.selection_ = select(predictions, truth, self.measure, self._variant(), self.steps)
+        selection = select(predictions, truth, self.measure, self._variant(), self.steps)
         if (legal := self._kept_to()) is not None:
-            self.selection_ = self.selection_.rescored(predictions, truth, self.measure, legal)
-        self.members_: dict[int, Learner] = {place: models[place] for place in self.selection_.models()}
+            selection = selection.rescored(predictions, truth, self.measure, legal)
+        self._adopt(selection, models)
+
+    def _adopt(self, selection: Selection, pool: Sequence[Learner]) -> None:
+        """Keep a selection, and those of the trained models that have a vote in it."""
+        self.selection_ = selection
+        self.members_: dict[int, Learner] = {place: pool[place] for place in selection.models()}
         self.converged_ = all(member.converged_ for member in self.members_.values())
-        self.history_ = [
-            {"pass": step, "validation_loss": loss}
-            for step, loss in enumerate(self.selection_.losses.tolist(), 1)
-        ]
+        losses = enumerate(selection.losses.tolist(), 1)
+        self.history_ = [{"pass": step, "validation_loss": loss} for step, loss in losses]
 
     def _predict(self, inputs: Inputs) -> Array:
         votes = {place: codes_from(model, inputs, self.classes_) for place, model in self.members_.items()}

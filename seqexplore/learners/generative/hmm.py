@@ -13,7 +13,6 @@ from seqexplore.core.jit.lanes import pad_labels
 from seqexplore.data.column import Column
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.encoder import Encoder, encode, estimate_size
-from seqexplore.features.linear import plan
 from seqexplore.features.template import Template
 from seqexplore.inference.triples import Triples, count_triples
 from seqexplore.learners.generative.emissions import Emissions
@@ -210,8 +209,9 @@ class HMM(Probabilistic):
         )
         # P(xₜ | yₜ) = P(its symbols | yₜ) P(its numbers | yₜ) P(its dicts' real values | yₜ)
         linear, self._suffixes = self.encoder_.linear, None
-        if self.unknown == "suffix" and (names := plan(linear.schema.strings(inputs), Template())[0]):
-            self._suffixes = Suffixes.fit(self._column(inputs, names[0]), labels, self.alpha)
+        if self.unknown == "suffix":
+            words = next((each for each in linear.schema.strings(inputs) if each.holds_words), None)
+            self._suffixes = words and Suffixes.fit(words, labels, self.alpha)
         spelt = linear.indicators(self._suffixes.column) if self._suffixes else range(0)
         self._emissions = Emissions.fit(items.matrix(), labels, linear, self.alpha, left_out=spelt)
 

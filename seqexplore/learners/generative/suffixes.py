@@ -53,9 +53,8 @@ class Suffixes:
         column, words, alpha = unpack_json(state["about"])
         check_held(words, list[str])
         counts, rows, labels = places(state["counts"], 3, None)
-        table = csr_array(
-            (counts.astype(float), (rows, labels)), (len(words), n_labels)
-        )  # checks the indices
+        # SciPy checks the indices as it builds this.
+        table = csr_array((counts.astype(float), (rows, labels)), (len(words), n_labels))
         require(0 < float(alpha) == alpha < np.inf and table.sum(axis=0).all())
         return cls(column, words, table, alpha)
 

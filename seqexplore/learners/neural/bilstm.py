@@ -11,13 +11,12 @@ import numpy as np
 from seqexplore.core.disk.arrays import Array, State, nest, unnest
 from seqexplore.core.disk.stored import plain, require
 from seqexplore.core.errors import InputError
+from seqexplore.core.interruption import aside
 from seqexplore.core.jit.lanes import pad_labels, padded
 from seqexplore.data.inputs import Inputs
 from seqexplore.features.blocks.vectors import width_of
 from seqexplore.features.linear import CONSTANT
 from seqexplore.features.pretrained.choices import require_extra
-from seqexplore.features.pretrained.waiting import aside
-from seqexplore.inference.marginals import softmax
 from seqexplore.learners.blocks import embeddings_parameter
 from seqexplore.learners.linear.chain import columns_parameter
 from seqexplore.learners.looks import CRIMSON, SOLID, Look
@@ -28,7 +27,8 @@ from seqexplore.learners.scorer import Probabilistic, Terms
 from seqexplore.learners.solvers.weights import batches
 
 _DECAY = 0.05  # epoch e has the learning rate divided by 1 + _DECAY (e − 1)
-_RECENCY = 4  # in the mean of the weights, epoch e counts about as e to the power of this, less one
+_RECENCY = 4  # in the mean of the weights, epoch e counts about as e ** (_RECENCY − 1)
+_USUAL_CHARACTERS = 200  # different ones in a text, for the estimate of memory
 _PYTORCH_BYTES = 250 * 2**20  # the library itself, and what its allocator holds on to
 
 
@@ -132,7 +132,8 @@ class BiLSTM(Probabilistic):
             n_entries, stored = min(inputs.sparse.shape[1], inputs.sparse.nnz), inputs.sparse.nnz
         n_numbers = 0 if inputs.numbers is None else inputs.numbers.shape[1]
         n_vectors = width_of(self.embeddings) if self.embeddings else 0
-        shapes = self._shapes(n_entries, 200 * (inputs.text is not None), n_numbers + n_vectors, n_labels)
+        n_characters = 0 if inputs.text is None else _USUAL_CHARACTERS
+        shapes = self._shapes(n_entries, n_characters, n_numbers + n_vectors, n_labels)
         # The weights, Adam's two averages, their mean, the copy that predicts, and passing ones.
         weights = 32 * sum(map(math.prod, shapes.values()))
         reading = (
@@ -196,11 +197,6 @@ class BiLSTM(Probabilistic):
         for first, last in batches(inputs.lengths, len(self.classes_)):
             offsets = inputs.offsets[first : last + 1]
             yield pad_labels(network.predicted(self.weights_, reading, offsets)), offsets - offsets[0]
-
-    def _marginals(self, scores: Array, offsets: Array) -> Array:
-        if self._decoding_links is None:
-            return softmax(scores, len(self.classes_))[1][:, : len(self.classes_)]
-        return super()._marginals(scores, offsets)
 
     def _state(self) -> State:
         weights = {name: each.astype(STORED) for name, each in self.weights_.items()}

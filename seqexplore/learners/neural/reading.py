@@ -47,7 +47,7 @@ class Reader:
         # Standardising would blow up a pixel that is nearly always blank.
         schema = Schema.fit(inputs, columns, scale=numbers is not None and not _within_one(numbers))
         strings = schema.strings(inputs)
-        word_column = next((place for place, each in enumerate(strings) if _holds_words(each)), None)
+        word_column = next((place for place, each in enumerate(strings) if each.holds_words), None)
         letters = "" if word_column is None else "".join(strings[word_column].values)
         vocabularies = [
             list(dict.fromkeys(_keys(column, place == word_column))) for place, column in enumerate(strings)
@@ -110,10 +110,6 @@ class Reader:
 def _within_one(numbers: Array) -> bool:
     """Whether the numbers fill about the range of 0 to 1, or −1 to 1, as pixels and flags do."""
     return bool(0.5 <= np.fmax.reduce(np.abs(numbers), axis=None, initial=0) <= 1)
-
-
-def _holds_words(column: Column) -> bool:
-    return column.kind == "text" and any(len(value) > 1 for value in column.values)
 
 
 def _keys(column: Column, lower: bool) -> tuple[str, ...]:
