@@ -1,5 +1,6 @@
 """What a model remembers of its training data, so that new files are read as that was."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -40,7 +41,7 @@ class Form:
             require({roles["label"], roles["token"]} <= {*self.reading["columns"], None})
 
     @classmethod
-    def of(cls, inputs: Inputs, labels: tuple[Any, ...] | list[Any]) -> "Form":
+    def of(cls, inputs: Inputs, labels: Sequence[Any]) -> "Form":
         text = inputs.text
         words = () if text is None else text.compact().values
         return cls(

@@ -330,7 +330,7 @@ class Learner(Configurable):
             raise InputError("X has no items. Give at least one labelled sequence to train on.")
         inputs = inputs.without_empty()
         limits.check_memory(f"Fitting {type(self).__name__}", self.memory_needed(inputs, len(labels.values)))
-        self.form_ = Form.of(chosen_columns(inputs, getattr(self, "columns", "")), labels.values)
+        self.form_ = form_of(self, inputs, labels.values)
         self.classes_ = list(labels.values)
         self.history_: list[dict[str, float]] = []
         self.objective_: float | None = None
@@ -338,9 +338,18 @@ class Learner(Configurable):
         self._watch = watch
         return inputs, labels.codes
 
+    def _inputs_read(self, inputs: Inputs) -> Inputs:
+        """The part of the data that this model reads, and that new data must therefore have."""
+        return chosen_columns(inputs, getattr(self, "columns", ""))
+
     def _named(self, codes: Array, inputs: Inputs) -> list[list[Any]]:
         return unflatten(Column("label", codes, tuple(self.classes_)).tolist(), inputs.offsets)
 
     def _require_fitted(self) -> None:
         if not hasattr(self, "classes_"):
             raise NotFittedError(f"This {type(self).__name__} is not trained yet. Call fit(X, y) first.")
+
+
+def form_of(model: Learner, inputs: Inputs, labels: Sequence[Any]) -> Form:
+    """What a model remembers of its training data."""
+    return Form.of(model._inputs_read(inputs), labels)

@@ -208,3 +208,11 @@ def test_a_replicate_is_trained_again_and_never_passed_off_as_the_stored_one(wor
     other = replace(trial.outcome, predictions={"test": trial.predictions["test"] + 1})
     with pytest.raises(sx.InputError, match="other predictions"):
         results.model(replace(trial, outcome=other))
+
+
+def test_a_file_is_labelled_with_its_words_vectors_even_where_columns_leaves_the_words_out(tmp_path):
+    (glove := tmp_path / "glove.txt").write_text("the 1 0\ndog 0 1\n")
+    table = pd.DataFrame({"sentence": [1, 1, 2, 2], "word": ["the", "dog", "dog", "the"], "mark": ["x"] * 4})
+    data = sx.read(table.assign(label=list("DNND")), features=["mark"])
+    model = sx.BiLSTM(30, columns="mark", embeddings=glove, dropout=0, **SMALL).fit(data.X, data.y)
+    assert sx.label(model, table)["predicted"].tolist() == list("DNND")

@@ -3,6 +3,7 @@
 import math
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
@@ -14,7 +15,7 @@ from seqexplore.core.errors import InputError
 from seqexplore.core.interruption import aside
 from seqexplore.core.jit.lanes import pad_labels, padded
 from seqexplore.data.inputs import Inputs
-from seqexplore.features.blocks.vectors import width_of
+from seqexplore.features.blocks.vectors import width_of, words_schema
 from seqexplore.features.linear import CONSTANT
 from seqexplore.features.pretrained.choices import require_extra
 from seqexplore.learners.blocks import embeddings_parameter
@@ -179,6 +180,13 @@ class BiLSTM(Probabilistic):
                 publish()
                 self.epochs = epoch
                 yield epoch, self
+
+    def _inputs_read(self, inputs: Inputs) -> Inputs:
+        """The embeddings read the words even where `columns` leaves them out."""
+        chosen = super()._inputs_read(inputs)
+        words = words_schema(inputs, "embeddings").columns if self.embeddings else []
+        names = {*words, *(column.name for column in chosen.columns)}
+        return replace(chosen, columns=tuple(column for column in inputs.columns if column.name in names))
 
     def _shapes(self, n_entries: int, n_characters: int, n_numbers: int, n_labels: int) -> Shapes:
         sizes = (self.embedding_size, self.hidden_size)
