@@ -5,6 +5,7 @@ import time
 import traceback
 from collections import Counter
 from concurrent.futures import CancelledError, Future
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from queue import Empty, SimpleQueue
 
@@ -104,6 +105,7 @@ class Queue:
         return [job for job in self._jobs.values() if job.running]
 
     def _serve(self) -> None:
+        finished: _Task | None = None
         while True:
             count, memory = self._workers.count, self._workers.memory
             with self._lock:
@@ -113,18 +115,17 @@ class Queue:
                     return
             if task is not None:
                 self._start(task)
-                continue
-            try:
-                finished = self._events.get(timeout=5)  # a cluster may have grown meanwhile
-            except Empty:
-                continue
-            if finished is not None:
+            elif finished is not None:  # stored only now, so that its worker did not wait for the disk
                 self._finish(finished)
+                finished = None
+            else:
+                with suppress(Empty):
+                    finished = self._events.get(timeout=5)  # a cluster may have grown meanwhile
 
     def _next_task(self, count: int, memory: float) -> _Task | None:
         # A cancelled scikit-learn fit runs to its end, and the next job should not wait for that.
         wanted = [task for task in self._tasks if not task.unwanted]
-        busy = Counter(task.job.owner for task in wanted)
+        busy = Counter(task.job.owner for task in wanted if not task.future.done())
         in_flight = {key for task in wanted for key in task.fit.stages}
 
         def priority(job: Job) -> tuple[int, int, int]:
@@ -132,7 +133,7 @@ class Queue:
 
         for job in sorted(self._running(), key=priority):
             # An owner with nothing running may exceed the count, so that long fits starve nobody.
-            if len(self._tasks) >= 2 * count or (busy[job.owner] and len(wanted) >= count):
+            if len(self._tasks) >= 2 * count or (busy[job.owner] and busy.total() >= count):
                 return None
             while job.waiting:
                 fit = job.waiting[0]
