@@ -191,7 +191,7 @@ def columns():
 def _claims():
     """The papers' table as it is before any trial has finished, since the experiments take minutes."""
     unfinished = SimpleNamespace(complete=False, trials=[])
-    stubs = {"plan": lambda spec: None, "run": lambda *_: unfinished}
+    stubs = {"run_each": lambda specs, *_: (unfinished for _ in specs)}
     with mock.patch.dict(inspect.unwrap(sx.reproduce).__globals__, stubs):
         return sx.reproduce("protein")
 

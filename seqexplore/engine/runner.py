@@ -3,6 +3,8 @@
 import os
 import threading
 import warnings
+from collections import deque
+from collections.abc import Generator, Iterable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import closing
 from typing import Any
@@ -57,25 +59,40 @@ def run(spec: Spec | str | os.PathLike[str], executor: Any = None, progress: boo
         raise InputError(
             f"run takes a Spec or a TOML file, not a {type(spec).__name__}. For data, use sweep()."
         )
-    laid_out = plan(spec if isinstance(spec, Spec) else Spec.load(spec))
+    [results] = run_each([spec if isinstance(spec, Spec) else Spec.load(spec)], executor, progress)
+    return results
+
+
+def run_each(specs: Iterable[Spec], executor: Any, progress: bool) -> Generator[Results, None, None]:
+    """Yield each experiment's results in turn. Closing the generator cancels what is still training.
+
+    The next experiment begins once this one's last fit has started. So no core idles at the end of an
+    experiment, or while the caller studies its results.
+    """
+    plans = deque(map(plan, specs))  # all now, so that missing data does not stop the run an hour in
     shared = executor is None or isinstance(executor, str)
     queue = shared_queue(executor) if shared else Queue(default_store(), workers_for(executor))
-    job = queue.submit(laid_out)
+    jobs = deque([queue.submit(plans.popleft())])
     try:
-        with closing(ProgressBar(laid_out.spec.data.title, "fits")) as bar:
-            ended = False
-            while not ended:
-                ended = job.ended.wait(0.25)
-                if progress and job.fits:
-                    bar.show(job.progress().done, len(job.fits))
+        while jobs:
+            job = jobs[0]
+            with closing(ProgressBar(job.plan.spec.data.title, "fits")) as bar:
+                ended = False
+                while not ended:
+                    ended = job.ended.wait(0.25)
+                    if plans and len(jobs) == 1 and (ended or not job.waiting):
+                        jobs.append(queue.submit(plans.popleft()))
+                    if progress and job.fits:
+                        bar.show(job.progress().done, len(job.fits))
+            results = queue.results(jobs.popleft().plan)
+            for problem in filter(None, [queue.store.problem, *failure_report(results, tracebacks=True)]):
+                warnings.warn(problem, ExperimentWarning, stacklevel=3)
+            yield results
     except BaseException:
-        queue.cancel(job)
+        for job in jobs:
+            queue.cancel(job)
         queue.drain(timeout=2)
         raise
-    results = queue.results(laid_out)
-    for problem in filter(None, [queue.store.problem, *failure_report(results, tracebacks=True)]):
-        warnings.warn(problem, ExperimentWarning, stacklevel=2)
-    return results
 
 
 def failure_report(results: Results, tracebacks: bool = False) -> list[str]:

@@ -7,9 +7,10 @@ import pytest
 
 from seqexplore.core import limits
 from seqexplore.core.cancellation import checkpoint
+from seqexplore.engine.jobs.job import Job
 from seqexplore.engine.jobs.queue import Queue
 from seqexplore.engine.plan import plan
-from seqexplore.engine.runner import workers_for
+from seqexplore.engine.runner import run_each, shared_queue, workers_for
 from seqexplore.engine.spec import Spec
 from seqexplore.engine.storage.store import Store
 from seqexplore.learners.registry import register
@@ -136,3 +137,42 @@ def test_a_job_that_is_submitted_again_is_let_go(gate, tmp_path):
     queue.submit(numbers(1))
     gc.collect()
     assert first() is None
+
+
+def test_the_next_fit_does_not_wait_for_the_last_to_be_stored(gate, tmp_path, monkeypatch):
+    queue = queue_of(tmp_path, 1)
+    put = queue.store.put
+
+    def slowly(*arguments, **options):
+        gate.wait_for(lambda: len(gate.started) == 2)
+        put(*arguments, **options)
+
+    monkeypatch.setattr(queue.store, "put", slowly)
+    job = queue.submit(numbers(1, 2))
+    gate.wait_for(lambda: gate.started)
+    gate.open.set()
+    assert job.ended.wait(2 * PATIENCE)
+    assert not job.failures
+
+
+def test_the_next_experiment_trains_while_results_are_studied_and_stops_with_the_reader(gate, empty_home):
+    coming = run_each([Spec("digits", grids={"hmm": {"alpha": [1]}}), numbers(1).spec], None, False)
+    assert next(coming).complete
+    gate.wait_for(lambda: gate.started)
+    coming.close()
+    gate.wait_for(lambda: gate.stopped)
+    assert not shared_queue().running()
+
+
+def test_progress_counts_whole_fits_and_weighs_each_learner_by_its_own_cost(monkeypatch):
+    grids = {"perceptron": {"iterations": [1, 2]}, "hmm": {"alpha": [0.1, 1, 10]}}
+    monkeypatch.setattr("time.monotonic", lambda: 0.0)
+    job = Job(plan(Spec("digits", grids=grids)), "ann", "", [])
+    monkeypatch.setattr("time.monotonic", lambda: 5.0)
+    perceptron, hmm = (list(fit.stages) for fit in job.fits[:2])
+    job.settle(perceptron[:1], 9)
+    assert job.progress() == (0, 4, None)
+    job.settle(perceptron, 9)
+    assert job.progress() == pytest.approx((1, 4, 15))
+    job.settle(hmm, 1)
+    assert job.progress() == pytest.approx((2, 4, 1))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,9 +11,8 @@ import pandas as pd
 
 from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.core.disk.files import file_stem, make_folder, write_file
-from seqexplore.engine.plan import plan
 from seqexplore.engine.provisional import mark
-from seqexplore.engine.runner import run
+from seqexplore.engine.runner import run_each
 from seqexplore.experiments.context.windows import best_windows
 from seqexplore.reports.outputs import summary_file
 from seqexplore.reports.report import Report, save_among_others
@@ -75,18 +75,17 @@ def reproduce(
 def reproduced(
     name: str, out: Path | None, kernel: str, executor: Any, progress: bool = True
 ) -> Iterator[tuple[Reproduction, Runs]]:
-    """Yield each of the named reproductions as it finishes."""
+    """Yield each of the named reproductions as it finishes. The next one trains meanwhile."""
     chosen = reproductions(name, kernel)
     make_folder(out)
-    for each in chosen:
-        for spec in each.specs.values():
-            plan(spec)  # so that missing data stops the run now, and not an hour in
+    specs = [spec for each in chosen for spec in each.specs.values()]
     finished, reports = {}, []
-    for each in chosen:
-        runs = finished[each] = {key: run(spec, executor, progress) for key, spec in each.specs.items()}
-        yield each, runs
-        if out is not None:
-            reports.append(write_reproduction(each, runs, out / each.name if len(chosen) > 1 else out))
+    with closing(run_each(specs, executor, progress)) as coming:
+        for each in chosen:
+            runs = finished[each] = {key: next(coming) for key in each.specs}
+            yield each, runs
+            if out is not None:
+                reports.append(write_reproduction(each, runs, out / each.name if len(chosen) > 1 else out))
     if out is not None and len(chosen) > 1:
         write_overview(finished, reports, out)
 
