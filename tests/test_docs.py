@@ -43,6 +43,17 @@ def test_links_lead_to_a_file_and_a_heading(page):
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
 
 
+def test_the_readme_leads_to_every_page():
+    readme = PAGES[0].read_text(encoding="utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_the_pages_that_the_code_names_exist():
+    code = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "seqexplore").rglob("*.py"))
+    named = set(re.findall(r"docs/[\w-]+\.md", code))
+    assert named and [name for name in named if not (ROOT / name).exists()] == []
+
+
 def test_every_export_is_documented():
     text = "".join(page.read_text(encoding="utf-8") for page in PAGES)
     names = [*sx.__all__, *(f"plot.{name}" for name in sx.plot.__all__)]
