@@ -134,7 +134,7 @@ def plan(columns: list[Column], template: Template) -> tuple[list[str], int]:
     """The columns that count as words, and the input context, with "auto" decided."""
     text = [column for column in columns if column.kind == "text"]
     words = {
-        "auto": [column for column in text if any(len(value) > 1 for value in column.values)],
+        "auto": [column for column in text if column.holds_words],
         "text": text or columns,
         "symbols": [],
     }[template.features]

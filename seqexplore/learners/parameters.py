@@ -54,6 +54,29 @@ def seed_parameter() -> Any:
     return parameter(0, "seed", help, low=0, high=2**32 - 1, choices=(None,), role="seed")
 
 
+def columns_parameter() -> Any:
+    return parameter("", "columns", "The input columns to use, with commas between. Empty means all.")
+
+
+def input_context_parameter(default: int | str, help: str, **details: Any) -> Any:
+    title = "input context (IC)"
+    return parameter(default, title, help, low=0, high=50, integer=True, role="input_context", **details)
+
+
+def order_parameter(highest: int = 1) -> Any:
+    more = " With 2 it is scored with the two before it." if highest == 2 else ""
+    return parameter(
+        1,
+        "Markov order (OC)",
+        "The output context: with 1 each label is scored with the one before it, and with 0 on its own."
+        + more,
+        low=0,
+        high=highest,
+        role="output_context",
+        if_higher="" if highest == 2 else "For order 2, use the CRF, the averaged perceptron or the HMM.",
+    )
+
+
 @dataclass_transform(eq_default=False, field_specifiers=(field,))
 class Configurable(BaseEstimator):
     """A scikit-learn estimator whose annotated class attributes are its constructor's arguments."""

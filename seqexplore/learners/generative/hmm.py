@@ -18,9 +18,14 @@ from seqexplore.inference.triples import Triples, count_triples
 from seqexplore.learners.generative.emissions import Emissions
 from seqexplore.learners.generative.given import Given
 from seqexplore.learners.generative.suffixes import Suffixes
-from seqexplore.learners.linear.chain import columns_parameter, input_context_parameter, order_parameter
 from seqexplore.learners.looks import BROWN, DASHED, SOLID, Look
-from seqexplore.learners.parameters import Note, parameter
+from seqexplore.learners.parameters import (
+    Note,
+    columns_parameter,
+    input_context_parameter,
+    order_parameter,
+    parameter,
+)
 from seqexplore.learners.scorer import Probabilistic, Terms, scores_at_once
 from seqexplore.learners.solvers.weights import batches
 

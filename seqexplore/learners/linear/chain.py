@@ -15,34 +15,17 @@ from seqexplore.features.items import Items
 from seqexplore.features.template import Template
 from seqexplore.inference.triples import Triples
 from seqexplore.learners.blocks import WithBlocks
-from seqexplore.learners.parameters import parameter, seed_parameter
+from seqexplore.learners.parameters import (
+    columns_parameter,
+    input_context_parameter,
+    order_parameter,
+    parameter,
+    seed_parameter,
+)
 from seqexplore.learners.scorer import Scorer, Terms, scores_at_once
 from seqexplore.learners.solvers.weights import Switches, batches, score_items, zero_weights
 
 ON_OFF = (True, False)
-
-
-def columns_parameter() -> Any:
-    return parameter("", "columns", "The input columns to use, with commas between. Empty means all.")
-
-
-def input_context_parameter(default: int | str, help: str, **details: Any) -> Any:
-    title = "input context (IC)"
-    return parameter(default, title, help, low=0, high=50, integer=True, role="input_context", **details)
-
-
-def order_parameter(highest: int = 1) -> Any:
-    more = " With 2 it is scored with the two before it." if highest == 2 else ""
-    return parameter(
-        1,
-        "Markov order (OC)",
-        "The output context: with 1 each label is scored with the one before it, and with 0 on its own."
-        + more,
-        low=0,
-        high=highest,
-        role="output_context",
-        if_higher="" if highest == 2 else "For order 2, use the CRF, the averaged perceptron or the HMM.",
-    )
 
 
 def tolerance_parameter(default: float, help: str) -> Any:

@@ -11,7 +11,8 @@ from seqexplore.core.jit.lanes import padded
 from seqexplore.core.parameters import Parameter
 from seqexplore.data.inputs import Inputs
 from seqexplore.inference.triples import Triples, count_triples
-from seqexplore.learners.linear.chain import ChainLearner, order_parameter
+from seqexplore.learners.linear.chain import ChainLearner
+from seqexplore.learners.parameters import order_parameter
 
 _USUAL_FOLLOWERS = (
     32  # different labels after one label: a guess, for an estimate that has no labels to count

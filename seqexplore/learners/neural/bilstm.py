@@ -19,11 +19,10 @@ from seqexplore.features.blocks.vectors import width_of, words_schema
 from seqexplore.features.linear import CONSTANT
 from seqexplore.features.pretrained.choices import require_extra
 from seqexplore.learners.blocks import embeddings_parameter
-from seqexplore.learners.linear.chain import columns_parameter
 from seqexplore.learners.looks import CRIMSON, SOLID, Look
 from seqexplore.learners.neural.reading import SPELLING, Reader
 from seqexplore.learners.neural.weights import DIRECTIONS, STORED, WINDOW, Shapes, first_weights, shapes_of
-from seqexplore.learners.parameters import Note, parameter, seed_parameter
+from seqexplore.learners.parameters import Note, columns_parameter, parameter, seed_parameter
 from seqexplore.learners.scorer import Probabilistic, Terms
 from seqexplore.learners.solvers.weights import batches
 
