@@ -112,8 +112,7 @@ class Source:
         if self.dataset not in DATASETS:
             return Sizes()
         entry = DATASETS[self.dataset]
-        validation = entry.validation_size or Sizes.validation_size
-        return Sizes(entry.train_size, validation, entry.separate_validation, entry.test_size)
+        return Sizes(entry.train_size, entry.validation_size, entry.separate_validation, entry.test_size)
 
     def load(self, progress: Callable[..., None] | None = None) -> Corpus:
         """Load or read the data. A file is read again only if it has changed or has left the cache.
