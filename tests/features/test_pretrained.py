@@ -196,6 +196,12 @@ def test_a_study_cannot_make_a_server_fetch_a_commit_that_is_not_offered(commit,
     assert study.model("bilstm").reader_.vectors.source.revision == commit
 
 
+def test_weights_that_could_not_be_fetched_are_not_blamed_on_their_format_alone(hub, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.snapshot_download", lambda *arguments, **options: None)
+    with pytest.raises(sx.InputError, match="try again when it is online"):
+        find_encoder("some/encoder").source.fetch()
+
+
 def configure(**changes):
     def spoil(folder):
         config = json.loads((folder / "config.json").read_bytes())

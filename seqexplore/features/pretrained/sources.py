@@ -51,9 +51,12 @@ class Source:
                 with _explained(self.name):
                     snapshot_download(self.name, revision=self.revision, allow_patterns=patterns)
         if not any(self.folder.glob(_WEIGHTS)):
+            # Offline, the hub's client gives whatever part of a model it holds, and no error.
+            if_offline = " If this machine is offline, try again when it is online." if self.on_hub else ""
             raise InputError(
-                f"The encoder {self.name} has no model.safetensors. Other formats of weights can run code, "
-                "so they are not read. Choose another encoder, or convert this one with save_pretrained."
+                f"The encoder {self.name} has no model.safetensors here.{if_offline} Other formats of "
+                "weights can run code, so they are not read: convert those with save_pretrained, or choose "
+                "another encoder."
             )
         return self.folder
 
