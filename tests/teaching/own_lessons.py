@@ -5,7 +5,7 @@ import shutil
 
 from tests.browser_fixtures import ROOT
 
-_MANUAL = (ROOT / "docs" / "teaching.md").read_text(encoding="utf-8")
+_MANUAL = (ROOT / "docs" / "lesson-files.md").read_text(encoding="utf-8")
 EXAMPLE = re.search(r"^```markdown\n(.*?)^```", _MANUAL, re.MULTILINE | re.DOTALL)[1]
 
 
