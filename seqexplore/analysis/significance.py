@@ -15,6 +15,7 @@ from seqexplore.analysis.measures import DEFAULT_MEASURE, measure_named, tally
 from seqexplore.analysis.scoring import Measure, Tally, count_by_sequence, ratio
 from seqexplore.analysis.truth import Truth
 from seqexplore.core.disk.arrays import Array
+from seqexplore.core.wording import counted
 
 _BATCH = 500_000  # cells of a tally that are dense at once
 _LEAST_P = float(np.finfo(np.float64).tiny)
@@ -144,7 +145,7 @@ def verdict(
     if gain < 0:
         better, worse, gain, low, high = worse, better, -gain, -high, -low
     lead, least, most = in_points(gain, low, high)
-    units = f"{pair['units']:,} {pair['unit']}{'' if pair['units'] == 1 else 's'}"
+    units = counted(pair["units"], pair["unit"])
     corrected = bool(pair["confidence"] > 1 - ALPHA + ROUNDING)
     if np.isnan(low):
         few = f"{units} {'is' if pair['units'] == 1 else 'are'} too few"

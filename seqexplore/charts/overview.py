@@ -2,9 +2,9 @@
 
 import altair as alt
 
-from seqexplore.analysis import overview
 from seqexplore.charts.toolkit.builders import Field, bars, heatmap, tooltips
 from seqexplore.charts.toolkit.chart import Chart, records
+from seqexplore.data import overview
 from seqexplore.data.corpus import Corpus
 
 _MOST_LABELS = 26

@@ -62,7 +62,7 @@ def inspect(
     """Print how a file is read: its format, columns, counts, labels and first sequences."""
     given = dict(locals())
     # Here, so that --help does not wait for pandas.
-    from seqexplore.analysis.overview import label_frequencies
+    from seqexplore.data.overview import label_frequencies
     from seqexplore.data.reading.preview import counts_of, first_items
     from seqexplore.data.reading.reader import examine
     from seqexplore.data.warnings import warnings_about

@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from seqexplore.core.disk.arrays import Array
 from seqexplore.core.errors import InputError
+from seqexplore.core.wording import counted
 from seqexplore.data.column import Column
 
 LEAST_GROUPS = 3  # one to train on, one to validate on and one to test on
@@ -81,8 +82,8 @@ def divided(groups: Array, sides: Array) -> Array:
 
 def described(groups: Column) -> str:
     """Such as "15 groups (by subject)"."""
-    count = len(np.unique(groups.codes))
-    return f"{count:,} group{'s' * (count != 1)}" + (f" (by {groups.name})" if groups.name != "group" else "")
+    count = counted(len(np.unique(groups.codes)), "group")
+    return count if groups.name == "group" else f"{count} (by {groups.name})"
 
 
 def bootstrap(n_sequences: int, groups: Column | None, random: np.random.Generator) -> Array:

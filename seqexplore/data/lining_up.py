@@ -7,9 +7,10 @@ import numpy as np
 
 from seqexplore.core.disk.arrays import Array, unflatten
 from seqexplore.core.errors import InputError
+from seqexplore.core.wording import counted, listed, shown
 from seqexplore.data.column import Column
 from seqexplore.data.corpus import Corpus
-from seqexplore.data.reading.notes import ReadingNotes, counted, listed, shown
+from seqexplore.data.reading.notes import ReadingNotes
 
 _REMEDY = "Give one label for each item, with the sequences in the same order."
 

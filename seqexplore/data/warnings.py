@@ -10,10 +10,10 @@ import pandas as pd
 import scipy.sparse
 
 from seqexplore.core.disk.arrays import Array, item_indices
+from seqexplore.core.wording import counted, listed, shown
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.groups import LEAST_GROUPS, STRETCH, described, divided, equal_sequences
 from seqexplore.data.inputs import Inputs
-from seqexplore.data.reading.notes import counted, listed, shown
 
 FEW_SEQUENCES = 30
 FEW_GROUPS = 10  # a fifth of fewer is a single group

@@ -8,6 +8,7 @@ import pandas as pd
 
 from seqexplore.core import limits
 from seqexplore.core.disk.arrays import Array, offsets_of
+from seqexplore.core.wording import listed, shown
 from seqexplore.data.column import Column
 from seqexplore.data.inputs import Inputs
 from seqexplore.data.reading import names
@@ -15,7 +16,7 @@ from seqexplore.data.reading.columns.evidence import counts_positions
 from seqexplore.data.reading.columns.measurements import looks_numeric, read_numbers
 from seqexplore.data.reading.columns.refusals import check_aligned
 from seqexplore.data.reading.columns.roles import Roles
-from seqexplore.data.reading.notes import CHOSEN, ReadingNotes, listed, shown
+from seqexplore.data.reading.notes import CHOSEN, ReadingNotes
 from seqexplore.data.reading.options import ReadOptions
 from seqexplore.data.reading.raw_table import RawTable, as_text
 from seqexplore.data.splits import PARTS

@@ -15,9 +15,10 @@ import pandas as pd
 
 from seqexplore.core import limits
 from seqexplore.core.errors import InputError
+from seqexplore.core.wording import listed, shown
 from seqexplore.data.reading import names
 from seqexplore.data.reading.input_file import Unpacked, bytes_of, check_bytes, name_of
-from seqexplore.data.reading.notes import ReadingNotes, listed, shown
+from seqexplore.data.reading.notes import ReadingNotes
 
 _NOT_DATA = re.compile(
     r"(readme|licen[cs]e|copying|citation|changelog)\b.*|dataset_(info|dict)s?\.json|thumbs\.db|desktop\.ini"

@@ -14,7 +14,8 @@ from typing import IO, Any
 
 from seqexplore.core import limits
 from seqexplore.core.errors import InputError, LimitError
-from seqexplore.data.reading.notes import CHOSEN, ReadingNotes, shown
+from seqexplore.core.wording import shown
+from seqexplore.data.reading.notes import CHOSEN, ReadingNotes
 from seqexplore.data.reading.options import ReadOptions
 
 BLANKS = " \t"  # never str.strip()'s own set: a no-break space can be a token

@@ -1,7 +1,6 @@
 """What was decided about a file and why, and how its faults are worded."""
 
 import warnings
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -61,19 +60,3 @@ class ReadingNotes:
     def error(self, line: int | None, message: str) -> InputError:
         place = self.name if line is None else f"{self.name}, {self.unit} {line}"
         return InputError(f"{place}: {message}")
-
-
-def shown(text: object, most: int = 50) -> str:
-    """A user's text, quoted and short enough for a message."""
-    text = str(text).replace("\t", " ").replace("\n", " ").encode(errors="replace").decode()
-    return f"'{text[:most]}…'" if len(text) > most else f"'{text}'"
-
-
-def listed(names: Iterable[object], most: int = 12) -> str:
-    every = list(names)
-    more = f" and {len(every) - most:,} more" if len(every) > most else ""
-    return ", ".join(map(shown, every[:most])) + more
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

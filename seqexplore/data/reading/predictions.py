@@ -13,6 +13,7 @@ import pandas as pd
 
 from seqexplore.core import limits
 from seqexplore.core.disk.arrays import offsets_of
+from seqexplore.core.wording import listed, shown
 from seqexplore.data.column import Column
 from seqexplore.data.conversion import as_label_lists
 from seqexplore.data.lining_up import Expected, Predicted
@@ -21,7 +22,7 @@ from seqexplore.data.reading.assembly import assemble
 from seqexplore.data.reading.columns.roles import assign_roles, find_column
 from seqexplore.data.reading.formats.registry import FORMATS, read_table
 from seqexplore.data.reading.input_file import BLANKS, InputFile, Unpacked, bytes_of, name_of, split_words
-from seqexplore.data.reading.notes import ReadingNotes, listed, shown
+from seqexplore.data.reading.notes import ReadingNotes
 from seqexplore.data.reading.options import ReadOptions
 from seqexplore.data.reading.raw_table import RawTable, as_text, check_items
 

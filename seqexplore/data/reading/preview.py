@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from seqexplore.core.wording import counted
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.groups import described
-from seqexplore.data.reading.notes import counted
 from seqexplore.data.reading.raw_table import distinct_names
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from seqexplore.core.errors import InputError
+from seqexplore.core.wording import listed, shown
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.reading import names
 from seqexplore.data.reading.assembly import assemble
@@ -14,7 +15,7 @@ from seqexplore.data.reading.columns.roles import Roles, assign_roles
 from seqexplore.data.reading.file_sets import FileSet, Member, files_of, part_named
 from seqexplore.data.reading.formats.registry import read_table
 from seqexplore.data.reading.joining import Piece, joined
-from seqexplore.data.reading.notes import ReadingNotes, listed, shown
+from seqexplore.data.reading.notes import ReadingNotes
 from seqexplore.data.reading.options import ReadOptions
 from seqexplore.data.reading.raw_table import RawTable, check_items
 from seqexplore.data.splits import PARTS

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from seqexplore.core.disk.arrays import offsets_of
+from seqexplore.core.wording import listed, shown
 from seqexplore.data.form import Form
 from seqexplore.data.reading import names
 from seqexplore.data.reading.formats.plain_text import SENTENCE_NAMES
 from seqexplore.data.reading.input_file import split_words
-from seqexplore.data.reading.notes import listed, shown
 from seqexplore.data.reading.options import ReadOptions
 from seqexplore.data.reading.parsing.words import split_text
 from seqexplore.data.reading.raw_table import RawTable, check_items, text_array

@@ -10,6 +10,7 @@ import pandas as pd
 
 from seqexplore.core.disk.arrays import Array
 from seqexplore.core.errors import InputError
+from seqexplore.core.wording import listed, shown
 from seqexplore.data.form import Form
 from seqexplore.data.inputs import Inputs
 from seqexplore.data.reading import names
@@ -18,7 +19,6 @@ from seqexplore.data.reading.columns.roles import Roles, assign_roles, find_colu
 from seqexplore.data.reading.file_sets import files_of
 from seqexplore.data.reading.formats.registry import read_table
 from seqexplore.data.reading.input_file import InputFile, split_words
-from seqexplore.data.reading.notes import listed, shown
 from seqexplore.data.reading.options import ReadOptions
 from seqexplore.data.reading.raw_table import TEXT, RawTable, as_text, distinct_names
 from seqexplore.data.reading.sentences import sentence_column, spread_out

@@ -5,7 +5,7 @@ import pandas as pd
 from seqexplore.analysis.estimates import ROUNDING
 from seqexplore.analysis.measures import measure_named
 from seqexplore.charts.comparison import title_of
-from seqexplore.data.reading.notes import counted
+from seqexplore.core.wording import counted
 from seqexplore.experiments.sle.ensemble import Ensemble, unsettled
 from seqexplore.reports.sentences.verdicts import ensemble_verdict, no_verdict
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from seqexplore.analysis import overview
 from seqexplore.charts.comparison import title_of
 from seqexplore.charts.sweeps import measure_of
+from seqexplore.core.wording import counted
+from seqexplore.data import overview
 from seqexplore.data.corpus import Corpus
-from seqexplore.data.reading.notes import counted
 from seqexplore.engine.results import Results
 from seqexplore.engine.storage.trial import Trial
 from seqexplore.experiments import knob

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from seqexplore.analysis import overview
 from seqexplore.analysis.spans import is_bio
 from seqexplore.charts.overview import label_chart, length_chart, transition_chart
 from seqexplore.charts.sequences import LabelledSequence
+from seqexplore.data import overview
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.datasets import DATASETS, best_error
 from seqexplore.data.groups import described

@@ -9,7 +9,7 @@ import streamlit as st
 
 from seqexplore.analysis.measures import MEASURES
 from seqexplore.core.errors import InputError
-from seqexplore.data.reading.notes import counted
+from seqexplore.core.wording import counted
 from seqexplore.engine.plan import plan
 from seqexplore.engine.results import Results
 from seqexplore.engine.spec import Spec, spec_text

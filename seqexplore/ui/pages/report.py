@@ -7,7 +7,7 @@ import streamlit as st
 
 from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.core.disk.files import file_stem
-from seqexplore.data.reading.notes import counted
+from seqexplore.core.wording import counted
 from seqexplore.reports.pinboard import Pin, Pinboard
 from seqexplore.ui.session.downloads import download_with_typing
 from seqexplore.ui.session.pins import pinboard

@@ -4,8 +4,8 @@ import json
 
 import streamlit as st
 
-from seqexplore.analysis.overview import label_frequencies
 from seqexplore.core.cache import BoundedCache
+from seqexplore.data.overview import label_frequencies
 from seqexplore.data.reading.attempt import Attempt, attempt
 from seqexplore.data.reading.preview import counts_of, first_items
 from seqexplore.data.reading.reader import Reading

@@ -10,6 +10,7 @@ import streamlit as st
 from seqexplore.core.errors import InputError
 from seqexplore.core.jit.decorator import is_compiling
 from seqexplore.core.machine import cores
+from seqexplore.core.wording import counted
 from seqexplore.engine.estimate import cpu_seconds, missing_fits
 from seqexplore.engine.fitting import silence_convergence_warnings
 from seqexplore.engine.jobs.job import Job
@@ -234,7 +235,7 @@ def _offer(plans: list[Plan], results: list[Results], start: Callable[[], None],
     trials = sum(len(each.slots) for each in results)
     if stored < fits:
         summary = (
-            f"This needs {_count(fits, 'fit')} for {_count(trials, 'trial')}; {stored:,} already stored."
+            f"This needs {counted(fits, 'fit')} for {counted(trials, 'trial')}; {stored:,} already stored."
         )
         if any(map(app_queue().is_training, plans)):
             summary += " More are being trained by another run."
@@ -244,7 +245,7 @@ def _offer(plans: list[Plan], results: list[Results], start: Callable[[], None],
         return
     else:
         summary = (
-            f":material/check: Finished: {_count(trials, 'trial')} from {_count(fits, 'fit')}, all stored."
+            f":material/check: Finished: {counted(trials, 'trial')} from {counted(fits, 'fit')}, all stored."
         )
     st.markdown(
         summary,
@@ -279,7 +280,7 @@ def _progress(jobs: list[Job], key: str, brief: bool = False) -> None:
     progress = [job.progress() for job in jobs]
     done, total = sum(each.done for each in progress), sum(each.total for each in progress)
     estimates = [each.seconds_left for each in progress if each.seconds_left is not None]
-    text = f"{done:,} of {_count(total, 'fit')} done"
+    text = f"{done:,} of {counted(total, 'fit')} done"
     if encoding := underway():
         text = encoding
     elif is_compiling() and not brief:
@@ -300,10 +301,6 @@ def _problems(queue: Queue, results: list[Results]) -> None:
         st.warning(plain_problem(queue.store.problem), icon=":material/warning:")
     for failure in [line for each in results for line in failure_report(each)][:5]:
         st.error(plain_problem(failure), icon=":material/error:")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _duration(seconds: float) -> str:

@@ -8,7 +8,7 @@ from seqexplore.charts import inspection as charts
 from seqexplore.charts.sequences import shown_items
 from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.charts.toolkit.signed import images_chart
-from seqexplore.data.reading.notes import counted
+from seqexplore.core.wording import counted
 from seqexplore.experiments.inspection.learnt_weights import END, START
 from seqexplore.experiments.inspection.prediction import Inspection
 from seqexplore.experiments.inspection.trials import decoded_by

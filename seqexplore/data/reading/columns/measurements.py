@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from seqexplore.core.disk.arrays import Array
-from seqexplore.data.reading.notes import CHOSEN, shown
+from seqexplore.core.wording import shown
+from seqexplore.data.reading.notes import CHOSEN
 from seqexplore.data.reading.raw_table import RawTable
 
 _GAPS = ["", "na", "n/a", "nan", "null", "none", "?", "-", "–", "—", ".", "#n/a", "<na>", "missing"]

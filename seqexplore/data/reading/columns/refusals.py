@@ -4,8 +4,8 @@ import re
 
 import pandas as pd
 
+from seqexplore.core.wording import shown
 from seqexplore.data.reading.input_file import InputFile, split_words
-from seqexplore.data.reading.notes import shown
 from seqexplore.data.reading.parsing.separators import likely_separator
 from seqexplore.data.reading.raw_table import RawTable, as_text
 

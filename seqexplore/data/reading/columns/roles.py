@@ -8,10 +8,11 @@ from functools import cache, partial
 import numpy as np
 import pandas as pd
 
+from seqexplore.core.wording import listed, shown
 from seqexplore.data.groups import LEAST_GROUPS
 from seqexplore.data.reading import names
 from seqexplore.data.reading.columns.evidence import CLOSE, Contents, counts_positions, rank_labels
-from seqexplore.data.reading.notes import CHOSEN, listed, shown
+from seqexplore.data.reading.notes import CHOSEN
 from seqexplore.data.reading.options import ColumnName, ReadOptions
 from seqexplore.data.reading.raw_table import RawTable, as_text
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from seqexplore.core.wording import counted, listed, shown
 from seqexplore.data.reading.input_file import BLANKS, InputFile
-from seqexplore.data.reading.notes import ReadingNotes, counted, listed, shown
+from seqexplore.data.reading.notes import ReadingNotes
 from seqexplore.data.reading.options import ReadOptions
 from seqexplore.data.reading.raw_table import Format, RawTable, Row, distinct_names, tabulate
 

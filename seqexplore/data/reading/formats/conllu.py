@@ -8,8 +8,8 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from seqexplore.core.wording import counted, shown
 from seqexplore.data.reading.input_file import BLANKS, InputFile, split_words
-from seqexplore.data.reading.notes import counted, shown
 from seqexplore.data.reading.options import ReadOptions
 from seqexplore.data.reading.parsing.separators import SPAN_TAG
 from seqexplore.data.reading.raw_table import TEXT, Format, RawTable, Row, distinct_names, tabulate

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from seqexplore.core.wording import shown
 from seqexplore.data.reading.input_file import BLANKS, InputFile
-from seqexplore.data.reading.notes import shown
 from seqexplore.data.reading.options import ReadOptions
 from seqexplore.data.reading.raw_table import Format, RawTable, Row, check_items, tabulate
 

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from seqexplore.core import limits
+from seqexplore.core.wording import listed, shown
 from seqexplore.data.reading import names
 from seqexplore.data.reading.input_file import InputFile
-from seqexplore.data.reading.notes import ReadingNotes, listed, shown
+from seqexplore.data.reading.notes import ReadingNotes
 from seqexplore.data.reading.options import ReadOptions
 from seqexplore.data.reading.parsing.cell_lists import spread_lists
 from seqexplore.data.reading.parsing.records import Record, flattened, spread, text_of

@@ -4,9 +4,9 @@ import contextlib
 import json
 from typing import Any
 
+from seqexplore.core.wording import shown
 from seqexplore.data.reading.formats.frame import read_frame
 from seqexplore.data.reading.input_file import InputFile, check_bytes
-from seqexplore.data.reading.notes import shown
 from seqexplore.data.reading.raw_table import TEXT, Format, RawTable, as_text, check_items
 
 

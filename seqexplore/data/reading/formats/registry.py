@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from seqexplore.core.errors import InputError
+from seqexplore.core.wording import shown
 from seqexplore.data.reading.columns.refusals import check_text
 from seqexplore.data.reading.formats import (
     arff,
@@ -25,7 +26,7 @@ from seqexplore.data.reading.formats import (
 )
 from seqexplore.data.reading.formats.frame import read_frame
 from seqexplore.data.reading.input_file import InputFile
-from seqexplore.data.reading.notes import CHOSEN, shown
+from seqexplore.data.reading.notes import CHOSEN
 from seqexplore.data.reading.options import ReadOptions
 from seqexplore.data.reading.raw_table import Format, RawTable, check_lines
 

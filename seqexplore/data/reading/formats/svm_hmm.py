@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from seqexplore.core.wording import shown
 from seqexplore.data.reading.input_file import InputFile, split_words
-from seqexplore.data.reading.notes import shown
 from seqexplore.data.reading.parsing.feature_rows import FeatureRows
 from seqexplore.data.reading.raw_table import Format, RawTable, Row
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+from seqexplore.core.wording import counted, shown
 from seqexplore.data.reading.input_file import BLANKS, InputFile
-from seqexplore.data.reading.notes import counted, shown
 from seqexplore.data.reading.options import ReadOptions
 from seqexplore.data.reading.parsing.spans import Span, bio_tags
 from seqexplore.data.reading.raw_table import Format, RawTable, distinct_names, tabulate

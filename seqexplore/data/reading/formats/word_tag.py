@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from seqexplore.core import limits
+from seqexplore.core.wording import shown
 from seqexplore.data.reading.input_file import InputFile, split_words
-from seqexplore.data.reading.notes import CHOSEN, shown
+from seqexplore.data.reading.notes import CHOSEN
 from seqexplore.data.reading.options import ReadOptions
 from seqexplore.data.reading.raw_table import Format, RawTable, Row, check_items, tabulate
 

@@ -10,9 +10,10 @@ from itertools import islice
 from typing import Any
 
 from seqexplore.core.errors import InputError
+from seqexplore.core.wording import listed, shown
 from seqexplore.data.reading import names
 from seqexplore.data.reading.input_file import InputFile, check_bytes
-from seqexplore.data.reading.notes import CHOSEN, ReadingNotes, listed, shown
+from seqexplore.data.reading.notes import CHOSEN, ReadingNotes
 from seqexplore.data.reading.parsing.grid import read_grid
 from seqexplore.data.reading.raw_table import Format, RawTable, Row
 

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from seqexplore.core.disk.arrays import Array
+from seqexplore.core.wording import listed, shown
 from seqexplore.data.reading import names
 from seqexplore.data.reading.input_file import split_words
-from seqexplore.data.reading.notes import listed, shown
 from seqexplore.data.reading.options import ReadOptions
 from seqexplore.data.reading.parsing.records import spread
 from seqexplore.data.reading.parsing.span_records import read_spans

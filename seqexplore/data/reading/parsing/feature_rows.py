@@ -9,7 +9,8 @@ from dataclasses import replace
 import numpy as np
 import scipy.sparse
 
-from seqexplore.data.reading.notes import ReadingNotes, shown
+from seqexplore.core.wording import shown
+from seqexplore.data.reading.notes import ReadingNotes
 from seqexplore.data.reading.options import ReadOptions
 from seqexplore.data.reading.raw_table import RawTable, Row, tabulate
 

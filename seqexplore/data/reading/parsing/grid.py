@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 
+from seqexplore.core.wording import counted, listed, shown
 from seqexplore.data.reading import names
-from seqexplore.data.reading.notes import CHOSEN, ReadingNotes, counted, listed, shown
+from seqexplore.data.reading.notes import CHOSEN, ReadingNotes
 from seqexplore.data.reading.options import ReadOptions
 from seqexplore.data.reading.parsing.cell_lists import spread_lists
 from seqexplore.data.reading.parsing.separators import usual_width

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from seqexplore.core.wording import counted, listed, shown
 from seqexplore.data.reading import names
 from seqexplore.data.reading.input_file import split_words
-from seqexplore.data.reading.notes import ReadingNotes, counted, listed, shown
+from seqexplore.data.reading.notes import ReadingNotes
 from seqexplore.data.reading.options import ReadOptions
 from seqexplore.data.reading.raw_table import RawTable, Row, check_items, tabulate
 

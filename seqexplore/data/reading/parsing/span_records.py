@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from seqexplore.core.wording import listed, shown
 from seqexplore.data.reading import names
-from seqexplore.data.reading.notes import CHOSEN, ReadingNotes, listed, shown
+from seqexplore.data.reading.notes import CHOSEN, ReadingNotes
 from seqexplore.data.reading.options import ReadOptions
 from seqexplore.data.reading.parsing.records import Record, shared_fields, text_of
 from seqexplore.data.reading.parsing.spans import MarkedText, Place, Span, table_of

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
-from seqexplore.data.reading.notes import ReadingNotes, shown
+from seqexplore.core.wording import shown
+from seqexplore.data.reading.notes import ReadingNotes
 from seqexplore.data.reading.options import ReadOptions
 from seqexplore.data.reading.parsing.words import word_places
 from seqexplore.data.reading.raw_table import RawTable, Row, distinct_names, tabulate

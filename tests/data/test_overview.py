@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from seqexplore.analysis import overview
 from seqexplore.charts.overview import label_chart, length_chart, transition_chart
+from seqexplore.data import overview
 from seqexplore.data.corpus import Corpus
 
 CORPUS = Corpus.from_lists([list("abc"), [], list("ad"), list("e")], [list("XYY"), [], list("XY"), list("Z")])
