@@ -1,4 +1,7 @@
-"""Checks that outside predictions are for the very sequences that they will be scored on."""
+"""Finds in outside predictions the very sequences that they will be scored on, or says which is not there.
+
+Sequences with tokens are found by their text. Those that have none, or that are respelled, go by their place.
+"""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,6 +14,7 @@ from seqexplore.core.wording import counted, listed, shown
 from seqexplore.data.column import Column
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.reading.notes import ReadingNotes
+from seqexplore.data.retokenising import carried_over, letters_of, span_letters
 
 _REMEDY = "Give one label for each item, with the sequences in the same order."
 
@@ -37,6 +41,9 @@ class Expected:
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
+
+    def is_matched_by(self, labels: Column) -> bool:
+        return np.array_equal(labels.codes_in(self.labels.values), self.labels.codes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,9 +78,11 @@ def lined_up(given: Predicted, expected: Expected) -> Column:
     undivided = given.lines is not None and len(given.offsets) == 2 and len(expected) > 1
     if undivided:
         given = _divided(given, expected)
-    _check_sequences(given, expected)
-    if undivided:
         report.note(f"Nothing divides the {expected.noun}s, so they are taken to end as in {expected.title}.")
+    elif given.tokens is not None and expected.tokens is not None:
+        given = _found_by_text(given, expected)
+    if fault := _first_fault(given, expected):
+        raise _refusal(given, expected, *fault)
     _note_respelling(given, expected)
     known = expected.labels.values
     labels = as_texts(given.labels, known).compact()
@@ -87,7 +96,7 @@ def lined_up(given: Predicted, expected: Expected) -> Column:
     if foreign:
         count = counted(int((labels.codes_in(known) < 0).sum()), "item")
         report.note(f"Labels that the data lacks count as wrong: {listed(foreign, 6)}, on {count}.")
-    if np.array_equal(labels.codes_in(known), expected.labels.codes) and given.lines is not None:
+    if expected.is_matched_by(labels) and given.lines is not None:
         report.note("Every label is right. Check that these are predictions, and not the true labels.")
     return labels
 
@@ -104,30 +113,114 @@ def _divided(given: Predicted, expected: Expected) -> Predicted:
     return replace(given, offsets=np.append(expected.offsets[expected.offsets < n_items], n_items))
 
 
-def _check_sequences(given: Predicted, expected: Expected) -> None:
+def _sentences(each: Predicted | Expected) -> list[list[str]]:
+    assert each.tokens is not None
+    return unflatten(each.tokens.tolist(), each.offsets)
+
+
+def _folded(tokens: list[str]) -> list[str]:
+    return [token.casefold() for token in tokens]
+
+
+def _found_by_text(given: Predicted, expected: Expected) -> Predicted:
+    """The expected sequences in their order and with their tokens. Unchanged if they must go by place."""
+    ours, theirs = _sentences(expected), _sentences(given)
+    copies = _copies(ours, theirs)
+    in_place = len(ours) == len(theirs) and all(
+        not found or letters_of(here).casefold() == letters_of(there).casefold()
+        for found, here, there in zip(copies, theirs, ours, strict=True)
+    )
+    if missing := [number for number, found in enumerate(copies) if not found]:
+        fault = _first_fault(given, expected)
+        is_respelled = fault is None or missing[0] < fault[0]
+        if in_place or is_respelled or len(missing) == len(ours):
+            return given
+        raise given.report.error(
+            None,
+            f"it lacks {len(missing):,} of the {counted(len(ours), expected.noun)} of {expected.title}. "
+            f"{'The first' if missing[1:] else 'That'} is {expected.noun} {missing[0] + 1:,}: "
+            f"{_quoted(ours[missing[0]])}. Every {expected.noun} must have predictions, and the same text.",
+        )
+    if in_place:
+        return _rearranged(given, expected, list(range(len(ours))))
+    distinct = list({id(found): found for found in copies}.values())
+    _check_copies(given, expected, distinct)
+    if unused := len(theirs) - len(set().union(*distinct)):
+        given.report.note(
+            f"{expected.noun.capitalize()}s that are not in {expected.title} left out: {unused:,}. "
+            f"The scores are fair only if the model was not trained on {expected.title}."
+        )
+    else:
+        given.report.note(f"The {expected.noun}s are not in the same order, so they are found by their text.")
+    return _rearranged(given, expected, [found[0] for found in copies])
+
+
+def _copies(ours: list[list[str]], theirs: list[list[str]]) -> list[list[int]]:
+    """For each of our sequences, those of theirs with its text: in the same letter case, or else in any."""
+    exact: dict[str, list[int]] = {}
+    folded: dict[str, list[int]] = {}
+    for number, text in enumerate(map(letters_of, theirs)):
+        exact.setdefault(text, []).append(number)
+        folded.setdefault(text.casefold(), []).append(number)
+    return [exact.get(text) or folded.get(text.casefold(), []) for text in map(letters_of, ours)]
+
+
+def _check_copies(given: Predicted, expected: Expected, copies: list[list[int]]) -> None:
+    """A text that comes twice, with other labels the second time, leaves open which are meant."""
+    assert given.lines is not None
+    labels = unflatten(given.labels.codes.tolist(), given.offsets)
+    for first, *others in copies:
+        if differing := [number for number in others if labels[number] != labels[first]]:
+            line, again = given.lines[given.offsets[[first, differing[0]]]].tolist()
+            raise given.report.error(
+                again,
+                f"this {expected.noun} also stands on {given.report.unit} {line:,}, with other labels. "
+                f"Keep one of the two, or give just the {expected.noun}s of {expected.title}, in its order.",
+            )
+
+
+def _rearranged(given: Predicted, expected: Expected, numbers: list[int]) -> Predicted:
+    """These of the given sequences, each split into tokens as the expected one is."""
+    assert given.lines is not None
+    theirs, letters = _sentences(given), span_letters(expected.labels.values)
+    their_labels, their_lines = (unflatten(x.tolist(), given.offsets) for x in (given.labels, given.lines))
+    tokens, labels, lines = [], [], []
+    for ours, number in zip(_sentences(expected), numbers, strict=True):
+        words, tags, places = theirs[number], their_labels[number], their_lines[number]
+        if words != ours and _folded(words) != _folded(ours):
+            what = f"{expected.noun.capitalize()}s split into other tokens, and so matched letter by letter"
+            given.report.tally(what, places[0])
+            tags = carried_over(tags, _folded(words), _folded(ours), letters)
+            words, places = ours, places[:1] * len(ours)
+        tokens += words
+        labels += tags
+        lines += places
+    found = Column.of("label", labels)
+    return Predicted(given.report, found, expected.offsets, np.array(lines), Column.of("token", tokens))
+
+
+def _first_fault(given: Predicted, expected: Expected) -> tuple[int, str] | None:
+    """Going by place, the first sequence that differs, and how."""
     ours, theirs = np.diff(expected.offsets).tolist(), np.diff(given.offsets).tolist()
     shared = min(len(ours), len(theirs))
     first = next((number for number in range(shared) if ours[number] != theirs[number]), shared)
     other = _first_with_other_tokens(given, expected, first)
     if other is not None:
-        raise _refusal(given, expected, other, f"has other tokens than in {expected.title}")
+        return other, f"has other tokens than in {expected.title}"
     if first < shared:
         labels, items = counted(theirs[first], "label"), counted(ours[first], "item")
-        raise _refusal(given, expected, first, f"has {labels}, where {expected.title} has {items}")
+        return first, f"has {labels}, where {expected.title} has {items}"
     if len(ours) != len(theirs):
         state = "is missing" if len(theirs) < len(ours) else "is one too many"
-        fault = f"{state}: there are {len(theirs):,}, and {expected.title} has {len(ours):,}"
-        raise _refusal(given, expected, shared, fault)
+        return shared, f"{state}: there are {len(theirs):,}, and {expected.title} has {len(ours):,}"
+    return None
 
 
 def _first_with_other_tokens(given: Predicted, expected: Expected, before: int) -> int | None:
     """The first sequence that is no respelling: most of it differs, or it belongs in another place."""
     if given.tokens is None or expected.tokens is None:
         return None
-    ours, theirs = (
-        unflatten([token.casefold() for token in tokens.tolist()], offsets)
-        for tokens, offsets in ((expected.tokens, expected.offsets), (given.tokens, given.offsets))
-    )
+    ours, theirs = (list(map(_folded, _sentences(each))) for each in (expected, given))
     every = set(map(tuple, ours))
     for number, (true, found) in enumerate(zip(ours[:before], theirs, strict=False)):
         if true != found:
@@ -138,13 +231,17 @@ def _first_with_other_tokens(given: Predicted, expected: Expected, before: int) 
     return None
 
 
+def _quoted(tokens: list[str]) -> str:
+    return shown(" ".join(tokens[:40]), 120)
+
+
 def _refusal(given: Predicted, expected: Expected, number: int, fault: str) -> InputError:
     """`number` is the first sequence that differs."""
 
     def words(tokens: Column | None, offsets: Array) -> str:
         if tokens is None or number >= len(offsets) - 1:
             return ""
-        return shown(" ".join(tokens.take(slice(*offsets[number : number + 2])).tolist()[:40]), 120)
+        return _quoted(tokens.take(slice(*offsets[number : number + 2])).tolist())
 
     here, there = words(given.tokens, given.offsets), words(expected.tokens, expected.offsets)
     quotes = f" It reads {here}." * bool(here) + f" It should read {there}." * bool(there)

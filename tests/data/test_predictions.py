@@ -12,6 +12,7 @@ from seqexplore.core.disk.arrays import unflatten
 from seqexplore.data.lining_up import Expected, lined_up
 from seqexplore.data.reading.input_file import Unpacked
 from seqexplore.data.reading.predictions import read_predictions
+from seqexplore.data.retokenising import carried_over, span_letters
 from seqexplore.data.writing import corpus_file
 
 X = [
@@ -62,6 +63,7 @@ FILES = {
     "lines.txt": "\n".join(map(" ".join, FOUND)),
     "lines.csv": "\n".join(map(",".join, FOUND)),
     "lists.json": json.dumps(FOUND),
+    "printed.txt": str(FOUND),
     "lists.jsonl": "\n".join(map(json.dumps, FOUND)),
     "slashes.txt": "\n".join(
         " ".join(map("/".join, zip(*x, strict=True))) for x in zip(X, FOUND, strict=True)
@@ -120,6 +122,55 @@ def test_respelled_tokens_and_foreign_labels_get_notes():
     assert "'B-MISC', on 1 item." in notes
 
 
+def test_sentences_in_another_order_are_found_by_their_text():
+    for parts in [(X, FOUND), (X, TRUE, FOUND), (X, FOUND, TRUE)]:
+        labels, notes = read(columns(*(each[::-1] for each in parts)))
+        assert labels == FOUND and "not in the same order" in notes
+
+
+def test_predictions_for_more_than_the_test_data_are_cut_down_with_a_caution():
+    labels, notes = read(columns([["Bo", "left"], *X, X[0]], [["B-PER", "O"], *FOUND, FOUND[0]]))
+    assert labels == FOUND
+    assert "not in the test data left out: 1. The scores are fair only if the model was not trained" in notes
+
+
+def test_copies_of_a_sentence_keep_their_own_labels_where_they_are_in_place():
+    found = [["O", "O"], ["B-PER", "O"]]
+    gold = sx.Corpus.from_lists([["Bo", "left"]] * 2, found[::-1])
+    assert read(columns(gold.tokens, found), gold)[0] == found
+
+
+def test_spans_are_put_on_the_true_tokens_and_those_named_as_predictions_are_taken():
+    gold = sx.Corpus.from_lists(
+        [["Ann", "Lee", "'s", "U", ".", "S", "."], ["Hi"]], [TRUE[0] + ["O"] * 2, ["O"]]
+    )
+    records = [
+        {"text": "Hi", "label": [], "predictions": []},
+        {"text": "Ann Lee's U.S.", "label": [[0, 7, "PER"]], "predictions": [[4, 7, "PER"], [10, 14, "LOC"]]},
+    ]
+    labels, notes = read("\n".join(map(json.dumps, records)), gold, "mine.jsonl")
+    assert labels == [["O", "B-PER", "O", "B-LOC", "I-LOC", "I-LOC", "I-LOC"], ["O"]]
+    assert "split into other tokens, and so matched letter by letter: 1, on line 2" in notes
+
+
+@pytest.mark.parametrize(
+    ("tokens", "labels", "carried"),
+    [
+        ("New York's bay", "B-L I-L O", "B-L I-L I-L O"),
+        ("Ne w Yo rk 's bay", "O B-L I-L O O B-L", "B-L I-L O B-L"),
+        ("NewYork's b ay", "S-L B-L E-L", "B-L I-L E-L S-L"),
+        ("NewYork's b ay", "U-L B-L L-L", "B-L I-L L-L U-L"),
+        ("NewYork's b ay", "S B E", "B I E S"),
+        ("Ne w York's bay", "ADJ X NAME NOUN", "ADJ NAME NAME NOUN"),
+    ],
+)
+def test_labels_are_carried_to_other_tokens_in_any_scheme(tokens, labels, carried):
+    letters = span_letters(labels.split())
+    assert (
+        carried_over(labels.split(), tokens.split(), ["New", "York", "'s", "bay"], letters) == carried.split()
+    )
+
+
 def changed(place, tokens):
     parts = [*X[:place], *tokens, *X[place + 1 :]]
     return columns(parts, [["O"] * len(each) for each in parts])
@@ -132,9 +183,17 @@ def changed(place, tokens):
             changed(2, [X[2][1:]]),
             "line 12: sentence 3 has 4 labels, where the test data has 5 items. It reads 'saw",
         ),
-        (changed(1, []), "line 7: sentence 2 has 5 labels"),
-        (changed(3, []), "sentence 4 is missing: there are 3, and the test data has 4. It should read 'Hi'"),
-        (changed(3, [X[3], X[3]]), "sentence 5 is one too many"),
+        (changed(1, []), "it lacks 1 of the 4 sentences of the test data. That is sentence 2: '#tag is"),
+        (columns(X[2:], FOUND[2:]), "lacks 2 of the 4 sentences of the test data. The first is sentence 1"),
+        (
+            columns(FOUND[:3]),
+            "sentence 4 is missing: there are 3, and the test data has 4. It should read 'Hi'",
+        ),
+        (columns([*FOUND, ["O"]]), "sentence 5 is one too many"),
+        (
+            columns([*X, X[3]], [*FOUND, ["B-PER"]]),
+            "line 20: this sentence also stands on line 18, with other",
+        ),
         (changed(0, [X[2]]), "line 1: sentence 1 has other tokens"),
         (changed(2, [list("abcde")]), "line 12: sentence 3 has other tokens"),
         (changed(1, [X[1][1:]]).replace("\n\n", "\n"), "sentence 2 has other tokens"),

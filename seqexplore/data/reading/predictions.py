@@ -3,9 +3,10 @@
 import json
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,11 @@ import pandas as pd
 
 from seqexplore.core import limits
 from seqexplore.core.disk.arrays import offsets_of
+from seqexplore.core.errors import InputError
 from seqexplore.core.wording import listed, shown
 from seqexplore.data.column import Column
 from seqexplore.data.conversion import as_label_lists
-from seqexplore.data.lining_up import Expected, Predicted
+from seqexplore.data.lining_up import Expected, Predicted, lined_up
 from seqexplore.data.reading import names
 from seqexplore.data.reading.assembly import assemble
 from seqexplore.data.reading.columns.roles import assign_roles, find_column
@@ -47,7 +49,11 @@ def read_predictions(source: Any, expected: Expected, name: str, options: Mappin
     is_text = not any(each.binary and each.recognise(file) for each in FORMATS.values())
     if is_text and chosen.format is None and (bare := _labels_alone(file, expected)):
         return bare
-    return _from_table(read_table(Unpacked(file.report.name, content), chosen), expected, chosen)
+    table = read_table(Unpacked(file.report.name, content), chosen)
+    if not chosen.label and (named := list(filter(_PREDICTED.search, table.other_spans))):
+        chosen = replace(chosen, label=named[-1])
+        table = read_table(Unpacked(file.report.name, content), chosen)
+    return _from_table(table, expected, chosen)
 
 
 def _labels_alone(file: InputFile, expected: Expected) -> Predicted | None:
@@ -93,9 +99,10 @@ def _is_header(line: str) -> bool:
 
 
 def _json_lists(file: InputFile) -> list[Any] | None:
-    """One list of lists of labels, or a list on each line."""
+    """One list of lists of labels, or a list on each line, as JSON has them or as Python prints them."""
     if file.text.lstrip().startswith("["):
-        for text in (file.text, f"[{','.join(line for _, line in file.lines() if line.strip())}]"):
+        texts = [file.text, f"[{','.join(line for _, line in file.lines() if line.strip())}]"]
+        for text in chain(texts, (each.replace("'", '"') for each in texts)):
             with suppress(ValueError, RecursionError):
                 lists = json.loads(text)
                 if all(isinstance(x, list) and not any(isinstance(y, list | dict) for y in x) for x in lists):
@@ -109,7 +116,24 @@ def _share(cells: Sequence[str], known: set[str]) -> float:
 
 def _from_table(table: RawTable, expected: Expected, options: ReadOptions) -> Predicted:
     columns = _label_columns(table, expected)
-    label = find_column(table, options.label, "label") if options.label else _choose(table, columns, expected)
+
+    def is_the_truth(label: str) -> bool:
+        quiet = replace(table, report=ReadingNotes(table.report.name))
+        with suppress(InputError):
+            labels = lined_up(_from_column(quiet, label, columns, expected, options), expected)
+            return expected.is_matched_by(labels)
+        return False
+
+    if options.label:
+        label = find_column(table, options.label, "label")
+    else:
+        label = _choose(table, columns, expected, is_the_truth)
+    return _from_column(table, label, columns, expected, options)
+
+
+def _from_column(
+    table: RawTable, label: str, columns: list[str], expected: Expected, options: ReadOptions
+) -> Predicted:
     token = options.token if options.token is not None else _token_column(table, label, columns, expected)
     options = replace(options, label=label, token=token, features=(), split="", group="")
     roles = assign_roles(table, options)
@@ -141,7 +165,9 @@ def _label_columns(table: RawTable, expected: Expected) -> list[str]:
     return found
 
 
-def _choose(table: RawTable, columns: list[str], expected: Expected) -> str:
+def _choose(
+    table: RawTable, columns: list[str], expected: Expected, is_the_truth: Callable[[str], bool]
+) -> str:
     """The one named as predictions, or else the last that is not a copy of the true labels."""
     if not columns:
         if len(table.names) <= 2 or not table.named:
@@ -152,9 +178,9 @@ def _choose(table: RawTable, columns: list[str], expected: Expected) -> str:
             "Name the column of predictions 'predicted'.",
         )
     named = [name for name in columns if table.named and _PREDICTED.search(name)]
-    true = expected.labels.tolist()
-    differing = [name for name in columns if as_text(table.cells[name]).tolist() != true]
-    chosen = (named or differing or columns)[-1]
+    chosen = (named or columns)[-1]
+    if not named and len(columns) > 1:
+        chosen = next((name for name in reversed(columns) if not is_the_truth(name)), chosen)
     if others := [name for name in columns if name != chosen]:
         table.report.note(f"The predictions are taken from {shown(chosen)}, and not from {listed(others)}.")
     return chosen
@@ -164,7 +190,7 @@ def _token_column(table: RawTable, label: str, labels: list[str], expected: Expe
     """The column most like the true tokens, or else one named as tokens; "" for none."""
     if expected.tokens is None:
         return ""
-    known = {token.casefold() for token in expected.tokens.take(slice(10 * _SAMPLE)).tolist()}
+    known = {token.casefold() for token in expected.tokens.compact().values}
     head = table.cells.iloc[:_SAMPLE].drop(columns=label)
     found = {name: len(known.intersection(as_text(head[name]).str.casefold())) for name in head}
     if table.named and (named := names.matching(list(head), names.TOKEN)):

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -65,7 +66,7 @@ def read_spans(report: ReadingNotes, records: list[Record], options: ReadOptions
         _from_token_numbers(report, texts)
     if any(span.label.isdecimal() for each in texts[:100] for span in each.spans):
         report.note("The file gives its labels as numbers. Export it with their names to see those.")
-    return table_of(report, texts, field if chosen else "label", options)
+    return replace(table_of(report, texts, field if chosen else "label", options), other_spans=tuple(others))
 
 
 def _first(fields: dict[str, Any], keys: tuple[str, ...]) -> Any:
