@@ -20,7 +20,8 @@ def label(
         Path | None,
         typer.Option(
             metavar="FILE",
-            help="Ends in .csv, .tsv, .xlsx, .conll or .jsonl. Without it, the result is printed.",
+            help="Ends in .csv, .tsv, .xlsx, .conll or .jsonl, or in .json for entities as spans. "
+            "Without it, the result is printed.",
         ),
     ] = None,
     probabilities: Annotated[

@@ -17,8 +17,10 @@ from seqexplore.core.disk.arrays import unflatten
 from seqexplore.core.disk.cells import as_spreadsheet_text, is_missing, to_csv
 from seqexplore.core.errors import InputError
 from seqexplore.data.corpus import Corpus
+from seqexplore.data.reading.parsing.spans import Span
 from seqexplore.data.reading.raw_table import as_text, distinct_names
 from seqexplore.data.reading.unlabelled import Unlabelled
+from seqexplore.data.writing_spans import spans_file
 
 # A file's ending, and the kind of file that it stands for.
 KINDS = {
@@ -26,6 +28,7 @@ KINDS = {
     ".tsv": "TSV",
     ".xlsx": "Excel",
     ".jsonl": "JSON Lines",
+    ".json": "Spans",
     ".conllu": "CoNLL-U",
     **dict.fromkeys((".conll", ".iob", ".iob2", ".bio", ".txt"), "CoNLL"),
 }
@@ -44,6 +47,7 @@ def ending_of(path: Any) -> str:
 class Labelled:
     source: Unlabelled
     added: pd.DataFrame  # `predicted` and any probabilities, in the order of the file's rows
+    spans: list[Span] | None = None  # where the labels mark spans of tokens
 
     @cached_property
     def frame(self) -> pd.DataFrame:
@@ -77,6 +81,12 @@ class Labelled:
                     orient="records", lines=True, force_ascii=False, double_precision=15
                 )
             ).encode()
+        if kind == "Spans":
+            if self.spans is None:
+                raise InputError(
+                    "A .json file holds spans of text, and this model's labels mark none. Choose .jsonl."
+                )
+            return spans_file(self.source, self.spans)
         if kind == "Excel":
             return _workbook(self.frame.round(self._digits))
         if kind == "CoNLL":

@@ -4,17 +4,21 @@ import copy
 import io
 import os
 import sys
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from seqexplore.analysis.spans import find_spans, is_bio, span_types
 from seqexplore.core.disk.files import write_file
 from seqexplore.core.errors import InputError
 from seqexplore.data.column import Column
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.form import Form
+from seqexplore.data.inputs import Inputs
+from seqexplore.data.reading.parsing.spans import Span
 from seqexplore.data.reading.unlabelled import read_unlabelled
 from seqexplore.data.writing import Labelled, ending_of
 from seqexplore.engine.results import Results
@@ -54,7 +58,8 @@ def label(
         of every label too. By default "predicted" with `out`, and otherwise "none".
     out : path, optional
         Also write the result to this file, in the format that its ending gives: .csv, .tsv, .xlsx,
-        .conll or .jsonl. A table keeps its own separator, encoding and header.
+        .conll or .jsonl. A table keeps its own separator, encoding and header. For entities, .json holds
+        each text with the start, end and label of its spans.
     **options
         The keywords of `read`. They override what the model remembers.
 
@@ -104,7 +109,19 @@ def labelled(model: Any, source: Any, form: Form | None, probabilities: str, opt
         added["probability"] = marginals[np.arange(len(codes)), codes]
         if probabilities == "all":
             added |= {f"P({name})": marginals[:, place] for place, name in enumerate(model.classes_)}
-    return Labelled(new, pd.DataFrame(added).set_axis(new.rows).sort_index())
+    spans = _spans(predicted, new.inputs, getattr(model, "classes_", ()))
+    return Labelled(new, pd.DataFrame(added).set_axis(new.rows).sort_index(), spans)
+
+
+def _spans(predicted: list[Any], inputs: Inputs, classes: Iterable[Any]) -> list[Span] | None:
+    """None unless the labels mark spans of tokens."""
+    labels = Column.of("label", predicted)
+    names = tuple(dict.fromkeys(map(str, [*labels.values, *classes])))
+    if inputs.text is None or not is_bio(names):
+        return None
+    found, types = find_spans(labels.codes, inputs.offsets, names), span_types(names)
+    rows = zip(*(each.tolist() for each in found), strict=True)
+    return [Span(first, last + 1, types[kind] or "span") for first, last, kind in rows]
 
 
 def ranked_trials(results: Results, measure: str | None = None) -> dict[str, Trial]:

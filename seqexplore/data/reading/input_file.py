@@ -34,7 +34,7 @@ _OTHER_FILES = {
     b"%PDF-": "a PDF document. Use the data file that it was made from",
     b"\xfd7zXZ": "packed with xz. Unpack it first",
     b"7z\xbc\xaf": "a 7-Zip archive. Unpack it first",
-    b"BZh91AY": "packed with bzip2. Unpack it first",
+    **{b"BZh%d1AY" % level: "packed with bzip2. Unpack it first" for level in range(1, 10)},
     b"{\\rtf": "rich text. Save it as plain text",
     b"\x89PNG": "a picture. Use a data file",
     b"\xff\xd8\xff": "a picture. Use a data file",

@@ -10,6 +10,9 @@ from seqexplore.data.corpus import Corpus
 from seqexplore.data.groups import described
 from seqexplore.data.reading.raw_table import distinct_names
 
+_MOST_ITEMS = 25  # of a sequence
+_MOST_FEATURES = 12  # of an item
+
 
 def counts_of(corpus: Corpus) -> str:
     """Such as '300 sequences (200 train, 100 test), 2,514 items, 12 labels'."""
@@ -20,10 +23,10 @@ def counts_of(corpus: Corpus) -> str:
     return f"{sequences}, {counted(corpus.X.n_items, 'item')}, {counted(len(corpus.labels.values), 'label')}"
 
 
-def first_items(corpus: Corpus, n_sequences: int = 3, most_each: int = 25) -> pd.DataFrame:
+def first_items(corpus: Corpus, n_sequences: int = 3) -> pd.DataFrame:
     """A row for each of the first items of the first sequences: its label and what learners are given."""
     inputs = corpus.X
-    lengths = np.minimum(inputs.lengths[:n_sequences], most_each)
+    lengths = np.minimum(inputs.lengths[:n_sequences], _MOST_ITEMS)
     items = np.concatenate([start + np.arange(n) for start, n in zip(inputs.offsets, lengths, strict=False)])
     columns: list[tuple[str, Any]] = [(column.name, column.take(items).tolist()) for column in inputs.columns]
     columns.insert(inputs.text is not None, ("label", corpus.labels.take(items).tolist()))
@@ -39,9 +42,9 @@ def first_items(corpus: Corpus, n_sequences: int = 3, most_each: int = 25) -> pd
     return pd.DataFrame(dict(zip(distinct_names(names), values, strict=True)))
 
 
-def _features_of(corpus: Corpus, item: int, most: int = 12) -> str:
+def _features_of(corpus: Corpus, item: int) -> str:
     assert corpus.X.sparse is not None
     row = corpus.X.sparse[[item]]
-    pairs = zip(row.indices[:most].tolist(), row.data.tolist(), strict=False)
+    pairs = zip(row.indices[:_MOST_FEATURES].tolist(), row.data.tolist(), strict=False)
     shown = [corpus.X.sparse_names[at] + ("" if weight == 1 else f" ({weight:g})") for at, weight in pairs]
-    return "  ".join(shown) + "  …" * (row.nnz > most)
+    return "  ".join(shown) + "  …" * (row.nnz > _MOST_FEATURES)

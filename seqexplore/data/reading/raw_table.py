@@ -44,6 +44,9 @@ class RawTable:
     sparse: scipy.sparse.csr_array | None = None
     sparse_names: tuple[str, ...] = ()
     aside: tuple[str, ...] = ()  # columns that say something of a whole sequence, and are no features
+    texts: dict[int, str] = field(
+        default_factory=dict
+    )  # what stood on each line, if it was split into tokens
     other_spans: tuple[str, ...] = ()  # further fields of spans, which are read only if named as the label
     # Columns that are made only if they are named for a role. Each gives its cells, or one value for all.
     offered: dict[str, Callable[[], Any]] = field(default_factory=dict)

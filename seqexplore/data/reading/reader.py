@@ -121,11 +121,11 @@ def examine(source: Any, *, validation: Any = None, test: Any = None, **options:
         own = roles if table is first else _same_roles(table, first, roles, chosen, part == "train")
         pieces.append(Piece(member.name, part, own.group, assemble(table, own, chosen)))
     corpus = joined(pieces, chosen, overall)
-    corpus = replace(corpus, X=replace(corpus.X, reading=recipe_of(first, roles, chosen.cut)))
+    corpus = replace(corpus, X=replace(corpus.X, reading=_recipe(first, roles, chosen.cut)))
     return Reading(corpus, roles, first.examples(), [table.report for table in tables], overall)
 
 
-def recipe_of(table: RawTable, roles: Roles, cut: int | None = None) -> dict[str, Any]:
+def _recipe(table: RawTable, roles: Roles, cut: int | None) -> dict[str, Any]:
     """What was decided, in JSON values, so that new data can be read in the same way."""
     layout = {name: value for name, value in table.report.settings.items() if value is not None}
     return {

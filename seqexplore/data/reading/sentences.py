@@ -94,8 +94,15 @@ def spread_out(table: RawTable, column: str, like: Form | None) -> RawTable:
     cells.insert(0, column, pd.Series(text_array(table.report, [x for items in sequences for x in items])))
     starts = np.isin(np.arange(n_items), offsets)
     roles = ReadOptions(token=column, features=())
+    texts = dict(zip(table.lines.tolist(), table.cells[column].tolist(), strict=True))
     return replace(
-        table, cells=cells, lines=table.lines[row_of_item], starts=starts, grouped=True, defaults=roles
+        table,
+        cells=cells,
+        lines=table.lines[row_of_item],
+        starts=starts,
+        grouped=True,
+        defaults=roles,
+        texts=texts if len(texts) == len(table.lines) else {},
     )
 
 

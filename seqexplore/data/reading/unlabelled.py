@@ -111,6 +111,7 @@ def _stacked(title: str, tables: dict[str, RawTable]) -> RawTable:
         cells=pd.concat([table.cells for table in tables.values()], ignore_index=True),
         lines=np.concatenate([table.lines for table in tables.values()]),
         starts=np.concatenate(starts),
+        texts={},  # each file numbers its lines from 1
     )
 
 

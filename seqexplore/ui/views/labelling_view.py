@@ -30,6 +30,7 @@ _HELP = {
     "CoNLL": "An item on each line with its label last, and a blank line after each sequence.",
     "CoNLL-U": "The file line for line, with the label as Predicted in its last column.",
     "JSON Lines": "An item on each line, with every token and label exactly as it is.",
+    "Spans": "JSON with each text as it was typed, and the start, end and label of each entity in it.",
 }
 _labelled: BoundedCache[Labelled] = BoundedCache()
 _columns: BoundedCache[Any] = BoundedCache()
@@ -117,7 +118,8 @@ def _label(results: Results, choice: Choice, upload: Upload) -> Labelled:
 
 def _downloads(found: Labelled, stem: str) -> None:
     """The file's own format comes first."""
-    endings = {KINDS[ending]: ending for ending in (found.own_ending, ".csv", ".xlsx", ".conll", ".jsonl")}
+    offered = [found.own_ending, ".csv", ".xlsx", ".conll", ".jsonl", *[".json"] * (found.spans is not None)]
+    endings = {KINDS[ending]: ending for ending in offered}
     for place, (kind, ending) in enumerate(endings.items()):
         st.download_button(
             f"Download {kind}" if place == 0 or kind == "CSV" else kind,

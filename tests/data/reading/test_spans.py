@@ -141,6 +141,12 @@ def test_one_record_and_a_data_frame():
     assert read(pd.DataFrame({"text": TEXTS, "spans": map(objects, SPANS)})).y == LABELS
 
 
+def test_one_of_two_texts_can_be_named():
+    content = lines({"text": "A title", "Body2": "Ann left", "label": [[0, 3, "PER"]]})
+    corpus = reading(content, token="Body2").corpus
+    assert (corpus.tokens, corpus.y) == ([["Ann", "left"]], [["B-PER", "O"]])
+
+
 def test_words_and_punctuation():
     text = "He paid -1,000.50 (U.S.) in Paris, don't e-mail a.bc@x.org... 👩‍👧 🇫🇷❤️ हिन्दी। 青河"
     tokens = "He paid -1,000.50 ( U.S. ) in Paris , don't e-mail a.bc@x.org ... 👩‍👧 🇫🇷 ❤️ हिन्दी । 青 河"

@@ -66,7 +66,9 @@ def read_spans(report: ReadingNotes, records: list[Record], options: ReadOptions
         _from_token_numbers(report, texts)
     if any(span.label.isdecimal() for each in texts[:100] for span in each.spans):
         report.note("The file gives its labels as numbers. Export it with their names to see those.")
-    return replace(table_of(report, texts, field if chosen else "label", options), other_spans=tuple(others))
+    token = text if text and names.key(text) == names.key(str(options.token)) else "token"
+    table = table_of(report, texts, field if chosen else "label", options, token)
+    return replace(table, other_spans=tuple(others))
 
 
 def _first(fields: dict[str, Any], keys: tuple[str, ...]) -> Any:
@@ -153,7 +155,8 @@ def _text_field(records: list[Record], options: ReadOptions) -> str | None:
     lengths: Counter[str] = Counter()
     for _, fields in records[:200]:
         lengths.update({name: len(value) for name, value in fields.items() if isinstance(value, str)})
-    named = [name for key in (options.token, *_TEXTS) for name in lengths if name.casefold() == key]
+    wanted = map(names.key, [str(options.token or _TEXTS[0]), *_TEXTS])
+    named = [name for key in wanted for name in lengths if names.key(name) == key]
     if named or _first(records[0][1], _TOKENS):
         return next(iter(named), None)
     left = [name for name, _ in lengths.most_common() if not name.endswith(("_at", "_id", "file_upload"))]

@@ -36,8 +36,10 @@ class MarkedText:
     sentences: frozenset[int] = frozenset()  # the characters at which they start
 
 
-def table_of(report: ReadingNotes, texts: list[MarkedText], label: str, options: ReadOptions) -> RawTable:
-    """A row for each token. With no labels wanted, the spans are not looked at."""
+def table_of(
+    report: ReadingNotes, texts: list[MarkedText], label: str, options: ReadOptions, token: str = "token"
+) -> RawTable:
+    """A row for each token, under those two names. With no labels wanted, the spans are not looked at."""
     split = any(each.tokens is None for each in texts)
     report.settings["tokens"] = "words" if split else "given"
     if split:
@@ -49,11 +51,13 @@ def table_of(report: ReadingNotes, texts: list[MarkedText], label: str, options:
     layers = list(dict.fromkeys(name for each in texts for name in each.layers))
     about = list(dict.fromkeys(name for each in texts for name in each.about))
     rows = (row for each in texts for row in _rows(report, each, layers, about))
-    table = tabulate(report, distinct_names(["token", label, *layers, *about]), rows)
+    table = tabulate(report, distinct_names([token, label, *layers, *about]), rows)
+    if options.unlabelled and len({each.line for each in texts}) == len(texts):
+        table.texts = {each.line: each.text for each in texts}
     if options.unlabelled or (layers and not any(each.spans for each in texts)):
         table.cells = table.cells.drop(columns=table.names[1])
-        return replace(table, grouped=True, defaults=ReadOptions(token="token", features=()))
-    defaults = ReadOptions(token="token", label=table.names[1], features=())
+        return replace(table, grouped=True, defaults=ReadOptions(token=token, features=()))
+    defaults = ReadOptions(token=token, label=table.names[1], features=())
     return replace(table, grouped=True, defaults=defaults)
 
 
