@@ -19,6 +19,7 @@ FEW_SEQUENCES = 30
 FEW_GROUPS = 10  # a fifth of fewer is a single group
 
 _LEAST_ITEMS = 20  # with fewer, a column can match the labels by chance
+_MOST_ALIKE = 6  # sets of labels that a warning names
 _MOST_ITEMS = 200_000  # enough to see a leak
 _LEAK_REMEDY = "Every learner will look perfect. Leave it out, unless it is known before the label is."
 
@@ -60,9 +61,14 @@ def _about_labels(corpus: Corpus) -> Iterator[str]:
         plain = re.sub(r"(?<=\w)\.$", "", unicodedata.normalize("NFKC", value).strip())
         # Short labels differ by case on purpose, as phonemes do.
         spellings.setdefault(plain.casefold() if len(plain) > 2 else plain, []).append(value)
-    alike = [value for same in spellings.values() if len(same) > 1 for value in same]
-    if alike:
-        yield f"The labels {listed(alike)} look alike, but count as different. Check them."
+    if alike := [same for same in spellings.values() if len(same) > 1]:
+        counts = dict(zip(values, np.bincount(corpus.labels.compact().codes).tolist(), strict=True))
+        kinds = [" and ".join(f"{shown(value)} ({counts[value]:,})" for value in same) for same in alike]
+        more = f"; and {len(kinds) - _MOST_ALIKE:,} more" * (len(kinds) > _MOST_ALIKE)
+        yield (
+            f"Some labels look alike, but count as different: {'; '.join(kinds[:_MOST_ALIKE])}{more}. "
+            "If they mean the same, correct the rarer spelling in the file."
+        )
 
 
 def _about_sizes(corpus: Corpus) -> Iterator[str]:

@@ -67,7 +67,8 @@ def test_suspect_labels(frame):
     assert "400 labels for 400 items" in only_warning(frame, label="speed")
     assert "'jog'" in only_warning(frame[:320], test=frame[320:].replace("run", "jog"))
     frame.loc[399, "label"] = "Walk."
-    assert "'walk', 'Walk.' look alike" in only_warning(frame)
+    walks = (frame["label"] == "walk").sum()
+    assert f"different: 'walk' ({walks}) and 'Walk.' (1). If they mean" in only_warning(frame)
 
 
 def test_numbers_with_units_are_pointed_out(frame):
