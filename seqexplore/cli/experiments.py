@@ -28,14 +28,22 @@ def compare(
         str, typer.Argument(metavar="DATASET_OR_FILE", help="Such as digits, ocr, pos, or a path.")
     ],
     out: Out = None,
-    learner: Annotated[list[str] | None, typer.Option(help="Only these; repeat for several.")] = None,
+    learner: Annotated[
+        list[str] | None, typer.Option(help="Only this one, such as crf; repeat for several.")
+    ] = None,
     grid: Annotated[list[str] | None, typer.Option(help="Values to try, as crf.sigma=0.5,1,2.")] = None,
     option: Annotated[
         list[str] | None, typer.Option(help="How to read the file or generate the data, as label=XPOS.")
     ] = None,
-    measure: Annotated[str, typer.Option(help="What settings are chosen by.")] = "average_loss",
+    measure: Annotated[
+        str, typer.Option(help="What settings are chosen by. For entities, give span_f1_loss.")
+    ] = "average_loss",
     protocol: Annotated[
-        str, _split("standard, holdout, k-fold, one-fold-trains or cross-validation.")
+        str,
+        _split(
+            "standard, holdout, k-fold, one-fold-trains, cross-validation, known-and-new or "
+            "leave-one-group-out."
+        ),
     ] = "standard",
     size: Annotated[list[int] | None, _split("Training sequences; repeat for a learning curve.")] = None,
     fold: Annotated[int, _split("The first fold or random draw.")] = 0,
@@ -50,10 +58,13 @@ def compare(
     predictions: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="TEST[,VALIDATION]", help="Files of your own model's predictions; repeat for several."
+            metavar="FILE",
+            help="Another model's predictions, as TEST or TEST,VALIDATION; repeat for several.",
         ),
     ] = None,
-    bagged_selection: Annotated[bool, typer.Option(help="Rank this second ensemble beside SLE.")] = False,
+    bagged_selection: Annotated[
+        bool, typer.Option(help="Rank this second ensemble beside SLE.", rich_help_panel="Ensembles")
+    ] = False,
 ) -> None:
     """Sweep the learners' default grids, build SLE over them, and print the leaderboard."""
     from seqexplore.engine.grids import parse_values
@@ -86,25 +97,21 @@ def compare(
 def _submissions(spec: "Spec", given: list[str]) -> list["Submission"]:
     """Read before anything is trained, so that a file that does not line up costs no time."""
     from seqexplore.engine.plan import plan
-    from seqexplore.engine.results import distinct_tests, submission
     from seqexplore.engine.submission import name_for
+    from seqexplore.experiments.comparing.outside import for_every_test
 
     empty = plan(spec).empty
-    if given and len(distinct_tests(empty)) > 1:
-        raise InputError(
-            "--predictions is for one test set, and this protocol has several. "
-            "Use one fold, or add each fold's with results.with_predictions() in Python."
-        )
-    found: dict[str, Submission] = {}
+    found: list[Submission] = []
     for text in given:
         test, _, validation = (text, "", "") if Path(text).exists() else text.partition(",")
         name = name_for(test, list(spec.grids))
-        if name in found:
+        if name in {each.name for each in found}:
             raise InputError(f"Two files of predictions would both be called {name}. Rename one.")
-        found[name] = submission(empty, name, test, validation or None, 0, {})
-        for note in found[name].notes:
+        own = for_every_test(empty, name, test, validation or None)
+        for note in dict.fromkeys(note for each in own for note in each.notes):
             typer.echo(f"Note on {name}: {note}", err=True)
-    return list(found.values())
+        found += own
+    return found
 
 
 def run(
@@ -125,6 +132,20 @@ def run(
         raise StoreError("The store could not be filled. Mend it as the warning says, and run this again.")
 
 
+def _describe_file(spec: "Spec") -> None:
+    """Say before the wait how a file was read, and what in it would spoil the comparison."""
+    from seqexplore.data.reading.preview import counts_of
+    from seqexplore.data.warnings import warnings_about
+
+    if spec.data.file is not None:
+        corpus = spec.data.load()
+        typer.echo(
+            f"{spec.data.title}: {counts_of(corpus)}. `seqexplore inspect` shows how it is read.", err=True
+        )
+        for warning in warnings_about(corpus):
+            typer.echo(f"Warning: {warning}", err=True)
+
+
 def _finish(
     experiments: list[tuple["Spec", Path | None]],
     executor: str | int | None,
@@ -134,11 +155,16 @@ def _finish(
     from seqexplore.engine import runner
     from seqexplore.engine.fitting import silence_convergence_warnings
     from seqexplore.engine.plan import plan
-    from seqexplore.experiments.context.word_list import word_list_caveat
-    from seqexplore.experiments.sweeps import cautions
-    from seqexplore.reports.outputs import summary, write_best_model, write_outputs, write_splits
+    from seqexplore.reports.outputs import (
+        RANKING_FILES,
+        remarks,
+        summary,
+        write_best_model,
+        write_outputs,
+        write_splits,
+    )
     from seqexplore.reports.report import counting_pictures
-    from seqexplore.reports.sentences.verdicts import few_groups_advice
+    from seqexplore.reports.tables import console_text
 
     for spec, out in experiments:
         plan(spec)
@@ -146,21 +172,20 @@ def _finish(
     silence_convergence_warnings()
     complete = True
     for spec, out in experiments:
+        _describe_file(spec)
         results = amended(runner.run(spec, executor))
         complete &= results.complete
         if not results.trials:
             continue
-        typer.echo(summary(results).export("md").decode())
-        if caveat := word_list_caveat(results):
-            typer.echo(f"Note:{caveat}")
-        if not spec.replicates and (advice := few_groups_advice(results)):
-            typer.echo(f"Note: {advice}")
-        for caution in cautions(results):
-            typer.echo(f"Note on {caution.learner}: {caution.message}")
+        typer.echo(console_text(summary(results)))
+        for remark in remarks(results):
+            typer.echo(remark)
         if out is not None:
             with counting_pictures() as pictures:
                 write_outputs(results, out)
             typer.echo(pictures.sentence(["summary.csv", "trials.csv"], out))
+            if ranking := [name for name in RANKING_FILES if (out / name).exists()]:
+                typer.echo(f"Wrote the ranking with its intervals and tests: {', '.join(ranking)}")
             if with_splits:
                 write_splits(results, out)
                 typer.echo(f"Wrote the training, validation and test sequences to {out / 'splits'}")

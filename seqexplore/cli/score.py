@@ -17,7 +17,7 @@ def score(
         str, typer.Argument(metavar="GOLD", help="A file of true labels, or a dataset such as wnut.")
     ],
     predictions: Annotated[
-        list[Path], typer.Argument(metavar="PREDICTIONS...", help="Files with a label for each of its items.")
+        list[Path], typer.Argument(metavar="PREDICTIONS...", help="Files of predicted labels or spans.")
     ],
     measure: Annotated[
         str | None, typer.Option(help="What to rank by. By default span F1 for entities, else average_loss.")
@@ -35,6 +35,7 @@ def score(
     from seqexplore.data.lining_up import Expected
     from seqexplore.experiments.comparing.outside import scored
     from seqexplore.reports import scores
+    from seqexplore.reports.tables import console_text
 
     make_folder(out)
     options = reading_options(option)
@@ -50,9 +51,9 @@ def score(
         for note in notes:
             typer.echo(f"Note on {name}: {note}", err=True)
     typer.echo(f"Scored on {title}: {len(expected):,} {expected.noun}s, {expected.n_items:,} items.\n")
-    typer.echo(scores.scores_table(found, chosen).export("md").decode())
+    typer.echo(console_text(scores.scores_table(found, chosen)))
     if len(files) > 1:
-        typer.echo(scores.pairs_table(found, chosen).export("md").decode())
+        typer.echo(console_text(scores.pairs_table(found, chosen)))
         typer.echo(scores.leaders_verdict(found, chosen))
     if out is not None:
         typer.echo(f"Wrote {' and '.join(scores.write_scores(found, chosen, out))} to {out}")

@@ -1,13 +1,14 @@
 """What the command line prints and writes of any experiment."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
 import pandas as pd
 
 from seqexplore.analysis.decomposition import TERMS
-from seqexplore.analysis.measures import MEASURES
+from seqexplore.analysis.measures import DEFAULT_MEASURE, MEASURES, usual_measure
 from seqexplore.charts import bias_variance, comparison, ensemble, sweeps
 from seqexplore.charts.context import windows
 from seqexplore.charts.toolkit.chart import Chart
@@ -15,18 +16,24 @@ from seqexplore.core.disk.files import file_stem, make_folder, remove_file, writ
 from seqexplore.engine.provisional import mark
 from seqexplore.engine.results import Results
 from seqexplore.experiments import bias_variance as decomposition
+from seqexplore.experiments.comparing.comparison import checked_size, paired_differences
 from seqexplore.experiments.comparing.leaderboard import BASELINE, SLE, leaderboard
 from seqexplore.experiments.comparing.outside import split_files
+from seqexplore.experiments.context.word_list import word_list_caveat
 from seqexplore.experiments.declared import markov_order, roles
 from seqexplore.experiments.labelling import model_of, ranked_trials
 from seqexplore.experiments.sle import ensemble as selection
-from seqexplore.experiments.sweeps import varied_parameters
+from seqexplore.experiments.sweeps import cautions, varied_parameters
+from seqexplore.experiments.uncertainty import tested_together
 from seqexplore.learners.saving import MODEL_SUFFIX, save_model
 from seqexplore.reports.report import Report, save_among_others
-from seqexplore.reports.result_tables import leaderboard_table
+from seqexplore.reports.result_tables import leaderboard_table, ranking_table
+from seqexplore.reports.sentences.comparisons import outside_verdict
+from seqexplore.reports.sentences.verdicts import few_groups_advice, ranking_verdict
 from seqexplore.reports.study import STUDY_SUFFIX, save_study
 from seqexplore.reports.tables import Table
 
+RANKING_FILES = ("figures/ranking.pdf", "ranking.tex", "differences.csv")
 _TERMS = list(TERMS)
 
 
@@ -41,6 +48,27 @@ def summary(results: Results) -> Table:
     ]
     frame = pd.DataFrame(rows, columns=["learner", "setting", "size", *_TERMS])
     return mark(Table("Bias and variance", frame, _TERMS), results)
+
+
+def remarks(results: Results) -> Iterator[str]:
+    """What is said under the summary: who leads, how outside predictions fare, and what to beware of."""
+    if not results.spec.replicates:
+        yield ranking_verdict(results, checked_size(results, None))
+        for name in dict.fromkeys(each.name for each in results.submissions):
+            yield " ".join(outside_verdict(results, name))
+        if advice := few_groups_advice(results):
+            yield f"Note: {advice}"
+        usual = usual_measure(each.truth["validation"] for each in results.samples)
+        if results.spec.measure == DEFAULT_MEASURE != usual:
+            yield (
+                "Note: These labels mark entities, but settings were chosen by average loss, which flatters "
+                f"a model that finds few. To choose by span F1, give the measure {usual}. "
+                "Nothing is trained again."
+            )
+    if caveat := word_list_caveat(results):
+        yield f"Note:{caveat}"
+    for caution in cautions(results):
+        yield f"Note on {caution.learner}: {caution.message}"
 
 
 def summary_file(results: Results) -> Table:
@@ -66,7 +94,27 @@ def write_outputs(results: Results, folder: Path) -> None:
         remove_file(earlier)
     for number, chart in enumerate(charts, 1):
         save_among_others(chart, folder / "figures" / f"figure-{number:02d}-{file_stem(chart.title)}.svg")
-    Report(results.spec.data.title, [summary(results), *charts], [results]).save(folder / "report.html")
+    items = [summary(results), *_write_ranking(results, folder), *charts]
+    Report(results.spec.data.title, items, [results]).save(folder / "report.html")
+
+
+def _write_ranking(results: Results, folder: Path) -> list[Chart | Table]:
+    """The ranking as a paper needs it: a figure one column wide, a table with intervals, and the tests."""
+    picture, latex, tests = (folder / name for name in RANKING_FILES)
+    if results.spec.replicates:
+        for earlier in (picture, latex, tests):
+            remove_file(earlier)
+        return []
+    chart, table = mark(comparison.ranking_chart(results), results), mark(ranking_table(results), results)
+    save_among_others(chart, picture, size="column", title="")
+    narrow = table.data.filter(regex="^(?!Setting|Validation)")  # so that it fits the column too
+    replace(table, data=narrow, percent=[name for name in table.percent if name in narrow]).save(latex)
+    # Folds that are tested together share one set of tests, so it is given once.
+    samples = sorted({tested_together(results, trial.sample)[0] for trial in results.trials})
+    pairs = pd.concat({n: paired_differences(results, n) for n in samples}, names=["sample"])
+    pairs = MEASURES[results.spec.measure].with_f1(pairs.reset_index("sample").reset_index(drop=True))
+    mark(Table("Paired tests", pairs), results).save(tests)
+    return [chart, table]
 
 
 def write_splits(results: Results, folder: Path) -> None:

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.charts.toolkit.export import ChartSize
@@ -209,11 +210,11 @@ def counting_pictures() -> Iterator[Pictures]:
         _pictures.reset(token)
 
 
-def save_among_others(item: Chart | Table, path: Path) -> None:
+def save_among_others(item: Chart | Table, path: Path, **look: Any) -> None:
     """Save one of a folder's files. If it is a picture that cannot be drawn, warn, and spare the others."""
     pictures = _pictures.get() or Pictures()
     try:
-        item.save(path)
+        item.save(path, **look)
         pictures.written += isinstance(item, Chart) and path.suffix != ".csv"
     except DrawingError as error:
         remove_file(path)  # an earlier run's would pass for this one's

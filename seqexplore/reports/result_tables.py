@@ -45,6 +45,36 @@ def leaderboard_table(results: Results, measure: str | None = None) -> Table:
     )
 
 
+def ranking_table(results: Results, size: int | None = None, measure: str | None = None) -> Table:
+    """The numbers of the ranking chart, the best first: with intervals, or with the spread of the folds."""
+    scale, size = measure_of(results, measure), comparison.checked_size(results, size)
+    board = leaderboard(results, measure).query("size == @size")
+    figures = {"validation_loss": f"Validation {scale.noun}", "test_loss": f"Test {scale.noun}"}
+    if board["folds"].max() > 1:
+        figures["test_sd"] = "Standard deviation"
+        names = {"learner": "Learner", **figures, "folds": "Folds"}
+        title, caption = f"{scale.title}: means over the folds", uneven_folds(board)
+    else:
+        board = board.merge(comparison.loss_intervals(results, measure)[["learner", "size", "low", "high"]])
+        figures |= {"low": "Interval from", "high": "Interval to"}
+        names = {"learner": "Learner", "setting": "Setting", **figures}
+        title, caption = f"{scale.title} on the test data", intervals_explained(board)
+    shown = scale.shown_table(board).assign(learner=board["learner"].map(title_of))[list(names)]
+    return Table(title, shown.rename(columns=names).reset_index(drop=True), list(figures.values()), caption)
+
+
+def intervals_explained(rows: pd.DataFrame) -> str:
+    return "The intervals are at 95%." + " A missing one has too little test data." * rows["low"].hasnans
+
+
+def uneven_folds(board: pd.DataFrame) -> str:
+    """A caution where rows of a leaderboard are means over different folds; else empty."""
+    most = board["folds"].max()
+    short = board[board["folds"] < most]
+    rows = ", ".join(f"{title_of(row.learner)} has {row.folds}" for row in short.itertuples())
+    return f"The means do not compare, since not all cover the {most} folds: {rows}." if rows else ""
+
+
 def size_table(results: Results, measure: str | None = None) -> Table:
     """The paper's Table 1."""
     wide = leaderboard(results, measure).pivot(index="learner", columns="size", values="test_loss")

@@ -178,6 +178,16 @@ class Table:
         return [[escape(re.sub(r"[\r\n]+", " ", cell)) for cell in row] for row in rows]
 
 
+def console_text(table: Table) -> str:
+    """The title, the rows with their columns lined up, and the caption, for a terminal."""
+    cells, numeric = table._cells(str), table._numeric()
+    widths = [max(3, *map(len, column)) for column in zip(*cells, strict=True)]
+    cells.insert(1, ["-" * width for width in widths])
+    pads = [str.rjust if is_number else str.ljust for is_number in numeric]
+    rows = (" | ".join(pad(x, n) for pad, x, n in zip(pads, row, widths, strict=True)) for row in cells)
+    return "\n".join([table.heading, "", *(f"| {row} |" for row in rows), "", table.caption]).rstrip() + "\n"
+
+
 def printable_html(table: Table) -> str:
     """As many `table` elements as it takes for every column to be on the paper."""
 

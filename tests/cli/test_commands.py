@@ -53,6 +53,14 @@ def test_compare_takes_a_file_with_options_and_grids(command, tmp_path):
     ]
 
 
+def test_compare_warns_of_a_column_that_gives_the_label_away(command, tmp_path):
+    rows = [f"{n // 4},{n % 7}.5,{'xy'[n % 3 > 0]},{'ab'[n % 3 > 0]}" for n in range(160)]
+    (tmp_path / "leaky.csv").write_text("\n".join(["sequence,size,code,label", *rows]))
+    code, printed = command("compare leaky.csv --learner hmm --grid hmm.alpha=1")
+    assert code == 0 and "leaky.csv: 40 sequences, 160 items, 2 labels." in printed
+    assert "Warning: The column 'code' gives the label away." in printed
+
+
 def test_run_takes_windows_and_bootstraps(command, tmp_path):
     contexts = {"input_context": [0, 1], "output_context": [0, 1]}
     sx.Spec("label-bias", grids={"window-naive-bayes": contexts}).save("windows.toml")

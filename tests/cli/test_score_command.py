@@ -34,3 +34,22 @@ def test_compare_writes_its_split_and_takes_predictions_for_it(command):  # noqa
     assert "“crf (outside)” is outside predictions" in Path("out/report.html").read_text()
     code, printed = command(f"{line} --predictions out/splits/train.conll")
     assert code == 1 and "train.conll, line 1: sentence 1" in printed
+
+
+def test_compare_ranks_a_rival_on_every_fold_and_writes_what_a_paper_needs(command):  # noqa: F811
+    data = sx.load("sample-entities")
+    rows = (zip(words, labels, strict=True) for words, labels in zip(data.tokens, data.y, strict=True))
+    blocks = ["".join(f"{x} {y.replace('I-', 'B-')}\n" for x, y in each) for each in rows]
+    Path("rival.conll").write_text("\n".join(reversed(blocks)))
+    line = "compare sample-entities --learner hmm --grid hmm.alpha=1 --protocol k-fold --k 2 --predictions"
+    code, printed = command(f"{line} rival.conll --out out")
+    assert code == 0 and "Leaderboard: average loss" in printed and "give the measure span_f1_loss" in printed
+    assert "set against the learner that does best on validation data, on fold 0" in printed
+    assert pd.read_csv("out/summary.csv").set_index("learner").loc["rival", "folds"] == 2
+    pairs = pd.read_csv("out/differences.csv").query("first == 'hmm' and second == 'rival'")
+    assert pairs["sample"].tolist() == [0, 1]
+    assert "rival" in Path("out/ranking.tex").read_text()
+    assert Path("out/figures/ranking.pdf").read_bytes().startswith(b"%PDF")
+    Path("part.conll").write_text("\n".join(blocks[:20]))
+    code, printed = command(f"{line} part.conll")
+    assert code == 1 and "That is on fold 0. Each fold here has its own test data" in printed

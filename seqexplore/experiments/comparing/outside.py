@@ -18,7 +18,8 @@ from seqexplore.data.lining_up import Expected, as_texts, lined_up
 from seqexplore.data.reading.predictions import is_file, read_predictions
 from seqexplore.data.reading.reader import read
 from seqexplore.data.writing import corpus_file
-from seqexplore.engine.results import Results
+from seqexplore.engine.results import Results, distinct_tests, submission
+from seqexplore.engine.submission import Submission, checked_name
 
 
 class Scored(NamedTuple):
@@ -102,6 +103,23 @@ def scored(
 def _scores(truth: Truth, predicted: Array) -> dict[str, float]:
     losses = {name: measures.loss(name, truth, predicted) for name in measures.applicable([truth])}
     return losses | measures.span_summary(truth, predicted)
+
+
+def for_every_test(results: Results, name: str, test: Any, validation: Any) -> list[Submission]:
+    """The same files, read for each test set in turn. They must hold the sequences of all of them."""
+    name, samples = checked_name(name, list(results.spec.grids)), distinct_tests(results)
+    found = []
+    for sample in samples:
+        try:
+            found.append(submission(results, name, test, validation, sample, {}))
+        except InputError as error:
+            if len(samples) == 1:
+                raise
+            raise InputError(
+                f"{error} That is on fold {results.samples[sample].fold}. Each fold here has its own test "
+                "data, so give the tokens and predictions of the whole dataset, or use one fold."
+            ) from error
+    return found
 
 
 def split_files(results: Results, sample: int) -> dict[str, bytes]:

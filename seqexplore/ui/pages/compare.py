@@ -16,7 +16,8 @@ from seqexplore.experiments.comparing import comparison
 from seqexplore.experiments.comparing.leaderboard import by_fold, leaderboard
 from seqexplore.experiments.sweeps import with_usual_measure
 from seqexplore.experiments.uncertainty import awaited, tested_together
-from seqexplore.reports.result_tables import size_table
+from seqexplore.reports.result_tables import intervals_explained, ranking_table, size_table, uneven_folds
+from seqexplore.reports.sentences.comparisons import size_finding, time_finding
 from seqexplore.reports.sentences.verdicts import few_groups_advice, pair_verdict, ranking_verdict
 from seqexplore.ui.session import pins
 from seqexplore.ui.session.running import experiment_page
@@ -33,7 +34,7 @@ from seqexplore.ui.widgets.samples import (
     finished_samples,
     has_models,
 )
-from seqexplore.ui.widgets.show import show, show_chart, show_charts, show_table, titled
+from seqexplore.ui.widgets.show import plain, show, show_chart, show_charts, show_table, titled
 from seqexplore.ui.widgets.sidebar import Data, choose_view_and_measure
 
 _VIEWS = {
@@ -48,8 +49,6 @@ _COLUMNS = {
     "setting": "Setting",
     "validation_loss": "Validation {noun}",
     "test_loss": "Test {noun}",
-    "test_sd": "Standard deviation",
-    "folds": "Folds",
     "first": "First",
     "second": "Second",
     "difference": "Difference",
@@ -61,7 +60,7 @@ _COLUMNS = {
     "p_t": "t-test p",
     "p_mcnemar": "McNemar p",
 }
-_PERCENT = ("validation_loss", "test_loss", "test_sd", "difference", "low", "high")
+_PERCENT = ("validation_loss", "test_loss", "difference", "low", "high")
 _MOST_FOLDS = 20
 _SEVERAL_SIZES = "Pick two or more “Training sizes” in the sidebar"
 
@@ -157,26 +156,21 @@ def _draw(results: Results) -> None:
 def _ranking(results: Results, measure: str) -> None:
     size = choose_size(results)
     board = leaderboard(results, measure).query("size == @size")
+    several = board["folds"].max() > 1
     frame.finding(ranking_verdict(results, size, measure))
+    with st.container():
+        if results.complete and (uneven := uneven_folds(board)):
+            st.warning(plain(f"{uneven} Add predictions for the other folds, or use one fold."))
     show_chart(charts.ranking_chart(results, size, measure), "ranking")
     st.caption(
         f"Points are percentage points of test {MEASURES[measure].noun}. A paired test can tell two learners "
         "apart even where their own lines overlap. SLE is an ensemble of the models, and joins a fold once "
-        "they have finished."
+        "they have finished. To rank another program beside these, add its predictions below the table."
     )
-    if board["folds"].nunique() > 1:
-        st.warning("Some rows cover fewer folds than others, so the means do not compare yet.")
-    if board["folds"].max() > 1:
-        _table(board.drop(columns="setting"), measure, "Means over the folds", "means")
-        if not controls.toggle("Show each fold, with its settings and intervals", "each-fold"):
-            return
-    _table(
-        comparison.loss_intervals(results, measure).query("size == @size"),
-        measure,
-        "Each fold",
-        "folds",
-        "The intervals are at 95%; a blank has too little test data.",
-    )
+    show(ranking_table(results, size, measure), "means" if several else "folds")
+    if several and controls.toggle("Show each fold, with its settings and intervals", "each-fold"):
+        folds = comparison.loss_intervals(results, measure).query("size == @size")
+        _table(folds, measure, "Each fold", "folds", intervals_explained(folds))
 
 
 def _differences(results: Results, measure: str) -> None:
@@ -218,12 +212,15 @@ def _sizes(results: Results, measure: str) -> None:
     if by_fold(results, measure)["size"].nunique() < 2:
         st.info(f"{_SEVERAL_SIZES} to see how each learner gains from more data.")
         return
+    frame.finding(size_finding(results, measure))
     show_chart(charts.size_chart(results, measure), "size")
     show(size_table(results, measure), "size-table")
 
 
 def _times(results: Results, measure: str) -> None:
-    show_chart(charts.cost_chart(results, choose_size(results), measure), "cost")
+    size = choose_size(results)
+    frame.finding(time_finding(results, size, measure))
+    show_chart(charts.cost_chart(results, size, measure), "cost")
     if by_fold(results, measure)["size"].nunique() < 2:
         st.info(f"{_SEVERAL_SIZES} to see how the time grows.")
         return

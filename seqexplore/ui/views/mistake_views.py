@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from seqexplore.analysis.spans import ALL_ENTITIES, MISTAKES
@@ -16,6 +17,7 @@ from seqexplore.engine.results import Results
 from seqexplore.experiments.comparing import comparison, entities, mistakes
 from seqexplore.experiments.comparing.leaderboard import BASELINE
 from seqexplore.reports.result_tables import entity_table, measures_table
+from seqexplore.reports.sentences.comparisons import breakdown_finding, entities_finding, measures_finding
 from seqexplore.ui.widgets import controls, frame
 from seqexplore.ui.widgets.clicks import show_clickable
 from seqexplore.ui.widgets.samples import (
@@ -48,6 +50,7 @@ def titles(results: Results) -> dict[str, str]:
 
 def _measures(results: Results, measure: str) -> None:
     size = choose_size(results)
+    frame.finding(measures_finding(results, size, measure))
     show(measures_table(results, size, measure), "measures")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         score = controls.segments("Label by label", charts.SCORES, "score")
@@ -68,25 +71,32 @@ def _entities(results: Results, measure: str) -> None:
         return
     learners = scores["learner"].unique().tolist()
     if view == "overall":
+        frame.finding(entities_finding(scores, learners[0]))
         overall = scores[scores["group"] == ALL_ENTITIES]
         show(entity_table(overall, "Whole entities on the test data"), "entities-overall")
     elif view == "mistakes":
-        _entity_mistakes(results, measure, sample, learners)
+        _entity_mistakes(results, measure, sample, scores)
     else:
+        above = st.container()
         score = controls.segments("Score", charts.SCORES, "score", label_visibility="collapsed")
         show_chart(entity_charts.scores_chart(results, view, score, sample, measure), "entity-scores")
         learner = controls.learner(learners, width=230)
+        with above:
+            frame.finding(breakdown_finding(scores, learner, score))
         title = f"{title_of(learner)}: test entities by {entities.BREAKDOWNS[view]}"
         show(entity_table(scores[scores["learner"] == learner], title), "entities-of-learner")
 
 
-def _entity_mistakes(results: Results, measure: str, sample: int, learners: list[str]) -> None:
+def _entity_mistakes(results: Results, measure: str, sample: int, scores: pd.DataFrame) -> None:
+    above = st.container()
     cell = {"learner": "learner", "mistake": "mistake"}
     show_clickable(entity_charts.mistakes_chart(results, sample, measure), "entity-mistakes", cell)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        learner = controls.learner(learners, width=230)
+        learner = controls.learner(scores["learner"].unique().tolist(), width=230)
         kind = controls.segments("Mistake", list(MISTAKES), "mistake", format_func=str.capitalize)
         st.caption("Or click a cell above.")
+    with above:
+        frame.finding(entities_finding(scores, learner))
     listed = entities.entities(results, learner, sample, measure)
     wrong = listed[listed["outcome"] == kind]
     count, holding = len(wrong), wrong["sequence"].nunique()

@@ -8,11 +8,11 @@ import streamlit as st
 
 from seqexplore.core.disk.files import file_stem
 from seqexplore.core.errors import InputError
+from seqexplore.data.reading.input_file import Unpacked
 from seqexplore.engine.results import Results, distinct_tests, submission
 from seqexplore.engine.submission import MAX_NAME, Submission, name_for
-from seqexplore.experiments.comparing.outside import split_files
-from seqexplore.experiments.labelling import ranked_trials
-from seqexplore.reports.sentences.verdicts import pair_verdict
+from seqexplore.experiments.comparing.outside import for_every_test, split_files
+from seqexplore.reports.sentences.comparisons import outside_verdict, split_title
 from seqexplore.ui.session.predictions import keep_predictions, predictions_of, remove_predictions
 from seqexplore.ui.session.visitor import visitor_id
 from seqexplore.ui.widgets.show import plain
@@ -22,10 +22,10 @@ _ADDED = "outside-added"  # counts the additions, so that each leaves an empty f
 
 def outside_panel(results: Results, measure: str) -> None:
     """The predictions that these results hold, each against the best learner, and a form to add more."""
-    own = {each.key for each in predictions_of(visitor_id(), results)}
+    own = predictions_of(visitor_id(), results)
     with st.container(key="outside-list"):
-        for each in results.submissions:
-            _listed(results, each, measure, removable=each.key in own)
+        for name in dict.fromkeys(each.name for each in results.submissions):
+            _listed(results, name, measure, [each for each in own if each.name == name])
     added = st.session_state.get(_ADDED, 0)
     with st.expander("Add predictions from your own model", icon=":material/upload:", key=f"outside-{added}"):
         sample = _choose_split(results)
@@ -33,35 +33,20 @@ def outside_panel(results: Results, measure: str) -> None:
         _form(results, sample, added)
 
 
-def _listed(results: Results, given: Submission, measure: str, removable: bool) -> None:
-    parts = {n: found for n, each in enumerate(results.samples) if (found := given.parts_in(n, each))}
-    sample = max(parts, key=lambda number: results.samples[number].size)
-    rivals = [name for name in ranked_trials(results, measure) if _has_finished(results, name, sample)]
+def _listed(results: Results, name: str, measure: str, removable: list[Submission]) -> None:
+    """One card for each name, however many folds it has predictions for."""
+    verdict, explained = outside_verdict(results, name, measure)
+    notes = next(each.notes for each in results.submissions if each.name == name)
     with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
         with st.container(gap="xsmall"):
-            verdict = pair_verdict(results, sample, given.name, rivals[0], measure) if rivals else given.name
             st.markdown(f"**{plain(verdict)}**")
-            said = [
-                f"{given.name} is outside predictions, set against the learner that validation prefers",
-                f", on {_split_title(results, sample).lower()}. " if len(results.samples) > 1 else ". ",
-                "It is in SLE's pool."
-                if "validation" in parts[sample]
-                else "It does not cover this validation data, so it is never chosen, and SLE leaves it out.",
-            ]
-            st.caption(plain(" ".join(["".join(said), *given.notes])))
-        if removable and st.button("Remove", icon=":material/delete:", key=f"outside-remove-{given.key}"):
-            remove_predictions(visitor_id(), given)
+            st.caption(plain(" ".join([explained, *notes])))
+        if removable and st.button(
+            "Remove", icon=":material/delete:", key=f"outside-remove-{removable[0].key}"
+        ):
+            for each in removable:
+                remove_predictions(visitor_id(), each)
             st.rerun()
-
-
-def _has_finished(results: Results, learner: str, sample: int) -> bool:
-    return any(trial.learner == learner and trial.sample == sample for trial in results.trials)
-
-
-def _split_title(results: Results, number: int) -> str:
-    sample = results.samples[number]
-    several_sizes = len({each.size for each in results.samples}) > 1
-    return f"Fold {sample.fold}" + f" at training size {sample.size:,}" * several_sizes
 
 
 def _choose_split(results: Results) -> int:
@@ -73,7 +58,7 @@ def _choose_split(results: Results) -> int:
     return st.selectbox(
         "Split",
         numbers,
-        format_func=lambda number: _split_title(results, number),
+        format_func=lambda number: split_title(results, number),
         key="outside-split",
         help="Each split holds out other sequences. Add a file for each under one name, and the means over "
         "the folds compare.",
@@ -89,8 +74,9 @@ def _offer_split(results: Results, sample: int) -> None:
         return content.getvalue()
 
     st.write(
-        f"Label this split's {len(results.truth(sample)):,} test sequences with any program, and keep their "
-        "order. A file may hold the labels alone, or the tokens and the true labels too."
+        f"Label this split's {len(results.truth(sample)):,} test sequences with any program. A file with "
+        "tokens, or with texts and spans, may have them in any order and among others. A file of labels "
+        "alone must keep their order."
     )
     try:
         results.corpus  # noqa: B018 (a download that fails later could not say why)
@@ -100,7 +86,7 @@ def _offer_split(results: Results, sample: int) -> None:
     st.download_button(
         "Download the split",
         archive,
-        f"{file_stem(f'{results.spec.data.title} {_split_title(results, sample)}')}.zip",
+        f"{file_stem(f'{results.spec.data.title} {split_title(results, sample)}')}.zip",
         "application/zip",
         on_click="ignore",
         icon=":material/download:",
@@ -126,11 +112,17 @@ def _form(results: Results, sample: int, added: int) -> None:
                 width=280,
             )
             asked = st.form_submit_button("Add to the leaderboard", type="primary")
+            everywhere = len(distinct_tests(results)) > 1 and st.checkbox(
+                "Use it for every fold",
+                key=f"outside-everywhere-{added}",
+                help="For a file that covers the whole dataset, from a model that was trained on none of "
+                "it. A model that was trained on one fold has seen the test data of the others.",
+            )
     # It is kept while the same files are chosen, since the page redraws itself as long as fits run.
     refusal = f"outside-refusal-{added}-{[file and file.file_id for file in (test, validation)]}"
     if asked:
         try:
-            _add(results, sample, name.strip(), test, validation)
+            _add(results, None if everywhere else sample, name.strip(), test, validation)
         except InputError as error:
             st.session_state[refusal] = plain(error)
         else:
@@ -140,10 +132,16 @@ def _form(results: Results, sample: int, added: int) -> None:
         st.error(st.session_state[refusal], icon=":material/error:")
 
 
-def _add(results: Results, sample: int, name: str, test: Any, validation: Any) -> None:
+def _add(results: Results, sample: int | None, name: str, test: Any, validation: Any) -> None:
+    """With no sample, for every test set."""
     if test is None:
         raise InputError("There is no file of predictions for the test data. Choose one first.")
-    for file in filter(None, (test, validation)):
-        file.seek(0)  # it may have been read, and refused, before
     name = name or name_for(test.name, list(results.spec.grids))
-    keep_predictions(visitor_id(), submission(results, name, test, validation, sample, {}))
+    files = [file and Unpacked(file.name, file.getvalue()) for file in (test, validation)]
+    found = (
+        for_every_test(results, name, *files)
+        if sample is None
+        else [submission(results, name, files[0], files[1], sample, {})]
+    )
+    for each in found:
+        keep_predictions(visitor_id(), each)
