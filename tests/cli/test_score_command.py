@@ -44,7 +44,7 @@ def test_compare_ranks_a_rival_on_every_fold_and_writes_what_a_paper_needs(comma
     line = "compare sample-entities --learner hmm --grid hmm.alpha=1 --protocol k-fold --k 2 --predictions"
     code, printed = command(f"{line} rival.conll --out out")
     assert code == 0 and "Leaderboard: average loss" in printed and "give the measure span_f1_loss" in printed
-    assert "set against the learner that does best on validation data, on fold 0" in printed
+    assert "Fold 0: " in printed and "of 2 folds" in printed.partition("Fold 0: ")[2]
     assert pd.read_csv("out/summary.csv").set_index("learner").loc["rival", "folds"] == 2
     pairs = pd.read_csv("out/differences.csv").query("first == 'hmm' and second == 'rival'")
     assert pairs["sample"].tolist() == [0, 1]

@@ -10,7 +10,7 @@ from seqexplore.engine.results import Results
 from seqexplore.experiments.comparing import comparison
 from seqexplore.experiments.comparing.leaderboard import BASELINE, leaderboard
 from seqexplore.experiments.labelling import ranked_trials
-from seqexplore.experiments.uncertainty import tested_together
+from seqexplore.experiments.uncertainty import awaited, tested_together
 from seqexplore.reports.sentences.verdicts import pair_verdict
 
 _NOTHING = "The measure has nothing to count in this test data."
@@ -42,14 +42,14 @@ def time_finding(results: Results, size: int, measure: str) -> str:
 
     def cost(row: pd.Series) -> str:
         seconds = f"{row['seconds']:,.0f}" if row["seconds"] >= 10 else f"{row['seconds']:.2g}"
-        return f"{seconds} s for a test {scale.noun} of {scale.shown(row['test_loss']):.1%}"
+        return f"{seconds} s to train, for a test {scale.noun} of {scale.shown(row['test_loss']):.1%}"
 
     if best["learner"] == quickest["learner"]:
         both = " No learner is quicker or better." * (len(board) > 1)
-        return f"{title_of(best['learner'])} trains {cost(best)}.{both}"
+        return f"{title_of(best['learner'])} takes {cost(best)}.{both}"
     return (
-        f"The best single learner, {title_of(best['learner'])}, trains {cost(best)}. "
-        f"The quickest, {title_of(quickest['learner'])}, trains {cost(quickest)}."
+        f"The best single learner, {title_of(best['learner'])}, takes {cost(best)}. "
+        f"The quickest, {title_of(quickest['learner'])}, takes {cost(quickest)}."
     )
 
 
@@ -104,17 +104,22 @@ def outside_verdict(results: Results, name: str, measure: str | None = None) -> 
     sample = given.sample
     finished = {trial.learner for trial in results.trials if trial.sample == sample}
     rival = next((each for each in ranked_trials(results, measure) if each in finished), None)
-    is_one_of_several = len(results.samples) > 1 and len(tested_together(results, sample)) == 1
-    where = f", on {split_title(results, sample).lower()}" * is_one_of_several
-    pool = (
+    explained = "These predictions are set against the learner that does best on validation data. " + (
         "They cover the validation data too, so SLE may select them."
         if "validation" in given.predictions
         else "They do not cover the validation data, so SLE leaves them out."
     )
-    return (
-        pair_verdict(results, sample, name, rival, measure) if rival else name,
-        f"These predictions are set against the learner that does best on validation data{where}. {pool}",
-    )
+    if rival is None:
+        return name, explained
+    verdict = pair_verdict(results, sample, name, rival, measure)
+    if len(results.samples) == 1 or len(tested_together(results, sample)) > 1 or awaited(results):
+        return verdict, explained
+    verdict = f"{split_title(results, sample)}: {verdict}"
+    folds = comparison.fold_differences(results, name, rival, measure, results.samples[sample].size)
+    if len(folds) > 1:
+        chosen = measure or results.spec.measure
+        verdict += " " + comparison.fold_verdict(folds["difference"], name, title_of(rival), chosen)
+    return verdict, explained
 
 
 def split_title(results: Results, number: int) -> str:

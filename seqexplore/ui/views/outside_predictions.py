@@ -111,13 +111,13 @@ def _form(results: Results, sample: int, added: int) -> None:
                 key=f"outside-name-{added}",
                 width=280,
             )
-            asked = st.form_submit_button("Add to the leaderboard", type="primary")
             everywhere = len(distinct_tests(results)) > 1 and st.checkbox(
                 "Use it for every fold",
                 key=f"outside-everywhere-{added}",
                 help="For a file that covers the whole dataset, from a model that was trained on none of "
                 "it. A model that was trained on one fold has seen the test data of the others.",
             )
+            asked = st.form_submit_button("Add to the leaderboard", type="primary")
     # It is kept while the same files are chosen, since the page redraws itself as long as fits run.
     refusal = f"outside-refusal-{added}-{[file and file.file_id for file in (test, validation)]}"
     if asked:
