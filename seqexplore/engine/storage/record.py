@@ -89,6 +89,13 @@ class Record:
         keys = [trial.key for trial in (*self.trials, *self.outside)]
         return digest(self.spec.key, keys, self.bagged_selection)
 
+    @cached_property
+    def _reuse_key_(self) -> str:
+        """`key`, and all else that a chart may show. A trial that was trained anew has other seconds."""
+        seconds = np.array([trial.outcome.seconds for trial in self.trials])
+        orders = [list(grid) for grid in self.spec.grids.values()]
+        return digest(self.key, self.spec.measure, orders, len(self.slots), dict(self.failures), seconds)
+
     @property
     def corpus(self) -> Corpus:
         """The data itself, for examples and refits. A study may be opened where it is missing."""

@@ -107,6 +107,10 @@ class Trial:
     def predictions(self) -> Mapping[str, Array]:
         return self.outcome.predictions
 
+    @property
+    def _reuse_key_(self) -> tuple[object, ...]:
+        return self.key, self.sample, self.learner, self.params, str(self.outcome.seconds)
+
     def __repr__(self) -> str:
         return f"<trial {self.learner}({describe(self.params)}) on sample {self.sample}>"
 

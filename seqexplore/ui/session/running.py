@@ -10,6 +10,7 @@ import streamlit as st
 from seqexplore.core.errors import InputError
 from seqexplore.core.jit.decorator import is_compiling
 from seqexplore.core.machine import cores
+from seqexplore.core.reuse import reusing
 from seqexplore.core.wording import counted
 from seqexplore.engine.estimate import cpu_seconds, missing_fits
 from seqexplore.engine.fitting import silence_convergence_warnings
@@ -57,7 +58,8 @@ def errors_shown() -> Iterator[None]:
 def page_of_runs() -> Iterator[None]:
     """The shell puts this around a page."""
     st.session_state["plans-shown"] = set()
-    yield
+    with reusing():
+        yield
     st.session_state.pop(_ASKED, None)  # the setup had a fault, and mending it should start nothing
 
 
@@ -171,6 +173,7 @@ def run_panels(
     st.session_state.setdefault("plans-shown", set()).update(each.key for each in plans)
 
     @st.fragment(run_every=timer)
+    @reusing()  # a fragment also runs without the rest of its page
     def panel() -> None:
         # A fragment cannot change its own timer. Nor can it redo the setup, though a click in it may bring
         # along what was typed there. So run the whole page.

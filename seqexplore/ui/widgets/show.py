@@ -1,5 +1,6 @@
 """Every chart and table reaches the page through here, with its export control."""
 
+import json
 import re
 import threading
 from collections.abc import Callable, Mapping, Sequence
@@ -9,6 +10,7 @@ from functools import cache, partial
 from typing import Any, Literal
 
 import pandas as pd
+import pyarrow as pa
 import streamlit as st
 
 from seqexplore.charts.comparison import title_of
@@ -19,6 +21,7 @@ from seqexplore.charts.toolkit.export import INCHES, ChartSize
 from seqexplore.core.disk.cells import with_index
 from seqexplore.core.disk.files import file_stem
 from seqexplore.core.errors import DrawingError, InputError
+from seqexplore.core.reuse import reused
 from seqexplore.engine.provisional import mark
 from seqexplore.reports.tables import Table, escape_markdown, percent_decimals
 from seqexplore.ui.session import pins
@@ -39,7 +42,6 @@ _MIME = {
 _TYPOGRAPHY = re.compile(r"(?<!\S)(?=(<->|->|<-|--|>=|<=|~=)(?!\S)).")
 # A screen reader is given a label's backslashes too, and a hyphen inside a word means nothing to Markdown.
 _NEEDLESS_ESCAPE = re.compile(r"(?<=[^\W_])\\(?=-[^\W_])")
-_PHONE = layout.Size(360, 240, 12)
 # Panels are laid out for a usual window or for a phone, and shrink as a picture in a narrower one.
 _SHRINK = "<style>.stVegaLiteChart, .stVegaLiteChart svg.marks {max-width: 100%; height: auto}</style>"
 _MENU_WIDTH = 360  # or a message would widen the menu
@@ -64,13 +66,10 @@ def show_chart(
     chart: Chart, key: str, on_select: Literal["ignore"] | Callable[[], None] = "ignore", widget: str = ""
 ) -> None:
     """Draw a chart under its title. A click calls `on_select`, and is kept under the key `widget`."""
-    chart = mark(chart, *pins.current_origins())
     with st.container(gap="xsmall", key=f"chart-{key}"):
-        _heading(chart, key)
-        single = layout.is_single(chart.spec)
-        spec = layout.fit(chart.spec, _PHONE if _on_a_phone() and not single else layout.SCREEN)
-        # Streamlit would put a large chart on a canvas, where the theme's ink is black on any background.
-        spec["usermeta"] = {"embedOptions": {"renderer": "svg"}}
+        _heading(mark(chart, *pins.current_origins()), key)
+        text, datasets, single = _laid_out(chart, _on_a_phone())
+        spec = json.loads(text) | {"datasets": datasets}
         if not single:
             st.html(_SHRINK)
         pickable = any(each["name"] == PICK for each in spec.get("params", ()))
@@ -87,6 +86,26 @@ def show_chart(
             st.caption(plain(chart.caption))
 
 
+@reused
+def _laid_out(chart: Chart, on_a_phone: bool) -> tuple[str, dict[str, Any], bool]:
+    """The fitted spec, its rows, and whether it is one view. The spec is JSON, since Streamlit alters it."""
+    own = replace(chart).spec  # a copy's, so that a chart does not grow after the cache has measured it
+    single = layout.is_single(own)
+    spec = layout.fit(own, layout.PHONE if on_a_phone and not single else layout.SCREEN)
+    # Streamlit would put a large chart on a canvas, where the theme's ink is black on any background.
+    spec["usermeta"] = {"embedOptions": {"renderer": "svg"}}
+    datasets = {name: _as_sent(pd.DataFrame(rows)) for name, rows in spec.pop("datasets").items()}
+    return json.dumps(spec), datasets, single
+
+
+def _as_sent(frame: pd.DataFrame) -> Any:
+    """As Arrow, which Streamlit would otherwise make at every redraw."""
+    try:
+        return pa.Table.from_pandas(frame)
+    except (pa.ArrowException, OverflowError):  # Streamlit turns a column of mixed types into text
+        return frame
+
+
 def show_charts(charts: Mapping[str, Chart | None]) -> None:
     """Draw charts side by side, each under its key. None leaves a gap."""
     for column, (key, chart) in zip(st.columns(len(charts), gap="medium"), charts.items(), strict=True):
@@ -95,6 +114,7 @@ def show_charts(charts: Mapping[str, Chart | None]) -> None:
                 show_chart(chart, key)
 
 
+@reused
 def titled(frame: pd.DataFrame, headings: Mapping[str, str]) -> pd.DataFrame:
     """The columns that have a heading, under those headings, with titles in place of learners' names."""
     shown = frame[[name for name in headings if name in frame]]
@@ -113,13 +133,10 @@ def show_table(
 ) -> Any:
     """Draw a table under its title. `percent` names columns of fractions; `options` go to `st.dataframe`."""
     with st.container(gap="xsmall", key=f"table-{key}"):
-        shown = with_index(frame)
-        percent = [name for name in percent if name in shown]
+        shown, decimals = _in_percent(frame, percent)
         _heading(
-            mark(Table(title, frame, tuple(percent), caption, provisional), *pins.current_origins()), key
+            mark(Table(title, frame, tuple(decimals), caption, provisional), *pins.current_origins()), key
         )
-        decimals = {name: percent_decimals(shown[name]) for name in percent}
-        shown = shown.assign(**{name: 100 * shown[name].astype(float) for name in percent})
         columns = {
             name: st.column_config.NumberColumn(format=f"%.{places}f%%") for name, places in decimals.items()
         }
@@ -130,6 +147,14 @@ def show_table(
         if caption:
             st.caption(plain(caption))
     return state
+
+
+@reused
+def _in_percent(frame: pd.DataFrame, percent: Sequence[str]) -> tuple[Any, dict[str, int]]:
+    """The table with its fractions as percentages, and the decimals of each such column."""
+    shown = with_index(frame)
+    decimals = {name: percent_decimals(shown[name]) for name in percent if name in shown}
+    return _as_sent(shown.assign(**{name: 100 * shown[name].astype(float) for name in decimals})), decimals
 
 
 def show(item: Chart | Table, key: str) -> None:
