@@ -6,6 +6,7 @@ import time
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
@@ -72,6 +73,12 @@ class Student:
             self.open(link)
         if not self.of_kind("vega_lite_chart") or self.button("Cancel") or self.button("Run"):
             self.errors.append(f"{link} did not finish with a chart")
+
+
+def server_at(url):
+    """The process that `serve` started."""
+    [server] = [each for each in psutil.Process().children() if url.rpartition(":")[2] in each.cmdline()]
+    return server
 
 
 def hold_class(url, links_of, size=30):

@@ -4,14 +4,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-import psutil
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from seqexplore.data.datasets import opening_data
 from tests.benchmarks.timing import Check
 from tests.browser_fixtures import serve
-from tests.classroom import PATIENCE, Student
+from tests.classroom import PATIENCE, Student, server_at
 
 ONE_CHART = """
 import pandas as pd
@@ -28,13 +27,12 @@ def seconds_to_a_picture(script, **environment):
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home,
         serve(home, command, **environment) as url,
     ):
-        [server] = [each for each in psutil.Process().children() if url.rpartition(":")[2] in each.cmdline()]
         with Student(url).socket as socket:
             socket.send(BackMsg(rerun_script={"query_string": ""}).SerializeToString())
             while True:
                 element = ForwardMsg.FromString(socket.recv(PATIENCE)).delta.new_element
                 if element.WhichOneof("type") in ("vega_lite_chart", "bidi_component"):
-                    return sum(server.cpu_times()[:2])
+                    return sum(server_at(url).cpu_times()[:2])
 
 
 def first_picture():
