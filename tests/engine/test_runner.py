@@ -12,6 +12,7 @@ from seqexplore.engine.plan import draw_samples, plan
 from seqexplore.engine.runner import ExperimentWarning, failure_report, run
 from seqexplore.engine.shortcuts import sweep
 from seqexplore.engine.spec import Spec
+from seqexplore.engine.storage import store as stores
 from seqexplore.engine.storage.store import LOCAL_OWNER, Store, default_store
 from seqexplore.experiments.sle.ensemble import ensemble
 from seqexplore.learners.linear.perceptron import AveragedPerceptron
@@ -225,3 +226,9 @@ def test_a_learner_s_name_gives_its_chosen_model():
         results.model("hmm", 2)
     with pytest.raises(InputError, match="No trial of hmm has finished"):
         replace(results, outcomes={}).model("hmm")
+
+
+def test_predictions_that_left_the_cache_but_are_still_in_use_are_not_held_twice(empty_home):
+    results = quietly(Spec("sample-sounds", grids={"hmm": {}}))
+    stores._recent.clear()
+    assert default_store().fill(results).trials[0].outcome is results.trials[0].outcome

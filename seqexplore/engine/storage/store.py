@@ -15,6 +15,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 from seqexplore.core.cache import BoundedCache
 from seqexplore.core.disk import archive
@@ -70,6 +71,8 @@ class Store:
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
         self._epoch = object()  # part of its keys in `_recent`, so that a new one forgets them all
+        # A page may still hold an outcome that the cache has dropped. It is not read a second time.
+        self._in_use: WeakValueDictionary[tuple[object, str], Outcome] = WeakValueDictionary()
         self._private: dict[str, Outcome] = {}  # never to be written
         self._unsaved: dict[str, Outcome] = {}  # to be written once that works again
 
@@ -79,6 +82,9 @@ class Store:
             held, wanted = ChainMap(self._private, self._unsaved), list(keys)
             found = {key: held[key] for key in wanted if key in held}
             found |= {key: each for (_, key), each in _recent.find((self._epoch, k) for k in wanted).items()}
+            for key in wanted:
+                if key not in found and (outcome := self._in_use.get((self._epoch, key))):
+                    found[key] = self._remember(key, outcome)
             missing = [key for key in wanted if key not in found]
             with suppress(StoreError):
                 for key, packed in self._select(missing):
@@ -182,6 +188,7 @@ class Store:
         # Measured by hand, which is quicker for thousands of small outcomes.
         arrays = [*outcome.predictions.values(), *outcome.weights.values()]
         size = sum(each.nbytes for each in arrays) + _ROW_BYTES * len(outcome.own_rows)
+        self._in_use[self._epoch, key] = outcome
         return _recent.put((self._epoch, key), outcome, size + 1_000)
 
     @contextmanager
