@@ -42,6 +42,15 @@ class Plan:
     def keys(self) -> list[str]:
         return [slot.key for slot in self.empty.slots]
 
+    def has_settings_of(self, results: Results) -> bool:
+        """Whether it trains the same settings on the same splits of the same data, whatever their keys."""
+
+        def work(each: Results) -> tuple[object, ...]:
+            splits = [sample.split.key for sample in each.samples]
+            return each.fingerprint, splits, [slot._replace(key="") for slot in each.slots]
+
+        return work(self.empty) == work(results)
+
 
 # By learner and parameter, what each file, encoder or function of its grid holds now.
 _Contents = dict[str, dict[str, dict[str, str]]]

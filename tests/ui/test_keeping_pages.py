@@ -1,12 +1,16 @@
 """A study on every page that can show one, and the Experiments page on a broken store."""
 
 import io
+import sys
 from dataclasses import replace
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
 import seqexplore as sx
+from seqexplore.engine.plan import plan
+from seqexplore.learners.registry import FAMILIES
+from seqexplore.ui.pages import experiments
 from seqexplore.ui.session import running
 
 SCRIPT = """
@@ -67,3 +71,33 @@ def test_the_experiments_page_explains_a_damaged_store(tmp_path, monkeypatch):
     (tmp_path / "results.sqlite").write_text("not a database" * 100)
     assert "is damaged" in drawn("experiments").error[0].value
     assert (tmp_path / "results.sqlite").read_text() == "not a database" * 100
+
+
+@pytest.mark.parametrize(
+    ("finished", "same_data", "query"),
+    [
+        (False, True, {"data": "x", "view": "time"}),
+        (True, True, {"view": "time"}),
+        (False, False, {"view": "time"}),
+    ],
+)
+def test_an_experiment_from_before_a_revision_resumes_or_reopens_on_its_page(
+    finished, same_data, query, empty_home, monkeypatch
+):
+    spec = sx.Spec("sample-sounds", grids={"hmm": {"alpha": [0.1, 1]}})
+    stored = sx.run(spec if finished else replace(spec, grids={"hmm": {"alpha": [1]}}), progress=False)
+    listed = plan(spec).empty if same_data else replace(plan(spec).empty, fingerprint="of other data")
+    store = running.app_queue().store
+    store.record(listed, "student", "Mine", "compare?data=x&view=time")
+    monkeypatch.setitem(FAMILIES, "hmm", replace(FAMILIES["hmm"], revision="later"))
+    monkeypatch.setattr(running, "visitor_id", lambda: "student")
+    monkeypatch.setattr(running, "_opened", {})
+    monkeypatch.setattr(experiments, "page", str)
+    monkeypatch.setattr(
+        experiments.st, "switch_page", lambda name, query_params: sys.exit((name, query_params))
+    )
+    with pytest.raises(SystemExit) as switched:
+        experiments._reopen(store.experiments("student")[0], "student")
+    assert switched.value.code == ("compare", query)
+    shown = [trial.key for results, _ in running._opened.values() for trial in results.trials]
+    assert shown == ([] if "data" in query else [trial.key for trial in stored.trials])

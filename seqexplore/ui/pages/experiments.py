@@ -25,6 +25,7 @@ from seqexplore.ui.widgets.show import plain, plain_problem, show_table, titled
 
 _SPEC = "experiments-spec"
 _AT_A_TIME = 15
+_SHOW_ANY_RESULTS = ("sweep", "ensemble", "compare", "inspect", "windows", "bias-variance")
 
 
 def render() -> None:
@@ -150,18 +151,21 @@ def _linked(experiment: Experiment) -> tuple[str, dict[str, str]]:
 
 
 def _reopen(experiment: Experiment, owner: str) -> None:
-    """Open its page with the old controls if those still give the same trials; else browse its results."""
+    """Open its page with the old controls, to see it or finish it. Failing that, browse what is stored."""
     results = app_queue().store.open(experiment.id, owner)
     name, query = _linked(experiment)
     with suppress(InputError):
-        if plan(results.spec).keys == _keys(results):
+        today = plan(results.spec)
+        # If a learner has been revised since, its trials have new keys. They are trained again only if
+        # the experiment has to be finished anyway.
+        if today.keys == _keys(results) or (not results.complete and today.has_settings_of(results)):
             if name not in ("", "experiments"):
                 close_results()
                 st.switch_page(page(name), query_params=query)
             if not results.complete:
                 st.session_state[_SPEC] = (results.spec, experiment.title)
                 st.rerun()
-    _browse(results, experiment.title)
+    _browse(results, experiment.title, name, query.get("view"))
 
 
 def _delete(experiment: Experiment, owner: str) -> None:
@@ -174,10 +178,12 @@ def _delete(experiment: Experiment, owner: str) -> None:
     st.rerun()
 
 
-def _browse(results: Results, title: str) -> None:
+def _browse(results: Results, title: str, own_page: str = "", view: str | None = None) -> None:
     if not results.trials:
         raise InputError(f"{title} has no finished trial to show. Set the experiment up and run it again.")
     open_results(results, title)
+    if own_page in _SHOW_ANY_RESULTS:
+        st.switch_page(page(own_page), query_params={"view": view} if view else None)
     if results.spec.replicates:
         st.switch_page(page("bias_variance"))
     only_windows = all(name in FAMILIES and FAMILIES[name].has("window") for name in results.spec.grids)
