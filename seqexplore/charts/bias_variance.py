@@ -14,6 +14,7 @@ from seqexplore.charts.toolkit.builders import Field, bars, heatmap, lines, pane
 from seqexplore.charts.toolkit.chart import Chart, records
 from seqexplore.charts.toolkit.theme import Style, learner_style
 from seqexplore.core.errors import InputError
+from seqexplore.core.reuse import reused
 from seqexplore.engine.results import Results
 from seqexplore.engine.storage.trial import format_value
 from seqexplore.experiments.bias_variance import SIZE, axes, setting, term_table
@@ -43,6 +44,7 @@ _PANELS = ("Error and bias", "The variance terms")
 _MOST_LABELS = 20
 
 
+@reused
 def terms_chart(
     results: Results, learner: str, unit: Unit = "item", bands: str = "replicates", **fixed: Any
 ) -> Chart:
@@ -90,6 +92,7 @@ def terms_chart(
     return Chart(title, frame, figure, f"Each panel has its own scale. {_caption(frame, bands)}")
 
 
+@reused
 def overlay_chart(results: Results, unit: Unit = "item", bands: str = "replicates", **fixed: Any) -> Chart:
     """Draw every learner's error, bias and net variance (Joshi and Dietterich's Figures 17 to 19).
 
@@ -128,6 +131,7 @@ def overlay_chart(results: Results, unit: Unit = "item", bands: str = "replicate
     return Chart(title, frame, figure, f"Each panel has its own scale. {_caption(frame, bands)}")
 
 
+@reused
 def side_by_side_chart(
     results: Results, unit: Unit = "item", bands: str = "replicates", **fixed: Any
 ) -> Chart:
@@ -139,6 +143,7 @@ def side_by_side_chart(
     return Chart(f"Error, bias and net variance{_at(fixed)}", frame, figure, caption)
 
 
+@reused
 def waterfall_chart(results: Results, learner: str, unit: Unit = "item", **fixed: Any) -> Chart:
     """Draw the way from bias to error at one setting, a term at a time.
 
@@ -192,6 +197,7 @@ def waterfall_chart(results: Results, learner: str, unit: Unit = "item", **fixed
     return Chart(f"From bias to error: {named(learner, fixed)}", frame, figure)
 
 
+@reused
 def label_terms_chart(results: Results, learner: str, **fixed: Any) -> Chart:
     """Draw bias and variance among the items of each frequent true label, at one setting.
 

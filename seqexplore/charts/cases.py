@@ -12,6 +12,7 @@ from seqexplore.charts.toolkit.builders import Field, tooltips
 from seqexplore.charts.toolkit.chart import Chart, records
 from seqexplore.charts.toolkit.theme import Style
 from seqexplore.core.errors import require_in
+from seqexplore.core.reuse import reused
 from seqexplore.engine.results import Results
 from seqexplore.experiments.bias_variance import sequence_name, setting
 from seqexplore.experiments.comparing.mistakes import tokens_of
@@ -28,6 +29,7 @@ _OUTCOMES = {"right": theme.BLUE, "wrong": theme.VERMILION, "": theme.MUTED}
 _LEAST_LABELLED = 0.06  # share of the votes
 
 
+@reused
 def case_tree_chart(
     results: Results, learner: str, unit: Unit = "item", label: str | None = None, **fixed: Any
 ) -> Chart:
@@ -74,6 +76,7 @@ def case_tree_chart(
     return Chart(f"The cases of error: {name}", tree, _tree_figure(tree), caption)
 
 
+@reused
 def vote_chart(results: Results, learner: str, sequence: int = 0, first: int = 1, **fixed: Any) -> Chart:
     """Draw the replicates' votes on each item of one test sequence, at one setting.
 

@@ -11,6 +11,7 @@ from seqexplore.charts.sweeps import baseline_note, caveats, interval_note, loss
 from seqexplore.charts.toolkit import theme
 from seqexplore.charts.toolkit.builders import Field, bars, lines, pickable, tooltips
 from seqexplore.charts.toolkit.chart import Chart, records
+from seqexplore.core.reuse import reused
 from seqexplore.engine.results import Results
 from seqexplore.experiments.comparing import comparison
 from seqexplore.experiments.comparing.leaderboard import BASELINE, SLE, by_fold, leaderboard
@@ -28,6 +29,7 @@ def title_of(learner: str) -> str:
     return theme.learner_style(learner).title
 
 
+@reused
 def ranking_chart(results: Results, size: int | None = None, measure: str | None = None) -> Chart:
     """Draw the learners in order of test loss, with its spread (Nguyen and Guo's Figure 4).
 
@@ -81,6 +83,7 @@ def ranking_chart(results: Results, size: int | None = None, measure: str | None
     )
 
 
+@reused
 def matrix_chart(results: Results, sample: int = 0, measure: str | None = None) -> Chart:
     """Draw the difference between every pair of learners, coloured where it is more than chance.
 
@@ -166,6 +169,7 @@ def differences_figure(
     return alt.layer(*figure.layer, zero.encode(x="difference:Q"), data=figure.data, height=figure.height)
 
 
+@reused
 def fold_differences_chart(
     results: Results, first: str, second: str, measure: str | None = None, size: int | None = None
 ) -> Chart:
@@ -205,6 +209,7 @@ def fold_differences_chart(
     )
 
 
+@reused
 def size_chart(results: Results, measure: str | None = None) -> Chart:
     """Draw test loss against training size, tuned afresh at each (Nguyen and Guo's Figure 2).
 
@@ -239,6 +244,7 @@ def size_chart(results: Results, measure: str | None = None) -> Chart:
     )
 
 
+@reused
 def time_chart(results: Results, relative: bool = False) -> Chart:
     """Draw training time against training size (Nguyen and Guo's Figure 3).
 
@@ -275,6 +281,7 @@ def time_chart(results: Results, relative: bool = False) -> Chart:
     return Chart(f"{'Time increment' if relative else 'Training time'} against size", times, figure, caption)
 
 
+@reused
 def cost_chart(results: Results, size: int | None = None, measure: str | None = None) -> Chart:
     """Draw each learner's test loss against the time that its chosen model took to train.
 

@@ -17,6 +17,7 @@ from seqexplore.charts.toolkit.chart import Chart, records
 from seqexplore.charts.toolkit.markers import marker_path
 from seqexplore.core.disk.arrays import Array
 from seqexplore.core.errors import InputError
+from seqexplore.core.reuse import reused
 from seqexplore.engine.results import Results
 from seqexplore.experiments.sweeps import loss_surface
 
@@ -137,6 +138,7 @@ def exact_values(frame: pd.DataFrame, surface: Surface) -> Any:
     return panels(figure, frame, surface.by) if surface.by else figure
 
 
+@reused
 def surface_chart(
     results: Results,
     learner: str,

@@ -7,6 +7,7 @@ from seqexplore.charts.mistakes import MOST_LABELS, score_field
 from seqexplore.charts.toolkit.builders import Field, heatmap
 from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.charts.toolkit.theme import MUTED, Style
+from seqexplore.core.reuse import reused
 from seqexplore.engine.results import Results
 from seqexplore.experiments.comparing.entities import BREAKDOWNS, entity_scores
 from seqexplore.experiments.comparing.leaderboard import BASELINE
@@ -21,6 +22,7 @@ _SEEN = (
 _SIDE_BY_SIDE = 8  # groups whose names fit under the chart
 
 
+@reused
 def scores_chart(
     results: Results, by: str = "type", score: str = "f1", sample: int = 0, measure: str | None = None
 ) -> Chart:
@@ -67,6 +69,7 @@ def scores_chart(
     )
 
 
+@reused
 def mistakes_chart(results: Results, sample: int = 0, measure: str | None = None) -> Chart:
     """Draw each learner's mistakes on entities: wrong type, wrong edge, missed and spurious.
 

@@ -10,12 +10,14 @@ from seqexplore.charts.sweeps import loss_field, measure_of
 from seqexplore.charts.toolkit.builders import Field, bars, lines
 from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.charts.toolkit.theme import Style, learner_style
+from seqexplore.core.reuse import reused
 from seqexplore.engine.results import Results
 from seqexplore.experiments.feature_sets import Blocks, feature_gains, feature_sets, title_of_set
 
 _LONGEST_LABEL = 340  # pixels
 
 
+@reused
 def feature_sets_chart(results: Results, measure: str | None = None) -> Chart:
     """Draw each learner's test loss with each feature set, to set the features against the learner.
 
@@ -73,6 +75,7 @@ def _labels(sets: list[Blocks], grows: bool) -> list[str]:
     return [title_of_set(each) for each in sets]
 
 
+@reused
 def gains_finding(gains: pd.DataFrame, measure: Measure) -> str:
     """The largest clear gain in a table of `feature_gains`, as a sentence."""
     clear = gains[gains["high"] < 0]

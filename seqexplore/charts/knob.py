@@ -17,6 +17,7 @@ from seqexplore.charts.toolkit.builders import Field, tooltips
 from seqexplore.charts.toolkit.chart import Chart, records
 from seqexplore.charts.toolkit.stepper import GRIP, STEP, stepped
 from seqexplore.core.errors import InputError
+from seqexplore.core.reuse import reused
 from seqexplore.data.splits import PARTS
 from seqexplore.engine.results import Results
 from seqexplore.engine.storage.trial import Trial
@@ -32,6 +33,7 @@ _IMAGE = 42  # pixels high
 _VALUES, _MODEL, _LOSSES, _ITEMS, _TRUE, _GIVEN = 13, 44, 65, 82, 139, 162
 
 
+@reused
 def sweep_chart(results: Results, measure: str | None = None) -> Chart:
     """Draw every learner's losses on one scale, with a knob that shows each model at work.
 

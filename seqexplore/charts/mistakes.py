@@ -7,6 +7,7 @@ from seqexplore.charts.toolkit import theme
 from seqexplore.charts.toolkit.builders import Field, heatmap, pickable, tooltips
 from seqexplore.charts.toolkit.chart import Chart, records
 from seqexplore.core.errors import InputError
+from seqexplore.core.reuse import reused
 from seqexplore.engine.results import Results
 from seqexplore.experiments.comparing.comparison import label_scores
 from seqexplore.experiments.comparing.leaderboard import BASELINE
@@ -22,6 +23,7 @@ def score_field(score: str) -> Field:
     return Field(score, SCORES[score], percent=True, domain=(0, 1))
 
 
+@reused
 def confusion_chart(results: Results, learner: str, sample: int = 0, measure: str | None = None) -> Chart:
     """Draw a learner's confusion matrix on the test data.
 
@@ -88,6 +90,7 @@ def confusion_chart(results: Results, learner: str, sample: int = 0, measure: st
     )
 
 
+@reused
 def label_chart(results: Results, score: str = "f1", sample: int = 0, measure: str | None = None) -> Chart:
     """Draw how well each learner does on the most frequent labels.
 
@@ -128,6 +131,7 @@ def label_chart(results: Results, score: str = "f1", sample: int = 0, measure: s
     )
 
 
+@reused
 def disagreement_chart(results: Results, sample: int = 0, measure: str | None = None) -> Chart:
     """Draw how often each pair of learners labels a test item differently.
 

@@ -4,12 +4,14 @@ import altair as alt
 
 from seqexplore.charts.toolkit.builders import Field, bars, heatmap, tooltips
 from seqexplore.charts.toolkit.chart import Chart, records
+from seqexplore.core.reuse import reused
 from seqexplore.data import overview
 from seqexplore.data.corpus import Corpus
 
 _MOST_LABELS = 26
 
 
+@reused
 def label_chart(corpus: Corpus, scope: str = "") -> Chart:
     """Draw how frequent each label is.
 
@@ -37,6 +39,7 @@ def label_chart(corpus: Corpus, scope: str = "") -> Chart:
     return Chart(_title("Label frequencies", corpus, scope), frame, figure, _cut(len(frame)) + caption)
 
 
+@reused
 def length_chart(corpus: Corpus, scope: str = "") -> Chart:
     """Draw a histogram of the sequences' lengths.
 
@@ -76,6 +79,7 @@ def length_chart(corpus: Corpus, scope: str = "") -> Chart:
     return Chart(_title("Lengths", corpus, scope), frame, figure, caption)
 
 
+@reused
 def transition_chart(corpus: Corpus, scope: str = "") -> Chart | None:
     """Draw how often each label follows each other one.
 

@@ -10,6 +10,7 @@ from seqexplore.analysis.truth import Truth
 from seqexplore.charts.toolkit.builders import Field, bars, lines
 from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.charts.toolkit.theme import learner_style
+from seqexplore.core.reuse import reused
 from seqexplore.engine.results import Results
 from seqexplore.engine.storage.trial import Trial, describe, format_value
 from seqexplore.experiments.comparing.leaderboard import BASELINE, leaderboard
@@ -36,6 +37,7 @@ def parameter_field(learner: str, name: str, frame: pd.DataFrame) -> Field:
     return Field(name, declared.title, log=declared.log and positive)
 
 
+@reused
 def loss_curve_chart(
     results: Results, learner: str, parameter: str, measure: str | None = None, shared_scale: bool = False
 ) -> Chart:
@@ -79,6 +81,7 @@ def loss_curve_chart(
     return Chart(title, scale.with_f1(curve), figure.properties(height=230))
 
 
+@reused
 def survivors_chart(results: Results, learner: str, measure: str | None = None) -> Chart:
     """Draw how many weights are not zero at each value of the penalty `l1`.
 
@@ -123,6 +126,7 @@ def survivors_chart(results: Results, learner: str, measure: str | None = None) 
     )
 
 
+@reused
 def leaderboard_chart(results: Results, measure: str | None = None) -> Chart:
     """Draw each learner's test loss at the largest training size, with SLE and the baseline.
 
@@ -180,6 +184,7 @@ def caveats(results: Results) -> str:
     return "".join(f" {each}" for each in dict.fromkeys(said) if each) + word_list_caveat(results)
 
 
+@reused
 def loss_by_pass_chart(trial: Trial) -> Chart | None:
     """Draw a fit's training and validation loss, pass by pass.
 
@@ -207,6 +212,7 @@ def loss_by_pass_chart(trial: Trial) -> Chart | None:
     return Chart(f"{_named(trial)}: loss by pass", curve, figure.properties(height=230))
 
 
+@reused
 def objective_chart(trial: Trial) -> Chart | None:
     """Draw what a fit minimises, pass by pass.
 

@@ -15,6 +15,7 @@ from seqexplore.analysis.truth import Truth
 from seqexplore.core.disk.arrays import Array, digest
 from seqexplore.core.errors import InputError
 from seqexplore.core.parameters import Parameter
+from seqexplore.core.reuse import reused
 from seqexplore.engine.results import Results, require_replicates, require_results
 from seqexplore.engine.sample import Sample
 from seqexplore.engine.storage.trial import Trial, describe, format_value
@@ -46,6 +47,10 @@ class Replicates:
     @property
     def truth(self) -> Truth:
         return self.sample.truth["test"]
+
+    @property
+    def _reuse_key_(self) -> object:
+        return self.trials[0], digest([trial.key for trial in self.trials])
 
     def at(self, axis: str) -> Any:
         """Its value on an axis; `...` where its learner has no such parameter."""
@@ -222,6 +227,7 @@ def change(before: Replicates, after: Replicates, term: str, unit: Unit = "item"
     return after.tally(unit).estimate(term) - before.tally(unit).estimate(term)
 
 
+@reused
 def describe_change(before: Replicates, after: Replicates, unit: Unit = "item") -> str:
     """What happens to bias, net variance and error, as the rest of a sentence."""
     bias, variance, error = (

@@ -12,6 +12,7 @@ from seqexplore.analysis.estimates import together
 from seqexplore.analysis.measures import measure_named
 from seqexplore.core.disk.arrays import Array
 from seqexplore.core.errors import InputError
+from seqexplore.core.reuse import reused
 from seqexplore.engine.paths import setting_with_paths, shortener
 from seqexplore.engine.results import Results, require_sweep
 from seqexplore.engine.storage.trial import Slot, describe
@@ -61,6 +62,7 @@ def feature_sets(results: Results) -> dict[str, dict[Blocks, list[Slot]]]:
     return {learner: own for learner, own in sets.items() if len(own) > 1}
 
 
+@reused
 def feature_gains(results: Results, measure: str | None = None) -> pd.DataFrame:
     """Measure what each block of features adds, in a sweep over feature sets.
 

@@ -14,6 +14,7 @@ import pandas as pd
 from seqexplore.analysis.spans import find_spans, is_bio, span_types
 from seqexplore.core.disk.files import write_file
 from seqexplore.core.errors import InputError
+from seqexplore.core.reuse import reused
 from seqexplore.data.column import Column
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.form import Form
@@ -124,6 +125,7 @@ def _spans(predicted: list[Any], inputs: Inputs, classes: Iterable[Any]) -> list
     return [Span(first, last + 1, types[kind] or "span") for first, last, kind in rows]
 
 
+@reused
 def ranked_trials(results: Results, measure: str | None = None) -> dict[str, Trial]:
     """Each learner's chosen trial on the first of the largest samples, the best on validation data first.
 

@@ -10,6 +10,7 @@ import pandas as pd
 from seqexplore.analysis.measures import usual_measure
 from seqexplore.core.errors import InputError
 from seqexplore.core.parameters import Parameter
+from seqexplore.core.reuse import reused
 from seqexplore.data.splits import PARTS
 from seqexplore.engine.plan import draw_samples
 from seqexplore.engine.results import Results, require_sweep
@@ -141,6 +142,7 @@ def _chosen(means: pd.DataFrame, parameters: list[str]) -> pd.DataFrame:
     return best.assign(chosen=best.index.isin(best.index[:1])).sort_index()[[*parameters, *figures, "chosen"]]
 
 
+@reused
 def cautions(results: Results, measure: str | None = None) -> list[Caution]:
     """Where validation's choice lies at the edge of a finished grid, or stopped short of its optimum."""
     found = []

@@ -8,12 +8,14 @@ from seqexplore.analysis.spans import OUTCOMES, column_of
 from seqexplore.charts.comparison import title_of
 from seqexplore.charts.entities import SCORES_EXPLAINED
 from seqexplore.charts.sweeps import measure_of
+from seqexplore.core.reuse import reused
 from seqexplore.engine.results import Results
 from seqexplore.experiments.comparing import comparison
 from seqexplore.experiments.comparing.leaderboard import SLE, leaderboard
 from seqexplore.reports.tables import Table
 
 
+@reused
 def leaderboard_table(results: Results, measure: str | None = None) -> Table:
     scale = measure_of(results, measure)
     board = scale.shown_table(leaderboard(results, measure))
@@ -45,6 +47,7 @@ def leaderboard_table(results: Results, measure: str | None = None) -> Table:
     )
 
 
+@reused
 def ranking_table(results: Results, size: int | None = None, measure: str | None = None) -> Table:
     """The numbers of the ranking chart, the best first: with intervals, or with the spread of the folds."""
     scale, size = measure_of(results, measure), comparison.checked_size(results, size)
@@ -75,6 +78,7 @@ def uneven_folds(board: pd.DataFrame) -> str:
     return f"The means do not compare, since not all cover the {most} folds: {rows}." if rows else ""
 
 
+@reused
 def size_table(results: Results, measure: str | None = None) -> Table:
     """The paper's Table 1."""
     wide = leaderboard(results, measure).pivot(index="learner", columns="size", values="test_loss")
@@ -84,6 +88,7 @@ def size_table(results: Results, measure: str | None = None) -> Table:
     return Table(title, wide.rename_axis(index="Learner", columns=None).reset_index(), tuple(wide.columns))
 
 
+@reused
 def measures_table(results: Results, size: int, measure: str | None = None) -> Table:
     scores = comparison.all_measures(results, size, measure).sort_values(measure or results.spec.measure)
     titles = {name: MEASURES[name].title for name in scores.columns[1:]}
@@ -96,6 +101,7 @@ def measures_table(results: Results, size: int, measure: str | None = None) -> T
     return Table("Every measure on the test data", shown, tuple(titles.values()), caption)
 
 
+@reused
 def entity_table(scores: pd.DataFrame, title: str) -> Table:
     """Rows of `entity_scores`, without the column of learners or of groups if it has a single value."""
     names = {name: name.capitalize() for name in ("learner", "group") if scores[name].nunique() > 1}
@@ -106,6 +112,7 @@ def entity_table(scores: pd.DataFrame, title: str) -> Table:
     return Table(title, shown.reset_index(drop=True), ("Precision", "Recall", "F1"), SCORES_EXPLAINED)
 
 
+@reused
 def decisions_table(means: pd.DataFrame, measure: str = DEFAULT_MEASURE) -> Table:
     """The rows of `ablation.decision_means`, laid out as the paper's Table 2 but with a column per size."""
     scale = MEASURES[measure]

@@ -54,7 +54,7 @@ def main() -> None:
     st.set_page_config(page_icon=_TAB_ICON, layout="wide")
     st.html(f"<style>{_STYLE}</style>")
     pages = {section: [page(entry[0]) for entry in entries] for section, entries in SECTIONS.items()}
-    current = st.navigation(pages, position="top")
+    current = st.navigation(pages, position="top", expanded=True)
     if not current.url_path:  # Start's first screen needs no learner, so it does not wait for their imports
         from seqexplore.ui.pages import opening
 

@@ -7,6 +7,7 @@ import altair as alt
 from seqexplore.charts.toolkit import theme
 from seqexplore.charts.toolkit.builders import Field, lines, panels
 from seqexplore.charts.toolkit.chart import Chart
+from seqexplore.core.reuse import reused
 from seqexplore.engine.results import Results
 from seqexplore.experiments.context.four_cases import case_of, context_errors
 
@@ -16,6 +17,7 @@ _OUTPUT_CONTEXTS = {
 }
 
 
+@reused
 def context_chart(results: Results) -> Chart:
     """Draw each learner's error with and without each context, over the best that is achievable.
 

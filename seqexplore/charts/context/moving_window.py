@@ -8,6 +8,7 @@ import pandas as pd
 
 from seqexplore.charts.toolkit import theme
 from seqexplore.charts.toolkit.chart import Chart, records
+from seqexplore.core.reuse import reused
 from seqexplore.experiments.context.window_models import Step
 
 
@@ -24,6 +25,7 @@ def _step_boxes(steps: Sequence[Step]) -> pd.DataFrame:
     return frame.assign(text=frame["text"].fillna("·"))
 
 
+@reused
 def moving_window_chart(steps: Sequence[Step], left: int) -> Chart:
     """A row for each step, as in Tables 1 and 2. `left` is the input context on the left."""
     boxes = _step_boxes(steps)

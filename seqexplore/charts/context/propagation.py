@@ -12,6 +12,7 @@ from seqexplore.charts.toolkit.builders import Field, lines
 from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.charts.toolkit.theme import Style
 from seqexplore.core.errors import InputError
+from seqexplore.core.reuse import reused
 from seqexplore.engine.results import Results
 from seqexplore.experiments.context.propagation import propagation_table
 
@@ -19,6 +20,7 @@ _ACROSS = Field("output_context", "Output context (OC)")
 _GUIDED = Style("Given the true history", theme.BLUE, theme.DASHED, "square")
 
 
+@reused
 def propagation_chart(results: Results, learner: str, show: str = "items", **fixed: Any) -> Chart:
     """Draw what feeding back its own labels does to a window classifier, along the output context.
 

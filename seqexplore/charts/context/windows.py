@@ -15,6 +15,7 @@ from seqexplore.charts.toolkit import theme
 from seqexplore.charts.toolkit.builders import Field, bars, heatmap, lines, panels, tooltips
 from seqexplore.charts.toolkit.chart import Chart, records
 from seqexplore.core.errors import InputError
+from seqexplore.core.reuse import reused
 from seqexplore.engine.results import Results
 from seqexplore.experiments.context import windows
 from seqexplore.experiments.context.word_list import word_list_caveat
@@ -76,6 +77,7 @@ def _shown(table: pd.DataFrame, part: str) -> pd.DataFrame:
     return table.drop(columns="test" if part == "validation" else "validation")
 
 
+@reused
 def contour_chart(results: Results, unit: str = "item", part: str = "test") -> Chart:
     """Draw accuracy over both contexts, a panel per learner (Joshi and Dietterich's Figures 8 and 9).
 
@@ -108,6 +110,7 @@ def contour_chart(results: Results, unit: str = "item", part: str = "test") -> C
     return Chart(title, table, contours(_shown(table, part), surface), _caption(results, caption))
 
 
+@reused
 def heatmap_chart(
     results: Results,
     learner: str,
@@ -160,6 +163,7 @@ def heatmap_chart(
     return Chart(title, own, figure)
 
 
+@reused
 def surface_figure(results: Results, learner: str, unit: str = "item", part: str = "test") -> Any:
     """One classifier's accuracy as a Plotly surface, to turn around."""
     import plotly.graph_objects as go  # slow to import, and seldom needed
@@ -177,6 +181,7 @@ def surface_figure(results: Results, learner: str, unit: str = "item", part: str
     return go.Figure(surface, {"scene": scene, "height": 520, "margin": dict.fromkeys("lrtb", 0)})
 
 
+@reused
 def curve_chart(results: Results, along: str, unit: str = "item", part: str = "test") -> Chart:
     """Draw accuracy along one context, at the best value of the other.
 
@@ -226,6 +231,7 @@ def curve_chart(results: Results, along: str, unit: str = "item", part: str = "t
     )
 
 
+@reused
 def ranking_chart(results: Results, unit: str = "item") -> Chart:
     """Draw each learner at its best window, against always answering the most frequent label.
 
@@ -267,6 +273,7 @@ def ranking_chart(results: Results, unit: str = "item") -> Chart:
     )
 
 
+@reused
 def rivals_chart(results: Results, unit: str = "item") -> Chart:
     """Draw the windows that validation data cannot tell from the best.
 
@@ -316,6 +323,7 @@ def rivals_chart(results: Results, unit: str = "item") -> Chart:
     )
 
 
+@reused
 def transfer_chart(results: Results, unit: str = "item") -> Chart:
     """Draw what each learner loses with another's best window.
 

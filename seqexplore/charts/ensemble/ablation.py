@@ -11,10 +11,12 @@ from seqexplore.charts.toolkit import theme
 from seqexplore.charts.toolkit.builders import Field, tooltips
 from seqexplore.charts.toolkit.chart import Chart, records
 from seqexplore.core.errors import InputError
+from seqexplore.core.reuse import reused
 from seqexplore.experiments.sle import ablation
 from seqexplore.experiments.sle.ensemble import Ensemble, unsettled
 
 
+@reused
 def variants_chart(chosen: Ensemble) -> Chart:
     """Draw the validation and test loss of all 16 variants of SLE on the same pool.
 
@@ -56,6 +58,7 @@ def variants_chart(chosen: Ensemble) -> Chart:
     )
 
 
+@reused
 def decisions_chart(chosen: Ensemble) -> Chart:
     """Draw what each of SLE's four design decisions changes, on the same pool.
 
@@ -93,6 +96,7 @@ def decisions_chart(chosen: Ensemble) -> Chart:
     )
 
 
+@reused
 def leave_one_out_chart(chosen: Ensemble) -> Chart:
     """Draw the rise in test loss when each learner is left out of the pool.
 

@@ -4,6 +4,7 @@ from seqexplore.charts.toolkit import theme
 from seqexplore.charts.toolkit.builders import Field, bars, heatmap
 from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.core.errors import InputError
+from seqexplore.core.reuse import reused
 from seqexplore.experiments.sle import diversity
 from seqexplore.experiments.sle.ensemble import Ensemble
 
@@ -13,6 +14,7 @@ _CHANGES = {
 }
 
 
+@reused
 def overlap_chart(chosen: Ensemble) -> Chart:
     """Draw how alike the learners' mistakes on the test data are, pair by pair.
 
@@ -49,6 +51,7 @@ def overlap_chart(chosen: Ensemble) -> Chart:
     )
 
 
+@reused
 def mends_chart(chosen: Ensemble) -> Chart:
     """Draw how many of the best single model's mistakes each learner mends, and how many new ones it makes.
 

@@ -13,6 +13,7 @@ from seqexplore.charts.toolkit.builders import Field, bars, lines
 from seqexplore.charts.toolkit.chart import Chart, records
 from seqexplore.charts.toolkit.stepper import STEP, stepped
 from seqexplore.core.errors import require_in
+from seqexplore.core.reuse import reused
 from seqexplore.experiments.sle import ablation
 from seqexplore.experiments.sle.ensemble import Ensemble, unsettled
 
@@ -29,6 +30,7 @@ class _Steps(Field):
         return axis
 
 
+@reused
 def single_chart(chosen: Ensemble) -> Chart:
     """Draw SLE's test loss by each way of combining, beside the best single model's.
 
@@ -69,6 +71,7 @@ def single_chart(chosen: Ensemble) -> Chart:
     )
 
 
+@reused
 def shares_chart(chosen: Ensemble, step: int | None = None) -> Chart:
     """Draw each learner's share of the ensemble's votes (Nguyen and Guo's Table 3).
 
@@ -96,6 +99,7 @@ def shares_chart(chosen: Ensemble, step: int | None = None) -> Chart:
     return Chart("Each learner's share of the ensemble", shares, figure)
 
 
+@reused
 def steps_chart(chosen: Ensemble, step: int | None = None) -> Chart:
     """Draw the validation and test loss after each step of the selection, over the learner that it picked.
 
@@ -159,6 +163,7 @@ def steps_chart(chosen: Ensemble, step: int | None = None) -> Chart:
     return Chart(title, scale.with_f1(curve), figure, f"{key} {ring}" if kept else key)
 
 
+@reused
 def gap_chart(chosen: Ensemble, step: int | None = None) -> Chart:
     """Draw test minus validation loss after each step, which rises as the selection overfits.
 

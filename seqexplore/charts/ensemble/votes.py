@@ -7,6 +7,7 @@ from seqexplore.analysis.combination import METHODS
 from seqexplore.charts.toolkit import theme
 from seqexplore.charts.toolkit.chart import Chart, records
 from seqexplore.core.errors import require_in
+from seqexplore.core.reuse import reused
 from seqexplore.experiments.sle import ballots
 from seqexplore.experiments.sle.ensemble import Ensemble
 
@@ -20,6 +21,7 @@ PATHS = {
 }
 
 
+@reused
 def lattice_chart(chosen: Ensemble, sequence: int, step: int | None = None, first: int = 1) -> Chart:
     """Draw the members' votes on one test sequence, and the path that each way of combining takes.
 

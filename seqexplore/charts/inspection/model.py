@@ -12,6 +12,7 @@ from seqexplore.charts.toolkit import theme
 from seqexplore.charts.toolkit.builders import Field, bars, panels, tooltips
 from seqexplore.charts.toolkit.chart import Chart, records
 from seqexplore.charts.toolkit.signed import images_chart, minus_signs, signed_fill
+from seqexplore.core.reuse import reused
 from seqexplore.engine.results import Results
 from seqexplore.experiments.inspection.learnt_weights import (
     END,
@@ -38,6 +39,7 @@ class _LongNames(Field):
         return {"labelLimit": 330}
 
 
+@reused
 def why_chart(inspection: Inspection, position: int, labels: Sequence[str] | None = None) -> Chart:
     """Draw the terms that add up to some labels' scores at one position.
 
@@ -76,6 +78,7 @@ def why_chart(inspection: Inspection, position: int, labels: Sequence[str] | Non
     )
 
 
+@reused
 def transitions_chart(model: Scorer) -> Chart | None:
     """Draw what a path gains or loses when one label follows another.
 
@@ -122,6 +125,7 @@ def transitions_chart(model: Scorer) -> Chart | None:
     return Chart(f"{model.title}: transition scores", table, figure, caption)
 
 
+@reused
 def features_chart(model: Scorer, label: str, most: int = 15) -> Chart:
     """Draw the features with the largest weights for one label.
 
@@ -153,6 +157,7 @@ def features_chart(model: Scorer, label: str, most: int = 15) -> Chart:
     return Chart(title, table, figure, caption if n_vector_features(model) else "")
 
 
+@reused
 def weights_chart(inspection: Inspection) -> Chart | None:
     """Draw each label's weights as an image.
 
@@ -185,6 +190,7 @@ def weights_chart(inspection: Inspection) -> Chart | None:
     return None if images is None else images_chart(images, f"{model.title}: each label's weights", caption)
 
 
+@reused
 def decodings_chart(results: Results, measure: str | None = None) -> Chart | None:
     """Draw the test loss of the same models under Viterbi and under item-by-item decoding.
 

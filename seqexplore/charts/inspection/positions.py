@@ -11,6 +11,7 @@ from seqexplore.charts.toolkit.builders import Field, heatmap, tooltips
 from seqexplore.charts.toolkit.chart import Chart, records
 from seqexplore.charts.toolkit.stepper import STEP, stepped
 from seqexplore.core.errors import require_in
+from seqexplore.core.reuse import reused
 from seqexplore.experiments.inspection.prediction import Inspection
 
 MOST_POSITIONS = 14
@@ -30,6 +31,7 @@ _PATHS = {
 }
 
 
+@reused
 def trellis_chart(inspection: Inspection, position: int | None = None) -> Chart:
     """Draw Viterbi's table, with the best path so far and the true one.
 
@@ -92,6 +94,7 @@ def trellis_chart(inspection: Inspection, position: int | None = None) -> Chart:
     )
 
 
+@reused
 def marginals_chart(inspection: Inspection, position: int = 1) -> Chart | None:
     """Draw the probability of each label at each position.
 

@@ -38,7 +38,7 @@ SIZES = {
     "slide": Size(960, 360, 16, per_inch=72, stacked=0.43),  # 13.33 inches, with 16-point text
 }
 SCREEN = Size(820, _USUAL_HEIGHT, 13)
-PHONE = Size(360, 240, 12)
+PHONE = Size(350, 240, 12)
 
 
 def is_single(spec: VegaLite) -> bool:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from seqexplore.charts.toolkit.builders import tooltips
 from seqexplore.charts.toolkit.chart import Chart, records
+from seqexplore.core.reuse import reused
 
 _IMAGES_ACROSS = 13
 
@@ -24,6 +25,7 @@ def signed_fill(column: str, title: str, frame: pd.DataFrame) -> alt.Fill:
     return alt.Fill(field=column, type="quantitative", scale=scale, legend={"title": title})
 
 
+@reused
 def images_chart(images: pd.DataFrame, title: str, caption: str = "") -> Chart:
     """A picture for each label, from rows of label, row, column and, last, the value."""
     value = str(images.columns[-1])

@@ -11,6 +11,7 @@ from seqexplore.analysis.estimates import ROUNDING, in_points
 from seqexplore.analysis.truth import Truth
 from seqexplore.core.disk.arrays import Array, digest
 from seqexplore.core.errors import InputError
+from seqexplore.core.reuse import reused
 from seqexplore.engine.results import Results, require_results, require_sweep
 from seqexplore.experiments.comparing.leaderboard import by_fold, entries, leaderboard
 from seqexplore.experiments.derived import remembered
@@ -36,6 +37,7 @@ def finished_answers(
     return {name: found[name] for name in order if name in found}
 
 
+@reused
 def loss_intervals(results: Results, measure: str | None = None, sample: int | None = None) -> pd.DataFrame:
     """Each learner's test loss with its 95% interval, over the test sequences or their groups.
 
@@ -71,6 +73,7 @@ def loss_intervals(results: Results, measure: str | None = None, sample: int | N
     return frame.join(ends[["low", "high"]])
 
 
+@reused
 def paired_differences(results: Results, sample: int = 0, measure: str | None = None) -> pd.DataFrame:
     """Test every pair of learners against each other on one test set.
 
@@ -146,6 +149,7 @@ def ranking(results: Results, size: int, measure: str | None = None) -> list[str
     return board.loc[board["size"] == size, "learner"].tolist()
 
 
+@reused
 def fold_differences(
     results: Results, first: str, second: str, measure: str | None = None, size: int | None = None
 ) -> pd.DataFrame:

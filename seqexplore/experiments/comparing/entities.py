@@ -10,6 +10,7 @@ from seqexplore.analysis.spans import OUTCOMES, Grouping, Spans, find_spans, jud
 from seqexplore.analysis.truth import Truth
 from seqexplore.core.disk.arrays import Array, item_indices
 from seqexplore.core.errors import InputError
+from seqexplore.core.reuse import reused
 from seqexplore.engine.results import Results, require_sweep
 from seqexplore.experiments.comparing.comparison import finished_answers
 
@@ -29,6 +30,7 @@ def has_entities(results: Results, sample: int = 0) -> bool:
     return MEASURES[SPAN_F1].applies(results.truth(sample))
 
 
+@reused
 def entities(results: Results, learner: str, sample: int = 0, measure: str | None = None) -> pd.DataFrame:
     """List the entities of the test data, with what a learner made of each.
 
@@ -80,6 +82,7 @@ def entities(results: Results, learner: str, sample: int = 0, measure: str | Non
     return pd.DataFrame(columns).sort_values(["sequence", "first"], ignore_index=True)
 
 
+@reused
 def entity_scores(
     results: Results, by: str = "type", sample: int = 0, measure: str | None = None
 ) -> pd.DataFrame:

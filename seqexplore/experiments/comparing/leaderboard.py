@@ -10,6 +10,7 @@ import pandas as pd
 from seqexplore.analysis import measures
 from seqexplore.analysis.selection import ENSEMBLES
 from seqexplore.core.disk.arrays import Array
+from seqexplore.core.reuse import reused
 from seqexplore.engine.results import Results, require_sweep
 from seqexplore.engine.storage.trial import Trial
 from seqexplore.experiments.derived import remembered
@@ -94,6 +95,7 @@ def by_fold(results: Results, measure: str | None = None) -> pd.DataFrame:
     return remembered((results.key, len(results.failures), "by fold", chosen), compute)
 
 
+@reused
 def leaderboard(results: Results, measure: str | None = None) -> pd.DataFrame:
     """Rank the learners, each as validation tuned it, with their ensemble SLE and a baseline.
 

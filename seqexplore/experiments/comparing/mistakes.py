@@ -13,6 +13,7 @@ from seqexplore.analysis.measures import confusion, count_by_sequence
 from seqexplore.analysis.truth import Truth
 from seqexplore.core.disk.arrays import Array
 from seqexplore.core.errors import InputError, require_in
+from seqexplore.core.reuse import reused
 from seqexplore.data.corpus import Corpus
 from seqexplore.engine.results import Results, require_results
 from seqexplore.experiments.comparing.comparison import finished_answers
@@ -71,6 +72,7 @@ def sequences_with(truth: Truth, marked: Array) -> Array:
     return np.random.default_rng(0).permutation(np.flatnonzero(count_by_sequence(truth, marked)))
 
 
+@reused
 def disagreements(results: Results, sample: int = 0, measure: str | None = None) -> pd.DataFrame:
     """How often each pair of learners labels a test item differently, and which is then right.
 

@@ -8,6 +8,7 @@ import pandas as pd
 from seqexplore.analysis.estimates import Estimate
 from seqexplore.analysis.propagation import errors_per_sequence, propagation
 from seqexplore.core.errors import InputError
+from seqexplore.core.reuse import reused
 from seqexplore.engine.results import Results, require_results
 from seqexplore.experiments.bias_variance import BEAM, OUTPUT_CONTEXT, Replicates, along
 
@@ -58,6 +59,7 @@ def propagation_table(results: Results, learner: str, **fixed: Any) -> pd.DataFr
     return pd.DataFrame(rows)
 
 
+@reused
 def explain_propagation(results: Results, learner: str, **fixed: Any) -> list[str]:
     """What the greedy decoder's curves show between the least and the most output context, in sentences."""
     curve = _curves(results, learner, fixed).get(1, {})
@@ -87,6 +89,7 @@ def explain_propagation(results: Results, learner: str, **fixed: Any) -> list[st
     return [*sentences, _moral(guided.sign, (items - guided).sign, sequences.sign)]
 
 
+@reused
 def explain_beam(results: Results, learner: str, **fixed: Any) -> str:
     """Whether the widest beam wins back the cost of propagation at the most output context."""
     curves = _curves(results, learner, fixed)

@@ -18,6 +18,7 @@ import pandas as pd
 from seqexplore.analysis import measures
 from seqexplore.analysis.estimates import Estimate, together
 from seqexplore.core.errors import InputError
+from seqexplore.core.reuse import reused
 from seqexplore.engine.results import Results, require_sweep
 from seqexplore.engine.spec import Grids, learner_names, listed
 from seqexplore.engine.storage.trial import Slot, Trial, describe
@@ -230,6 +231,7 @@ def cell_table(results: Results, unit: str = "item") -> pd.DataFrame:
     return pd.DataFrame(rows, columns=_COLUMNS)
 
 
+@reused
 def cell_numbers(results: Results, cell: Cell) -> pd.DataFrame:
     """A cell's accuracy on each part of the data, for items and for whole sequences."""
     parts = {"train": "Training", "validation": "Validation", "test": "Test"}
@@ -276,6 +278,7 @@ def rivals(results: Results, learner: str, unit: str = "item") -> frozenset[Plac
     return remembered(("rivals", unit, best.trials[0].key, len(best.trials), *others), test)
 
 
+@reused
 def best_windows(results: Results, unit: str = "item") -> pd.DataFrame:
     """Rank the learners, each at the window that validation chooses.
 

@@ -12,6 +12,7 @@ import pandas as pd
 
 from seqexplore.analysis.measures import count_by_sequence
 from seqexplore.core.disk.arrays import Array
+from seqexplore.core.reuse import reused
 from seqexplore.data.groups import equal_sequences
 from seqexplore.engine.results import Results, require_sweep
 from seqexplore.engine.storage.trial import Trial
@@ -43,6 +44,7 @@ def known_and_new_losses(results: Results, trial: Trial) -> tuple[float, float]:
     return losses[known].mean(), losses[~known].mean()
 
 
+@reused
 def known_and_new(results: Results) -> pd.DataFrame:
     """Split the test loss between label sequences that training has, and new ones.
 
@@ -82,6 +84,7 @@ def known_and_new(results: Results) -> pd.DataFrame:
     return table.groupby(["learner", "output_context"], sort=False, as_index=False).mean()
 
 
+@reused
 def is_flattered(results: Results) -> bool:
     """Whether the grids ask for a long output context, and most test label sequences are known."""
     contexts = (

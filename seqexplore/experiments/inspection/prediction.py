@@ -82,6 +82,10 @@ class Inspection:
     def __len__(self) -> int:
         return self.inputs.n_items
 
+    @property
+    def _reuse_key_(self) -> object:
+        return self.model, self.inputs, self.truth, self.image_shape
+
     @cached_property
     def labels(self) -> list[str]:
         return list(map(str, self.model.classes_))

@@ -12,6 +12,7 @@ from seqexplore.analysis import measures
 from seqexplore.core.cache import BoundedCache
 from seqexplore.core.disk.arrays import Array, State, item_indices, offsets_of
 from seqexplore.core.errors import InputError, require_in
+from seqexplore.core.reuse import reused
 from seqexplore.data.conversion import as_inputs
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.inputs import Inputs
@@ -37,6 +38,7 @@ class Example(NamedTuple):
     truth: list[str] | None
 
 
+@reused
 def chosen_trials(results: Results, measure: str | None = None) -> dict[str, Trial]:
     """Validation's choice for each learner that has finished, on the first of the largest samples."""
     require_sweep(results)
@@ -51,6 +53,7 @@ def can(trial: Trial, capability: Capability) -> bool:
     return trial.learner in FAMILIES and FAMILIES[trial.learner].has(capability)
 
 
+@reused
 def stored_example(results: Results, trial: Trial, number: int) -> Example:
     """The trial's test sequence `number`, counted from 1."""
     sequences = results.samples[trial.sample].sequences("test")
@@ -95,6 +98,7 @@ def can_be_typed(corpus: Corpus) -> bool:
     return bool(pictured) or corpus.X.kind in ("words", "symbols")
 
 
+@reused
 def typed_example(results: Results, trial: Trial, text: str) -> Example:
     """Text as words or letters; for images of characters, as test images of those characters."""
     corpus = results.corpus

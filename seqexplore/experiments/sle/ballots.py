@@ -10,6 +10,7 @@ import pandas as pd
 from seqexplore.analysis.combination import METHODS, combine_codes
 from seqexplore.analysis.measures import count_by_sequence
 from seqexplore.core.disk.arrays import Array
+from seqexplore.core.reuse import reused
 from seqexplore.experiments.comparing.mistakes import items_of, tokens_of
 from seqexplore.experiments.derived import remembered
 from seqexplore.experiments.sle.ensemble import Ensemble, require_ensemble
@@ -35,6 +36,7 @@ def both_ways(chosen: Ensemble, step: int | None = None) -> Array:
     return remembered((chosen.key, "both ways", step), compute)
 
 
+@reused
 def contested(chosen: Ensemble, step: int | None = None) -> pd.DataFrame:
     """The test sequences on which a plain vote and SLE's weighted transitions give different labels.
 
@@ -68,6 +70,7 @@ def contested(chosen: Ensemble, step: int | None = None) -> pd.DataFrame:
     return frame[count_by_sequence(truth, paths[0] != paths[1]) > 0].reset_index(drop=True)
 
 
+@reused
 def ballot(chosen: Ensemble, sequence: int, step: int | None = None) -> Ballot:
     """The votes on one test sequence, numbered from 0 within the test data."""
     require_ensemble(chosen)

@@ -66,6 +66,10 @@ class Ensemble:
         """What readers call it: "SLE" or "Bagged selection"."""
         return TITLES[self.name]
 
+    @property
+    def _reuse_key_(self) -> object:
+        return self.results, self.sample, self.key
+
     def predictions(self, part: str = "test", step: int | None = None) -> Array:
         """The ensemble's labels for a part of the data.
 

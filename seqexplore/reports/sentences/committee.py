@@ -5,11 +5,13 @@ import pandas as pd
 from seqexplore.analysis.estimates import ROUNDING
 from seqexplore.analysis.measures import measure_named
 from seqexplore.charts.comparison import title_of
+from seqexplore.core.reuse import reused
 from seqexplore.core.wording import counted
 from seqexplore.experiments.sle.ensemble import Ensemble, unsettled
 from seqexplore.reports.sentences.verdicts import ensemble_verdict, no_verdict
 
 
+@reused
 def committee_finding(chosen: Ensemble) -> str:
     """How large the committee is, and then how it fares; for a committee of one, why there are no more."""
     members = [chosen.pool[place] for place in chosen.selection.models()]
@@ -38,6 +40,7 @@ def _why_alone(chosen: Ensemble) -> str:
     return f"it gets {wrong:,} of {counted(len(truth.labels), 'validation item')} wrong, and {others}"
 
 
+@reused
 def steps_finding(chosen: Ensemble) -> str:
     """What the selection gained between its first step and the one that it keeps."""
     scale, kept = measure_named(chosen.measure), chosen.selection.best_step
@@ -53,6 +56,7 @@ def steps_finding(chosen: Ensemble) -> str:
     )
 
 
+@reused
 def without_finding(chosen: Ensemble, without: pd.DataFrame) -> str:
     """Which learner is missed most, by the table of `leave_one_out`."""
     if unsettled(chosen):

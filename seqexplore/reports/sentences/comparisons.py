@@ -6,6 +6,7 @@ from seqexplore.analysis.measures import MEASURES
 from seqexplore.analysis.spans import ALL_ENTITIES, MISTAKES, column_of
 from seqexplore.charts.comparison import title_of
 from seqexplore.charts.sweeps import measure_of
+from seqexplore.core.reuse import reused
 from seqexplore.engine.results import Results
 from seqexplore.experiments.comparing import comparison
 from seqexplore.experiments.comparing.leaderboard import BASELINE, leaderboard
@@ -16,6 +17,7 @@ from seqexplore.reports.sentences.verdicts import pair_verdict
 _NOTHING = "The measure has nothing to count in this test data."
 
 
+@reused
 def size_finding(results: Results, measure: str) -> str:
     """What more training data does for the learner that leads at the largest size."""
     scale = measure_of(results, measure)
@@ -32,6 +34,7 @@ def size_finding(results: Results, measure: str) -> str:
     )
 
 
+@reused
 def time_finding(results: Results, size: int, measure: str) -> str:
     """What the best single learner costs, beside the quickest."""
     scale = measure_of(results, measure)
@@ -59,6 +62,7 @@ def _trained(results: Results, measure: str) -> pd.DataFrame:
     return board[board["learner"].isin(list(results.spec.grids))]
 
 
+@reused
 def measures_finding(results: Results, size: int, measure: str) -> str:
     """Whether the other measures agree on who leads."""
     losses = comparison.all_measures(results, size, measure).set_index("learner")
@@ -76,6 +80,7 @@ def measures_finding(results: Results, size: int, measure: str) -> str:
     )
 
 
+@reused
 def entities_finding(scores: pd.DataFrame, learner: str) -> str:
     """From `entity_scores`: what one learner finds, and how it most often fails."""
     row = scores[(scores["learner"] == learner) & (scores["group"] == ALL_ENTITIES)].iloc[0]
@@ -85,6 +90,7 @@ def entities_finding(scores: pd.DataFrame, learner: str) -> str:
     return f"{said} Its commonest kind of mistake is “{kind}”: {count:,}." if count else said
 
 
+@reused
 def breakdown_finding(scores: pd.DataFrame, learner: str, score: str) -> str:
     """From `entity_scores`: the groups of true entities on which one learner does best and worst."""
     rows = scores[(scores["learner"] == learner) & (scores["group"] != ALL_ENTITIES)]

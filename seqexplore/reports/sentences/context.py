@@ -8,6 +8,7 @@ import pandas as pd
 from seqexplore.analysis.decomposition import TERMS, Unit
 from seqexplore.charts.bias_variance import axis_noun, named
 from seqexplore.charts.context.windows import short_title
+from seqexplore.core.reuse import reused
 from seqexplore.engine.results import Results
 from seqexplore.engine.storage.trial import format_value
 from seqexplore.experiments.bias_variance import Replicates, change, place_of
@@ -17,6 +18,7 @@ from seqexplore.experiments.uncertainty import awaited
 _UNITS = {"item": "items", "sequence": "whole sequences"}
 
 
+@reused
 def best_window_finding(results: Results, unit: str = "item", part: str = "test") -> str:
     """The window that validation prefers of all, and whether the other classifiers want the same."""
     best = [windows.best_cell(measured) for measured in windows.cells(results, unit).values()]
@@ -61,6 +63,7 @@ def context_finding(helped: pd.DataFrame) -> str:
     return f"The {', the '.join(parts)}. The best achievable is {helped['best_achievable'].iloc[0]:.1%}."
 
 
+@reused
 def split_finding(results: Results, chosen: Replicates, unit: Unit = "item") -> str:
     """One setting's error as bias and net variance."""
     terms, fixed = chosen.tally(unit).terms(), place_of(results, chosen)
@@ -71,6 +74,7 @@ def split_finding(results: Results, chosen: Replicates, unit: Unit = "item") -> 
     )
 
 
+@reused
 def change_finding(span: str, before: Replicates, after: Replicates, unit: Unit = "item") -> str:
     """Which way bias, net variance and error move between two settings, which `span` names."""
 
@@ -84,6 +88,7 @@ def change_finding(span: str, before: Replicates, after: Replicates, unit: Unit 
     return f"{span}, {moves('bias')} and {moves('net_variance')}. In all, {moves('error')}."
 
 
+@reused
 def curve_finding(results: Results, axis: str, curve: Sequence[tuple[Any, Replicates]], unit: Unit) -> str:
     """On one learner's settings along an axis, each with its value there."""
     (start, first), (end, last) = curve[0], curve[-1]

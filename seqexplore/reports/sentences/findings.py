@@ -7,6 +7,7 @@ import numpy as np
 
 from seqexplore.charts.comparison import title_of
 from seqexplore.charts.sweeps import measure_of
+from seqexplore.core.reuse import reused
 from seqexplore.core.wording import counted
 from seqexplore.data import overview
 from seqexplore.data.corpus import Corpus
@@ -15,6 +16,7 @@ from seqexplore.engine.storage.trial import Trial
 from seqexplore.experiments import knob
 
 
+@reused
 def sweep_finding(results: Results, measure: str | None = None) -> str:
     """The model that validation prefers, and the learner whose knob matters most."""
     models, scale = knob.stops(results, measure), measure_of(results, measure)
@@ -34,6 +36,7 @@ def sweep_finding(results: Results, measure: str | None = None) -> str:
     return f"{said} The knob matters most for {title_of(spread.idxmax())}: from {low:.1%} to {high:.1%}."
 
 
+@reused
 def fit_finding(results: Results, trial: Trial, measure: str | None = None) -> str:
     """Where one fit ends, on the data that it saw and on data that it did not."""
     scale = measure_of(results, measure)
@@ -46,6 +49,7 @@ def fit_finding(results: Results, trial: Trial, measure: str | None = None) -> s
     )
 
 
+@reused
 def data_finding(corpus: Corpus) -> str:
     """Its size, and how much a label says about the next."""
     about, labels = corpus.about, len(np.unique(corpus.labels.codes))

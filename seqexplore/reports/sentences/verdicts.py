@@ -6,6 +6,7 @@ from seqexplore.analysis import significance
 from seqexplore.analysis.estimates import ALPHA
 from seqexplore.charts.bias_variance import upper_first
 from seqexplore.charts.comparison import title_of
+from seqexplore.core.reuse import reused
 from seqexplore.core.wording import counted
 from seqexplore.engine.results import Results
 from seqexplore.experiments.comparing import comparison
@@ -19,6 +20,7 @@ def no_verdict(results: Results) -> str:
     return f"No verdict yet: these results are {results.provisional}.{remedy}"
 
 
+@reused
 def few_groups_advice(results: Results, contestants: int = 2) -> str:
     """What to do where the test data has too few groups to tell any two contestants apart; else empty."""
     groups = results.truth(0).groups
@@ -35,6 +37,7 @@ def few_groups_advice(results: Results, contestants: int = 2) -> str:
     )
 
 
+@reused
 def ranking_verdict(results: Results, size: int, measure: str | None = None) -> str:
     """On the two contestants that lead at a training size."""
     samples = samples_of_size(results, size)
@@ -50,6 +53,7 @@ def ranking_verdict(results: Results, size: int, measure: str | None = None) -> 
     )
 
 
+@reused
 def pair_verdict(results: Results, sample: int, first: str, second: str, measure: str | None = None) -> str:
     """On one pair among all those of a sample."""
     samples = tested_together(results, sample)

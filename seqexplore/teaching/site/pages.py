@@ -20,7 +20,6 @@ from seqexplore.teaching.lessons.lesson import TERMS_NOTE, Finding, Lesson, app_
 INDEX, GLOSSARY_PAGE = "index.html", "glossary.html"
 STYLE, SCRIPT, VEGA = "seqexplore.css", "seqexplore.js", "seqexplore-vega.js"
 
-_PHONE = layout.Size(350, 220, 12)
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
 # The browser itself refuses to ask another host for anything. Vega compiles its expressions with eval.
 _POLICY = (
@@ -191,7 +190,7 @@ def _case(lesson: Lesson, setting: Mapping[str, Any], finding: Finding) -> dict[
 
 def _drawing(chart: Chart) -> dict[str, Any]:
     """A chart laid out for a wide screen and for a phone, with its rows only once."""
-    wide, narrow = (layout.fit(chart.spec, size) for size in (layout.SCREEN, _PHONE))
+    wide, narrow = (layout.fit(chart.spec, size) for size in (layout.SCREEN, layout.PHONE))
     if layout.is_single(chart.spec):
         wide["width"] = "container"
     del narrow["datasets"]

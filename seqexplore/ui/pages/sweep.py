@@ -1,8 +1,6 @@
 """The Sweep page: each learner's loss against its parameters."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 import streamlit as st
 
@@ -14,7 +12,6 @@ from seqexplore.charts.knob import sweep_chart
 from seqexplore.data.splits import PARTS
 from seqexplore.engine.results import Results
 from seqexplore.experiments.declared import declaration
-from seqexplore.experiments.derived import remembered
 from seqexplore.experiments.knob import shown_sample
 from seqexplore.experiments.sweeps import cautions, not_converged, varied_parameters
 from seqexplore.reports.result_tables import leaderboard_table
@@ -30,8 +27,6 @@ from seqexplore.ui.widgets.model_download import model_download
 from seqexplore.ui.widgets.samples import has_models
 from seqexplore.ui.widgets.show import plain, show, show_charts, show_table, titled
 from seqexplore.ui.widgets.sidebar import choose_view_and_measure
-
-T = TypeVar("T")
 
 _VIEWS = {
     "curves": "Curves",
@@ -62,16 +57,10 @@ def _draw(results: Results) -> None:
     (views | {"features": feature_view, "fit": _one_fit, "trials": _trials})[view](results, measure)
 
 
-def _built(build: Callable[..., T], results: Results, *arguments: str | bool) -> T:
-    """Cached, since building a chart is slow, and the students of a class all ask for the same ones."""
-    key = (build, results.key, results.spec.data.title, len(results.failures), *arguments)
-    return remembered(key, lambda: build(results, *arguments))
-
-
 def _all_curves(results: Results, measure: str) -> None:
-    frame.finding(_built(sweep_finding, results, measure))
-    show(_built(sweep_chart, results, measure), "sweep")
-    if warnings := _built(cautions, results, measure):
+    frame.finding(sweep_finding(results, measure))
+    show(sweep_chart(results, measure), "sweep")
+    if warnings := cautions(results, measure):
         lines = [plain(f"{title_of(each.learner)}: {each.message}") for each in warnings]
         st.warning("  \n".join(lines), icon=":material/warning:")
 
@@ -87,17 +76,17 @@ def _curves(results: Results, measure: str) -> None:
         f"{MEASURES[measure].better.capitalize()} is better, and the charts share one scale. "
         f"A ring marks the value that validation chooses{once}; the test data has no say."
     )
-    warnings = _built(cautions, results, measure)
+    warnings = cautions(results, measure)
 
     def curve(learner: str, parameter: str) -> None:
-        chart = _built(charts.loss_curve_chart, results, learner, parameter, measure, True)
+        chart = charts.loss_curve_chart(results, learner, parameter, measure, True)
         show(chart, f"{learner}-{parameter}")
         for caution in warnings:
             if caution.learner == learner and caution.parameter in (parameter, None):
                 st.warning(plain(caution.message), icon=":material/warning:")
 
     def survivors(learner: str, _: str) -> None:
-        show(_built(charts.survivors_chart, results, learner, measure), f"{learner}-survivors")
+        show(charts.survivors_chart(results, learner, measure), f"{learner}-survivors")
 
     # Each curve against l1 has a row to itself, with the weights that survive beside it.
     panels = [(draw, *axis) for axis in axes if axis[1] == "l1" for draw in (curve, survivors)]
@@ -113,8 +102,8 @@ def _leaderboard(results: Results, measure: str) -> None:
     results = results.with_bagged_selection()
     pins.about_to_draw(results)
     frame.finding(ranking_verdict(results, results.samples[shown_sample(results)].size, measure))
-    show(_built(charts.leaderboard_chart, results, measure), "leaderboard")
-    show(_built(leaderboard_table, results, measure), "leaderboard-table")
+    show(charts.leaderboard_chart(results, measure), "leaderboard")
+    show(leaderboard_table(results, measure), "leaderboard-table")
     model_download(results, measure)
     st.page_link(shell.page("ensemble"), label="Next: see which models SLE selected")
 

@@ -11,7 +11,6 @@ from seqexplore.charts.sweeps import measure_of
 from seqexplore.charts.toolkit.theme import learner_style
 from seqexplore.core.errors import InputError
 from seqexplore.engine.results import Results
-from seqexplore.experiments.derived import remembered
 from seqexplore.experiments.feature_sets import feature_gains, feature_sets, sets_to_try
 from seqexplore.features.blocks.choice import own_blocks
 from seqexplore.features.blocks.names import BLOCKS
@@ -138,16 +137,13 @@ def has_feature_view(results: Results) -> bool:
 
 def feature_view(results: Results, measure: str) -> None:
     """For results of which `has_feature_view` holds."""
-    gains = remembered((feature_gains, results.key, measure), lambda: feature_gains(results, measure))
+    gains = feature_gains(results, measure)
     if gains.empty:
         st.info("A feature set shows here once all its trials are in.")
         return
     scale = measure_of(results, measure)
     frame.finding(gains_finding(gains, scale))
-    chart = remembered(
-        (feature_sets_chart, results.key, measure), lambda: feature_sets_chart(results, measure)
-    )
-    show(chart, "feature-sets")
+    show(feature_sets_chart(results, measure), "feature-sets")
     figures = {
         "validation_loss": "Validation",
         "test_loss": "Test",
