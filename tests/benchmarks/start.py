@@ -26,13 +26,13 @@ def seconds_to_a_picture(script, **environment):
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home,
         serve(home, command, **environment) as url,
+        Student(url).socket as socket,
     ):
-        with Student(url).socket as socket:
-            socket.send(BackMsg(rerun_script={"query_string": ""}).SerializeToString())
-            while True:
-                element = ForwardMsg.FromString(socket.recv(PATIENCE)).delta.new_element
-                if element.WhichOneof("type") in ("vega_lite_chart", "bidi_component"):
-                    return sum(server_at(url).cpu_times()[:2])
+        socket.send(BackMsg(rerun_script={"query_string": ""}).SerializeToString())
+        while True:
+            element = ForwardMsg.FromString(socket.recv(PATIENCE)).delta.new_element
+            if element.WhichOneof("type") in ("vega_lite_chart", "bidi_component"):
+                return sum(server_at(url).cpu_times()[:2])
 
 
 def first_picture():
