@@ -8,11 +8,9 @@ from seqexplore.core.disk.stored import check_held
 from seqexplore.core.errors import InputError, StoreError
 from seqexplore.data.column import Column
 from seqexplore.data.corpus import Corpus
-from seqexplore.data.form import Form
 from seqexplore.data.inputs import Inputs
 from seqexplore.engine.storage.trial import Trial
-from seqexplore.features.schema import chosen_columns
-from seqexplore.learners.base import Learner
+from seqexplore.learners.base import Learner, form_of
 from seqexplore.learners.registry import family
 
 
@@ -28,7 +26,7 @@ def kept_model(trial: Trial, training: Corpus) -> Learner:
         raise StoreError(
             f"The weights of {trial} are damaged ({error}). Use refit to train it again."
         ) from error
-    model.form_ = Form.of(chosen_columns(training.X, getattr(model, "columns", "")), model.classes_)
+    model.form_ = form_of(model, training.X, model.classes_)
     return model
 
 
