@@ -1,7 +1,8 @@
 """Checks what a caller passes as X and y, and flattens it."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from itertools import chain
+from itertools import chain, count, islice
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -17,7 +18,7 @@ from seqexplore.data.inputs import Inputs
 
 _FORMS = "a list of strings, a 2-D numeric array, a DataFrame, or a list of feature dicts or feature lists"
 _NUMBERS = (float, int, Real, np.bool_)
-_MOST_NUMBERS = 10_000  # distinct numeric entries of feature dicts that are worth remembering
+_ENTRIES_AT_ONCE = 20_000  # of feature dicts, between looks at whether they repeat
 _FROM_TABLE = (
     "Split it into a table for each sequence, as in X = [rows.drop(columns=['sentence', 'tag']) for _, rows "
     "in table.groupby('sentence')], or let data = sx.read(table) do it, and use data.X and data.y."
@@ -98,6 +99,8 @@ def _sequences_of(values: Any, name: str, form: str) -> list[Any]:
         raise InputError(f"{name} must be a list of sequences, each {form}; it is a {type(values).__name__}.")
     sequences = list(values)
     for number, sequence in enumerate(sequences):
+        if type(sequence) is list:  # the usual case, and the tests below are slow
+            continue
         if scipy.sparse.issparse(sequence):
             raise InputError(f"{name}[{number}] is a sparse matrix. Use its toarray(), or feature dicts.")
         if isinstance(sequence, str | Mapping) or not hasattr(sequence, "__len__"):
@@ -170,9 +173,9 @@ def _arrays(sequences: dict[int, Any], offsets: Array) -> Inputs:
 
 
 def _finite(numbers: Array, offsets: Array) -> Array:
-    infinite = np.isinf(numbers).any(axis=1)
+    infinite = np.isinf(numbers)
     if infinite.any():
-        place = _place("X", offsets, int(np.argmax(infinite)))
+        place = _place("X", offsets, int(np.argmax(infinite.any(axis=1))))
         raise InputError(f"{place} holds an infinite value. Replace it, with NaN if it is unknown.")
     return np.ascontiguousarray(numbers)
 
@@ -234,46 +237,42 @@ def _features_of(item: Any) -> Iterator[tuple[str, float]]:
 class _Features(NamedTuple):
     """The features of all the items, end to end."""
 
-    names: dict[str, int]  # numbered as first seen
+    names: tuple[str, ...]  # in the order first seen
     indices: Array
     weights: Array
     ends: Array
 
 
-class _Entries(dict[Any, int]):
-    """Numbers each distinct (key, value) of flat dicts, or each name of lists, and reads it only once."""
+def _flat_features(items: list[Any]) -> _Features | None:
+    """The quick way, which reads each distinct entry once: a (key, value) of a dict, or a name in a list.
 
-    def __init__(self, of_dicts: bool) -> None:
-        self._of_dicts, self._n_numeric = of_dicts, 0
-        self.names: dict[str, int] = {}
-        self.indices: list[int] = []
-        self.weights: list[float] = []
-
-    def __missing__(self, entry: Any) -> int:
-        key, value = entry if self._of_dicts else (entry, 1.0)
-        is_text = type(value) is str
-        self._n_numeric += self._of_dicts and not is_text and value != 1
-        if type(key) is not str or not (is_text or isinstance(value, _NUMBERS)):
-            raise TypeError("this entry is not flat")
-        if self._n_numeric > _MOST_NUMBERS:
-            raise TypeError("measurements seldom repeat, so remembering them is no help")
-        self.indices.append(self.names.setdefault(f"{key}:{value}" if is_text else key, len(self.names)))
-        self.weights.append(1.0 if is_text else float(value))
-        number = self[entry] = len(self)
-        return number
-
-
-def _flat_features(items: list[Any]) -> _Features:
-    """The quick way, in which an entry that was seen before takes no step in Python. Raises TypeError."""
+    Gives None unless the items are all flat dicts or all lists of names, with entries that repeat.
+    """
     forms = set(map(type, items))
     if forms != {dict} and not forms <= {list, tuple}:
-        raise TypeError("these items are not all dicts or all lists")
-    entries, ends = _Entries(dict in forms), offsets_of(map(len, items))
+        return None
+    ends = offsets_of(map(len, items))
     given = chain.from_iterable(map(dict.items, items) if dict in forms else items)
-    codes = np.fromiter(map(entries.__getitem__, given), np.int64, ends[-1])
-    return _Features(
-        entries.names, np.array(entries.indices, np.int32)[codes], np.array(entries.weights)[codes], ends
-    )
+    # This numbers the entries as first seen, and takes no step in Python to do it.
+    numbers: dict[Any, int] = defaultdict(count().__next__)
+    codes = np.empty(ends[-1], np.int64)
+    for start in range(0, len(codes), _ENTRIES_AT_ONCE):
+        if 2 * len(numbers) > start + _ENTRIES_AT_ONCE:  # measurements, which it would not pay to remember
+            return None
+        try:
+            part = np.fromiter(map(numbers.__getitem__, islice(given, _ENTRIES_AT_ONCE)), np.int64)
+        except TypeError:  # a value that cannot be hashed, such as a list
+            return None
+        codes[start : start + len(part)] = part
+
+    entries = list(numbers) if dict in forms else [(name, 1.0) for name in numbers]
+    if not all(
+        type(key) is str and (type(value) is str or isinstance(value, _NUMBERS)) for key, value in entries
+    ):
+        return None
+    names = Column.of("", [f"{key}:{value}" if type(value) is str else key for key, value in entries])
+    weights = np.array([1.0 if type(value) is str else float(value) for _, value in entries])
+    return _Features(names.values, names.codes[codes], weights[codes], ends)
 
 
 def _any_features(items: list[Any], offsets: Array) -> _Features:
@@ -292,19 +291,15 @@ def _any_features(items: list[Any], offsets: Array) -> _Features:
                 f"or a list of strings ({error})."
             ) from error
         ends.append(len(indices))
-    return _Features(numbers, np.array(indices, np.int32), np.array(weights), np.array(ends, np.int64))
+    return _Features(tuple(numbers), np.array(indices, np.int32), np.array(weights), np.array(ends, np.int64))
 
 
 def _dicts(sequences: dict[int, Any], offsets: Array) -> Inputs:
     items = list(chain.from_iterable(sequences.values()))
-    try:
-        features = _flat_features(items)
-    except TypeError:
-        features = None
-    names, indices, weights, ends = features or _any_features(items, offsets)
+    names, indices, weights, ends = _flat_features(items) or _any_features(items, offsets)
     matrix = scipy.sparse.csr_array((weights, indices, ends), shape=(len(items), len(names)))
     if not np.isfinite(matrix.data).all():
         item = int(np.searchsorted(ends, np.argmin(np.isfinite(matrix.data)), side="right")) - 1
         raise InputError(f"{_place('X', offsets, item)} has a weight that is not finite. Leave it out.")
     matrix.sum_duplicates()
-    return Inputs(offsets, sparse=matrix, sparse_names=tuple(names))
+    return Inputs(offsets, sparse=matrix, sparse_names=names)

@@ -114,11 +114,12 @@ class LinearEncoder:
     def _assemble(self, inputs: Inputs, codes: list[Array]) -> Items:
         numbers = self.schema.scaled(self.schema.numbers(inputs))
         given = self.schema.sparse(inputs)
+        given.eliminate_zeros()  # flags that are False can be half of a dict's entries
         if any(max(each.max(), -each.min()) > LARGEST_VALUE for each in (numbers, given.data) if each.size):
             raise InputError(f"X holds a number beyond ±{LARGEST_VALUE:g}. Scale the features down.")
         numbers = numbers.astype(np.float32)
         places = {distance: neighbours(inputs.offsets, distance) for distance in self.distances[1:]}
-        if np.count_nonzero(numbers) < _DENSE_SHARE * numbers.size:
+        if np.count_nonzero(numbers != 0) < _DENSE_SHARE * numbers.size:
             dense, blocks = numbers[:, :0], _windowed(_compressed(numbers), places)
         else:
             padded = np.pad(numbers, ((0, 1), (0, 0)))
@@ -150,9 +151,9 @@ def constant_feature(n_items: int, bias: bool) -> scipy.sparse.csr_array:
 
 def _compressed(numbers: Array) -> scipy.sparse.csr_array:
     """The same matrix as sparse rows, several times sooner than scipy's own conversion gives it."""
-    stored = numbers != 0
-    places = np.flatnonzero(stored)
-    rows = (numbers.ravel()[places], places % numbers.shape[1], offsets_of(stored.sum(axis=1)))
+    places, width = np.flatnonzero(numbers != 0), numbers.shape[1]
+    ends = np.searchsorted(places, width * np.arange(len(numbers) + 1))
+    rows = (numbers.ravel()[places], places % width, ends)
     return scipy.sparse.csr_array(rows, numbers.shape)
 
 

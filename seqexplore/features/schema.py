@@ -175,7 +175,7 @@ def _is_scaled(scale: bool | str, number_names: Sequence[str] | None) -> bool:
 
 def _chain_moments(numbers: Array, with_spreads: bool) -> tuple[Array, Array]:
     known = ~np.isnan(numbers)
-    counts = np.maximum(known.sum(axis=0), 1)
+    counts = len(numbers) if known.all() else np.maximum(known.sum(axis=0), 1)
     means = (numbers / counts).sum(axis=0, where=known)
     if not with_spreads:
         return means, np.zeros_like(means)

@@ -54,13 +54,14 @@ def test_an_id_taken_for_the_label_is_refused():
         Corpus.from_lists([["a"] * 2001], [range(2001)])
 
 
-@pytest.mark.parametrize("n_items", [50, 12_000])  # the second has too many measurements to remember
-def test_flat_dicts_are_read_as_any_other_mapping_is(n_items):
+# The second is read in several parts, and the third has too many measurements to remember.
+@pytest.mark.parametrize(("n_items", "n_measured"), [(50, 1), (12_000, 1), (6_000, 8)])
+def test_flat_dicts_are_read_as_any_other_mapping_is(n_items, n_measured):
     random = np.random.default_rng(0)
     values = ["b", "", "1", True, False, 1, 2.5, np.float32(3), np.bool_(True)]
     items = [
         {key: values[random.integers(len(values))] for key in ("a", "a:b", "a:1")[: number % 4]}
-        | {"size": random.random()}
+        | {f"size {each}": random.random() for each in range(n_measured)}
         for number in range(n_items)
     ]
     quick, plain = as_inputs([items]), as_inputs([list(map(OrderedDict, items))])

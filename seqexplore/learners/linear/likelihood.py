@@ -215,7 +215,7 @@ class Likelihood:
 class LikelihoodLearner(ClassWeighted, Probabilistic, ChainLearner):
     """Minimises its `likelihood` by L-BFGS, or with `l1` by OWL-QN, from zero."""
 
-    revision = 1
+    revision = 2
     likelihood: ClassVar[type[Likelihood]]
     weight_copies: ClassVar[int] = 2 * lbfgs.MEMORY + 9
 
