@@ -17,7 +17,11 @@ from seqexplore.learners.registry import FAMILIES
 RELEASE = Path(__file__).parent / "samples" / "0.1.0"
 KEYS = json.loads((Path(__file__).parent / "released_keys.json").read_text())  # computed by the release
 # Learners whose results have changed on purpose since, and so their keys.
-REVISED = {f"{kind}{name}" for kind in ("", "bagged-", "boosted-") for name in ("crf", "memm")}
+REVISED = {
+    f"{kind}{name}"
+    for kind in ("", "bagged-", "boosted-")
+    for name in ("crf", "memm", "multiclass-svm", "structured-svm", "m3n", "searn")
+}
 SPEC = sx.Spec.load(RELEASE / "spec.toml")
 
 

@@ -1,7 +1,7 @@
 """The margin solvers against enumeration, a QP solver, scikit-learn and the published optima."""
 
 from functools import cache
-from itertools import pairwise, product
+from itertools import islice, pairwise, product
 
 import numpy as np
 import pytest
@@ -17,7 +17,8 @@ from seqexplore.features.encoder import encode
 from seqexplore.features.template import Template
 from seqexplore.learners.solvers.margin.cutting_planes import CuttingPlaneSolver
 from seqexplore.learners.solvers.margin.factored_smo import FactoredSolver
-from seqexplore.learners.solvers.margin.problem import Problem, measure
+from seqexplore.learners.solvers.margin.passes import Anchored, passes
+from seqexplore.learners.solvers.margin.problem import Problem
 from seqexplore.learners.solvers.margin.simplex import SimplexSolver
 from seqexplore.learners.solvers.weighting import by_item
 from seqexplore.learners.solvers.weights import Switches
@@ -142,8 +143,7 @@ def test_a_block_step_leaves_its_item_optimal():
 def test_working_sets_explain_the_weights(density):
     X, y = tiny(density=density)
     solver = CuttingPlaneSolver(problem_of(X, y, 2.0))
-    for seed in range(8):
-        solver.improve(np.random.default_rng(seed))
+    for _ in islice(passes(solver, [0], plain_passes=8), 8):
         sets, rebuilt = solver.sets, 0
         for i, (x, truth) in enumerate(zip(X, y, strict=True)):
             size, room = sets.sizes[i], sets.slots[i + 1] - sets.slots[i]
@@ -157,6 +157,38 @@ def test_working_sets_explain_the_weights(density):
             rebuilt -= 2.0 * alphas @ planes
         np.testing.assert_allclose(flat(solver.weights), rebuilt, atol=1e-5)
     assert solver.sets.sizes.max() > 3
+
+
+@pytest.mark.parametrize("pull", [0.0, 3.0])
+def test_with_or_without_momentum_the_bounds_are_those_of_the_true_problem(pull):
+    X, y = tiny()
+    solver = SimplexSolver(problem_of(X, y, 0.7, NO_LINKS))
+    rows, truth = solver.problem.items.matrix().toarray(), np.eye(K)[solver.problem.labels]
+    anchored, rng = Anchored(solver), np.random.default_rng(0)
+    for now in (3.0, 3.0, 3.0, pull, pull):
+        anchored.move_anchor(now)
+        solver.sweep(rng, starts_pass=True)
+        of_alphas = 0.7 * rows.T @ (truth - solver.alphas)
+        dual = 0.7 * np.sum(solver.alphas * (1 - truth)) - np.sum(of_alphas**2) / 2
+        w = np.append(flat(solver.weights), np.zeros((K + 2) * K))
+        assert anchored.primal_and_dual() == pytest.approx((primal(w, X, y, 0.7, NO_LINKS), dual), abs=1e-4)
+    assert np.allclose(solver.weights[:, :K], of_alphas, atol=1e-5) == (not pull)
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_momentum_saves_passes_but_leaves_the_first_ten_of_m3n_plain(learner, monkeypatch):
+    X, y = tiny(lengths=[5] * 20)
+    quick = learner(10).fit(X, y)
+    monkeypatch.setattr(learner, "plain_passes", 1000)
+    plain = learner(10).fit(X, y)
+    assert len(quick.history_) < 0.6 * len(plain.history_)
+    assert (quick.history_[:10] == plain.history_[:10]) == (learner is sx.M3N)
+
+
+def test_a_run_that_momentum_stalls_converges_without_it(monkeypatch):
+    monkeypatch.setattr("seqexplore.learners.solvers.margin.passes._PULL", 1e4)
+    model = sx.MulticlassSVM(1.0, max_passes=60).fit(*tiny())
+    assert model.objective_ == pytest.approx(optimum(1.0, NO_LINKS, 1.0), rel=0.0101)
 
 
 def edge_marginals(solver):
@@ -190,7 +222,7 @@ def test_after_each_smo_step_the_marginals_agree_give_the_weights_and_raise_the_
             expected = np.vstack([x.T @ nodes, nodes.sum(axis=0), edges.sum(axis=0), nodes[-1]])
             rebuilt += 0.5 * (phi(x, truth, ALL_LINKS) - expected.ravel())
         np.testing.assert_allclose(flat(solver.weights), rebuilt, atol=1e-5)
-        duals.append(measure(solver).dual)
+        duals.append(Anchored(solver).primal_and_dual()[1])
     assert duals[0] == 0 and duals[-1] > 1 and np.diff(duals).min() > -1e-5
 
 

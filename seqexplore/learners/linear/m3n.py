@@ -49,6 +49,7 @@ class M3N(MarginLearner, ChainLearner):
         wins="Wherever the structured SVM does, since both reach the same optimum. The paper's M3N differs "
         "because it was stopped after ten passes.",
     )
+    plain_passes = 10  # so that `max_passes=10` is the method that Nguyen and Guo stopped early
 
     C: float = c_parameter(positional=True, grid=C_GRID)
 

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -11,7 +11,8 @@ from sklearn.exceptions import ConvergenceWarning
 from seqexplore.learners.class_weights import ClassWeighted
 from seqexplore.learners.linear.chain import FeatureLearner, max_passes_parameter, tolerance_parameter
 from seqexplore.learners.parameters import parameter
-from seqexplore.learners.solvers.margin.problem import Bounds, Solver, passes
+from seqexplore.learners.solvers.margin.passes import Bounds, passes
+from seqexplore.learners.solvers.margin.problem import Solver
 
 OBJECTIVE = (
     r"\min_w \; \tfrac12 \lVert w \rVert^2 + C \sum_i \max_y "
@@ -38,7 +39,9 @@ def c_parameter(**details: Any) -> Any:
 class MarginLearner(ClassWeighted, FeatureLearner):
     """After `fit`, `duality_gap_` bounds how far `objective_` is above the optimum, as a share of it."""
 
-    revision = 1
+    revision = 2
+    weight_copies: ClassVar[int] = 4
+    plain_passes: ClassVar[int] = 0  # before the momentum starts
 
     tolerance: float = tolerance_parameter(
         0.01,
@@ -53,7 +56,7 @@ class MarginLearner(ClassWeighted, FeatureLearner):
 
     def _descend(self, solver: Solver, seed: Sequence[Any]) -> Iterator[Bounds]:
         """Each pass's bounds, until the gap is small enough or the passes run out."""
-        for bounds in islice(passes(solver, seed), self.max_passes):
+        for bounds in islice(passes(solver, seed, self.plain_passes), self.max_passes):
             self.objective_, self.duality_gap_ = bounds.objective, bounds.gap
             yield bounds
             if bounds.gap <= self.tolerance:

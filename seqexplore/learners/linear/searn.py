@@ -14,7 +14,8 @@ from seqexplore.learners.linear.margin import MarginLearner, c_parameter
 from seqexplore.learners.looks import DASHED, SKY, Look
 from seqexplore.learners.parameters import Note, parameter
 from seqexplore.learners.scorer import Terms
-from seqexplore.learners.solvers.margin.problem import Bounds, Problem
+from seqexplore.learners.solvers.margin.passes import Bounds
+from seqexplore.learners.solvers.margin.problem import Problem
 from seqexplore.learners.solvers.margin.simplex import NO_LINKS, SimplexSolver
 from seqexplore.learners.solvers.roll_out import (
     OPEN,
@@ -99,7 +100,7 @@ class SEARN(MarginLearner):
     def memory_needed(self, inputs: Inputs, n_labels: int) -> int:
         n_features, nbytes = self._size(inputs)
         rows = n_features + self.output_context * (n_labels + 1) + int(inputs.lengths.max())
-        policies = 4 * rows * padded(n_labels) * (2 * self.iterations + 2)
+        policies = 4 * rows * padded(n_labels) * (2 * self.iterations + 3)
         return nbytes + policies + (10 * n_labels + 40 * self.output_context + 80) * inputs.n_items
 
     def predict_given_history(self, inputs: Inputs, labels: Array) -> Array:

@@ -58,39 +58,54 @@ def batches(
 @compiled
 def score_items(items: Items, start: int, end: int, weights: Array, scores: Array) -> None:
     """scores[t] = x[start + t] · weights, for the items `start:end`."""
-    dense, indptr, indices, values = items.dense, items.indptr, items.indices, items.values
-    width = weights.shape[1]
     for item in range(start, end):
-        # Two vectors of labels at a time, so that each feature is read half as often.
-        # If only one vector is left, `left` and `right` are the same one.
-        for left in range(0, width, 2 * LANES):
-            right = min(left + LANES, width - LANES)
-            low, high = splat(0.0), splat(0.0)
-            for feature in range(dense.shape[1]):
-                value = splat(dense[item, feature])
-                low += value * load(weights, feature, left)
-                high += value * load(weights, feature, right)
-            for entry in range(np.uint64(indptr[item]), np.uint64(indptr[item + 1])):
-                value = splat(values[entry])
-                low += value * load(weights, indices[entry], left)
-                high += value * load(weights, indices[entry], right)
-            store(scores, item - start, left, low)
-            store(scores, item - start, right, high)
+        score_item(items, item, weights, scores, item - start)
 
 
 @compiled
 def add_items(items: Items, start: int, end: int, amounts: Array, weights: Array) -> None:
-    """weights += x[start + t] ⊗ amounts[t], for the items `start:end`: every label at once."""
-    dense, indptr, indices, values = items.dense, items.indptr, items.indices, items.values
+    """weights += x[start + t] ⊗ amounts[t], for the items `start:end`."""
     for item in range(start, end):
-        for lane in range(0, weights.shape[1], LANES):
-            amount = load(amounts, item - start, lane)
-            for feature in range(dense.shape[1]):
-                value = splat(dense[item, feature])
-                store(weights, feature, lane, load(weights, feature, lane) + value * amount)
-            for entry in range(np.uint64(indptr[item]), np.uint64(indptr[item + 1])):
-                row = indices[entry]
-                store(weights, row, lane, load(weights, row, lane) + splat(values[entry]) * amount)
+        add_item(items, item, amounts, item - start, weights)
+
+
+# The functions of one item are inlined, since passing all the arrays of `items` takes as long as the work.
+
+
+@compiled(inline=True)
+def score_item(items: Items, item: int, weights: Array, scores: Array, row: int) -> None:
+    """scores[row] = x[item] · weights."""
+    dense, indptr, indices, values = items.dense, items.indptr, items.indices, items.values
+    width = weights.shape[1]
+    # Two vectors of labels at a time, so that each feature is read half as often.
+    # If only one vector is left, `left` and `right` are the same one.
+    for left in range(0, width, 2 * LANES):
+        right = min(left + LANES, width - LANES)
+        low, high = splat(0.0), splat(0.0)
+        for feature in range(dense.shape[1]):
+            value = splat(dense[item, feature])
+            low += value * load(weights, feature, left)
+            high += value * load(weights, feature, right)
+        for entry in range(np.uint64(indptr[item]), np.uint64(indptr[item + 1])):
+            value = splat(values[entry])
+            low += value * load(weights, indices[entry], left)
+            high += value * load(weights, indices[entry], right)
+        store(scores, row, left, low)
+        store(scores, row, right, high)
+
+
+@compiled(inline=True)
+def add_item(items: Items, item: int, amounts: Array, row: int, weights: Array) -> None:
+    """weights += x[item] ⊗ amounts[row]: every label at once."""
+    dense, indptr, indices, values = items.dense, items.indptr, items.indices, items.values
+    for lane in range(0, weights.shape[1], LANES):
+        amount = load(amounts, row, lane)
+        for feature in range(dense.shape[1]):
+            value = splat(dense[item, feature])
+            store(weights, feature, lane, load(weights, feature, lane) + value * amount)
+        for entry in range(np.uint64(indptr[item]), np.uint64(indptr[item + 1])):
+            feature = indices[entry]
+            store(weights, feature, lane, load(weights, feature, lane) + splat(values[entry]) * amount)
 
 
 @compiled(inline=True)

@@ -18,7 +18,6 @@ from seqexplore.learners.solvers.margin.problem import SETTLED, Problem, chain_h
 from seqexplore.learners.solvers.margin.working_sets import WorkingSets
 from seqexplore.learners.solvers.weights import add_items, batches, move_path, score_items, zero_weights
 
-_REVISITS = 4  # further visits, in each pass, to the sequences that are not settled
 _MOST_STEPS = 40  # in each visit
 
 
@@ -33,6 +32,8 @@ class _Scratch(NamedTuple):
 
 
 class CuttingPlaneSolver:
+    sweeps_per_pass = 5
+
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self._lengths = np.diff(problem.items.offsets)
@@ -41,17 +42,17 @@ class CuttingPlaneSolver:
         self.sets = WorkingSets.of_truth(self._lengths, problem.labels)
         self._gaps = np.empty(len(self._lengths))  # each sequence's duality gap at its last Viterbi search
 
-    def improve(self, rng: np.random.Generator) -> None:
-        self.sets = self.sets.with_room(self._lengths, 1 + _REVISITS)
+    def sweep(self, rng: np.random.Generator, starts_pass: bool) -> None:
+        if starts_pass:
+            self.sets = self.sets.with_room(self._lengths, self.sweeps_per_pass)
+            self._gaps[:] = np.inf
         n_labels, longest = self.problem.n_labels, int(self._lengths.max())
         scores, lattice = (zero_weights(longest, n_labels) for _ in range(2))
         per_path = np.empty((3, np.diff(self.sets.slots).max()))
         scratch = _Scratch(scores, lattice, np.empty(longest, np.int32), self._plane, *per_path)
-        self._gaps[:] = np.inf
-        for _ in range(1 + _REVISITS):
-            order = rng.permutation(np.flatnonzero(self._gaps > SETTLED))
-            for first, last in batches(self._lengths[order], n_labels, 3 * self.problem.items.row_size):
-                _visit(self.problem, order[first:last], self.sets, self._gaps, self.weights, scratch)
+        order = rng.permutation(np.flatnonzero(self._gaps > SETTLED))
+        for first, last in batches(self._lengths[order], n_labels, 3 * self.problem.items.row_size):
+            _visit(self.problem, order[first:last], self.sets, self._gaps, self.weights, scratch)
 
     def expected_loss(self) -> float:
         counts = np.repeat(self.problem.counts[self.problem.items.offsets[:-1]], np.diff(self.sets.slots))

@@ -21,8 +21,6 @@ from seqexplore.learners.solvers.margin.marginals import Marginals, add_mass, fi
 from seqexplore.learners.solvers.margin.problem import SETTLED, Problem, chain_hinge_loss, score_with_loss
 from seqexplore.learners.solvers.weights import batches, move_path, zero_weights
 
-_STEPS = 4  # in each pass, for a sequence that is not settled
-
 
 class _Paths(NamedTuple):
     """One sequence's y⁺ and y⁻, and the scratch space that finds them."""
@@ -58,6 +56,8 @@ class _Stretch(NamedTuple):
 
 
 class FactoredSolver:
+    sweeps_per_pass = 4
+
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         items, n_labels = problem.items, problem.n_labels
@@ -78,11 +78,11 @@ class FactoredSolver:
             np.empty(2 * longest, np.int64),
         )
 
-    def improve(self, rng: np.random.Generator) -> None:
-        self.marginals = self.marginals.with_room(_STEPS)
-        self._unsettled[:] = True
-        for _ in range(_STEPS):
-            self.visit(rng.permutation(np.flatnonzero(self._unsettled)))
+    def sweep(self, rng: np.random.Generator, starts_pass: bool) -> None:
+        if starts_pass:
+            self.marginals = self.marginals.with_room(self.sweeps_per_pass)
+            self._unsettled[:] = True
+        self.visit(rng.permutation(np.flatnonzero(self._unsettled)))
 
     def visit(self, order: Array) -> None:
         """One step on each of these sequences in turn. A step needs room for one more edge at each item."""

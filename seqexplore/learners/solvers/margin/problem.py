@@ -1,4 +1,4 @@
-"""The one problem that every margin solver works on, and how far a solver is from its optimum.
+"""The one problem that every margin solver works on.
 
     primal(w) = ½‖w‖² + C Σᵢ max_y vᵢ(y),    vᵢ(y) = Δ(yᵢ, y) − w·(φ(xᵢ, yᵢ) − φ(xᵢ, y))
     dual(α)   = C Σᵢ E_α Δ − ½‖w(α)‖²,       w(α) = C Σᵢ (φ(xᵢ, yᵢ) − E_α φ)
@@ -8,19 +8,16 @@ With class weights, each term of a sum over i is multiplied by its count: see `w
 Any primal is above the optimum and any dual below it, so their gap bounds the distance to it.
 """
 
-from collections.abc import Iterator, Sequence
-from itertools import count
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from seqexplore.core.disk.arrays import Array
-from seqexplore.core.errors import InputError
 from seqexplore.core.jit.decorator import compiled
 from seqexplore.features.items import Items
 from seqexplore.inference.viterbi import path_score, viterbi
 from seqexplore.learners.solvers.weighting import hold_fixed
-from seqexplore.learners.solvers.weights import Switches, batches, score_items, squared_norm, zero_weights
+from seqexplore.learners.solvers.weights import Switches, batches, score_items, zero_weights
 
 SETTLED = 1e-6  # a smaller difference between two violations is rounding error
 
@@ -41,38 +38,17 @@ class Solver(Protocol):
     """Raises the dual, starting from w = 0."""
 
     problem: Problem
-    weights: Array  # w(α)
+    weights: Array  # each step adds to them its change of w(α)
+    sweeps_per_pass: int
 
-    def improve(self, rng: np.random.Generator) -> None:
-        """Make one pass."""
+    def sweep(self, rng: np.random.Generator, starts_pass: bool) -> None:
+        """Visit the examples in random order: all of them to start a pass, and then those not settled."""
 
     def expected_loss(self) -> float:
         """Σᵢ E_α Δ."""
 
     def hinge_loss(self) -> float:
         """Σᵢ max_y vᵢ(y)."""
-
-
-class Bounds(NamedTuple):
-    objective: float
-    dual: float
-    gap: float  # as a share of the objective
-
-
-def measure(solver: Solver) -> Bounds:
-    penalty, C = squared_norm(solver.weights) / 2, solver.problem.C
-    objective = penalty + C * solver.hinge_loss()
-    dual = C * solver.expected_loss() - penalty
-    if not np.isfinite(objective - dual):
-        raise InputError("The features are too large for single precision. Scale them down to about 1.")
-    return Bounds(objective, dual, max(objective - dual, 0.0) / objective if objective else 0.0)
-
-
-def passes(solver: Solver, seed: Sequence[Any]) -> Iterator[Bounds]:
-    """Improve without end, and yield the bounds after each pass."""
-    for number in count(1):
-        solver.improve(np.random.default_rng([*seed, number]))
-        yield measure(solver)
 
 
 def chain_hinge_loss(problem: Problem, weights: Array) -> float:
