@@ -16,6 +16,9 @@ ROOT = Path(__file__).resolve().parent.parent
 PATIENCE = 180_000  # milliseconds: a first fit may have to compile its machine code
 PHONE = "Mozilla/5.0 (Linux; Android 14) AppleWebKit/537.36 Chrome/130.0 Mobile Safari/537.36"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+# With no graphics card, Chromium emulates one, which costs more than drawing without it. WebGL still works.
+THRIFTY = ["--disable-gpu"]
+WATCHER = Path(__file__).with_name("browser_watcher.js")
 
 
 def free_port():
@@ -62,11 +65,12 @@ def _wait_until_up(url, server, log):
             return
         except OSError:
             time.sleep(0.2)
-    raise RuntimeError(f"The app did not start:\n{log.read_text()}")
+    raise RuntimeError(f"The app did not start:\n{log.read_text('utf-8')}")
 
 
 def find_chromium():
-    names = ["chromium", "chromium-browser", "google-chrome", "chrome"]
+    """The headless shell comes first: it is the same engine, and builds no window around each visitor."""
+    names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "chrome"]
     return os.environ.get("SEQEXPLORE_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
 
 
@@ -76,7 +80,7 @@ def launch_chromium():
 
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium(), args=QUIET)
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=QUIET + THRIFTY)
         try:
             yield browser
         finally:
@@ -94,6 +98,7 @@ class Visitor:
             user_agent=PHONE if width < 500 else None,
         )
         self.context.set_default_timeout(PATIENCE)
+        self.context.add_init_script(path=WATCHER)
         self.page = self.context.new_page()
 
     def open(self, path=""):
@@ -105,10 +110,7 @@ class Visitor:
 
     def settle(self):
         """Wait until the script has stopped, and fail on a traceback."""
-        self.page.wait_for_timeout(400)
-        self.page.locator('.stApp[data-test-script-state="notRunning"]').wait_for()
-        self.page.wait_for_timeout(200)
-        self.page.get_by_test_id("stSkeleton").first.wait_for(state="detached")
+        self.page.wait_for_function("watch => isSettled(watch)", arg={"calm": 0}, polling=50)
         assert not self.page.get_by_test_id("stException").all_inner_texts()
         return self
 

@@ -1,0 +1,35 @@
+// Runs in each page of a test's visitor, before the app does.
+(() => {
+  // A spinner is drawn sixty times a second, on the core that the awaited work needs.
+  const still = new CSSStyleSheet();
+  still.replaceSync("*, ::before, ::after {animation-duration: 0s !important; transition: none !important}");
+  document.adoptedStyleSheets.push(still);
+
+  // The page looks idle between asking for a redraw and hearing that it has begun, so follow the socket.
+  const LONGEST_SILENCE = 5000; // milliseconds: the server ignores a request for a fragment that has gone
+  let askedAt = -Infinity;
+  let messages = 0;
+  const hear = () => {
+    askedAt = -Infinity;
+    messages += 1;
+  };
+  const send = WebSocket.prototype.send;
+  WebSocket.prototype.send = function (data) {
+    this.addEventListener("message", hear);
+    askedAt = performance.now();
+    send.call(this, data);
+  };
+
+  // Polled until true. It counts calm looks and not seconds, so that a busy browser gets longer. Five looks
+  // outlast the 200 ms for which a control may hold its value back.
+  window.isSettled = (watch) => {
+    const isCalm =
+      watch.messages === messages &&
+      performance.now() > askedAt + LONGEST_SILENCE &&
+      document.querySelector(".stApp[data-test-script-state=notRunning]") &&
+      !document.querySelector("[data-testid=stSkeleton]");
+    watch.messages = messages;
+    watch.calm = isCalm ? watch.calm + 1 : 0;
+    return watch.calm >= 5;
+  };
+})();
