@@ -6,7 +6,7 @@ from itertools import groupby, product
 import numpy as np
 import pytest
 from scipy.optimize import minimize
-from scipy.special import logsumexp, softmax
+from scipy.special import softmax
 
 import seqexplore as sx
 from seqexplore.core.errors import InputError
@@ -59,7 +59,8 @@ def pieces(class_weight):
 
 def objective(class_weight, sigma):
     listed = list(pieces(class_weight))
-    return lambda w: w @ w / (2 * sigma**2) + sum(count * logsumexp(rows @ w) for count, rows in listed)
+    log_sum = np.logaddexp.reduce  # on so few numbers, far quicker than SciPy's logsumexp
+    return lambda w: w @ w / (2 * sigma**2) + sum(count * log_sum(rows @ w) for count, rows in listed)
 
 
 @pytest.mark.parametrize("size", [1, 8, 40])  # the last needs logarithms
