@@ -35,9 +35,13 @@ def test_from_a_doccano_export_to_a_labelled_download(visitor):
     visitor.settle().select("Model", "HMM")
     words = ["Cy", "Park", "likes", "Lima", ",", "and", "we", "stayed", "."]
     labels = ["B-PER", "I-PER", "O", "B-LOC", *"OOOOO"]
-    lines = download(visitor, "CoNLL").read_text().strip().splitlines()
+    lines = download(visitor, "CoNLL").read_text("utf-8").strip().splitlines()
     assert [line.split("\t") for line in lines] == [list(pair) for pair in zip(words, labels, strict=True)]
-    assert download(visitor, "Download CSV").read_text().startswith("sequence,token,predicted,probability")
+    assert (
+        download(visitor, "Download CSV")
+        .read_text("utf-8")
+        .startswith("sequence,token,predicted,probability")
+    )
 
     visitor.select("Model", "SLE")
     assert sx.load_model(download(visitor, "Download the model")).predict([words]) == [labels]

@@ -51,7 +51,9 @@ def forwarder(url):
 
 
 def owner_query(home, after):
-    return re.search(rf"{after}\s+http://127.0.0.1:\d+/(\?owner=\w+)", (home / "server.log").read_text())[1]
+    return re.search(
+        rf"{after}\s+http://127.0.0.1:\d+/(\?owner=\w+)", (home / "server.log").read_text("utf-8")
+    )[1]
 
 
 def test_only_the_owner_sees_the_command_lines_experiments_and_tracebacks(browser, empty_home, tmp_path):
@@ -94,7 +96,7 @@ def test_the_printed_link_makes_a_browser_the_owner_and_it_keeps_what_it_had(vis
     visitor.open("experiments")
     expect(page.get_by_text("hmm.alpha=0.51")).to_be_visible()
     expect(hint).to_have_count(0)
-    assert (app_home / "server.log").read_text().count("?owner=") == 1  # requests are not logged
+    assert (app_home / "server.log").read_text("utf-8").count("?owner=") == 1  # requests are not logged
 
 
 def test_no_page_asks_an_outside_host_for_anything(visitor):

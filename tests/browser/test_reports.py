@@ -59,8 +59,8 @@ def test_every_format_and_the_report_download(visitor, browser, app_url, tmp_pat
 
     visitor.view("All trials")
     open_export(page, "table")
-    assert "| HMM |" in download(page, "Markdown", tmp_path).read_text()
-    assert r"\toprule" in download(page, "LaTeX", tmp_path).read_text()
+    assert "| HMM |" in download(page, "Markdown", tmp_path).read_text("utf-8")
+    assert r"\toprule" in download(page, "LaTeX", tmp_path).read_text("utf-8")
     assert pd.read_csv(download(page, "CSV", tmp_path))["Test"].between(0, 1).all()
     pin(visitor)
 

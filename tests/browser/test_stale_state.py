@@ -44,7 +44,7 @@ def test_the_report_has_what_was_typed_without_enter(visitor, tmp_path):
     pin(visitor)
     visitor.open("report")
     page.get_by_role("textbox", name="Caption").fill("Typed at the last moment")
-    assert "Typed at the last moment" in download(page, "Download the report", tmp_path).read_text()
+    assert "Typed at the last moment" in download(page, "Download the report", tmp_path).read_text("utf-8")
     page.get_by_role("textbox", name="Title of the report").fill("Week 3")
     assert download(page, "Download the report", tmp_path).name == "week-3.html"
 

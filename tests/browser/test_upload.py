@@ -6,7 +6,7 @@ from pathlib import Path
 from tests.browser_fixtures import Visitor
 
 MARKUP = Path(__file__).parent.parent / "inputs" / "markup_labels.conll"
-LABELS = dict(line.split("\t") for line in MARKUP.read_text().splitlines() if line)
+LABELS = dict(line.split("\t") for line in MARKUP.read_text("utf-8").splitlines() if line)
 
 
 def upload(visitor, place, name, text):
@@ -17,7 +17,7 @@ def upload(visitor, place, name, text):
 def downloaded(visitor, button):
     with visitor.page.expect_download() as download:
         visitor.page.get_by_role("button", name=button).locator("visible=true").click()
-    return Path(download.value.path()).read_text().splitlines()
+    return Path(download.value.path()).read_text("utf-8").splitlines()
 
 
 def test_a_file_for_each_recording_is_one_dataset_with_groups(visitor):

@@ -140,7 +140,7 @@ def test_the_mark_is_on_every_export_and_survives_a_pin(tmp_path):
     assert note in repr(sx.ensemble(results)) and set(results.best()["provisional"]) == {note}
     assert chart.export("png") != replace(chart, provisional="").export("png")
     assert "Chosen" not in table.to_markdown() and len(pd.read_csv(io.BytesIO(table.export("csv")))) == 4
-    assert json.loads((tmp_path / "pins.json").read_text())["format"] == 1
+    assert json.loads((tmp_path / "pins.json").read_text("utf-8"))["format"] == 1
 
 
 def test_a_finished_learner_has_its_ring_while_others_run():

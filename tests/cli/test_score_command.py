@@ -31,7 +31,7 @@ def test_compare_writes_its_split_and_takes_predictions_for_it(command):  # noqa
     best = pd.read_csv("out/summary.csv").set_index("learner").loc["crf (outside)"]
     assert best["validation_loss"] == best["test_loss"] == 0
     assert isinstance(sx.load_model("out/best.seqmodel"), sx.HMM)
-    assert "“crf (outside)” is outside predictions" in Path("out/report.html").read_text()
+    assert "“crf (outside)” is outside predictions" in Path("out/report.html").read_text("utf-8")
     code, printed = command(f"{line} --predictions out/splits/train.conll")
     assert code == 1 and "train.conll, line 1: sentence 1" in printed
 
@@ -48,7 +48,7 @@ def test_compare_ranks_a_rival_on_every_fold_and_writes_what_a_paper_needs(comma
     assert pd.read_csv("out/summary.csv").set_index("learner").loc["rival", "folds"] == 2
     pairs = pd.read_csv("out/differences.csv").query("first == 'hmm' and second == 'rival'")
     assert pairs["sample"].tolist() == [0, 1]
-    assert "rival" in Path("out/ranking.tex").read_text()
+    assert "rival" in Path("out/ranking.tex").read_text("utf-8")
     assert Path("out/figures/ranking.pdf").read_bytes().startswith(b"%PDF")
     Path("part.conll").write_text("\n".join(blocks[:20]))
     code, printed = command(f"{line} part.conll")

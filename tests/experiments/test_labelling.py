@@ -159,9 +159,9 @@ def test_a_table_is_written_back_in_its_own_dialect(tmp_path):
         f'1;café;-1,423;"a;b";A;{first}\r\n1;\'=1+1;+2,50;007;B;{second}\r\n'
     )
     label(model, named("new.csv", new), out=tmp_path / "out.conll")
-    assert (tmp_path / "out.conll").read_text() == "café\t-1,423\tA\n=1+1\t+2,50\tB\n\n"
+    assert (tmp_path / "out.conll").read_text("utf-8") == "café\t-1,423\tA\n=1+1\t+2,50\tB\n\n"
     label(model, named("new.csv", new), out=tmp_path / "out.jsonl", probabilities="all")
-    last = json.loads((tmp_path / "out.jsonl").read_text().splitlines()[1])
+    last = json.loads((tmp_path / "out.jsonl").read_text("utf-8").splitlines()[1])
     assert (last["word"], last["P(B)"], last["P(A)"] + last["P(B)"]) == (
         "=1+1",
         last["probability"],
@@ -181,11 +181,11 @@ def test_a_table_is_written_back_in_its_own_dialect(tmp_path):
 def test_conll_is_written_back_line_for_line(tmp_path):
     model, _ = trained(TAGGED)
     label(model, named("a.conll", "# id = 1\nHe _\npaid _\n\nLee _\n"), out=tmp_path / "a.conll")
-    assert (tmp_path / "a.conll").read_text() == "# id = 1\nHe _ N\npaid _ V\n\nLee _ N\n"
+    assert (tmp_path / "a.conll").read_text("utf-8") == "# id = 1\nHe _ N\npaid _ V\n\nLee _ N\n"
     rows = "# text = He paid\n1\tHe" + "\t_" * 8 + "\n2\tpaid" + "\t_" * 7 + "\tSpaceAfter=No\n"
     label(model, named("a.conllu", rows), out=tmp_path / "a.conllu")
     expected = rows.replace("_\n", "Predicted=N\n").replace("No\n", "No|Predicted=V\n")
-    assert (tmp_path / "a.conllu").read_text() == expected
+    assert (tmp_path / "a.conllu").read_text("utf-8") == expected
 
 
 @pytest.fixture(scope="module")

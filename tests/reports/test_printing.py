@@ -52,7 +52,7 @@ def printed(folder, tables, options="10pt"):
         table.save(folder / f"{number}.tex")
     inputs = "".join(rf"\input{{{number}}}" for number in range(len(tables)))
     start = rf"\documentclass[{options}]{{article}}\usepackage{{booktabs}}\begin{{document}}"
-    (folder / "paper.tex").write_text(rf"{start}{inputs}\end{{document}}")
+    (folder / "paper.tex").write_text(rf"{start}{inputs}\end{{document}}", "utf-8")
     done = subprocess.run(["pdflatex", "-interaction=batchmode", "paper"], cwd=folder, capture_output=True)
     log = (folder / "paper.log").read_text("latin-1")
     assert re.findall(r"(?m)^(?:!|Overfull|Missing character|.*Float too large).*", log) == []

@@ -63,7 +63,7 @@ def test_markdown_and_html_cells_render_as_typed(text):
 
 
 def test_latex_escapes_what_it_would_read(tmp_path):
-    lines = TABLE.save(tmp_path / "table.tex").read_text().splitlines()
+    lines = TABLE.save(tmp_path / "table.tex").read_text("utf-8").splitlines()
     assert r"\caption{Loss\_by \& tag.}" in lines
     assert r"\begin{tabular}{lrrl}" in lines
     assert r"Tag & Loss (\%) & Items & OK \\" in lines

@@ -106,11 +106,11 @@ def test_publishing_again_changes_only_what_was_published(tmp_path):
     write_site(tmp_path, {"index.html": b"1", "old.html": b"1", "edited.html": b"1"})
     (tmp_path / "edited.html").write_text("mine")
     write_site(tmp_path, {"index.html": b"2"})
-    found = {path.name: path.read_text() for path in tmp_path.glob("*.html")}
+    found = {path.name: path.read_text("utf-8") for path in tmp_path.glob("*.html")}
     assert found == {"syllabus.html": "mine", "edited.html": "mine", "index.html": "2"}
     with pytest.raises(InputError, match=r"edited\.html is in the way"):
         write_site(tmp_path, {"index.html": b"3", "edited.html": b"3"})
-    assert (tmp_path / "index.html").read_text() == "2"
+    assert (tmp_path / "index.html").read_text("utf-8") == "2"
 
 
 @pytest.mark.parametrize("manifest", [None, "not JSON", '{"files": [["index.html", "0"], [[], 1]]}'])
@@ -120,7 +120,7 @@ def test_a_file_in_the_way_stops_it_before_anything_is_written(tmp_path, manifes
         (tmp_path / name).write_text(text)
     with pytest.raises(InputError, match=r"index\.html is in the way"):
         publish("--out", tmp_path)
-    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == files
+    assert {path.name: path.read_text("utf-8") for path in tmp_path.iterdir()} == files
 
 
 def test_slips_in_what_to_publish_are_refused(tmp_path, empty_home):
