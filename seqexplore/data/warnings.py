@@ -73,7 +73,7 @@ def _about_labels(corpus: Corpus) -> Iterator[str]:
 
 def _about_sizes(corpus: Corpus) -> Iterator[str]:
     if len(corpus) < FEW_SEQUENCES:
-        remedy = "Cut the recordings into pieces" if needs_cutting(corpus) else "Add more"
+        remedy = "Cut the recordings into pieces (the option cut)" if needs_cutting(corpus) else "Add more"
         yield (
             f"With only {counted(len(corpus), 'sequence')}, too few are left for validation and test to tell "
             f"learners apart. {remedy}, to have at least {FEW_SEQUENCES}."

@@ -1,7 +1,6 @@
 """What the command line prints and writes of any experiment."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -107,8 +106,7 @@ def _write_ranking(results: Results, folder: Path) -> list[Chart | Table]:
         return []
     chart, table = mark(comparison.ranking_chart(results), results), mark(ranking_table(results), results)
     save_among_others(chart, picture, size="column", title="")
-    narrow = table.data.filter(regex="^(?!Setting|Validation)")  # so that it fits the column too
-    replace(table, data=narrow, percent=[name for name in table.percent if name in narrow]).save(latex)
+    mark(ranking_table(results, narrow=True), results).save(latex)
     # Folds that are tested together share one set of tests, so it is given once.
     samples = sorted({tested_together(results, trial.sample)[0] for trial in results.trials})
     pairs = pd.concat({n: paired_differences(results, n) for n in samples}, names=["sample"])

@@ -48,22 +48,28 @@ def leaderboard_table(results: Results, measure: str | None = None) -> Table:
 
 
 @reused
-def ranking_table(results: Results, size: int | None = None, measure: str | None = None) -> Table:
-    """The numbers of the ranking chart, the best first: with intervals, or with the spread of the folds."""
+def ranking_table(
+    results: Results, size: int | None = None, measure: str | None = None, narrow: bool = False
+) -> Table:
+    """The numbers of the ranking chart, the best first: with intervals, or with the spread of the folds.
+
+    A `narrow` one has only the test figures, under short headings, to fit a paper's column.
+    """
     scale, size = measure_of(results, measure), comparison.checked_size(results, size)
     board = leaderboard(results, measure).query("size == @size")
-    figures = {"validation_loss": f"Validation {scale.noun}", "test_loss": f"Test {scale.noun}"}
+    names = {"learner": "Learner", "setting": "Setting", "validation_loss": f"Validation {scale.noun}"}
+    names = ({"learner": "Learner"} if narrow else names) | {"test_loss": f"Test {scale.noun}"}
     if board["folds"].max() > 1:
-        figures["test_sd"] = "Standard deviation"
-        names = {"learner": "Learner", **figures, "folds": "Folds"}
+        names.pop("setting", None)
+        names |= {"test_sd": "SD" if narrow else "Standard deviation", "folds": "Folds"}
         title, caption = f"{scale.title}: means over the folds", uneven_folds(board)
     else:
         board = board.merge(comparison.loss_intervals(results, measure)[["learner", "size", "low", "high"]])
-        figures |= {"low": "Interval from", "high": "Interval to"}
-        names = {"learner": "Learner", "setting": "Setting", **figures}
+        names |= {"low": "From", "high": "To"} if narrow else {"low": "Interval from", "high": "Interval to"}
         title, caption = f"{scale.title} on the test data", intervals_explained(board)
     shown = scale.shown_table(board).assign(learner=board["learner"].map(title_of))[list(names)]
-    return Table(title, shown.rename(columns=names).reset_index(drop=True), list(figures.values()), caption)
+    percent = [heading for name, heading in names.items() if name not in ("learner", "setting", "folds")]
+    return Table(title, shown.rename(columns=names).reset_index(drop=True), percent, caption)
 
 
 def intervals_explained(rows: pd.DataFrame) -> str:

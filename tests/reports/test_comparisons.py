@@ -49,6 +49,8 @@ def test_the_ranking_table_has_the_best_first_with_its_interval(results):
     rows = table.data
     assert rows["Test F1"].is_monotonic_decreasing
     assert rows["Test F1"].between(rows["Interval from"], rows["Interval to"]).all()
+    narrow = ranking_table(results, narrow=True)
+    assert list(narrow.data) == ["Learner", "Test F1", "From", "To"] and r"\footnotesize" in narrow.to_latex()
     title, _, *lines, _, caption = console_text(table).splitlines()
     assert (title, caption) == (table.title, table.caption) and len(set(map(len, lines))) == 1
 

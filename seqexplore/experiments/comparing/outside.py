@@ -117,7 +117,8 @@ def for_every_test(results: Results, name: str, test: Any, validation: Any) -> l
                 raise
             raise InputError(
                 f"{error} That is on fold {results.samples[sample].fold}. Each fold here has its own test "
-                "data, so give the tokens and predictions of the whole dataset, or use one fold."
+                "data, so give the tokens and predictions of the whole dataset, or use one fold. "
+                "The Compare page and with_predictions() also take a file for each fold."
             ) from error
     return found
 

@@ -13,6 +13,7 @@ from seqexplore.reports.printing.signs import MACROS, escape_latex, latex_width
 # The least that the class article has at any of its sizes, in ems and in lines of ordinary text.
 _LINE = 32.5
 _PAGE = 34
+_COLUMN = 21  # of a paper with two. A table that is wider is set smaller, which may be enough
 _LONGEST_CAPTION = 16  # lines; a longer one leaves no room for the rows, and goes under the table
 _TALLEST_HEADER = 8
 _FLOATS_WAITING = 10  # LaTeX can hold back only so many
@@ -33,7 +34,7 @@ _SMALL = _Type((r"\footnotesize", r"\setlength{\tabcolsep}{0.45em}"), 0.855, 0.9
 
 def latex_table(cells: Cells, numeric: Sequence[bool], heading: str, caption: str) -> str:
     cells = [[" ".join(cell.split()) for cell in row] for row in cells]
-    fits = sum(width + _ORDINARY.gap for width in full_widths(cells, latex_width)) <= _LINE
+    fits = sum(width + _ORDINARY.gap for width in full_widths(cells, latex_width)) <= _COLUMN
     kind = _ORDINARY if fits else _SMALL
     said = wrapped(" ".join(f"{heading}. {caption}".split()), _LINE - 5, latex_width)  # after "Table 12:"
     said, left_over = said[:_LONGEST_CAPTION], said[_LONGEST_CAPTION:]

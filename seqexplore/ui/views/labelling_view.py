@@ -8,6 +8,7 @@ import streamlit as st
 from seqexplore.core.cache import BoundedCache
 from seqexplore.core.disk.arrays import digest
 from seqexplore.core.disk.files import file_stem
+from seqexplore.core.wording import counted
 from seqexplore.data.reading.attempt import columns_and_roles
 from seqexplore.data.writing import KINDS, Labelled
 from seqexplore.engine.results import Results
@@ -111,7 +112,8 @@ def _label(results: Results, choice: Choice, upload: Upload) -> Labelled:
     frame = found.frame
     st.dataframe(frame.head(_SHOWN_ROWS), hide_index=True, height=320)
     shown = f" The first {_SHOWN_ROWS} are shown." * (len(frame) > _SHOWN_ROWS)
-    done = f"{len(frame):,} items of {upload.title} are labelled.{shown}"
+    spans = "" if found.spans is None else f" Their labels mark {counted(len(found.spans), 'span')}."
+    done = f"{len(frame):,} items of {upload.title} are labelled.{shown}{spans}"
     st.caption(plain(" ".join([done, *found.notes(".csv")])))
     return found
 
