@@ -1,6 +1,7 @@
 """Labels carried from one way of splitting a text into tokens to another, character by character."""
 
 import re
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
@@ -11,12 +12,12 @@ _OPENS, _CLOSES = "BSU", "ELSU"
 
 
 def letters_of(tokens: Sequence[str]) -> str:
-    """The text without its spaces, which is the same however it was split."""
-    return "".join("".join(tokens).split())
+    """The text without its spaces, which is the same however it was split or its accents stored."""
+    return unicodedata.normalize("NFD", "".join("".join(tokens).split()))
 
 
 def span_letters(names: Sequence[str]) -> set[str]:
-    """The letters by which these labels mark spans, such as B and I. None if they mark no spans."""
+    """The letters by which these labels mark spans, such as B and I. Empty if they mark no spans."""
     inside = [name for name in names if name != "O"]
     return {name[0] for name in inside} if all(map(_IN_A_SPAN.fullmatch, inside)) else set()
 
@@ -45,5 +46,7 @@ def carried_over(labels: list[str], tokens: list[str], new_tokens: list[str], le
 
 def _letter(opens: bool, closes: bool, letters: set[str]) -> str:
     """For a token at that place in its span, as the scheme spells it."""
-    usual, other = {(True, True): "SU", (True, False): "BB", (False, True): "EL"}.get((opens, closes), "IM")
-    return other if other in letters else usual
+    choices = {(True, True): "SU", (True, False): "B", (False, True): "EL", (False, False): "IM"}[
+        opens, closes
+    ]
+    return choices[-1] if choices[-1] in letters else choices[0]

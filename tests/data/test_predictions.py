@@ -134,6 +134,11 @@ def test_predictions_for_more_than_the_test_data_are_cut_down_with_a_caution():
     assert "not in the test data left out: 1. The scores are fair only if the model was not trained" in notes
 
 
+def test_accents_may_be_stored_in_either_way():
+    gold = sx.Corpus.from_lists([["Zo\u00eb", "left"], ["Hi"]], [["B-PER", "O"], ["O"]])
+    assert read("Hi O\n\nZoe\u0308 B-PER\nleft B-PER\n".encode(), gold)[0] == [["B-PER", "B-PER"], ["O"]]
+
+
 def test_copies_of_a_sentence_keep_their_own_labels_where_they_are_in_place():
     found = [["O", "O"], ["B-PER", "O"]]
     gold = sx.Corpus.from_lists([["Bo", "left"]] * 2, found[::-1])

@@ -103,6 +103,7 @@ def breakdown_finding(scores: pd.DataFrame, learner: str, score: str) -> str:
     )
 
 
+@reused
 def outside_verdict(results: Results, name: str, measure: str | None = None) -> tuple[str, str]:
     """Outside predictions against the learner that validation prefers, and a sentence on that choice."""
     trials = [trial for trial in results.outside if trial.learner == name]
