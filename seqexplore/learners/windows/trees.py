@@ -26,7 +26,8 @@ class TreeClassifier(WindowClassifier):
         return Forest.restored(state, arity, n_labels)
 
     def memory_needed(self, n_windows: int, n_attributes: int, n_values: int, n_labels: int) -> int:
-        return n_windows * (400 + 80 * getattr(self, "n_trees", 1)) + 32 * n_values
+        n_nominal = min(n_attributes, max(n_values - n_attributes, 0))  # at most, as each has two values
+        return n_windows * (400 + 4 * n_nominal + 80 * getattr(self, "n_trees", 1)) + 32 * n_values
 
 
 class BaggedTrees(TreeClassifier):

@@ -27,6 +27,7 @@ from seqexplore.learners.solvers.trees.rows import (
     WORK_PER_CALL,
     Deal,
     TrainingRows,
+    add_and_list,
     add_children,
     find_twins,
     ranked,
@@ -78,7 +79,7 @@ def _grow_some(
 
 @compiled(exact=True)
 def _collapse(nodes: Array, errors: Array) -> None:
-    """Make a leaf of each subtree that does not lower the training errors."""
+    """Make a leaf of each subtree that does not lower the training errors. No test leads to its nodes."""
     for node in range(len(nodes) - 1, -1, -1):
         if nodes[node, COUNT]:
             below = 0.0
@@ -87,25 +88,6 @@ def _collapse(nodes: Array, errors: Array) -> None:
             if below >= errors[node] - 1e-3:
                 nodes[node, COUNT] = 0
             errors[node] = below
-
-
-@compiled(allocates=False)
-def _copy_grown(source: Array, nodes: Array) -> int:
-    """Copy the nodes that are not under a collapsed one. Each keeps its stretch of rows."""
-    node, n_nodes = 0, 1
-    while node < n_nodes:
-        origin = nodes[node, LABEL]  # for now, LABEL holds the matching node of `source`
-        if source[origin, COUNT]:
-            nodes[node, ATTRIBUTE], nodes[node, TEST] = source[origin, ATTRIBUTE], source[origin, TEST]
-            nodes[node, FIRST], nodes[node, COUNT] = n_nodes, source[origin, COUNT]
-            for child in range(source[origin, FIRST], source[origin, FIRST] + source[origin, COUNT]):
-                for column in range(N_COLUMNS):
-                    nodes[n_nodes, column] = 0
-                nodes[n_nodes, VALUE], nodes[n_nodes, LABEL] = source[child, VALUE], child
-                nodes[n_nodes, START], nodes[n_nodes, END] = source[child, START], source[child, END]
-                n_nodes += 1
-        node += 1
-    return n_nodes
 
 
 @compiled(allocates=False)
@@ -123,29 +105,42 @@ def _copy_pruned(sample: TrainingRows, work: Deal, source: Array, nodes: Array) 
     return n_nodes
 
 
-@compiled(exact=True)
+@compiled(exact=True, allocates=False)
 def _count_labels(sample: TrainingRows, tree: Tree, by_label: Array) -> int:
-    """Replace each node's stretch of rows by its shares of labels. Returns the number of shares."""
-    nodes, n_shares = tree.nodes, 0
-    for node in range(len(nodes)):
-        first, total = n_shares, 0.0
-        for place in range(nodes[node, START], nodes[node, END]):
-            row = sample.rows[place]
-            label = sample.labels[row]
-            tree.share_labels[n_shares] = label
-            n_shares += by_label[label] == 0
-            by_label[label] += sample.weights[row]
-            total += sample.weights[row]
-        best, most = -1, -1.0
+    """Replace each node's stretch of rows by its shares of labels. Returns the number of shares.
+
+    The last node comes first. So a node finds the entries of all its children ready, and side by side.
+    """
+    nodes, _, weights, labels, shares = tree
+    n_shares = np.uint64(0)
+    for node in range(len(nodes) - 1, -1, -1):
+        first, child, count = n_shares, nodes[node, FIRST], nodes[node, COUNT]
+        if count:
+            for entry in range(np.uint64(nodes[child + count - 1, START]), np.uint64(nodes[child, END])):
+                n_shares = add_and_list(by_label, labels, n_shares, np.uint32(labels[entry]), shares[entry])
+        else:
+            for place in range(np.uint64(nodes[node, START]), np.uint64(nodes[node, END])):
+                label, weight = sample.labels[sample.rows[place]], sample.weights[sample.rows[place]]
+                n_shares = add_and_list(by_label, labels, n_shares, np.uint32(label), weight)
+        total = 0.0
         for entry in range(first, n_shares):
-            label = tree.share_labels[entry]
-            weight, by_label[label] = by_label[label], 0.0
+            shares[entry], by_label[np.uint32(labels[entry])] = by_label[np.uint32(labels[entry])], 0.0
+            total += shares[entry]
+        nodes[node, START], nodes[node, END], weights[node] = first, n_shares, total
+    return int64(n_shares)
+
+
+@compiled(exact=True, allocates=False)
+def _choose_labels(tree: Tree) -> None:
+    """Give each node its heaviest label, the lowest on ties, and turn the labels' weights into shares."""
+    for node in range(len(tree.nodes)):
+        best, most, total = -1, -1.0, tree.weights[node]
+        for entry in range(np.uint64(tree.nodes[node, START]), np.uint64(tree.nodes[node, END])):
+            label, weight = tree.share_labels[entry], tree.shares[entry]
             tree.shares[entry] = weight / total
             if weight > most + 1e-12 * total or (weight > most - 1e-12 * total and label < best):
                 best, most = label, weight
-        nodes[node, LABEL], nodes[node, START], nodes[node, END] = best, first, n_shares
-        tree.weights[node] = total
-    return n_shares
+        tree.nodes[node, LABEL] = best
 
 
 class Grown(NamedTuple):
@@ -183,19 +178,18 @@ class Grower:
 
     def finish(self, grown: Grown, confidence: float | None = None) -> Tree:
         """The tree, pruned unless `confidence` is None. One grown tree can be finished many times."""
-        sample, nodes = grown.sample, _root_of(grown.sample)
-        if confidence is None:
-            n_nodes = _copy_grown(grown.nodes, nodes)
-        else:
+        sample, nodes = grown
+        if confidence is not None:
             sample = sample._replace(rows=sample.rows.copy())
-            source = pruned(sample, self._work, grown.nodes, self._n_labels, confidence)
-            n_nodes = _copy_pruned(sample, self._work, source, nodes)
-        nodes = nodes[:n_nodes].copy()
+            source, nodes = pruned(sample, self._work, nodes, self._n_labels, confidence), _root_of(sample)
+            nodes = nodes[: _copy_pruned(sample, self._work, source, nodes)]
+        nodes = nodes.copy()
         room = int(np.minimum(nodes[:, END] - nodes[:, START], self._n_labels).sum()) + 1
         tree = Tree(
             nodes, self._thresholds(nodes), np.empty(len(nodes)), np.empty(room, np.int32), np.empty(room)
         )
         n_shares = _count_labels(sample, tree, np.zeros(self._n_labels))
+        _choose_labels(tree)
         return tree._replace(
             share_labels=tree.share_labels[:n_shares].copy(), shares=tree.shares[:n_shares].copy()
         )

@@ -4,7 +4,7 @@ While a tree is made, a node's START:END are its stretch of `TrainingRows.rows`,
 rank of its threshold.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import int64
@@ -96,6 +96,17 @@ def find_twins(sample: TrainingRows, table: Array, twins: Array) -> None:
                 differs |= codes[starts[row] + shift] != codes[starts[twins[row]] + shift]
             if not differs:
                 break
+
+
+@compiled(exact=True)
+def add_and_list(sums: Array, listed: Array, count: Any, key: Any, weight: float) -> Any:
+    """Add a weight to a sum, and list its key if the sum was empty. Returns the new length of the list.
+
+    To save a branch, the key is written down every time, but counted only the first.
+    """
+    before = sums[key]
+    listed[count], sums[key] = key, before + weight
+    return count + np.uint64(before == 0)
 
 
 @compiled

@@ -3,10 +3,12 @@
 With f(w) = w log₂ w, a set of weight W whose labels weigh wₖ holds f(W) - Σ f(wₖ) bits. A node's
 rows are kept in order of label, so the weight of each pair of value and label is summed one label
 at a time, in space for the values alone: a vocabulary of any size costs only what occurs.
+
+A call copies every field of the tuples that it is given, so the busiest functions are inlined.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numba import int64
@@ -14,7 +16,7 @@ from numba import int64
 from seqexplore.core.disk.arrays import Array, offsets_of
 from seqexplore.core.jit.decorator import compiled
 from seqexplore.learners.solvers.trees.forest import BY_VALUE
-from seqexplore.learners.solvers.trees.rows import SMALL, Levels, TrainingRows, sort_prefix
+from seqexplore.learners.solvers.trees.rows import SMALL, Levels, TrainingRows, add_and_list, sort_prefix
 
 _WHOLE = np.arange(1024) * np.log2(np.maximum(np.arange(1024), 1))  # f of small whole weights
 _INVALID = -1.0
@@ -23,6 +25,7 @@ _INVALID = -1.0
 class Node(NamedTuple):
     """The rows of the node in hand, gathered. A run is the rows of one label."""
 
+    rows: Array
     starts: Array
     weights: Array
     run_ends: Array
@@ -35,8 +38,7 @@ class Nominal(NamedTuple):
     Every value of every attribute has a slot. Both arrays of weights by slot are zero between calls.
     """
 
-    reach: Array
-    first: Array  # each attribute's first slot
+    slots: Array  # (windows, attributes) those of each window's values
     owners: Array  # each slot's attribute
     in_run: Array
     in_node: Array
@@ -47,11 +49,12 @@ class Nominal(NamedTuple):
     n_heavy: Array  # how many values weigh at least `min_leaf`
 
     @classmethod
-    def sized(cls, reach: Array, arity: Array) -> "Nominal":
+    def sized(cls, sample: TrainingRows, reach: Array, arity: Array) -> "Nominal":
         owners = np.repeat(np.arange(len(arity), dtype=np.uint32), arity)
+        slots = np.empty((len(sample.starts), len(arity)), np.uint32)
+        _find_slots(sample, reach, offsets_of(arity), slots)
         return cls(
-            reach,
-            offsets_of(arity),
+            slots,
             owners,
             *(np.zeros(len(owners)) for _ in range(2)),
             *_empty(len(owners) + 1, np.uint32, np.uint32),
@@ -106,8 +109,8 @@ class Chooser(NamedTuple):
         many_valued, two_levels = arity >= 0.3 * n_rows, sample.reach[levels.sizes == 2]
         heads = np.full(n_values, -1)
         return cls(
-            Node(*_empty(n_rows, np.int64, float), *_empty(n_labels, np.int64, float)),
-            Nominal.sized(sample.reach[arity > 0], arity[arity > 0]),
+            Node(*_empty(n_rows, np.uint32, np.int64, float), *_empty(n_labels, np.int64, float)),
+            Nominal.sized(sample, sample.reach[arity > 0], arity[arity > 0]),
             ValueWeights(np.zeros(n_values), *_empty(n_values, np.uint32, np.int64)),
             Sweep(heads, *_empty(n_rows, np.int64, np.int64, float), *_empty(n_labels, float, float)),
             Binary(two_levels, *_empty(len(two_levels), float, float, float)),
@@ -122,6 +125,14 @@ def _empty(size: int, *dtypes: type) -> list[Array]:
     return [np.empty(size, dtype) for dtype in dtypes]
 
 
+@compiled
+def _find_slots(sample: TrainingRows, reach: Array, first: Array, slots: Array) -> None:
+    for row in range(len(slots)):
+        for attribute in range(len(reach)):
+            code = sample.codes[np.uint64(sample.starts[row] + reach[attribute])]
+            slots[row, attribute] = first[attribute] + code
+
+
 @compiled(exact=True)
 def _f(weight: float) -> float:
     whole = int64(weight)
@@ -133,60 +144,65 @@ def _f(weight: float) -> float:
 @compiled(exact=True)
 def gather(sample: TrainingRows, node: Node, start: int, end: int) -> int:
     """Fill `node` from `rows[start:end]`, and return its number of runs."""
-    run, label = -1, -1
-    for place in range(end - start):
-        row = sample.rows[start + place]
-        if sample.labels[row] != label:
-            run, label = run + 1, sample.labels[row]
-            node.run_weights[run] = 0.0
-        node.starts[place], node.weights[place] = sample.starts[row], sample.weights[row]
-        node.run_ends[run] = place + 1
-        node.run_weights[run] += sample.weights[row]
-    return run + 1
+    rows, size = sample.rows[start:end], np.uint64(end - start)
+    place, n_runs = np.uint64(0), 0
+    while place < size:
+        label, run_weight = sample.labels[rows[place]], 0.0
+        while place < size and sample.labels[rows[place]] == label:
+            row, weight = rows[place], sample.weights[rows[place]]
+            node.rows[place], node.starts[place], node.weights[place] = row, sample.starts[row], weight
+            run_weight += weight
+            place += np.uint64(1)
+        node.run_ends[n_runs], node.run_weights[n_runs] = place, run_weight
+        n_runs += 1
+    return n_runs
 
 
-@compiled(exact=True)
-def _add(sums: Array, listed: Array, count: Any, slot: Any, weight: float) -> Any:
-    """Add a weight to a slot, and list the slot if it was empty. Returns the new length of the list."""
-    before = sums[slot]
-    listed[count], sums[slot] = slot, before + weight
-    return count + np.uint64(before == 0)
+@compiled(exact=True, inline=True)
+def _tally_slots(node: Node, nominal: Nominal, begin: int, end: int) -> int:
+    """Sum the weights of a run by slot, and return how many slots occur."""
+    slots, in_run, listed, count = nominal.slots, nominal.in_run, nominal.run_slots, np.uint64(0)
+    # After a long run, looking through all the slots is quicker than listing them as they are met.
+    is_long = 4 * (end - begin) * slots.shape[1] > len(in_run)
+    for place in range(np.uint64(begin), np.uint64(end)):
+        row, weight = node.rows[place], node.weights[place]
+        for attribute in range(slots.shape[1]):
+            if is_long:
+                in_run[slots[row, attribute]] += weight
+            else:
+                count = add_and_list(in_run, listed, count, slots[row, attribute], weight)
+    for slot in range(len(in_run) if is_long else 0):
+        listed[count] = slot
+        count += np.uint64(in_run[slot] > 0)
+    return int64(count)
 
 
-@compiled(exact=True)
-def _tally_nominal(codes: Array, node: Node, nominal: Nominal, n_runs: int, min_leaf: float) -> None:
+@compiled(exact=True, inline=True)
+def _tally_nominal(node: Node, nominal: Nominal, n_runs: int, min_leaf: float) -> None:
     """Fill `pairs`, `branches` and `n_heavy`.
 
     Most runs have only a few rows, and a processor loses time at the end of every short loop. So the inner
-    loops go over all the attributes, and a slot is listed without a branch: it is written down every time,
-    but counted only the first.
+    loops go over all the attributes.
     """
-    reach, first, owners, in_run, in_node, run_slots, node_slots, pairs, branches, n_heavy = nominal
-    for attribute in range(len(reach)):
+    slots, owners, in_run, in_node, run_slots, node_slots, pairs, branches, n_heavy = nominal
+    for attribute in range(len(pairs)):
         pairs[attribute], branches[attribute], n_heavy[attribute] = 0.0, 0.0, 0
-    n_in_node, end = np.uint64(0), 0
-    for run in range(n_runs if len(reach) else 0):
+    n_in_node, end = np.uint64(0), int64(0)
+    for run in range(n_runs if len(pairs) else 0):
         begin, end = end, node.run_ends[run]
         if end - begin == 1:  # a lone row needs no summing
-            start, weight, bits = node.starts[begin], node.weights[begin], _f(node.weights[begin])
-            for attribute in range(len(reach)):
-                slot = np.uint64(first[attribute] + codes[np.uint64(start + reach[attribute])])
+            row, weight, bits = node.rows[begin], node.weights[begin], _f(node.weights[begin])
+            for attribute in range(len(pairs)):
                 pairs[attribute] += bits
-                n_in_node = _add(in_node, node_slots, n_in_node, slot, weight)
+                n_in_node = add_and_list(in_node, node_slots, n_in_node, slots[row, attribute], weight)
             continue
-        n_in_run = np.uint64(0)
-        for place in range(np.uint64(begin), np.uint64(end)):
-            start, weight = node.starts[place], node.weights[place]
-            for attribute in range(len(reach)):
-                slot = np.uint64(first[attribute] + codes[np.uint64(start + reach[attribute])])
-                n_in_run = _add(in_run, run_slots, n_in_run, slot, weight)
-        for place in range(n_in_run):
-            slot = np.uint64(run_slots[place])
+        for place in range(_tally_slots(node, nominal, begin, end)):
+            slot = run_slots[place]
             weight, in_run[slot] = in_run[slot], 0.0
             pairs[owners[slot]] += _f(weight)
-            n_in_node = _add(in_node, node_slots, n_in_node, slot, weight)
+            n_in_node = add_and_list(in_node, node_slots, n_in_node, slot, weight)
     for place in range(n_in_node):
-        slot = np.uint64(node_slots[place])
+        slot = node_slots[place]
         weight, in_node[slot] = in_node[slot], 0.0
         branches[owners[slot]] += _f(weight)
         n_heavy[owners[slot]] += weight > min_leaf - SMALL
@@ -208,7 +224,7 @@ def _tally_run(codes: Array, reach: int, node: Node, tally: ValueWeights, run: i
     count = np.uint64(0)
     for place in range(np.uint64(node.run_ends[run - 1] if run else 0), np.uint64(node.run_ends[run])):
         value = codes[np.uint64(node.starts[place] + reach)]
-        count = _add(tally.in_run, tally.run_values, count, np.uint64(value), node.weights[place])
+        count = add_and_list(tally.in_run, tally.run_values, count, value, node.weights[place])
     return int64(count)
 
 
@@ -266,7 +282,7 @@ def _tally_binary(codes: Array, node: Node, binary: Binary, n_runs: int) -> None
     reach, in_run, in_node, pairs = binary
     for slot in range(len(reach)):
         in_run[slot] = in_node[slot] = pairs[slot] = 0.0
-    for run in range(n_runs if len(reach) else 0):
+    for run in range(n_runs):
         for place in range(node.run_ends[run - 1] if run else 0, node.run_ends[run]):
             start, weight = node.starts[place], node.weights[place]
             for slot in range(len(reach)):
@@ -315,7 +331,7 @@ def _best_ratio(merits: Array, in_mean: Array) -> int:
     return best
 
 
-@compiled(exact=True)
+@compiled(exact=True, inline=True)
 def choose(codes: Array, reach: Array, chooser: Chooser, n_runs: int, total: float) -> int:
     """The attribute to test at the gathered node, or -1. Its test is `merits[attribute, 2]`."""
     node, nominal, tally, sweep, binary, levels, in_mean, merits, min_leaf = chooser
@@ -323,8 +339,9 @@ def choose(codes: Array, reach: Array, chooser: Chooser, n_runs: int, total: flo
     for run in range(n_runs):
         before -= _f(node.run_weights[run])
     least = max(min_leaf, min(25.0, 0.1 * total / len(node.run_weights)))
-    _tally_binary(codes, node, binary, n_runs)
-    _tally_nominal(codes, node, nominal, n_runs, min_leaf)
+    if len(binary.reach):
+        _tally_binary(codes, node, binary, n_runs)
+    _tally_nominal(node, nominal, n_runs, min_leaf)
     n_nominal, slot, values = 0, 0, tally.node_values
     for attribute in range(len(reach)):
         n_levels, test = levels.sizes[attribute], 0
