@@ -115,15 +115,20 @@ class _Recorder:
         if self._full and number // (number & -number) in (1, 3):
             with self._off_the_clock():
                 model = current()
-                self._losses[number] = self._scored(lambda part: self._predict(model, part))
+                self._losses[number] = self._scored(
+                    lambda part: self._renumbered(model, self._codes(model, part))
+                )
 
     def outcome(self, model: Learner) -> Outcome:
         seconds = _clock() - self._started
         with self._off_the_clock():
-            predictions = {part: self._predict(model, part) for part in (PARTS if self._full else ["test"])}
-            for part in [part for part in predictions if part != "train"]:
+            own = {part: self._codes(model, part) for part in (PARTS if self._full else ["test"])}
+            predictions = {part: self._renumbered(model, codes) for part, codes in own.items()}
+            for part in [part for part in own if part != "train"]:
                 corpus = self._parts.corpora[part]
-                guided = model.predict_given_history(corpus.X, corpus.labels.codes_in(model.classes_))
+                guided = model.revise_given_history(
+                    corpus.X, corpus.labels.codes_in(model.classes_), own[part]
+                )
                 if guided is not None:
                     predictions[f"{part}_given_history"] = self._renumbered(model, guided)
             shared, n_shared = self._shared(model.history_)
@@ -154,9 +159,9 @@ class _Recorder:
             losses[f"{part}_loss"] = loss("average_loss", truth, predicted(part))
         return losses
 
-    def _predict(self, model: Learner, part: str) -> Array:
+    def _codes(self, model: Learner, part: str) -> Array:
         checkpoint()
-        return self._renumbered(model, model.predict_codes(self._parts.corpora[part].X))
+        return model.predict_codes(self._parts.corpora[part].X)
 
     def _renumbered(self, model: Learner, codes: Array) -> Array:
         labels = self._parts.labels

@@ -187,6 +187,25 @@ class Learner(Configurable):
         """
         return None
 
+    def revise_given_history(self, inputs: Inputs, labels: Array, predicted: Array) -> Array | None:
+        """The result of `predict_given_history`, sooner if some of the model's own answers can be kept.
+
+        Parameters
+        ----------
+        inputs : Inputs
+            A corpus's `X`.
+        labels : ndarray of shape (items,)
+            The true labels as places in `classes_`, with -1 for one that training never saw.
+        predicted : ndarray of shape (items,)
+            What `predict_codes` gave for these inputs.
+
+        Returns
+        -------
+        ndarray of shape (items,), or None
+            Places in `classes_`. None for a learner that feeds no labels back.
+        """
+        return self.predict_given_history(inputs, labels)
+
     def score(self, X: Any, y: Any) -> float:
         """The share of a sequence's labels that are predicted rightly, averaged over the sequences.
 

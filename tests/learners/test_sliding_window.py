@@ -18,6 +18,7 @@ from seqexplore.data.datasets import load
 from seqexplore.learners.solvers.trees import forest
 from seqexplore.learners.windows import decoding
 from seqexplore.learners.windows.c45 import C45, BaggedC45, BoostedC45
+from seqexplore.learners.windows.classifier import Rule
 from seqexplore.learners.windows.families import WINDOW_FAMILIES, canonical
 from seqexplore.learners.windows.naive_bayes import NaiveBayes
 from seqexplore.learners.windows.sliding_window import SlidingWindow
@@ -118,6 +119,34 @@ def test_greedy_decoding_feeds_back_its_own_answers(direction):
         model.predict_given_history(inputs, as_labels(y, inputs.offsets).codes_in(model.classes_)) != answers
     ).any()
     assert model.predict(X) == [model.predict([word])[0] for word in X]
+
+
+@pytest.mark.parametrize("direction", DIRECTIONS)
+@pytest.mark.parametrize("classifier", [C45(), BaggedC45(5), NaiveBayes()], ids=repr)
+@pytest.mark.parametrize(("outputs", "beam"), [(0, 1), (3, 1), (3, 2)])
+def test_revising_its_own_answers_equals_predicting_from_the_true_history(
+    classifier, outputs, beam, direction
+):
+    model = SlidingWindow(classifier, 1, outputs, direction, beam=beam).fit(*chained(0))
+    X, y = chained(1)
+    inputs = as_inputs([[], *X])
+    labels, own = as_labels([[], *y], inputs.offsets).codes_in(model.classes_), model.predict_codes(inputs)
+    labels[::11] = -1
+    expected = model.predict_given_history(inputs, labels)
+    assert (expected != own).any() == bool(outputs)
+    assert model.revise_given_history(inputs, labels, own).tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize("direction", DIRECTIONS)
+@pytest.mark.parametrize("classifier", [C45(), BaggedC45(5), BoostedC45(5)], ids=repr)
+def test_trees_decode_in_blocks_as_they_do_step_by_step(classifier, direction, monkeypatch):
+    model, (X, _) = SlidingWindow(classifier, 1, 2, direction).fit(*chained(0)), chained(1)
+    with monkeypatch.context() as patch:
+        patch.setattr(forest.Forest, "decide_in_steps", Rule.decide_in_steps)
+        expected = model.predict(X)
+    monkeypatch.setattr(forest, "_VISITS_PER_BLOCK", 0)
+    monkeypatch.setattr(forest, "_SMALLEST_BLOCK", 7)
+    assert model.predict(X) == expected
 
 
 def log_probabilities(model, word, paths):

@@ -1,6 +1,7 @@
 """What the classifiers of windows have in common."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from seqexplore.core import limits
 from seqexplore.core.cancellation import checkpoint
-from seqexplore.core.disk.arrays import Array, State
+from seqexplore.core.disk.arrays import Array, State, offsets_of
 from seqexplore.core.errors import InputError
 from seqexplore.data.conversion import as_inputs
 from seqexplore.data.inputs import Inputs
@@ -48,6 +49,13 @@ class Rule:
             checkpoint()
             decided.append(self._decide(windows.take(slice(start, start + _BLOCK))))
         return np.concatenate(decided)
+
+    def decide_in_steps(self, windows: Windows, sizes: Array) -> None:
+        """Take `sizes[i]` windows at step i, and write their best labels where later steps read them."""
+        for first, end in pairwise(offsets_of(sizes).tolist()):
+            checkpoint()
+            current = windows.take(slice(first, end))
+            windows.cells[current.starts] = self.decide(current)
 
     def _decide(self, windows: Windows) -> Array:
         raise NotImplementedError

@@ -1,12 +1,13 @@
 """Labels sequences with a window classifier, one position at a time across all sequences."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from seqexplore.core.cancellation import checkpoint
-from seqexplore.core.disk.arrays import Array
+from seqexplore.core.disk.arrays import Array, offsets_of
 from seqexplore.core.jit.decorator import compiled
 from seqexplore.core.jit.lanes import pad_labels
 from seqexplore.features.windows import LEFT_TO_RIGHT, Window, Windows
@@ -18,26 +19,38 @@ LEAST_PROBABILITY = 1e-9
 _BEAM_CELLS = 2**21  # the scores and attributes held at one position
 
 
-def _steps(offsets: Array, direction: str) -> Iterator[Array]:
-    """The items decided at each step. Longer sequences come first, so finished ones drop off the end."""
+def _steps(offsets: Array, direction: str) -> tuple[Array, Array]:
+    """The items in the order that they are decided, and how many each step takes: one from every sequence.
+
+    Longer sequences come first, so finished ones drop off the end.
+    """
     lengths = np.diff(offsets)
     order = np.argsort(-lengths, kind="stable")
-    forward = direction == LEFT_TO_RIGHT
-    origins = offsets[:-1][order] if forward else offsets[1:][order] - 1
-    n_active = len(lengths) - np.cumsum(np.bincount(lengths))[:-1]
-    for step, count in enumerate(n_active.tolist()):
-        checkpoint()
-        yield origins[:count] + (step if forward else -step)
+    sizes = len(lengths) - np.cumsum(np.bincount(lengths))[:-1]
+    steps = np.repeat(np.arange(len(sizes)), sizes)
+    sequences = order[np.arange(len(steps)) - offsets_of(sizes)[steps]]
+    items = offsets[sequences] + steps if direction == LEFT_TO_RIGHT else offsets[sequences + 1] - 1 - steps
+    return items, sizes
 
 
 def decode_greedily(rule: Rule, windows: Windows, offsets: Array, window: Window) -> Array:
     """Take the best label at each step, and write it where later windows will read it."""
     if not window.outputs:
         return rule.decide(windows)
-    for items in _steps(offsets, window.direction):
-        current = windows.take(items)
-        windows.cells[current.starts] = rule.decide(current)
+    items, sizes = _steps(offsets, window.direction)
+    rule.decide_in_steps(windows.take(items), sizes)
     return windows.cells[windows.starts]
+
+
+def decide_again(rule: Rule, windows: Windows, window: Window, decoded: Array) -> Array:
+    """Each window's best label. Where greedy decoding fed back the same labels, its answer stands."""
+    differs = np.zeros(len(windows.cells), bool)
+    differs[windows.starts] = decoded != windows.cells[windows.starts]
+    misled = np.flatnonzero(differs[windows.reach[-window.outputs :, None] + windows.starts].any(axis=0))
+    labels = decoded.copy()
+    if len(misled):
+        labels[misled] = rule.decide(windows.take(misled))
+    return labels
 
 
 def decode_legally(rule: Rule, windows: Windows, offsets: Array, penalties: Array) -> Array:
@@ -154,7 +167,10 @@ def _search(
     beams.scores[:, 0], beams.histories[:] = 0.0, n_labels  # the code of padding
     best, best_parent = np.empty((width, n_labels)), np.empty((width, n_labels), np.int32)
     lengths = np.sort(np.diff(offsets))[::-1]  # in the order of the steps' items
-    for step, items in enumerate(_steps(offsets, window.direction), start=1):
+    in_order, sizes = _steps(offsets, window.direction)
+    for step, (first, end) in enumerate(pairwise(offsets_of(sizes).tolist()), start=1):
+        checkpoint()
+        items = in_order[first:end]
         sequences, places = np.nonzero(beams.scores[: len(items)] > -np.inf)
         rows = windows.take(items[sequences]).rows()
         rows[:, -window.outputs :] = beams.histories[sequences, places]

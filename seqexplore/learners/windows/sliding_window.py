@@ -24,6 +24,7 @@ from seqexplore.learners.parameters import Capability, Note, parameter
 from seqexplore.learners.windows.c45 import C45
 from seqexplore.learners.windows.classifier import Examples, Rule, WindowClassifier, damaged_state
 from seqexplore.learners.windows.decoding import (
+    decide_again,
     decide_legally,
     decode_greedily,
     decode_legally,
@@ -152,7 +153,7 @@ class SlidingWindow(ClassWeighted, Constrainable, WithBlocks):
         self._require_fitted()
         if not inputs.n_items:
             return np.empty(0, np.int32)
-        known = np.where((labels >= 0) & (labels < len(self.classes_)), labels, -1)
+        known = self._known(labels)
         windows, window, penalties = (
             self.coder_.encode(inputs, known),
             self.coder_.window,
@@ -164,6 +165,17 @@ class SlidingWindow(ClassWeighted, Constrainable, WithBlocks):
             return self.predict_codes(inputs)
         offsets = inputs.without_empty().offsets
         return decide_legally(self.rule_, windows, offsets, window, penalties, known).astype(np.int32)
+
+    def revise_given_history(self, inputs: Inputs, labels: Array, predicted: Array) -> Array:
+        if not self.coder_.window.outputs:
+            return predicted
+        if self.beam > 1 or self.constrained or not inputs.n_items:
+            return self.predict_given_history(inputs, labels)
+        windows = self.coder_.encode(inputs, self._known(labels))
+        return decide_again(self.rule_, windows, self.coder_.window, predicted)
+
+    def _known(self, labels: Array) -> Array:
+        return np.where((labels >= 0) & (labels < len(self.classes_)), labels, -1)
 
     def memory_needed(self, inputs: Inputs, n_labels: int) -> int:
         window, classifier = self.window, self._classifier()

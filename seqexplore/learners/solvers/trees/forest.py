@@ -1,6 +1,6 @@
 """Decision trees as flat arrays, and the rule that a vote among them makes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import int64
 
+from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.disk.arrays import Array, State, offsets_of
 from seqexplore.core.jit.decorator import compiled
 from seqexplore.features.windows import Windows
@@ -21,6 +22,7 @@ N_COLUMNS = 8
 BY_VALUE = -1  # a child for each value seen; any other value gets this node's own answer
 EQUALS = -2  # child 1 if the code equals the threshold
 _HEAD = 3  # the entries of a router's record before its jumps
+_VISITS_PER_BLOCK, _SMALLEST_BLOCK = 25_000, 100  # a visit is one window in one tree
 
 
 class Tree(NamedTuple):
@@ -57,15 +59,16 @@ class _Router(NamedTuple):
 
     nodes: Array
     thresholds: Array
+    roots: Array
     places: Array
     records: Array
 
     @classmethod
-    def of(cls, nodes: Array, thresholds: Array) -> "_Router":
-        places = np.empty(len(nodes), np.int32)
-        records = np.empty(_find_places(nodes, places), np.int32)
-        _fill_records(nodes, places, records)
-        return cls(nodes, thresholds, places, records)
+    def of(cls, trees: Tree, roots: Array) -> "_Router":
+        places = np.empty(len(trees.nodes), np.int32)
+        records = np.empty(_find_places(trees.nodes, places), np.int32)
+        _fill_records(trees.nodes, places, records)
+        return cls(trees.nodes, trees.thresholds, roots, places, records)
 
 
 @compiled
@@ -100,94 +103,113 @@ def _fill_records(nodes: Array, places: Array, records: Array) -> None:
                 records[place + _HEAD + min(1 + nodes[child, VALUE], n_jumps - 1)] = places[child]
 
 
-@compiled(exact=True, allocates=False)
-def _descend(windows: Windows, router: _Router, root: int, moving: Array, reached: Array) -> None:
-    """For each window i in `moving`, which is overwritten, set `reached[i]` to ~(the node that answers).
+class _Walk(NamedTuple):
+    """Work space for sending a block of windows down all the trees."""
 
-    All windows go down one level together, so that the processor can fetch many nodes at once.
+    moving: Array  # (windows,) those that have not reached their node yet
+    reached: Array  # (trees, windows) a place, which ends as ~(the node that answers)
+
+    @classmethod
+    def sized(cls, n_trees: int, n_windows: int) -> "_Walk":
+        return cls(np.empty(n_windows, np.uint32), np.empty((n_trees, n_windows), np.int32))
+
+
+@compiled(exact=True, allocates=False)
+def _descend(windows: Windows, router: _Router, walk: _Walk, first: int, end: int) -> None:
+    """Send the windows `first:end` down each tree.
+
+    They all go down one level together, so that the processor can fetch many nodes at once.
     """
     cells, starts, reach = windows.cells, windows.starts, windows.reach
-    nodes, thresholds, places, records = router
-    for window in moving:
-        reached[window] = places[root]
-    n_moving = np.uint64(len(moving) if places[root] >= 0 else 0)
-    while n_moving:
-        n_moved, n_moving = n_moving, np.uint64(0)
-        for turn in range(n_moved):
-            window = moving[turn]
-            place = int64(reached[window])
-            value = cells[np.uint64(starts[window] + reach[np.uint32(records[np.uint64(place)])])]
-            n_jumps = records[np.uint64(place + 1)]
-            if n_jumps:
-                onward = records[np.uint64(place + _HEAD + min(1 + int(value), n_jumps - 1))]
-            else:
-                node = np.uint64(records[np.uint64(place + 2)])
-                if nodes[node, TEST] == BY_VALUE:
-                    child = child_for(nodes, int64(node), int(value))
-                elif nodes[node, TEST] == EQUALS:
-                    child = nodes[node, FIRST] + (value == thresholds[node])
+    nodes, thresholds, roots, places, records = router
+    for tree in range(len(roots)):
+        moving, reached, top = walk.moving, walk.reached[tree], places[roots[tree]]
+        for window in range(np.uint64(first), np.uint64(end)):
+            reached[window], moving[window - np.uint64(first)] = top, window
+        n_moving = np.uint64(end - first if top >= 0 else 0)
+        while n_moving:
+            n_moved, n_moving = n_moving, np.uint64(0)
+            for turn in range(n_moved):
+                window = moving[turn]
+                place = int64(reached[window])
+                value = cells[np.uint64(starts[window] + reach[np.uint32(records[np.uint64(place)])])]
+                n_jumps = records[np.uint64(place + 1)]
+                if n_jumps:
+                    onward = records[np.uint64(place + _HEAD + min(1 + int(value), n_jumps - 1))]
                 else:
-                    child = nodes[node, FIRST] + (value > thresholds[node])
-                onward = places[np.uint64(child)] if child >= 0 else ~np.int32(node)
-            reached[window], moving[n_moving] = onward, window
-            n_moving += np.uint64(onward >= 0)
+                    node = np.uint64(records[np.uint64(place + 2)])
+                    if nodes[node, TEST] == BY_VALUE:
+                        child = child_for(nodes, int64(node), int(value))
+                    elif nodes[node, TEST] == EQUALS:
+                        child = nodes[node, FIRST] + (value == thresholds[node])
+                    else:
+                        child = nodes[node, FIRST] + (value > thresholds[node])
+                    onward = places[np.uint64(child)] if child >= 0 else ~np.int32(node)
+                reached[window], moving[n_moving] = onward, window
+                n_moving += np.uint64(onward >= 0)
 
 
 class _Ballot(NamedTuple):
-    """How the trees vote. Most nodes give their whole vote to one label, and need no shares."""
+    """How the trees vote. A node divides its tree's vote among the labels of its entries."""
 
-    roots: Array
     votes: Array  # each tree's
-    sole_labels: Array  # each node's, or the number of labels where it shares its vote
-    share_labels: Array
+    entries: Array  # (nodes, 2) the start and end of each one's
+    labels: Array
     shares: Array
+    majority: float  # a label with more than this has won, whatever the other trees say
 
 
 @compiled(exact=True, allocates=False)
-def _add_votes(
+def _count_votes(ballot: _Ballot, walk: _Walk, window: int, enough: float, totals: Array) -> int:
+    """Sum a window's votes by label until one has more than `enough`. Returns the label that leads."""
+    for label in range(len(totals)):
+        totals[label] = 0.0
+    for tree in range(len(ballot.votes)):
+        node, vote = np.uint32(~walk.reached[tree, np.uint64(window)]), ballot.votes[tree]
+        for entry in range(np.uint32(ballot.entries[node, 0]), np.uint32(ballot.entries[node, 1])):
+            chosen = np.uint32(ballot.labels[entry])
+            totals[chosen] += vote * ballot.shares[entry]
+            if totals[chosen] > enough:
+                return int64(chosen)
+    best = 0
+    for label in range(len(totals)):
+        if totals[label] > totals[best]:
+            best = label
+    return best
+
+
+@compiled(exact=True, allocates=False)
+def _sum_votes(windows: Windows, router: _Router, ballot: _Ballot, walk: _Walk, totals: Array) -> None:
+    _descend(windows, router, walk, int64(0), len(totals))
+    for window in range(len(totals)):
+        _count_votes(ballot, walk, window, np.inf, totals[window])
+
+
+@compiled(exact=True, allocates=False)
+def _label(
     windows: Windows,
+    steps: Array,
+    feed_back: bool,
     router: _Router,
     ballot: _Ballot,
-    enough: float,
+    walk: _Walk,
     totals: Array,
-    lists: Array,
-    reached: Array,
+    labels: Array,
 ) -> None:
-    """Ask the trees in turn about each window, until one of its totals is above `enough`.
-
-    The last column of `totals` belongs to no label, and saves a branch. `lists` and `reached` are work space.
-    """
-    undecided, moving, nodes, shared = lists[0], lists[1], router.nodes, totals.shape[1] - 1
-    n_undecided = np.uint64(len(totals))
-    for window in range(len(totals)):
-        undecided[window] = window
-    for tree in range(len(ballot.roots)):
-        n_asked, n_undecided, n_sharing = n_undecided, np.uint64(0), np.uint64(0)
-        for turn in range(n_asked):
-            moving[turn] = undecided[turn]
-        _descend(windows, router, ballot.roots[tree], moving[:n_asked], reached)
-        for turn in range(n_asked):
-            window = undecided[turn]
-            label = ballot.sole_labels[np.uint32(~reached[window])]
-            total = totals[window, label] + ballot.votes[tree]
-            totals[window, label], undecided[n_undecided], moving[n_sharing] = total, window, window
-            n_undecided += np.uint64((total <= enough) | (label == shared))
-            n_sharing += np.uint64(label == shared)
-        for window in moving[:n_sharing]:
-            node = np.uint32(~reached[window])
-            for entry in range(np.uint32(nodes[node, START]), np.uint32(nodes[node, END])):
-                totals[window, np.uint32(ballot.share_labels[entry])] += ballot.shares[entry]
-
-
-@compiled
-def _find_sole_labels(trees: Tree, by_vote: bool, sole_labels: Array) -> None:
-    nodes = trees.nodes
-    for node in range(len(nodes)):
-        first = nodes[node, START]
-        if by_vote:
-            sole_labels[node] = nodes[node, LABEL]
-        elif nodes[node, END] == first + 1 and trees.shares[first] == 1:
-            sole_labels[node] = trees.share_labels[first]
+    """Fill `labels`. Neighbours that have the same step go down the trees together."""
+    first = int64(0)
+    for end in range(1, len(steps) + 1):
+        if end < len(steps) and steps[end] == steps[first]:
+            continue
+        _descend(windows, router, walk, first, end)
+        for window in range(first, end):
+            if len(router.roots) == 1:
+                labels[window] = router.nodes[~walk.reached[0, window], LABEL]
+            else:
+                labels[window] = _count_votes(ballot, walk, window, ballot.majority, totals)
+            if feed_back:
+                windows.cells[windows.starts[window]] = labels[window]
+        first = end
 
 
 @dataclass(frozen=True, eq=False)
@@ -228,38 +250,63 @@ class Forest(Rule):
         raise damaged_state()
 
     def probabilities(self, windows: Windows) -> Array:
-        totals = self._totals(windows)[:, :-1]
-        return totals / totals.sum(axis=1, keepdims=True)
+        found = np.empty((windows.size, self.n_labels))
+        for block, walk in self._blocks(windows, np.zeros(windows.size, np.int64)):
+            totals = np.empty((len(block), self.n_labels))
+            _sum_votes(windows.take(block), self._router, self._ballot, walk, totals)
+            found[block] = totals / totals.sum(axis=1, keepdims=True)
+        return found
+
+    def decide(self, windows: Windows) -> Array:
+        return self._labels(windows, np.zeros(windows.size, np.int64), feed_back=False)
+
+    def decide_in_steps(self, windows: Windows, sizes: Array) -> None:
+        self._labels(windows, np.repeat(np.arange(len(sizes)), sizes), feed_back=True)
 
     def state(self) -> State:
         return {**self.trees._asdict(), "roots": self.roots, "votes": self.votes}
 
-    def _decide(self, windows: Windows) -> Array:
-        if len(self.roots) > 1:
-            # A label with a clear majority has won, whatever the other trees say.
-            return self._totals(windows, enough=0.500001 * self._ballot.votes.sum()).argmax(axis=1)
-        reached = np.empty(windows.size, np.int32)
-        _descend(windows, self._router, self.roots[0], np.arange(windows.size, dtype=np.uint32), reached)
-        return self.trees.nodes[~reached, LABEL]
+    def _labels(self, windows: Windows, steps: Array, feed_back: bool) -> Array:
+        found, totals = np.empty(windows.size, np.int32), np.empty(self.n_labels)
+        for block, walk in self._blocks(windows, steps):
+            labels = np.empty(len(block), np.int32)
+            _label(
+                windows.take(block), steps[block], feed_back, self._router, self._ballot, walk, totals, labels
+            )
+            found[block] = labels
+        return found
+
+    def _blocks(self, windows: Windows, steps: Array) -> Iterator[tuple[Array, _Walk]]:
+        """The windows' numbers in order of step, a block at a time, with the work space for it.
+
+        An ensemble's trees mostly begin with the same test. So windows that are sorted by its outcome
+        need only a small part of each tree at a time, which stays in the cache.
+        """
+        order, root = np.arange(windows.size), self.trees.nodes[self.roots[0]]
+        if len(self.roots) > 1 and root[COUNT]:
+            order = np.lexsort((windows.attribute(root[ATTRIBUTE]), steps))
+        size = max(_VISITS_PER_BLOCK // len(self.roots), _SMALLEST_BLOCK)
+        walk = _Walk.sized(len(self.roots), min(size, windows.size))
+        for first in range(0, windows.size, size):
+            checkpoint()
+            yield order[first : first + size], walk
 
     @cached_property
     def _router(self) -> _Router:
-        return _Router.of(self.trees.nodes, self.trees.thresholds)
+        return _Router.of(self.trees, self.roots)
 
     @cached_property
     def _ballot(self) -> _Ballot:
-        sole_labels = np.full(len(self.trees.nodes), self.n_labels, np.uint32)
-        _find_sole_labels(self.trees, len(self.votes) > 0, sole_labels)
-        votes = self.votes if len(self.votes) else np.ones(len(self.roots))
-        return _Ballot(self.roots, votes, sole_labels, self.trees.share_labels, self.trees.shares)
-
-    def _totals(self, windows: Windows, enough: float = np.inf) -> Array:
-        """(windows, labels + 1). The last column is 0."""
-        totals = np.zeros((windows.size, self.n_labels + 1))
-        lists, reached = np.empty((2, windows.size), np.uint32), np.empty(windows.size, np.int32)
-        _add_votes(windows, self._router, self._ballot, enough, totals, lists, reached)
-        totals[:, -1] = 0
-        return totals
+        nodes, _, _, labels, shares = self.trees
+        if len(self.votes):
+            votes, entries = (
+                self.votes,
+                np.arange(len(nodes), dtype=np.int32)[:, None] + np.array([0, 1], np.int32),
+            )
+            labels, shares = nodes[:, LABEL].copy(), np.ones(len(nodes))
+        else:
+            votes, entries = np.ones(len(self.roots)), nodes.take([START, END], axis=1)
+        return _Ballot(votes, entries, labels, shares, 0.500001 * float(votes.sum()))
 
     def _is_sound(self, arity: Array) -> bool:
         """Compiled functions do not check their indices, so a state from a file is checked once here."""
