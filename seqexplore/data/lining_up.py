@@ -143,7 +143,7 @@ def _found_by_text(given: Predicted, expected: Expected) -> Predicted:
         )
     if in_place:
         return _rearranged(given, expected, list(range(len(ours))))
-    distinct = list({id(found): found for found in copies}.values())
+    distinct = list({id(found): found for found in copies}.values())  # equal texts share one list
     _check_copies(given, expected, distinct)
     if unused := len(theirs) - len(set().union(*distinct)):
         given.report.note(

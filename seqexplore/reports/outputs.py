@@ -93,7 +93,8 @@ def write_outputs(results: Results, folder: Path) -> None:
         remove_file(earlier)
     for number, chart in enumerate(charts, 1):
         save_among_others(chart, folder / "figures" / f"figure-{number:02d}-{file_stem(chart.title)}.svg")
-    items = [summary(results), *_write_ranking(results, folder), *charts]
+    # The ranking comes last, so that the report's figures have the numbers of their files.
+    items = [summary(results), *charts, *_write_ranking(results, folder)]
     Report(results.spec.data.title, items, [results]).save(folder / "report.html")
 
 
