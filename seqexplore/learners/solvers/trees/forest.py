@@ -225,14 +225,11 @@ class Forest(Rule):
     @classmethod
     def of(cls, trees: Sequence[Tree], n_labels: int, votes: Sequence[float] = ()) -> "Forest":
         joined = Tree(*(np.concatenate(arrays) for arrays in zip(*trees, strict=True)))
-        roots = offsets_of(len(tree.nodes) for tree in trees)
-        entries = offsets_of(len(tree.shares) for tree in trees)
-        for number in range(1, len(trees)):
-            nodes = joined.nodes[roots[number] : roots[number + 1]]
-            nodes[:, FIRST] += roots[number]
-            nodes[:, START] += entries[number]
-            nodes[:, END] += entries[number]
-        return cls(joined, roots[:-1], np.array(votes, np.float64), n_labels)
+        sizes = np.array([len(tree.nodes) for tree in trees])
+        roots, entries = offsets_of(sizes)[:-1], offsets_of(len(tree.shares) for tree in trees)[:-1]
+        for column, shifts in ((FIRST, roots), (START, entries), (END, entries)):
+            joined.nodes[:, column] += np.repeat(shifts.astype(np.int32), sizes)
+        return cls(joined, roots, np.array(votes, np.float64), n_labels)
 
     @classmethod
     def restored(cls, state: Mapping[str, Array], arity: Array, n_labels: int) -> "Forest":

@@ -26,6 +26,7 @@ from seqexplore.learners.solvers.trees.rows import (
     SMALL,
     WORK_PER_CALL,
     Deal,
+    Levels,
     TrainingRows,
     add_and_list,
     add_children,
@@ -37,18 +38,18 @@ from seqexplore.learners.windows.classifier import Examples
 
 
 @compiled(exact=True)
-def _merge_twins(twins: Array, weights: Array, summed: Array, rows: Array) -> int:
+def _merge_twins(twins: Array, weights: Array, all_rows: Array) -> tuple[Array, Array]:
     """Equal windows go everywhere together, so the first takes the weight of all.
 
-    The rows that have weight move to the front of `rows`. Returns their number.
+    Returns the new weights, and the rows that have any.
     """
+    summed, rows, count = np.zeros(len(twins)), np.empty_like(all_rows), 0
     for row in range(len(twins)):
         summed[np.uint64(twins[row])] += weights[row]
-    count = 0
-    for row in rows:
+    for row in all_rows:
         rows[np.uint64(count)] = row
         count += summed[row] > 0
-    return count
+    return summed, rows[:count]
 
 
 @compiled(exact=True, allocates=False)
@@ -143,6 +144,21 @@ def _choose_labels(tree: Tree) -> None:
         tree.nodes[node, LABEL] = best
 
 
+@compiled(exact=True)
+def _as_tree(sample: TrainingRows, levels: Levels, grown: Array, n_labels: int) -> Tree:
+    """A copy of the nodes, with thresholds in place of ranks and labels in place of rows."""
+    nodes, thresholds, room = grown.copy(), np.zeros(len(grown)), 1
+    for node in range(len(nodes)):
+        room += min(nodes[node, END] - nodes[node, START], n_labels)
+        if (nodes[node, TEST] >= 0) & (nodes[node, COUNT] > 0):
+            thresholds[node] = levels.values[levels.first[nodes[node, ATTRIBUTE]] + nodes[node, TEST]]
+    weights, labels, shares = np.empty(len(nodes)), np.empty(room, np.int32), np.empty(room)
+    used = _count_labels(sample, Tree(nodes, thresholds, weights, labels, shares), np.zeros(n_labels))
+    tree = Tree(nodes, thresholds, weights, labels[:used].copy(), shares[:used].copy())
+    _choose_labels(tree)
+    return tree
+
+
 class Grown(NamedTuple):
     sample: TrainingRows
     nodes: Array
@@ -164,9 +180,8 @@ class Grower:
         self._work = Deal.sized(windows.size, int(max(windows.arity.max(), 2)))
 
     def grow(self, weights: Array) -> Grown:
-        summed, rows = np.zeros(len(weights)), self._sample.rows.copy()
-        n_rows = _merge_twins(self._twins, weights, summed, rows)
-        sample = self._sample._replace(weights=summed, rows=rows[:n_rows])
+        summed, rows = _merge_twins(self._twins, weights, self._sample.rows)
+        sample = self._sample._replace(weights=summed, rows=rows)
         nodes = _root_of(sample)
         errors = np.empty(len(nodes))
         node, n_nodes = 0, 1
@@ -183,25 +198,7 @@ class Grower:
             sample = sample._replace(rows=sample.rows.copy())
             source, nodes = pruned(sample, self._work, nodes, self._n_labels, confidence), _root_of(sample)
             nodes = nodes[: _copy_pruned(sample, self._work, source, nodes)]
-        nodes = nodes.copy()
-        room = int(np.minimum(nodes[:, END] - nodes[:, START], self._n_labels).sum()) + 1
-        tree = Tree(
-            nodes, self._thresholds(nodes), np.empty(len(nodes)), np.empty(room, np.int32), np.empty(room)
-        )
-        n_shares = _count_labels(sample, tree, np.zeros(self._n_labels))
-        _choose_labels(tree)
-        return tree._replace(
-            share_labels=tree.share_labels[:n_shares].copy(), shares=tree.shares[:n_shares].copy()
-        )
-
-    def _thresholds(self, nodes: Array) -> Array:
-        thresholds = np.zeros(len(nodes))
-        if len(self._levels.values):
-            cuts = np.flatnonzero((nodes[:, COUNT] > 0) & (nodes[:, TEST] >= 0))
-            thresholds[cuts] = self._levels.values[
-                self._levels.first[nodes[cuts, ATTRIBUTE]] + nodes[cuts, TEST]
-            ]
-        return thresholds
+        return _as_tree(sample, self._levels, nodes, self._n_labels)
 
 
 def _root_of(sample: TrainingRows) -> Array:
