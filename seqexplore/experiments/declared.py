@@ -1,6 +1,7 @@
 """What learners declare of their parameters. A study may hold learners that this process lacks."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from seqexplore.core.parameters import Parameter, Role
 from seqexplore.learners.registry import FAMILIES
@@ -17,6 +18,10 @@ def declaration(learner: str, name: str) -> Parameter:
 def roles(learner: str, names: Iterable[str]) -> dict[Role, str]:
     """Which of these parameters plays each role."""
     return {role: name for name in names if (role := declaration(learner, name).role)}
+
+
+def values_by_role(learner: str, params: Mapping[str, Any]) -> dict[Role, Any]:
+    return {role: params[name] for role, name in roles(learner, params).items()}
 
 
 def markov_order(learner: str, names: Iterable[str]) -> str | None:

@@ -28,6 +28,10 @@ def samples_of_size(results: Results, size: int) -> list[int]:
     return [number for number, each in enumerate(results.samples) if each.size == size]
 
 
+def largest_samples(results: Results) -> list[int]:
+    return samples_of_size(results, max(each.size for each in results.samples))
+
+
 def tested_together(results: Results, sample: int) -> list[int]:
     """The samples that one test covers. A single group allows no test, so groups left out are pooled."""
     by_group = PROTOCOLS[results.spec.protocol.method].count == "groups"

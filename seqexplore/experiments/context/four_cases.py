@@ -13,7 +13,7 @@ from seqexplore.engine.results import Results, require_sweep
 from seqexplore.engine.source import Source
 from seqexplore.engine.spec import Spec
 from seqexplore.engine.storage.trial import Slot, Trial
-from seqexplore.experiments.declared import roles
+from seqexplore.experiments.declared import values_by_role
 from seqexplore.experiments.derived import remembered
 from seqexplore.learners.windows.families import WINDOW_FAMILIES
 
@@ -150,7 +150,7 @@ def _column(learner: str) -> str:
 
 
 def _contexts(trial: Trial | Slot) -> tuple[Any, Any]:
-    values = {role: trial.params[name] for role, name in roles(trial.learner, trial.params).items()}
+    values = values_by_role(trial.learner, trial.params)
     return values.get("input_context") or 0, values.get("output_context")
 
 

@@ -23,9 +23,9 @@ from seqexplore.engine.results import Results, require_sweep
 from seqexplore.engine.spec import Grids, learner_names, listed
 from seqexplore.engine.storage.trial import Slot, Trial, describe
 from seqexplore.experiments.comparing.leaderboard import BASELINE, baseline
-from seqexplore.experiments.declared import markov_order, roles
+from seqexplore.experiments.declared import markov_order, roles, values_by_role
 from seqexplore.experiments.derived import remembered
-from seqexplore.experiments.uncertainty import awaited, mean_loss
+from seqexplore.experiments.uncertainty import awaited, largest_samples, mean_loss
 from seqexplore.features.windows import LEFT_TO_RIGHT, RIGHT_TO_LEFT
 from seqexplore.learners.registry import family
 
@@ -127,7 +127,7 @@ def window_grids(
 
 def places_of(slot: Slot | Trial) -> list[Place]:
     """Where a trial stands on the plane; nowhere unless its grid names both contexts."""
-    values = {role: slot.params[name] for role, name in roles(slot.learner, slot.params).items()}
+    values = values_by_role(slot.learner, slot.params)
     inputs, outputs = values.get("input_context"), values.get("output_context")
     if slot.replicate is not None or not isinstance(inputs, int) or outputs is None:
         return []
@@ -165,8 +165,7 @@ def _measured_cells(results: Results, unit: str) -> dict[str, dict[Place, Cell]]
             "Under this protocol one fold's validation data is another's test data, so no single window can "
             "be chosen fairly. Use one split, or the method cross-validation."
         )
-    size = max(sample.size for sample in results.samples)
-    samples = {number for number, sample in enumerate(results.samples) if sample.size == size}
+    samples = largest_samples(results)
     settings: dict[tuple[Any, ...], list[Trial]] = defaultdict(list)
     for trial in results.trials:
         if trial.sample in samples:

@@ -18,6 +18,7 @@ from seqexplore.engine.results import Results, require_sweep
 from seqexplore.engine.storage.trial import Trial
 from seqexplore.experiments.declared import roles
 from seqexplore.experiments.derived import remembered
+from seqexplore.experiments.uncertainty import largest_samples
 
 LONG_CONTEXT = 2
 FLATTERY = "Most test sequences have the labels of a training sequence, which flatters a long output context."
@@ -71,7 +72,7 @@ def known_and_new(results: Results) -> pd.DataFrame:
     [False, True]
     """
     require_sweep(results)
-    samples = _largest(results)
+    samples = largest_samples(results)
     rivals: dict[tuple[str, int, int], list[Trial]] = defaultdict(list)
     for trial in results.trials:
         if trial.sample in samples and (name := roles(trial.learner, trial.params).get("output_context")):
@@ -94,12 +95,12 @@ def is_flattered(results: Results) -> bool:
     )
     if not any(isinstance(each, int) and each >= LONG_CONTEXT for each in contexts):
         return False
-    return fmean(_memorable(results, sample).mean() for sample in _largest(results)) > 0.5
+    return fmean(_memorable(results, sample).mean() for sample in largest_samples(results)) > 0.5
 
 
 def has_both_figures(results: Results) -> bool:
     """Whether `known_and_new` has enough new label sequences to measure on."""
-    fewest = min((~known_in_training(results, sample)).sum() for sample in _largest(results))
+    fewest = min((~known_in_training(results, sample)).sum() for sample in largest_samples(results))
     return bool(fewest >= _FEWEST_NEW) and not results.spec.replicates
 
 
@@ -119,8 +120,3 @@ def _memorable(results: Results, sample: int) -> Array:
         truth, truth.labels != np.repeat(truth.labels[truth.offsets[:-1]], truth.lengths)
     )
     return known_in_training(results, sample) & (varied > 0)
-
-
-def _largest(results: Results) -> list[int]:
-    size = max(sample.size for sample in results.samples)
-    return [number for number, sample in enumerate(results.samples) if sample.size == size]

@@ -153,12 +153,8 @@ class SlidingWindow(ClassWeighted, Constrainable, WithBlocks):
         self._require_fitted()
         if not inputs.n_items:
             return np.empty(0, np.int32)
-        known = self._known(labels)
-        windows, window, penalties = (
-            self.coder_.encode(inputs, known),
-            self.coder_.window,
-            self.link_penalties(),
-        )
+        known, window, penalties = self._known(labels), self.coder_.window, self.link_penalties()
+        windows = self.coder_.encode(inputs, known)
         if penalties is None:
             return self.rule_.decide(windows).astype(np.int32)
         if not window.outputs:
