@@ -1,8 +1,8 @@
 """The "Repeat and share" controls under an experiment's charts."""
 
 import io
-from collections.abc import Callable, Sequence
-from typing import BinaryIO
+from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
@@ -11,8 +11,9 @@ from seqexplore.core.disk.files import file_stem
 from seqexplore.core.errors import InputError
 from seqexplore.engine.results import Results
 from seqexplore.engine.storage.trial import Trial
+from seqexplore.experiments.labelling import model_file
 from seqexplore.learners.registry import family
-from seqexplore.learners.saving import MODEL_SUFFIX, recipe, save_model
+from seqexplore.learners.saving import MODEL_SUFFIX, recipe
 from seqexplore.reports.script import outside_lines, to_python
 from seqexplore.reports.study import STUDY_SUFFIX, measured_by, methods_of, save_study
 from seqexplore.ui.widgets import controls
@@ -56,7 +57,7 @@ def _study(results: Results) -> None:
     )
     st.download_button(
         "Download the study",
-        _built(lambda stream: save_study(results, stream)),
+        partial(_study_file, results),
         file_stem(results.spec.data.title) + STUDY_SUFFIX,
         key="run-share-study",
         on_click="ignore",
@@ -108,7 +109,7 @@ def _model(results: Results) -> None:
         st.info(plain(error))
         return
     name = file_stem(f"{results.spec.data.title} {trial.learner}") + MODEL_SUFFIX
-    content = _built(lambda stream: save_model(results.model(trial), stream))
+    content = partial(model_file, results, trial)
     st.download_button("Download the model", content, name, key="run-share-model", on_click="ignore")
     st.caption(
         f"It is trained again, exactly, when you click. That took {trial.outcome.seconds:.1f} s before."
@@ -131,12 +132,7 @@ def _chosen_trial(results: Results) -> Trial:
         return trials[st.selectbox("Setting", trials, key=f"run-share-setting-{learner}")]
 
 
-def _built(write: Callable[[BinaryIO], None]) -> Callable[[], bytes]:
-    """A file's content, made only when its button is clicked."""
-
-    def content() -> bytes:
-        stream = io.BytesIO()
-        write(stream)
-        return stream.getvalue()
-
-    return content
+def _study_file(results: Results) -> bytes:
+    stream = io.BytesIO()
+    save_study(results, stream)
+    return stream.getvalue()
