@@ -78,3 +78,16 @@ def test_an_earlier_address_undoes_no_choice_unless_the_visitor_may_have_gone_ba
     app.number_input[0].set_value(2).run()
     app.query_params["size"] = "1"
     assert app.run().number_input[0].value == size
+
+
+def test_a_closed_fold_draws_no_control_but_keeps_its_values_and_its_link():
+    body = 'with controls.fold("More", "more"): st.session_state["got"] = controls.text("Word", "word", "a")'
+    app = opened(body, word="b")
+    assert not app.text_input and app.session_state["got"] == "b"
+    app.session_state["fold-more"] = True
+    assert app.run().text_input[0].value == "b"
+    app.text_input[0].set_value("c")
+    app.session_state["fold-more"] = False  # the click that closes it brings what was typed
+    for _ in range(2):
+        assert not app.run().text_input and app.session_state["got"] == "c"
+        assert app.session_state["controls-written"] == {"word": "c"}

@@ -6,7 +6,10 @@ the same key share the value.
 """
 
 import secrets
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlencode
 
@@ -26,6 +29,7 @@ _ROW_OF_BUTTONS = 45  # the most characters that fit in one
 
 # All of a visitor's choices, by an address that they were at. It holds only those that its page shows.
 _behind_address: BoundedCache[dict[str, str]] = BoundedCache(keep=20_000)
+_hidden = ContextVar("hidden", default=False)  # inside a closed fold
 
 
 class _Widget(NamedTuple):
@@ -34,6 +38,18 @@ class _Widget(NamedTuple):
     name: str  # its key in Streamlit
     value: Any
     chosen: str | None
+
+
+@contextmanager
+def fold(label: str, key: str, **expander: Any) -> Iterator[None]:
+    """An expander for many controls. While it is closed they give their values, but are not drawn."""
+    box = st.expander(label, key=f"fold-{key}", on_change="rerun", **expander)
+    before = _hidden.set(not box.open)
+    try:
+        with box:
+            yield
+    finally:
+        _hidden.reset(before)
 
 
 def select(label: str, options: Iterable[T], key: str, default: T | None = None, **widget: Any) -> T:
@@ -84,13 +100,13 @@ def multiselect(label: str, options: Iterable[T], key: str, default: Sequence[T]
         return known
 
     value = _value(key, list(default), parse)
-    return st.multiselect(label, list(by_text.values()), value, **_tied(key), **widget)
+    return _draw(st.multiselect, key, value)(label, list(by_text.values()), value, **widget)
 
 
 def number(label: str, key: str, default: Any, low: Any, high: Any, **widget: Any) -> Any:
     """Whole numbers where the default is one."""
     value = _value(key, default, _between(type(default), low, high))
-    return st.number_input(label, low, high, value, **_tied(key), **widget)
+    return _draw(st.number_input, key, value)(label, low, high, value, **widget)
 
 
 def slider(label: str, key: str, default: Any, low: Any, high: Any, **widget: Any) -> Any:
@@ -102,7 +118,8 @@ def slider(label: str, key: str, default: Any, low: Any, high: Any, **widget: An
         start, end = sorted(map(_between(type(default[0]), low, high), text.split(",")))
         return start, end
 
-    return st.slider(label, low, high, _value(key, default, parse), **_tied(key), **widget)
+    value = _value(key, default, parse)
+    return _draw(st.slider, key, value)(label, low, high, value, **widget)
 
 
 def linked(key: str, default: int, low: int, high: int) -> int:
@@ -112,16 +129,22 @@ def linked(key: str, default: int, low: int, high: int) -> int:
 
 def toggle(label: str, key: str, default: bool = False, **widget: Any) -> bool:
     value = _value(key, default, {"true": True, "false": False}.__getitem__)
-    return st.toggle(label, value, **_tied(key), **widget)
+    return _draw(st.toggle, key, value)(label, value, **widget)
 
 
 def text(label: str, key: str, default: str = "", **widget: Any) -> str:
-    return st.text_input(label, _value(key, default, str), **_tied(key), **widget) or ""
+    value = _value(key, default, str)
+    return _draw(st.text_input, key, value)(label, value, **widget) or ""
 
 
 def chosen(key: str) -> str | None:
     """What the visitor or their link chose, as text; None where the default stands."""
     return _chosen().get(key)
+
+
+def chosen_keys() -> Collection[str]:
+    """The controls that are not at their defaults."""
+    return _chosen().keys()
 
 
 def came_by_link(key: str) -> bool:
@@ -149,8 +172,9 @@ def query() -> str:
 
 def watch() -> Callable[[], bool]:
     """A function that says whether any control drawn so far has been changed since this call."""
-    then = {key: chosen(key) for key in _drawn()}
-    return lambda: any(chosen(key) != text for key, text in then.items())
+    keys = list(_drawn())
+    then = list(map(_chosen().get, keys))
+    return lambda: list(map(_chosen().get, keys)) != then
 
 
 def start_page(page: str) -> None:
@@ -173,10 +197,11 @@ def start_page(page: str) -> None:
 
 def write_url() -> None:
     """Show the controls of this page in the address bar."""
-    if _shown() != st.query_params.to_dict():
-        st.query_params.from_dict(_shown())
-    st.session_state["controls-written"] = _shown()
-    _behind_address.put(_address(st.session_state.get("controls-page", ""), _shown()), dict(_chosen()))
+    shown = _shown()
+    if shown != st.query_params.to_dict():
+        st.query_params.from_dict(shown)
+    st.session_state["controls-written"] = shown
+    _behind_address.put(_address(st.session_state.get("controls-page", ""), shown), dict(_chosen()))
 
 
 def _is_late(page: str, link: dict[str, str]) -> bool:
@@ -207,7 +232,8 @@ def _widgets() -> dict[str, _Widget]:
 
 
 def _shown() -> dict[str, str]:
-    return {key: _chosen()[key] for key in _drawn() if key in _chosen()}
+    choices = _chosen()
+    return {key: choices[key] for key in _drawn() if key in choices}
 
 
 def _one_of(
@@ -224,7 +250,7 @@ def _one_of(
         if draw == st.segmented_control
         else {"index": options.index(value) if options else 0}
     )
-    return draw(label, options, **start, **_tied(key), **widget)
+    return _draw(draw, key, value)(label, options, **start, **widget)
 
 
 def _between(kind: type, low: Any, high: Any) -> Callable[[str], Any]:
@@ -242,29 +268,33 @@ def _value(key: str, default: Any, parse: Callable[[str], Any]) -> Any:
     Pass it to the widget as its default too. Streamlit tells the browser of a new state only once, and
     that message is lost if a click interrupts the run.
     """
-    last = _widgets().get(key, _Widget(f"control-{key}", None, None))
+    widgets, choices, drawn = _widgets(), _chosen(), _drawn()
+    last = widgets.get(key, _Widget(f"control-{key}", None, None))
     held = st.session_state.get(last.name)
-    if key in _widgets() and held not in (None, last.value) and chosen(key) == last.chosen:
+    if key in widgets and held not in (None, last.value) and choices.get(key) == last.chosen:
         choose(key, held)  # the visitor changed it, and their next click cut its callback short
     value = default
-    if key in _chosen():
+    if key in choices:
         try:
-            value = parse(_chosen()[key])
+            value = parse(choices[key])
         except (KeyError, ValueError):
             # Show the default but remember the choice, which may become available as trials finish.
-            if came_by_link(key) and key not in _drawn():
-                st.toast(plain(f"The link's {key}={_chosen()[key][:60]} is not available here."))
+            if came_by_link(key) and key not in drawn:
+                st.toast(plain(f"The link's {key}={choices[key][:60]} is not available here."))
     # When the page itself moves a control, messages with the old value may still be on their way from the
     # browser, and would pass for the visitor's choice. So a new widget takes the old one's place.
     name = last.name if held in (None, value) else f"control-{key}~{secrets.token_hex(4)}"
-    if held != value:
+    if held != value and not _hidden.get():
         st.session_state[name] = value
-    _widgets()[key] = _Widget(name, value, chosen(key))
-    if key not in _drawn():
-        _drawn().append(key)
+    widgets[key] = _Widget(name, value, choices.get(key))
+    if key not in drawn:
+        drawn.append(key)
     return value
 
 
-def _tied(key: str) -> dict[str, Any]:
+def _draw(widget: Callable[..., Any], key: str, value: Any) -> Callable[..., Any]:
+    """Streamlit's function for a widget, tied to its control."""
+    if _hidden.get():
+        return lambda *_, **__: value
     name = _widgets()[key].name
-    return {"key": name, "on_change": lambda: choose(key, st.session_state[name])}
+    return partial(widget, key=name, on_change=lambda: choose(key, st.session_state[name]))

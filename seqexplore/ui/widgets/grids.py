@@ -47,7 +47,7 @@ def choose_grids(data: Data) -> Grids:
     blocks = choose_blocks(data, learners)
     grids: Grids = {}
     problems = []
-    with st.expander("Values to try", icon=":material/tune:"):
+    with controls.fold("Values to try", "values", icon=":material/tune:"):
         st.caption("Put a comma and a space between values. 0..7 stands for every whole number from 0 to 7.")
         for name in learners:
             try:
@@ -106,17 +106,15 @@ def _grid(
     defaults = learner.default_grid(data.corpus.X.kind) | defaults
     blocks = {name: values for name, values in blocks.items() if name in learner.parameters}
     others = [name for name in learner.parameters if name not in (*defaults, *blocks, "function")]
-    boxes, more = st.container(), st.container()
-    with more:
-        also = controls.multiselect(
-            f"{learner.title}: also vary",
-            others,
-            f"{learner.name}.also",
-            [name for name in others if controls.chosen(f"{learner.name}.{name}") is not None],
-            format_func=lambda name: learner.parameters[name].title,
-            placeholder="Other parameters",
-        )
-    with boxes:
-        defaults |= {name: [learner.parameters[name].default] for name in also}
-        typed = {name: _text_box(learner, name, values) for name, values in defaults.items()}
+    typed = {name: _text_box(learner, name, values) for name, values in defaults.items()}
+    given = controls.chosen_keys()
+    also = controls.multiselect(
+        f"{learner.title}: also vary",
+        others,
+        f"{learner.name}.also",
+        [name for name in others if f"{learner.name}.{name}" in given],
+        format_func=lambda name: learner.parameters[name].title,
+        placeholder="Other parameters",
+    )
+    typed |= {name: _text_box(learner, name, [learner.parameters[name].default]) for name in also}
     return {name: typed_values(learner, name, text) for name, text in typed.items()} | blocks
