@@ -8,7 +8,6 @@ import errno
 import sqlite3
 import threading
 import time
-from collections import ChainMap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
@@ -78,20 +77,20 @@ class Store:
 
     def get(self, keys: Iterable[str]) -> dict[str, Outcome]:
         """The outcomes that exist. A damaged one counts as missing, so that it is trained again."""
-        with self._lock:
-            held, wanted = ChainMap(self._private, self._unsaved), list(keys)
-            found = {key: held[key] for key in wanted if key in held}
-            found |= {key: each for (_, key), each in _recent.find((self._epoch, k) for k in wanted).items()}
+        wanted = list(keys)
+        found = self._in_memory(wanted)
+        if len(found) == len(wanted):  # a finished experiment's page need not wait for a write to the disk
+            return found
+        with self._lock, suppress(StoreError):
+            found = self._in_memory(wanted)
             for key in wanted:
                 if key not in found and (outcome := self._in_use.get((self._epoch, key))):
                     found[key] = self._remember(key, outcome)
-            missing = [key for key in wanted if key not in found]
-            with suppress(StoreError):
-                for key, packed in self._select(missing):
-                    with suppress(ValueError, KeyError):
-                        outcome = Outcome.from_state(archive.from_bytes(packed), self._passes)
-                        found[key] = self._remember(key, outcome)
-            return found
+            for key, packed in self._select([key for key in wanted if key not in found]):
+                with suppress(ValueError, KeyError):
+                    outcome = Outcome.from_state(archive.from_bytes(packed), self._passes)
+                    found[key] = self._remember(key, outcome)
+        return found
 
     def put(self, outcomes: Mapping[str, Outcome], keep: bool = True) -> None:
         """Write in one transaction; with `keep=False`, hold them for this process only."""
@@ -155,6 +154,10 @@ class Store:
                 database.execute("DELETE FROM sharing WHERE trial NOT IN (SELECT key FROM trials)")
                 database.execute("DELETE FROM passes WHERE key NOT IN (SELECT passes FROM sharing)")
             self._epoch = object()
+
+    def _in_memory(self, keys: Sequence[str]) -> dict[str, Outcome]:
+        found = {key: each for key in keys if (each := self._private.get(key) or self._unsaved.get(key))}
+        return found | {key: each for (_, key), each in _recent.find((self._epoch, k) for k in keys).items()}
 
     def _write(self, outcomes: Mapping[str, Outcome]) -> None:
         rows = [(key, archive.to_bytes(each.to_state())) for key, each in outcomes.items()]
