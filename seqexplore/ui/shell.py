@@ -1,5 +1,9 @@
 """The frame around every page."""
 
+import gc
+from copy import copy
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 import streamlit as st
@@ -8,6 +12,7 @@ from starlette.middleware import Middleware
 from seqexplore.charts.toolkit import stepper
 from seqexplore.core.disk.folders import app_folder
 from seqexplore.ui.session.owner import OwnerLink
+from seqexplore.ui.session.turns import in_turn
 from seqexplore.ui.session.visitor import VisitorCookie
 
 MIDDLEWARE = [Middleware(OwnerLink), Middleware(VisitorCookie)]
@@ -39,7 +44,11 @@ _TAB_ICON = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" fill=
 
 def page(name: str) -> st.Page:
     """For `st.page_link` and `st.switch_page`, by its file's name or its URL."""
-    name = name.replace("-", "_") or "start"
+    return copy(_page(name.replace("-", "_") or "start"))  # Streamlit marks the one that a visitor is on
+
+
+@cache
+def _page(name: str) -> st.Page:
     title, icon = next(entry[1:] for entries in SECTIONS.values() for entry in entries if entry[0] == name)
     return st.Page(
         app_folder() / "pages" / f"{name}.py",
@@ -50,6 +59,7 @@ def page(name: str) -> st.Page:
     )
 
 
+@in_turn()
 def main() -> None:
     st.set_page_config(page_icon=_TAB_ICON, layout="wide")
     st.html(f"<style>{_STYLE}</style>")
@@ -59,9 +69,9 @@ def main() -> None:
         from seqexplore.ui.pages import opening
 
         opening.draw()
-    with st.spinner("Starting"):  # the imports take seconds, so the frame is drawn first
-        from seqexplore.ui.session import pins, running
-        from seqexplore.ui.widgets import controls
+    _import_the_rest()
+    from seqexplore.ui.session import pins, running
+    from seqexplore.ui.widgets import controls
 
     controls.start_page(current.url_path)
     pins.about_to_draw([])
@@ -70,3 +80,11 @@ def main() -> None:
     with running.errors_shown():
         running.other_jobs()
     controls.write_url()
+
+
+@cache
+def _import_the_rest() -> None:
+    """That takes seconds, so the frame is drawn first."""
+    with st.spinner("Starting"):
+        import_module("seqexplore.ui.session.running")
+    gc.freeze()  # or every full collection would stop all visitors to go through the libraries again

@@ -24,6 +24,7 @@ from seqexplore.engine.spec import Spec
 from seqexplore.features.pretrained.progress import underway
 from seqexplore.ui.session import pins
 from seqexplore.ui.session.predictions import with_predictions_of
+from seqexplore.ui.session.turns import in_turn
 from seqexplore.ui.session.visitor import visitor_id
 from seqexplore.ui.widgets import controls, sharing
 from seqexplore.ui.widgets.show import plain, plain_problem
@@ -173,7 +174,8 @@ def run_panels(
     st.session_state.setdefault("plans-shown", set()).update(each.key for each in plans)
 
     @st.fragment(run_every=timer)
-    @reusing()  # a fragment also runs without the rest of its page
+    @in_turn()  # as the shell does, since a fragment also runs without its page
+    @reusing()
     def panel() -> None:
         # A fragment cannot change its own timer. Nor can it redo the setup, though a click in it may bring
         # along what was typed there. So run the whole page.

@@ -188,19 +188,12 @@ def _heading(item: Chart | Table, key: str) -> None:
     accept_late_clicks()
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.markdown(f"**{plain(' '.join(item.heading.split()))}**", width="stretch")
-        with st.container(width="content"):
-            _export_control(item, key, pins.current_origins())
-
-
-@st.fragment
-def _export_control(item: Chart | Table, key: str, origins: list[pins.Origin]) -> None:
-    """Its buttons are drawn only while it is open, since a page may hold a dozen of these."""
-    menu = st.popover(
-        "Export", icon=":material/download:", type="tertiary", key=f"{key}-export", on_change="rerun"
-    )
-    if menu.open:
-        with menu:
-            _export_buttons(item, key, origins)
+        menu = st.popover(
+            "Export", icon=":material/download:", type="tertiary", key=f"{key}-export", on_change="rerun"
+        )
+        if menu.open:  # its buttons are drawn only then, since a page may hold a dozen of these
+            with menu:
+                _export_buttons(item, key, pins.current_origins())
 
 
 def _choose_look(chart: Chart, key: str) -> Callable[[str], bytes]:
@@ -218,6 +211,7 @@ def _choose_look(chart: Chart, key: str) -> Callable[[str], bytes]:
     return partial(chart.export, size=choose_size(f"{key}-size"), titled=bool(chart.title), font=font)
 
 
+@st.fragment
 def _export_buttons(item: Chart | Table, key: str, origins: list[pins.Origin]) -> None:
     stem, usual = file_stem(item.title), item.title
     export: Callable[[str], bytes] = item.export
