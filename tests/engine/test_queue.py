@@ -139,20 +139,25 @@ def test_a_job_that_is_submitted_again_is_let_go(gate, tmp_path):
     assert first() is None
 
 
-def test_the_next_fit_does_not_wait_for_the_last_to_be_stored(gate, tmp_path, monkeypatch):
-    queue = queue_of(tmp_path, 1)
-    put = queue.store.put
+def test_fits_go_on_while_the_disk_is_busy_and_are_then_stored_together(tmp_path, monkeypatch):
+    queue, wanted = queue_of(tmp_path, 1), plan(Spec("digits", grids={"hmm": {"alpha": [1, 2, 3, 4, 5]}}))
+    put, submit, sizes, last_began = queue.store.put, queue._workers.submit, [], threading.Event()
 
-    def slowly(*arguments, **options):
-        gate.wait_for(lambda: len(gate.started) == 2)
-        put(*arguments, **options)
+    def noting(corpus, fit, is_cancelled):
+        if fit.params["alpha"] == 5:
+            last_began.set()
+        return submit(corpus, fit, is_cancelled)
 
+    def slowly(outcomes):
+        assert last_began.wait(PATIENCE)
+        sizes.append(len(outcomes))
+        put(outcomes)
+
+    monkeypatch.setattr(queue._workers, "submit", noting)
     monkeypatch.setattr(queue.store, "put", slowly)
-    job = queue.submit(numbers(1, 2))
-    gate.wait_for(lambda: gate.started)
-    gate.open.set()
-    assert job.ended.wait(2 * PATIENCE)
-    assert not job.failures
+    assert queue.submit(wanted).ended.wait(2 * PATIENCE)
+    assert queue.results(wanted).complete
+    assert sum(sizes) == 5 > len(sizes)
 
 
 def test_the_next_experiment_trains_while_results_are_studied_and_stops_with_the_reader(gate, empty_home):

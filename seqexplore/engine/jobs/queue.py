@@ -32,7 +32,10 @@ class _Task:
 
 
 class Queue:
-    """A thread of its own starts fits and stores their outcomes, and ends when there is no work."""
+    """One thread starts fits and another stores their outcomes, so that no core waits for the disk.
+
+    Both end when there is no work.
+    """
 
     def __init__(self, store: Store, workers: Workers) -> None:
         self.store = store
@@ -42,7 +45,7 @@ class Queue:
         self._tasks: list[_Task] = []
         self._served: dict[str, int] = {}  # the turn at which an owner last started a fit
         self._turn = 0
-        self._events: SimpleQueue[_Task | None] = SimpleQueue()  # a finished task, or a call to look again
+        self._events: SimpleQueue[None] = SimpleQueue()  # each is a call to look for a fit to start
         self._thread: threading.Thread | None = None
 
     def submit(self, plan: Plan, owner: str = LOCAL_OWNER, link: str = "") -> Job:
@@ -105,35 +108,36 @@ class Queue:
         return [job for job in self._jobs.values() if job.running]
 
     def _serve(self) -> None:
-        finished: _Task | None = None
+        finished: SimpleQueue[_Task | None] = SimpleQueue()  # None comes last
+        storing = threading.Thread(target=self._keep, args=[finished], name="seqexplore-store", daemon=True)
+        storing.start()
         while True:
             count, memory = self._workers.count, self._workers.memory
             with self._lock:
                 task = self._next_task(count, memory)
                 if task is None and not self._tasks:
                     self._thread = None
-                    return
+                    break
             if task is not None:
-                self._start(task)
-            elif finished is not None:  # stored only now, so that its worker did not wait for the disk
-                self._finish(finished)
-                finished = None
+                self._start(task, finished)
             else:
                 with suppress(Empty):
-                    finished = self._events.get(timeout=5)  # a cluster may have grown meanwhile
+                    self._events.get(timeout=5)  # a cluster may have grown meanwhile
+        finished.put(None)
+        storing.join()
 
     def _next_task(self, count: int, memory: float) -> _Task | None:
         # A cancelled scikit-learn fit runs to its end, and the next job should not wait for that.
-        wanted = [task for task in self._tasks if not task.unwanted]
-        busy = Counter(task.job.owner for task in wanted if not task.future.done())
-        in_flight = {key for task in wanted for key in task.fit.stages}
+        training = [task for task in self._tasks if not task.future.done()]
+        busy = Counter(task.job.owner for task in training if not task.unwanted)
+        in_flight = {key for task in self._tasks if not task.unwanted for key in task.fit.stages}
 
         def priority(job: Job) -> tuple[int, int, int]:
             return busy[job.owner], self._served.get(job.owner, 0), job.turn
 
         for job in sorted(self._running(), key=priority):
             # An owner with nothing running may exceed the count, so that long fits starve nobody.
-            if len(self._tasks) >= 2 * count or (busy[job.owner] and busy.total() >= count):
+            if len(training) >= 2 * count or (busy[job.owner] and busy.total() >= count):
                 return None
             while job.waiting:
                 fit = job.waiting[0]
@@ -149,30 +153,58 @@ class Queue:
                     return self._tasks[-1]
         return None
 
-    def _start(self, task: _Task) -> None:
+    def _start(self, task: _Task, finished: SimpleQueue[_Task | None]) -> None:
         try:
             task.future = self._workers.submit(task.job.plan.corpus, task.fit, lambda: task.unwanted)
         except Exception as error:  # the executor is shut down or the cluster is gone
             task.future = Future()
             task.future.set_exception(error)
-        task.future.add_done_callback(lambda _: self._events.put(task))
+        task.future.add_done_callback(lambda _: self._events.put(None))
+        task.future.add_done_callback(lambda _: finished.put(task))
 
-    def _finish(self, task: _Task) -> None:
-        failure: Failure | None = None
+    def _keep(self, finished: SimpleQueue[_Task | None]) -> None:
+        """A transaction can take longer than a small fit, so each takes all that have finished meanwhile."""
+        while first := finished.get():
+            tasks = [first, *filter(None, (finished.get() for _ in range(finished.qsize())))]
+            failures = self._store(tasks)
+            with self._lock:
+                for task in tasks:
+                    self._settle(task, failures.get(task))
+            self._events.put(None)
+
+    def _store(self, tasks: list[_Task]) -> dict[_Task, Failure]:
+        failures: dict[_Task, Failure] = {}
+        outcomes: dict[str, Outcome] = {}
+        for task in tasks:
+            try:
+                if task.fit.custom is None:
+                    outcomes |= task.future.result()
+                else:
+                    self.store.put(task.future.result(), keep=False)
+            except BaseException as error:  # one fit's failure spares the rest
+                failures[task] = _failure(task.fit, error)
         try:
-            self.store.put(task.future.result(), keep=task.fit.custom is None)
-        except (Cancelled, CancelledError):
-            failure = Failure("The fit was stopped from outside.")
-        except BaseException as error:  # one fit's failure spares the rest
-            explained = isinstance(error, InputError)
-            failure = Failure(error if explained else f"{type(error).__name__}: {error}")
-            if task.fit.custom or not explained:
-                failure.traceback = "".join(traceback.format_exception(error))
-        with self._lock:
-            self._tasks.remove(task)
-            if failure is not None and task.unwanted:
-                return  # a job that asked for it since has a task of its own
-            for job in self._running():
-                job.settle(task.fit.stages, time.monotonic() - task.started, failure)
-                if not job.missing:
-                    job.ended.set()
+            if outcomes:
+                self.store.put(outcomes)
+        except BaseException as error:
+            return {task: _failure(task.fit, error) for task in tasks} | failures
+        return failures
+
+    def _settle(self, task: _Task, failure: Failure | None) -> None:
+        self._tasks.remove(task)
+        if failure is not None and task.unwanted:
+            return  # a job that asked for it since has a task of its own
+        for job in self._running():
+            job.settle(task.fit.stages, time.monotonic() - task.started, failure)
+            if not job.missing:
+                job.ended.set()
+
+
+def _failure(fit: Fit, error: BaseException) -> Failure:
+    if isinstance(error, Cancelled | CancelledError):
+        return Failure("The fit was stopped from outside.")
+    explained = isinstance(error, InputError)
+    failure = Failure(error if explained else f"{type(error).__name__}: {error}")
+    if fit.custom or not explained:
+        failure.traceback = "".join(traceback.format_exception(error))
+    return failure
