@@ -16,7 +16,7 @@ from seqexplore.core.reuse import reused
 from seqexplore.engine.paths import setting_with_paths, shortener
 from seqexplore.engine.results import Results, require_sweep
 from seqexplore.engine.storage.trial import Slot, describe
-from seqexplore.experiments.uncertainty import mean_difference, mean_loss
+from seqexplore.experiments.uncertainty import largest_samples, mean_difference, mean_loss
 from seqexplore.features.blocks.names import AUTO, SOURCES, TEMPLATE, TEMPLATE_PARTS, named_in
 from seqexplore.features.blocks.word_lists import files_in
 
@@ -52,11 +52,11 @@ def feature_sets(results: Results) -> dict[str, dict[Blocks, list[Slot]]]:
     """For each learner that tried several: its sets, with their trials at the largest training size."""
     if not any(_PARAMETERS & set(grid) for grid in results.spec.grids.values()):
         return {}
-    size = max(sample.size for sample in results.samples)
+    samples = largest_samples(results)
     sets: dict[str, dict[Blocks, list[Slot]]] = {}
     shortened = shortener(results.spec.grids)
     for slot in results.slots:
-        if results.samples[slot.sample].size == size:
+        if slot.sample in samples:
             blocks = blocks_of(setting_with_paths(slot.params, shortened))
             sets.setdefault(slot.learner, {}).setdefault(blocks, []).append(slot)
     return {learner: own for learner, own in sets.items() if len(own) > 1}

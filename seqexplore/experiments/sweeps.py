@@ -18,7 +18,7 @@ from seqexplore.engine.spec import Spec
 from seqexplore.engine.storage.trial import Trial, format_value
 from seqexplore.experiments.declared import declaration
 from seqexplore.experiments.derived import remembered
-from seqexplore.experiments.uncertainty import awaited
+from seqexplore.experiments.uncertainty import awaited, largest_samples
 
 SURVIVORS = ("nonzero_weights", "nonzero_share")  # what a fit with an L1 penalty records of each pass
 
@@ -50,12 +50,12 @@ def mean_losses(
 
     `figures` names further columns, taken from each fit's last pass.
     """
-    size = max(sample.size for sample in results.samples)
+    samples = largest_samples(results)
     columns = [*PARTS, *figures]
     rows: dict[str, list[dict[str, Any]]] = {}
     for trial in results.trials:
         sample = results.samples[trial.sample]
-        if trial.learner == learner and sample.size == size and fold in (None, sample.fold):
+        if trial.learner == learner and trial.sample in samples and fold in (None, sample.fold):
             losses = {part: results.loss(trial, part, measure) for part in PARTS}
             last = trial.outcome.history[-1] if trial.outcome.history else {}
             losses |= {name: last.get(name, math.nan) for name in figures}
