@@ -44,7 +44,7 @@ def _is_ordinary(fit: Fit) -> bool:
 
 def _length(fit: Fit) -> float:
     """How many times longer than usual it goes on, for a learner that is told how many rounds to make."""
-    if fit.family.staged is None:
+    declared = fit.family.parameter(fit.family.staged) if fit.family.staged else None
+    if declared is None or not declared.integer:  # a tree's stages are degrees of pruning, not rounds
         return 1
-    declared = fit.family.parameter(fit.family.staged)
     return max(1, max(fit.stages.values()) / max([declared.default, *declared.grid]))

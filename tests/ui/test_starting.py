@@ -83,3 +83,9 @@ def test_the_estimate_grows_with_the_work_and_does_not_guess_at_a_kernel():
     assert seconds("crf", sigma=[1, 2]) == pytest.approx(2 * seconds("crf", sigma=[1]))
     assert seconds("perceptron", iterations=[1000]) > 5 * seconds("perceptron", iterations=[10])
     assert seconds("multiclass-svm", kernel=["rbf"]) is None
+
+
+def test_pruning_makes_no_difference_to_the_estimate():
+    plans = [plan(Spec("sample-sounds", grids={"window-c45": {"confidence": [c]}})) for c in (None, 0.25)]
+    unpruned, pruned = (cpu_seconds(each, each.fits) for each in plans)
+    assert unpruned == pytest.approx(pruned)
