@@ -152,7 +152,7 @@ def verdict(
         task = "to test so many pairs" if corrected and 2 / 2 ** min(pair["units"], 9) <= ALPHA else "to test"
         return f"{better} leads {worse} by {lead} points {where}, but {few} {task}."
     notes = [f"over {units}"] * (pair["unit"] == "group") + ["allowing for the pairs tested"] * corrected
-    size = f"{lead} points, {least} to {most}" + (f" ({', '.join(notes)})" if notes else "")
+    size = f"{lead} points ({', '.join([f'95% interval: {least} to {most}', *notes])})"
     if pair["distinguishable"]:
         return f"{better} is better than {worse} by {size}."
     return f"{better} and {worse} are not distinguishable {where}: {better} leads by {size}."

@@ -86,6 +86,6 @@ def gains_finding(gains: pd.DataFrame, measure: Measure) -> str:
     best = clear.loc[clear["difference"].idxmin()]
     gain, low, high = in_points(-best["difference"], -best["high"], -best["low"])
     return (
-        f"The largest clear gain is from {best['added']}: {gain} points ({low} to {high}) of test "
-        f"{measure.noun}, for {learner_style(best['learner']).title}."
+        f"The largest clear gain is from {best['added']}: {gain} points of test {measure.noun} "
+        f"(95% interval: {low} to {high}), for {learner_style(best['learner']).title}."
     )

@@ -104,7 +104,7 @@ def test_groups_are_the_unit_and_too_few_are_said_to_be():
     assert [row["p_value"] for row in rows.values()] == [1, 2 / 2**5, 2 / 2**8]
     assert verdict(rows[1]).endswith("but 1 group is too few to test.")
     assert verdict(rows[5]).endswith("but 5 groups are too few to test.")
-    assert verdict(rows[8]).startswith("a is better") and verdict(rows[8]).endswith("(over 8 groups).")
+    assert verdict(rows[8]).startswith("a is better") and verdict(rows[8]).endswith(", over 8 groups).")
 
 
 def test_with_no_real_difference_about_one_test_in_twenty_rejects():
@@ -145,10 +145,19 @@ def test_one_model_has_nothing_to_be_compared_with():
 @pytest.mark.parametrize(
     ("figures", "sentence"),
     [
-        ((0.029, 0.024, 0.034, 0.95, True), "SLE is better than CRF by 2.9 points, 2.4 to 3.4."),
-        ((0.029, 0.0002, 0.054, 0.95, True), "SLE is better than CRF by 2.90 points, 0.02 to 5.40."),
-        ((-0.002, -0.005, 0.001, 0.95, False), "on this test set: CRF leads by 0.20 points, −0.10 to 0.50."),
-        ((0.02, -0.001, 0.04, 0.99, False), "2.0 points, −0.1 to 4.0 (allowing for the pairs tested)."),
+        (
+            (0.029, 0.024, 0.034, 0.95, True),
+            "SLE is better than CRF by 2.9 points (95% interval: 2.4 to 3.4).",
+        ),
+        ((0.029, 0.0002, 0.054, 0.95, True), "than CRF by 2.90 points (95% interval: 0.02 to 5.40)."),
+        (
+            (-0.002, -0.005, 0.001, 0.95, False),
+            "on this test set: CRF leads by 0.20 points (95% interval: −0.10 to 0.50).",
+        ),
+        (
+            (0.02, -0.001, 0.04, 0.99, False),
+            "2.0 points (95% interval: −0.1 to 4.0, allowing for the pairs tested).",
+        ),
         ((0, 0, 0, 0.95, False), "CRF and SLE tie on this test set: their losses are the same."),
     ],
 )

@@ -48,7 +48,8 @@ def transfer_verdict(costs: pd.DataFrame) -> str:
         f"In {len(real)} of {borrowed} cases, a borrowed window is distinguishably worse "
         f"than the classifier's own. The dearest is {worst['window']}, chosen for "
         f"{short_title(worst['lender'])}: {short_title(worst['learner'])} loses "
-        f"{100 * worst['cost']:.1f} points with it ({100 * worst['low']:.1f} to {100 * worst['high']:.1f}). "
+        f"{100 * worst['cost']:.1f} points with it "
+        f"(95% interval: {100 * worst['low']:.1f} to {100 * worst['high']:.1f}). "
         "So a window must be chosen for the classifier that will use it."
     )
 

@@ -11,6 +11,7 @@ from seqexplore.analysis import significance
 from seqexplore.analysis.decomposition import TERMS
 from seqexplore.analysis.estimates import ROUNDING, Estimate
 from seqexplore.analysis.measures import measure_named
+from seqexplore.charts.bias_variance import upper_first
 from seqexplore.core.disk.arrays import Array
 from seqexplore.core.errors import InputError
 from seqexplore.data.splits import PARTS
@@ -218,9 +219,7 @@ def verdict(first: Model, second: Model) -> str:
     pair = significance.pair_table({(first.title, second.title): difference(first, second)}).iloc[0]
     spec = first.results.spec
     where = "on this test set" if len(first.predictions) == 1 else "on these test sets"
-    sentence = significance.verdict(pair, where, "item_error" if spec.replicates else spec.measure)
-    has_interval = abs(pair["difference"]) >= ROUNDING and not math.isnan(pair["low"])
-    return f"{sentence[0].upper()}{sentence[1:-1]}{' (a 95% interval)' if has_interval else ''}."
+    return upper_first(significance.verdict(pair, where, "item_error" if spec.replicates else spec.measure))
 
 
 def diagnosis(other: Model, chosen: Model) -> str:
