@@ -96,6 +96,9 @@ def test_a_file_saved_on_windows_reads_the_same(folder, encoding, ending):
         ('answer == "hmm"', 'answer == "HMM"', "line 39: There is no answer called 'HMM'"),
         ('answer == "hmm"', 'answer = "hmm"', "line 39: .* cannot be read"),
         ("{{end}}", "", "line 37: This {{if}} never ends"),
+        ("{{hmm.test}}", "{hmm.test}", "line 32: .*two braces.*Write {{hmm.test}}"),
+        ("{{end}}", "{{endif}}", "line 43: .*and then {{end}}"),
+        ('{{if answer == "crf"}}', '{% if answer == "crf" %}', "line 37: .*Write {{if"),
         ("{{elif", "{{else if", "line 39: .*write {{elif"),
     ],
 )
@@ -111,6 +114,10 @@ def test_a_slip_is_named_with_its_place_and_spares_the_other_lessons(folder, old
 )
 def test_a_lesson_cannot_run_code(folder, code):
     assert "line 32" in rewritten(folder, "{{size}}", f"{{{{ {code} }}}}").problems["changed"]
+
+
+def test_braces_may_stand_in_words_formulas_and_code(folder):
+    assert not rewritten(folder, MEASURED, "With {few, many}, $n_{size}$ or `{size}`").problems
 
 
 def test_expressions_are_worked_out_as_the_manual_says(folder):

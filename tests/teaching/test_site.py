@@ -137,3 +137,12 @@ def test_slips_in_what_to_publish_are_refused(tmp_path, empty_home):
         with pytest.raises(InputError, match=said):
             publish("--out", tmp_path / "site", *arguments)
     assert not os.path.exists(tmp_path / "site")
+
+
+@pytest.mark.parametrize(("words", "warned"), [("$w_t$", True), ("PRP$ and WP$, $5 or $6", False)])
+def test_the_teacher_is_told_of_a_formula_that_stays_as_typed(tmp_path, words, warned):
+    folder = lesson_folder(
+        tmp_path, EXAMPLE.replace("We teach", words).replace("[50, 150, 400]", "[50, 150]")
+    )
+    said = publish("--out", tmp_path / "site", "--lessons", folder, "--no-built-in").output
+    assert ("does not typeset formulas" in said) == warned

@@ -13,6 +13,11 @@ _WRAP = "\r"  # stands for a line end inside a paragraph, so that lines can stil
 _OWN_LINE = re.compile(r"\s*(\{\{[^{}]*\}\})*([-*+] |\d+\. |[|>#]|```)|\s*$")
 _TAG = re.compile(r"\{\{((?:(?!\{\{).)*?)\}\}|\{\{", re.DOTALL)
 _KEYWORD = re.compile(r"\s*(if|elif|else|end)\b(.*)", re.DOTALL)
+# What other kinds of template write. Formulas and code come first, as braces are at home there.
+_FOREIGN = re.compile(
+    r"\$\$[^$]*\$\$|\$[^$\n]*\$|`[^`]*`"
+    r"|(?P<tag>\{%.*?%\}|\{\{\s*endif\s*\}\})|(?<![{\\])\{(?P<single> *[a-z][^{}\n]*)\}"
+)
 _DEEPEST = 20
 
 
@@ -41,11 +46,16 @@ class Text:
         def current() -> list[_Piece]:
             return opened[-1].branches[-1][1] if opened else whole
 
+        def place_of(found: re.Match[str]) -> str:
+            above = len(re.findall("[\n\r]", markdown[: found.start()]))
+            return "title" if first_line is None else f"line {first_line + above}"
+
+        for foreign in _FOREIGN.finditer(markdown):
+            _check_braces(foreign, place_of(foreign), vocabulary)
         start = 0
         for tag in _TAG.finditer(markdown):
             current().append(markdown[start : tag.start()])
-            start, above = tag.end(), len(re.findall("[\n\r]", markdown[: tag.start()]))
-            place = "title" if first_line is None else f"line {first_line + above}"
+            start, place = tag.end(), place_of(tag)
             if tag[1] is None:
                 raise InputError(f"{place}: This {{{{ is never closed. End it with }}}}.")
             word, rest = found.groups() if (found := _KEYWORD.match(tag[1])) else ("", tag[1])
@@ -77,6 +87,19 @@ def fixed_text(markdown: str, first_line: int) -> str:
             f"line {line}: Values can be quoted only under “## Measured” and “## Why”. Write this one out."
         )
     return _joined(_unwrapped(markdown))
+
+
+def _check_braces(found: re.Match[str], place: str, vocabulary: Vocabulary) -> None:
+    """Without this, students would read `{crf.test}` where the teacher meant a number."""
+    if found["tag"]:
+        raise InputError(
+            f"{place}: {found[0]} is not known here. Write {{{{if ...}}}}, and then {{{{end}}}}."
+        )
+    try:
+        Expression.read(found["single"] or "", place, vocabulary)
+    except InputError:
+        return  # ordinary words, a formula or code
+    raise InputError(f"{place}: {found[0]} needs two braces on each side. Write {{{found[0]}}}.")
 
 
 def _check_order(word: str, rest: str, opened: list[_Choice], place: str) -> None:
