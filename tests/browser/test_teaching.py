@@ -21,8 +21,10 @@ def test_a_student_follows_a_link_predicts_and_runs_a_lesson(visitor):
     expect(page.get_by_text("Which makes fewer mistakes?")).to_contain_text("? Too close to call")
     assert "label-bias.rare=0.45" in page.url and "label-bias.context=8" in page.url
 
+    page.set_viewport_size({"width": 1280, "height": 400})
     page.get_by_role("button", name="How wide a window?").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("How wide a window?")
+    expect(page.get_by_role("heading", level=1)).to_be_in_viewport()
     expect(page.get_by_role("button", name="Run the experiment")).to_be_visible()
 
 

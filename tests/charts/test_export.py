@@ -80,6 +80,14 @@ def test_every_layout_fills_its_size_with_text_unshrunk(size, inches):
         assert float(svg.get("viewBox").split()[2]) == pytest.approx(layout.SIZES[size].width, rel=0.03)
 
 
+def test_on_a_phone_each_panel_has_its_axis_and_the_legend_comes_first():
+    figure = panels(lines(curves(), C, LOSS, Field("learner")), curves(), Field("learner"))
+    spec = Chart("Panels", curves(), figure).spec
+    phone, screen = (json.dumps(layout.fit(spec, size)) for size in (layout.PHONE, layout.SCREEN))
+    for mark in ('"axis": {"x": "independent"}', '"orient": "top"'):
+        assert mark in phone and mark not in screen
+
+
 def test_a_picture_of_its_own_width_is_scaled_down_only():
     frame = curves()
     figure = alt.Chart(records(frame)).mark_point().encode(x="C:Q")

@@ -78,6 +78,15 @@ def test_a_lesson_copes_with_models_that_all_agree(name):
     assert finding.example is None
 
 
+def test_the_example_favours_the_model_that_won():
+    example = LESSONS["structure"].explain(results_of("structure")).example
+    wrong = {
+        title: sum(own != true for own, true in zip(labels, example.truth, strict=True))
+        for title, labels in example.predictions.items()
+    }
+    assert wrong["Labelling together"] < wrong["Labelling alone"]
+
+
 def test_the_quoted_losses_are_the_measured_ones():
     results = results_of("label-bias")
     memm, crf = (results.best().set_index("learner")["test_loss"][name] for name in ("memm", "crf"))

@@ -115,6 +115,8 @@ class _Fitter:
             if isinstance(own, dict):
                 own = own["step"] * self._count(panel.get("encoding", {}).get("x"))
             across = holder["columns"] = self._across(across, width, own and own + 20)
+        if self.size is PHONE and wrapped and across == 1:  # the lowest panel's axis is a screen away
+            view.setdefault("resolve", {}).setdefault("axis", {})["x"] = "independent"
         own_axes = view.get("resolve", {}).get("scale", {}).get("y") == "independent"
         taken = self._left_room(panel) * (across if own_axes else 1) + 20 * (across - 1)
         taken += 2.5 * self.size.font_size * ("row" in facets)
@@ -224,7 +226,10 @@ def _is_at_side(channel: VegaLite, size: Size) -> bool:
 
 
 def _place_legends(whole: VegaLite, size: Size, follows_width: bool) -> None:
-    """Lists of series go underneath, in as many columns as fit; colour scales only in a narrow figure."""
+    """Lists of series go underneath, in as many columns as fit; colour scales only in a narrow figure.
+
+    A phone's panels are taller than its screen, so their legend comes first.
+    """
     for channel in _legend_channels(whole):
         legend = channel.setdefault("legend", {})
         if _is_gradient(channel):
@@ -235,7 +240,8 @@ def _place_legends(whole: VegaLite, size: Size, follows_width: bool) -> None:
             columns: Any = max(1, int((size.width - 2 * size.font_size) // entry))
             if follows_width:
                 columns = {"expr": f"max(1, floor((containerSize()[0] - 50) / {entry:.0f}))"}
-            legend |= {"orient": "bottom", "direction": "horizontal", "columns": columns, "offset": 10}
+            side = "top" if size is PHONE and _is_faceted(whole) else "bottom"
+            legend |= {"orient": side, "direction": "horizontal", "columns": columns, "offset": 10}
 
 
 def _longest_label(whole: VegaLite, channel: VegaLite) -> int:

@@ -43,16 +43,19 @@ def contest_chart(models: Sequence[Model]) -> Chart:
 
 
 def telling_example(first: Model, second: Model) -> LabelledSequence | None:
-    """The test sequence of the first draw on which two models differ most; None where they never do."""
+    """The test sequence of the first draw that most favours the model with the lower loss, if any does."""
     results, trials = first.results, {model.title: model.trials[0] for model in (first, second)}
     if results.spec.replicates or first.size != second.size:
         return None
     sample = results.samples[first.trials[0].sample]
     truth = sample.truth["test"]
-    differ = first.trials[0].predictions["test"] != second.trials[0].predictions["test"]
-    if not differ.any():
+    ahead, behind = (
+        count_by_sequence(truth, model.trials[0].predictions["test"] != truth.labels)
+        for model in sorted((first, second), key=lambda model: model.estimate.value)
+    )
+    if not (behind > ahead).any():
         return None
-    place = int(np.argmax(count_by_sequence(truth, differ)))
+    place = int(np.argmax(behind - ahead))
     items = slice(truth.offsets[place], truth.offsets[place + 1])
     rows = {
         upper_first(name): [truth.names[code] for code in trial.predictions["test"][items]]

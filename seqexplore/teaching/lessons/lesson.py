@@ -32,7 +32,7 @@ class Finding(NamedTuple):
     chart : Chart
         The figures as a chart.
     example : LabelledSequence or None
-        Where two models are compared, the test sequence on which they differ most.
+        Where two models are compared, the test sequence that most favours the one with the lower loss.
     """
 
     answer: str

@@ -52,7 +52,7 @@ class View:
         return cls(chart, title, caption, keywords)
 
     def drawn(self, results: Results, models: Mapping[str, Model]) -> tuple[Chart, LabelledSequence | None]:
-        """The chart, and for a contest of two the sequence on which they differ most."""
+        """The chart, and for a contest of two the sequence that shows their gap best."""
         example = None
         if self.chart == _CONTEST:
             rivals = [models[name] for name in self.keywords["models"]]

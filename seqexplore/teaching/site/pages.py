@@ -49,7 +49,7 @@ _LESSON = """<div id="setting">{setting}</div>
 <figure id="chart"></figure>
 <div id="measured"></div>
 <div id="example">
-<p><b>The test sequence on which they differ most</b>, with mistakes marked</p><div></div></div>
+<p><b>The test sequence that shows the gap best</b>, with mistakes marked</p><div></div></div>
 <div id="why"></div>
 {try_next}
 <p class="onward"><a class="button primary" href="{next_page}">{next_title}</a>

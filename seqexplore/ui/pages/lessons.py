@@ -10,6 +10,7 @@ from typing import Any
 import streamlit as st
 
 from seqexplore.charts.toolkit import layout
+from seqexplore.core.reuse import reused
 from seqexplore.engine.results import Results
 from seqexplore.learners.registry import ENSEMBLE, FAMILIES
 from seqexplore.teaching.glossary import GLOSSARY
@@ -23,6 +24,8 @@ from seqexplore.ui.widgets.show import plain, plain_problem, show_chart
 
 _REFERENCE = {"notes": "Notes on the learners", "glossary": "Glossary"}
 _GROUPS = {"chain": "Chain learners", "window": "Sliding windows", "ensemble": "Ensembles"}
+# Streamlit keeps its place, so on a phone the next lesson would open halfway down. This runs when it changes.
+_TO_THE_TOP = "<script>/* {screen} */ document.querySelector('.stMain')?.scrollTo(0, 0)</script>"
 
 
 def render() -> None:
@@ -64,6 +67,7 @@ def _lesson(name: str, lesson: Lesson) -> None:
     st.title(plain(lesson.question), anchor=False)
     # The results may be stored already, from a classmate's run. Hide them until this student has predicted.
     with st.container():  # always there, so that the controls keep their place
+        st.html(_TO_THE_TOP.format(screen=hash((name, name in _guesses()))), unsafe_allow_javascript=True)
         if name not in _guesses():
             st.markdown(lesson.setting)
     with st.container(horizontal=True, gap="medium"):
@@ -92,7 +96,7 @@ def _preview(lesson: Lesson, settings: dict[str, Any], question: Callable[[], ob
     with left, st.container(border=True):
         question()
     with right:
-        sketch = lesson.sketch(**settings)
+        sketch = reused(lesson.sketch)(**settings)
         st.markdown(f"**{sketch.title}**")
         st.vega_lite_chart(spec=layout.fit(sketch.spec, layout.SCREEN), width="stretch", alt=sketch.title)
     st.markdown("**A training sequence**, with the labels to be learnt")
@@ -122,7 +126,7 @@ def _draw(lesson: Lesson, settings: dict[str, Any], guess: str | None, results: 
     if not results.complete:
         _wait(lesson, settings)
         return
-    finding = lesson.explain(results, **settings)
+    finding = reused(lesson.explain)(results, **settings)
     outcome = f":primary[{plain(lesson.choices[finding.answer])}]"
     if guess == finding.answer:
         outcome += ", as you predicted"
@@ -132,7 +136,7 @@ def _draw(lesson: Lesson, settings: dict[str, Any], guess: str | None, results: 
     show_chart(finding.chart, "lesson")
     st.markdown(finding.measured)
     if finding.example:
-        st.markdown("**The test sequence on which they differ most**, with mistakes marked")
+        st.markdown("**The test sequence that shows the gap best**, with mistakes marked")
         st.html(finding.example)
     st.markdown(led_by("Why", finding.why))
     st.markdown(led_by("Try next", lesson.try_next))
