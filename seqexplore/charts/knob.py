@@ -169,9 +169,9 @@ def _curves(placed: pd.DataFrame, loss: Field, learners: int) -> list[alt.Chart]
     left, level = f"{order} * min(150, width / 2.9)", f"height + {_LOSSES}"
     part = theme.lookup({name: style.title for name, style in styles.items()}, "datum.part")
     names = [
-        f"{theme.learner_style(row.learner).title}, {row.setting}".removesuffix(", ")
+        f"Model {step}: {theme.learner_style(row.learner).title}, {row.setting}".removesuffix(", ")
         + " (chosen)" * row.chosen
-        for row in placed.itertuples()
+        for step, row in zip(placed[GRIP], placed.itertuples(), strict=True)
     ]
     model = alt.Chart(records(placed[[GRIP]].assign(_name=names))).transform_filter(_NOW)
     return [
@@ -185,7 +185,7 @@ def _curves(placed: pd.DataFrame, loss: Field, learners: int) -> list[alt.Chart]
         _text(
             *(model, "datum._name", "0", f"height + {_MODEL}"),
             align="left",
-            fontSize=14,
+            fontSize=_expr(f"{_NARROW} ? 12 : 14"),
             fontWeight="bold",
             limit=_expr("width"),
         ),

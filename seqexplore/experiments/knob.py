@@ -69,6 +69,7 @@ def favourite(models: pd.DataFrame) -> int:
     """The row of `stops` that does best on the validation data, among the chosen ones if all are known."""
     chosen = models[models["chosen"]]
     known = chosen if len(chosen) == models["learner"].nunique() else models
+    known = known.sort_values("learner", kind="stable")  # so that a tie goes as it does in an ensemble's pool
     return int(known["validation_loss"].fillna(np.inf).idxmin())
 
 

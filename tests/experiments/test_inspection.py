@@ -16,6 +16,7 @@ from seqexplore.experiments.inspection.prediction import Inspection
 from seqexplore.learners.linear.crf import CRF
 from seqexplore.learners.linear.perceptron import AveragedPerceptron
 from seqexplore.learners.registry import PAPER_LEARNERS, family
+from seqexplore.reports.sentences.findings import decoding_finding
 
 WORDS = [["The", "dog", "runs"], ["Dogs", "run"], ["The", "run", "ends"], ["Run"]] * 3
 TAGS = [["<b>D</b>", "N$", "=V"], ["N$", "=V"], ["<b>D</b>", "N$", "=V"], ["=V"]] * 3
@@ -156,6 +157,24 @@ def test_the_trellis_holds_the_best_path_of_every_position_for_its_slider():
     assert {each["name"]: each["value"] for each in spec["params"]}["step"] == 2
 
 
+def test_columns_are_headed_by_tokens_or_places_and_true_labels_are_boxed(results):
+    trial = chosen.chosen_trials(results)["hmm"]
+    date = Inspection.of(results.model(trial), *chosen.typed_example(results, trial, "1975"), (8, 8))
+    words = Inspection.of(CRF().fit(WORDS, TAGS), SENTENCE)
+    assert '["1st", "2nd", "3rd", "4th"][' in str(charts.trellis_chart(date).spec)
+    assert '["Run", "the", "dogs"][' in str(charts.trellis_chart(words).spec)
+    (cells,) = charts.marginals_chart(date).spec["datasets"].values()
+    assert "".join(cell["label"] for cell in cells if cell["_true"]) == "1975"
+
+
+def test_the_decodings_finding_is_of_the_learner_that_is_open(results):
+    hmm = chosen.chosen_trials(results)["hmm"]
+    items, sequences = (results.loss(hmm, "test", name) for name in ("item_error", "sequence_error"))
+    assert decoding_finding(charts.decodings_chart(results).data, "HMM").startswith(
+        f"With Viterbi, HMM gets {items:.1%} of the test items wrong, and {sequences:.1%} of the sequences."
+    )
+
+
 def test_the_reasons_name_their_item_and_its_sequence(results):
     model = CRF().fit(WORDS, TAGS)
     svg = charts.why_chart(Inspection.of(model, SENTENCE), 3).export("svg").decode()
@@ -164,7 +183,7 @@ def test_the_reasons_name_their_item_and_its_sequence(results):
     assert "“w30” at position 30 of “… w18 w19" in long and long.endswith("w42 …”")
     trial = chosen.chosen_trials(results)["hmm"]
     date = Inspection.of(results.model(trial), *chosen.typed_example(results, trial, "1975"), (8, 8))
-    assert charts.why_chart(date, 2).title.endswith("of the true “9” at position 2 of “1975”")
+    assert charts.why_chart(date, 2).title.endswith("at position 2 of “1975”, whose true label is “9”")
     assert charts.trellis_chart(date).export("pdf").startswith(b"%PDF")
 
 

@@ -10,7 +10,12 @@ from seqexplore.analysis.truth import Truth
 from seqexplore.charts.knob import sweep_chart
 from seqexplore.experiments import knob
 from seqexplore.experiments.sweeps import loss_curve
-from seqexplore.reports.sentences.findings import claims_finding, sweep_finding
+from seqexplore.reports.sentences.findings import (
+    claims_finding,
+    surface_finding,
+    sweep_finding,
+    trials_finding,
+)
 
 GRIDS = {"hmm": {"alpha": [1, 0.01, 0.1]}, "perceptron": {"iterations": [1, 3], "input_context": [0, 1]}}
 
@@ -47,6 +52,28 @@ def test_the_example_is_where_the_models_differ_and_stays_within_one_sequence():
     first, second = np.array([1, 1, 1, 0, 0, 0, 0, 1, 1]), np.array([1, 1, 0, 1, 0, 0, 0, 0, 0])
     assert knob.most_disputed(truth, [first, second], 3) == (1, slice(3, 6))
     assert knob.most_disputed(truth, [first, first], 4) == (0, slice(0, 3))
+
+
+def test_on_a_tie_the_favourite_is_the_ensembles_best_single_model():
+    swept = sx.sweep("sample-sounds", {"perceptron": {"iterations": [1]}, "hmm": {}}, progress=False)
+    tied = replace(swept, outcomes=dict.fromkeys(swept.outcomes, swept.trials[0].outcome))
+    models = knob.stops(tied)
+    assert models.at[knob.favourite(models), "learner"] == sx.ensemble(tied).best_single.learner
+
+
+def test_the_findings_of_pairs_and_of_all_trials_quote_the_table(results):
+    trials = results.table()
+    own = trials.query("learner == 'perceptron'")
+    best = own.loc[own["validation_loss"].idxmin()]
+    assert surface_finding(results, "perceptron", "iterations", "input_context").endswith(
+        f"from {own['test_loss'].min():.1%} to {own['test_loss'].max():.1%}. "
+        f"Validation chooses {best['setting']}, where it is {best['test_loss']:.1%}."
+    )
+    closest = trials.sort_values("train_loss", kind="stable").iloc[0]
+    assert trials_finding(results).endswith(
+        f"at {closest['setting']}. Its loss is {closest['train_loss']:.1%} there, "
+        f"and {closest['test_loss']:.1%} on the test data."
+    )
 
 
 def test_the_picture_and_the_finding_are_of_the_model_that_validation_prefers(results):

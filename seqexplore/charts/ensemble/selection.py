@@ -65,8 +65,9 @@ def single_chart(chosen: Ensemble) -> Chart:
         f"{chosen.title} and the best single model, on the test data",
         scale.with_f1(losses),
         figure.properties(height={"step": 44}),
-        f"{scale.better.capitalize()} is better. {lines_note(chosen, losses)} The best single model on "
-        f"validation data{' so far' if unsettled(chosen) else ''} is "
+        f"{scale.better.capitalize()} is better. {lines_note(chosen, losses)} Each way to combine selects "
+        "its own members. The best single model on validation data"
+        f"{' so far' if unsettled(chosen) else ''} is "
         f"{single.title} ({chosen.results.setting(chosen.best_single) or 'its defaults'}).",
     )
 

@@ -8,6 +8,7 @@ from seqexplore.charts.toolkit import theme
 from seqexplore.charts.toolkit.chart import Chart, records
 from seqexplore.core.errors import require_in
 from seqexplore.core.reuse import reused
+from seqexplore.core.wording import ordinal
 from seqexplore.experiments.sle import ballots
 from seqexplore.experiments.sle.ensemble import Ensemble
 
@@ -82,7 +83,7 @@ def lattice_chart(chosen: Ensemble, sequence: int, step: int | None = None, firs
 def _items_axis(items: pd.DataFrame) -> dict[str, object]:
     """Above each column, the item and its true label."""
     heads = {
-        position: [f"{position if token is None else token}"[:12], f"({true[:12]})"]
+        position: [ordinal(position) if token is None else str(token)[:12], f"({true[:12]})"]
         for position, token, true in items[["position", "token", "true"]].itertuples(index=False)
     }
     return {
@@ -92,6 +93,7 @@ def _items_axis(items: pd.DataFrame) -> dict[str, object]:
         "labelExpr": theme.lookup(heads),
         "tickCount": 2 * MOST_POSITIONS,  # with fewer, Vega drops some of the values
         "labelOverlap": False,
+        "labelLimit": {"expr": f"width / {len(heads)}"},
         "labelPadding": 20,
         "ticks": False,
         "domain": False,

@@ -116,7 +116,7 @@ def transitions_chart(model: Scorer) -> Chart | None:
         base.mark_rect().encode(fill=signed_fill("score", "Score", shown)),
         minus_signs(base, "score", shown),
         data=records(shown),
-        height={"step": 30 if len(labels) < 13 else 15},
+        height={"step": 26 if len(labels) < 13 else 13},
     )
     cut = f" The {len(labels)} labels whose scores vary most are shown." * (len(labels) < len(strength))
     caption = f"What a path gains (blue) or loses (red, −) when the column's label follows the row's.{cut}"
@@ -238,5 +238,5 @@ def _where(inspection: Inspection, position: int) -> str:
     names = [each[:_LONGEST_ITEM] + "…" * (len(each) > _LONGEST_ITEM) for each in map(str, tokens)]
     around = ["…"] * (first > 0) + names[first:last] + ["…"] * (last < len(names))
     quoted = (" " if max(map(len, names)) > 1 else "").join(around)
-    of = "of" if inspection.inputs.text else "of the true"
-    return f"{of} “{names[position - 1]}” at position {position} of “{quoted}”"
+    item, place = f"“{names[position - 1]}”", f"at position {position} of “{quoted}”"
+    return f"of {item} {place}" if inspection.inputs.text else f"{place}, whose true label is {item}"

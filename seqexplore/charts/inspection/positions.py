@@ -12,14 +12,15 @@ from seqexplore.charts.toolkit.chart import Chart, records
 from seqexplore.charts.toolkit.stepper import STEP, stepped
 from seqexplore.core.errors import require_in
 from seqexplore.core.reuse import reused
+from seqexplore.core.wording import ordinal
 from seqexplore.experiments.inspection.prediction import Inspection
 
 MOST_POSITIONS = 14
-_MOST_LABELS = 9  # rows, unless the paths need more
+_MOST_LABELS = 10  # rows, unless the paths need more
 _ROWS_HEIGHT, _IMAGE_HEIGHT = 230, 36  # in pixels, so that a trellis fits a projector's first screen
 _TRELLIS = (
     "the Viterbi trellis",
-    "A dot's number is the score of the best path that ends there, and a grey line shows where it came from.",
+    "Each dot has the score of the best path that ends there, and a grey line shows where that came from.",
 )
 _SCORES = (
     "the scores at each position",
@@ -60,11 +61,10 @@ def trellis_chart(inspection: Inspection, position: int | None = None) -> Chart:
     first, last = _window(position, len(inspection), ahead=2)
     paths, whole = _paths(inspection, first, last), inspection.trellis(first, last)
     labels = _leading(whole.groupby("label")["behind"].min(), paths["label"])
-    nodes, items = whole[whole["label"].isin(labels)], inspection.items[first - 1 : last]
-    x, y = Field("item", domain=items), Field("label", "Label", domain=labels)
-    across = alt.X(
-        **x.category(nodes, labelAngle=label_angle(items), orient="top", ticks=False, domain=False)
-    )
+    nodes = whole[whole["label"].isin(labels)]
+    x, y = _columns(inspection, first, last), Field("label", "Label", domain=labels)
+    angle = label_angle([style.title for style in x.styled(nodes).values()])
+    across = alt.X(**x.category(nodes, title=None, labelAngle=angle, orient="top", ticks=False, domain=False))
     base = alt.Chart().encode(x=across, y=alt.Y(**y.category(nodes, grid=False)))
     base = base.transform_filter(f"datum.position <= {STEP}")
     edges = nodes[(nodes["position"] > first) & nodes["previous"].isin(labels) & inspection.linked]
@@ -126,14 +126,29 @@ def marginals_chart(inspection: Inspection, position: int = 1) -> Chart | None:
     marginals = marginals[marginals["position"].between(first, last)]
     needed = inspection.predicted[first - 1 : last] + (inspection.truth or [])[first - 1 : last]
     labels = _leading(-marginals.groupby("label")["probability"].max(), needed)
+    cells = marginals[marginals["label"].isin(labels)]
+    truth = dict(enumerate(inspection.truth or [], 1))
     figure = heatmap(
-        marginals[marginals["label"].isin(labels)],
-        Field("item", "Position", domain=inspection.items[first - 1 : last]),
+        cells.assign(_true=cells["label"] == cells["position"].map(truth)),
+        _columns(inspection, first, last),
         Field("label", "Label", domain=labels),
         Field("probability", "Probability", percent=True, domain=(0, 1)),
     )
-    caption = "Over all the labels, each column adds up to 100%. " + _extent(labels, first, last, inspection)
+    boxes = alt.Chart().mark_rect(filled=False, stroke=theme.VERMILION, strokeWidth=2.5, aria=False)
+    figure = figure.add_layers(boxes.encode(x="item:O", y="label:O").transform_filter("datum._true"))
+    caption = (
+        f"{'The true labels are boxed. ' * bool(truth)}Over all the labels, each column adds up to 100%. "
+        + _extent(labels, first, last, inspection)
+    )
     return Chart(f"{inspection.model.title}: the probability of each label", marginals, figure, caption)
+
+
+def _columns(inspection: Inspection, first: int, last: int) -> Field:
+    """Each is headed by its token, or else by its place. A bare number could be taken for a label."""
+    items, text = inspection.items[first - 1 : last], inspection.inputs.text
+    heads = text.tolist()[first - 1 : last] if text else map(ordinal, range(first, last + 1))
+    styles = {item: theme.Style(str(head), theme.INK) for item, head in zip(items, heads, strict=True)}
+    return Field("item", "Item", domain=items, styles=styles)
 
 
 def _paths(inspection: Inspection, first: int, last: int) -> pd.DataFrame:

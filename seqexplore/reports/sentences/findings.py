@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from seqexplore.charts.comparison import title_of
 from seqexplore.charts.sweeps import measure_of
@@ -12,8 +13,9 @@ from seqexplore.core.wording import counted
 from seqexplore.data import overview
 from seqexplore.data.corpus import Corpus
 from seqexplore.engine.results import Results
-from seqexplore.engine.storage.trial import Trial
+from seqexplore.engine.storage.trial import Trial, describe
 from seqexplore.experiments import knob
+from seqexplore.experiments.sweeps import loss_surface
 
 
 @reused
@@ -21,9 +23,8 @@ def sweep_finding(results: Results, measure: str | None = None) -> str:
     """The model that validation prefers, and the learner whose knob matters most."""
     models, scale = knob.stops(results, measure), measure_of(results, measure)
     best = models.loc[knob.favourite(models)]
-    name = title_of(best["learner"]) + (f" at {best['setting']}" if best["setting"] else "")
     leads = " does best on the validation data, and" * (len(models) > 1)
-    said = f"{name}{leads} has a test {scale.noun} of {scale.shown(best['test_loss']):.1%}."
+    said = f"{_model(best)}{leads} has a test {scale.noun} of {scale.shown(best['test_loss']):.1%}."
     ends = (
         scale.shown(models["test_loss"]).groupby(models["learner"], sort=False).agg(["min", "max"]).dropna()
     )
@@ -34,6 +35,53 @@ def sweep_finding(results: Results, measure: str | None = None) -> str:
     if len(ends) == 1:
         return f"{said} Its knob moves that between {low:.1%} and {high:.1%}."
     return f"{said} The knob matters most for {title_of(spread.idxmax())}: from {low:.1%} to {high:.1%}."
+
+
+@reused
+def surface_finding(results: Results, learner: str, x: str, y: str, measure: str | None = None) -> str:
+    """The pair of values that validation prefers, and how much the choice matters."""
+    cells, scale = loss_surface(results, learner, x, y, measure), measure_of(results, measure)
+    test = scale.shown(cells["test"])
+    said = (
+        f"Over {counted(len(cells), 'pair')} of values, the test {scale.noun} of {title_of(learner)} runs "
+        f"from {test.min():.1%} to {test.max():.1%}."
+    )
+    if not cells["chosen"].any():
+        return said
+    place = cells["chosen"].idxmax()
+    setting = describe({name: cells.at[place, name] for name in (x, y)})
+    return f"{said} Validation chooses {setting}, where it is {test[place]:.1%}."
+
+
+@reused
+def trials_finding(results: Results, measure: str | None = None) -> str:
+    """How the trial that fits its training data best does on new data."""
+    trials, scale = results.table(measure).dropna(subset="train_loss"), measure_of(results, measure)
+    if len(trials) < 2:
+        return sweep_finding(results, measure)
+    closest = trials.loc[trials["train_loss"].idxmin()]
+    return (
+        f"Of {len(trials):,} trials, none fits its training data better than {_model(closest)}. Its "
+        f"{scale.noun} is {scale.shown(closest['train_loss']):.1%} there, and "
+        f"{scale.shown(closest['test_loss']):.1%} on the test data."
+    )
+
+
+def _model(row: pd.Series) -> str:
+    return title_of(row["learner"]) + (f" at {row['setting']}" if row["setting"] else "")
+
+
+def decoding_finding(losses: pd.DataFrame, title: str) -> str:
+    """On the rows of `decodings_chart`: for the learner of this title, or else for the first."""
+    learners = losses["learner"].tolist()
+    learner = next((name for name in learners if title_of(name) == title), learners[0])
+    loss = losses[losses["learner"] == learner].set_index(["decoding", "measure"])["loss"]
+    viterbi, by_item = loss["viterbi"], loss["per-item"]
+    return (
+        f"With Viterbi, {title_of(learner)} gets {viterbi['item_error']:.1%} of the test items wrong, and "
+        f"{viterbi['sequence_error']:.1%} of the sequences. Item by item, it gets "
+        f"{by_item['item_error']:.1%} and {by_item['sequence_error']:.1%} wrong."
+    )
 
 
 @reused
@@ -60,10 +108,11 @@ def data_finding(corpus: Corpus) -> str:
     guesses = overview.guesses(corpus)
     if guesses is None or labels < 2:
         return said
-    return (
-        f"{said} With no input, the best guess of a label is right {guesses.blind:.0%} of the time, and "
-        f"{guesses.given_previous:.0%} once the label before it is known."
-    )
+    commonest = np.bincount(corpus.labels.codes).max() / corpus.X.n_items
+    said += f" The most frequent label covers {commonest:.0%} of the {about.item_noun}s."
+    if guesses.given_previous - guesses.blind < 0.01:
+        return f"{said} Knowing the label before hardly improves on that guess."
+    return f"{said} A guess from the label before is right {guesses.given_previous:.0%} of the time."
 
 
 def claims_finding(verdicts: Sequence[str | None]) -> str:

@@ -71,7 +71,7 @@ def _choose_variant(results: Results) -> tuple[Variant, bool]:
     helps = {name: each.help for name, each in ENSEMBLE.parameters.items()}
     usual = ENSEMBLES[controls.segments("Ensemble", TITLES, "ensemble")]
     constrained = is_bio(results.samples[0].names) and controls.toggle(
-        "Legal transitions only", "sle.constrained", help=helps["constrained"]
+        "Forbid illegal transitions", "sle.constrained", help=helps["constrained"]
     )
     method = controls.radio("Combine by", METHODS, "sle.method", help=helps["method"])
     if usual.bags:
@@ -119,8 +119,8 @@ def _result(chosen: Ensemble) -> None:
         )
     _members(chosen, chosen.selection.best_step)
     st.caption(
-        f"Points are percentage points of test {measure_named(chosen.measure).noun}, and a range is a 95% "
-        "interval of the paired difference, which can leave out zero even where the chart's lines overlap. "
+        f"Points are percentage points of test {measure_named(chosen.measure).noun}. The lead's interval "
+        "compares the two on the same sequences, so it can leave out zero where the chart's lines overlap. "
         f"{_described(chosen)} {ENSEMBLE.parameters['method'].help}"
     )
     ensemble_download(chosen)
@@ -199,8 +199,9 @@ def _votes(chosen: Ensemble) -> None:
     with finding:
         lead = contested["vote"] - contested["transition"]
         frame.finding(
-            f"The two ways to combine differ on {len(contested):,} of {total:,} test sequences. Weighted "
-            f"transition makes fewer mistakes on {(lead > 0).sum():,}, and the vote on {(lead < 0).sum():,}."
+            f"With these members, the two ways to combine differ on {len(contested):,} of {total:,} test "
+            f"sequences. Weighted transition makes fewer mistakes on {(lead > 0).sum():,}, and the vote on "
+            f"{(lead < 0).sum():,}."
             if len(contested)
             else "With these members, the vote and weighted transition agree on every test sequence."
         )

@@ -15,7 +15,7 @@ from seqexplore.experiments.declared import declaration
 from seqexplore.experiments.knob import shown_sample
 from seqexplore.experiments.sweeps import cautions, not_converged, varied_parameters
 from seqexplore.reports.result_tables import leaderboard_table
-from seqexplore.reports.sentences.findings import fit_finding, sweep_finding
+from seqexplore.reports.sentences.findings import fit_finding, surface_finding, sweep_finding, trials_finding
 from seqexplore.reports.sentences.verdicts import ranking_verdict
 from seqexplore.ui import shell
 from seqexplore.ui.session import pins
@@ -71,6 +71,7 @@ def _curves(results: Results, measure: str) -> None:
     if not axes:
         st.info("No parameter has more than one value. Add some under “Values to try” to get a curve.")
         return
+    frame.finding(sweep_finding(results, measure))
     once = "" if results.complete else " once a learner's trials are in"
     st.caption(
         f"{MEASURES[measure].better.capitalize()} is better, and the charts share one scale. "
@@ -104,6 +105,10 @@ def _leaderboard(results: Results, measure: str) -> None:
     frame.finding(ranking_verdict(results, results.samples[shown_sample(results)].size, measure))
     show(charts.leaderboard_chart(results, measure), "leaderboard")
     show(leaderboard_table(results, measure), "leaderboard-table")
+    st.caption(
+        "SLE and bagged selection are committees of the sweep's models, which vote on the labels. "
+        "Both choose their members on the validation data."
+    )
     model_download(results, measure)
     st.page_link(shell.page("ensemble"), label="Next: see which models SLE selected")
 
@@ -113,8 +118,8 @@ def _pairs(results: Results, measure: str) -> None:
     learners = [name for name, parameters in varied.items() if len(parameters) > 1]
     if not learners:
         st.info(
-            "A contour plot needs a learner with two parameters that vary. Open “Values to try”, pick one "
-            "under “also vary”, such as the input context, and give it several values."
+            "A contour plot needs a learner with two parameters that vary. In the sidebar, open “Values to "
+            "try”. Pick one under “also vary”, such as the input context, and give it several values."
         )
         return
     with st.container(horizontal=True):
@@ -126,6 +131,7 @@ def _pairs(results: Results, measure: str) -> None:
         x = controls.select("Across", varied[learner], f"{learner}.x", format_func=title)
         y = controls.select("Up", [n for n in varied[learner] if n != x], f"{learner}.y", format_func=title)
         part = controls.select("Data", PARTS, "part", "validation", format_func=str.capitalize)
+    frame.finding(surface_finding(results, learner, x, y, measure))
     surface = partial(surface_chart, results, learner, x, y, measure, part=part)
     drawn = {f"surface-{exact}": surface(exact=exact) for exact in (False, True)}
     # Values that are no numbers, such as true and false, have no contours: the heatmap would come twice.
@@ -162,6 +168,7 @@ def _one_fit(results: Results, measure: str) -> None:
 
 
 def _trials(results: Results, measure: str) -> None:
+    frame.finding(trials_finding(results, measure))
     losses = {"train_loss": "Training", "validation_loss": "Validation", "test_loss": "Test"}
     names = {
         "learner": "Learner",

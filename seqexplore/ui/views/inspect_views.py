@@ -8,12 +8,13 @@ from seqexplore.charts import inspection as charts
 from seqexplore.charts.sequences import shown_items
 from seqexplore.charts.toolkit.chart import Chart
 from seqexplore.charts.toolkit.signed import images_chart
-from seqexplore.core.wording import counted
+from seqexplore.core.wording import counted, ordinal
 from seqexplore.experiments.inspection.learnt_weights import END, START
 from seqexplore.experiments.inspection.prediction import Inspection
 from seqexplore.experiments.inspection.trials import decoded_by
 from seqexplore.features.encoder import KERNEL_FEATURE
 from seqexplore.learners.scorer import Probabilistic
+from seqexplore.reports.sentences.findings import decoding_finding
 from seqexplore.ui.widgets import controls, frame
 from seqexplore.ui.widgets.sequences import show_items
 from seqexplore.ui.widgets.show import plain, show_chart
@@ -87,8 +88,8 @@ def _why(inspection: Inspection) -> None:
     totals = inspection.why(position, labels).groupby("label")["score"].sum()
     with finding:
         frame.finding(
-            f"At position {position}, the predicted label “{own}” scores {totals.get(own, 0):.2f} and "
-            f"“{rival}” scores {totals.get(rival, 0):.2f}."
+            f"For {_item(inspection, position)}, the predicted label “{own}” scores "
+            f"{totals.get(own, 0):.2f} and “{rival}” scores {totals.get(rival, 0):.2f}."
         )
     with left:
         show_chart(charts.why_chart(inspection, position, labels), "why")
@@ -107,8 +108,8 @@ def _marginals(inspection: Inspection) -> None:
     leaders = marginals.loc[marginals.groupby("position")["probability"].idxmax()]
     least = leaders.loc[leaders["probability"].idxmin()]
     frame.finding(
-        f"{inspection.model.title} is least sure at position {least['position']}, where its likeliest label, "
-        f"“{least['label']}”, has {least['probability']:.1%}."
+        f"{inspection.model.title} is least sure of {_item(inspection, least['position'])}, where its "
+        f"likeliest label, “{least['label']}”, has {least['probability']:.1%}."
     )
     picture = st.container()
     position = _position(inspection) if len(inspection) > charts.MOST_POSITIONS else 1
@@ -175,14 +176,7 @@ def decoding(inspection: Inspection, chart: Chart | None) -> None:
     if chart is None:
         st.info(plain(f"{inspection.model.title} {_NO_PROBABILITIES} Add one of them to the learners."))
         return
-    losses = chart.data.pivot(index=["measure", "learner"], columns="decoding", values="loss")
-    lead = losses["per-item"] - losses["viterbi"]
-    sequences, items = lead["sequence_error"], lead["item_error"]
-    frame.finding(
-        f"Viterbi has the lower sequence error for {(sequences > 0).sum()} of "
-        f"{counted(len(items), 'learner')}, and item-by-item decoding the lower item error for "
-        f"{(items < 0).sum()}."
-    )
+    frame.finding(decoding_finding(chart.data, inspection.model.title))
     show_chart(chart, "decodings")
     st.write(
         "Viterbi answers with the most probable whole sequence, aiming at **sequence error**: the share of "
@@ -196,6 +190,11 @@ def decoding(inspection: Inspection, chart: Chart | None) -> None:
         }
         st.caption(plain(f"{inspection.model.title} on this sequence, both ways:"))
         show_items(shown_items(inspection.inputs, inspection.image_shape), inspection.truth, rows)
+
+
+def _item(inspection: Inspection, position: int) -> str:
+    text = inspection.inputs.text
+    return f"the {ordinal(position)} item" + (f" (“{text.tolist()[position - 1]}”)" if text else "")
 
 
 def _position(inspection: Inspection) -> int:
