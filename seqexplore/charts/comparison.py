@@ -149,7 +149,7 @@ def _signed_points(difference: float) -> str:
 
 
 def _matrix_caption(pairs: pd.DataFrame) -> str:
-    units = f"whole {pairs['unit'].iloc[0]}s ({pairs['units'].max():,} here)"
+    units = f"whole {pairs['unit'].iloc[0]}s ({pairs['units'].max():,} count here)"
     if pairs["low"].isna().all():
         return f"The test counts {units}, and they are too few for it to tell any of these pairs apart."
     return (
@@ -342,8 +342,7 @@ def _spread(results: Results, board: pd.DataFrame, measure: str | None) -> pd.Da
     """A leaderboard's learners with `low` and `high`: the spread of the folds, or one fold's interval."""
     board = board[board["learner"] != BASELINE].drop(columns=["seconds", "converged"])
     if board["folds"].max() > 1:
-        return board.assign(
-            low=board["test_loss"] - board["test_sd"], high=board["test_loss"] + board["test_sd"]
-        )
+        mean, deviation = board["test_loss"], board["test_sd"]
+        return board.assign(low=(mean - deviation).clip(0, 1), high=(mean + deviation).clip(0, 1))
     ends = comparison.loss_intervals(results, measure)[["learner", "size", "low", "high"]]
     return board.drop(columns="test_sd").merge(ends)

@@ -1,6 +1,7 @@
 """A sweep's loss curves, its leaderboard, and the course of one fit."""
 
 import math
+from collections import Counter
 
 import pandas as pd
 
@@ -181,6 +182,11 @@ def caveats(results: Results) -> str:
     """What makes the learners' comparison on this data uneven, as the end of a caption."""
     on_text = results.samples[0].truth["test"].unseen is not None
     said = [FAMILIES[name].note.caveat for name in results.spec.grids if on_text and name in FAMILIES]
+    said += [
+        f"{name} has predictions for only some folds, so its figure does not compare with the means."
+        for name, covered in Counter(each.learner for each in results.outside).items()
+        if covered < len(results.samples)
+    ]
     return "".join(f" {each}" for each in dict.fromkeys(said) if each) + word_list_caveat(results)
 
 
