@@ -85,7 +85,7 @@ def confusion_chart(results: Results, learner: str, sample: int = 0, measure: st
     return Chart(
         f"Confusion matrix: {title_of(learner)}",
         cells.drop(columns="_wrong"),
-        alt.layer(*layers, text, data=records(shown), height={"step": 30 if len(labels) <= 12 else 15}),
+        alt.layer(*layers, text, data=records(shown), height={"step": 28 if len(labels) <= 12 else 13}),
         f"Test items. Blue cells are right answers; the deeper the orange, the more mistakes.{cut}",
     )
 

@@ -73,3 +73,9 @@ def test_no_remedy_in_the_package_reaches_a_page_naming_a_function(monkeypatch):
                 remedies.append(for_the_page(text).partition(". ")[2])
     assert len(remedies) > 100
     assert not list(filter(names_one.search, remedies))
+
+
+def test_a_label_has_only_the_backslashes_that_markdown_needs():
+    spoken = "Passes: (sigma=0.7, 1 to 1,000; it's 2.5%). More?"
+    assert plain(spoken) == spoken
+    assert plain("1. a\n 2) *b* [c](d.org)") == "1\\. a\n 2\\) \\*b\\* \\[c\\](d\\.org)"

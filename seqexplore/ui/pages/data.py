@@ -14,6 +14,7 @@ from seqexplore.data.corpus import Corpus
 from seqexplore.data.datasets import DATASETS, best_error
 from seqexplore.data.groups import described
 from seqexplore.data.splits import PARTS
+from seqexplore.engine.fitting import training_data
 from seqexplore.reports.sentences.findings import data_finding
 from seqexplore.ui import shell
 from seqexplore.ui.session import pins
@@ -54,7 +55,7 @@ def render() -> None:
         with main:
             _counts(data)
     else:
-        corpus = data.corpus if scope == "all" else data.corpus.take(data.sample.sequences("train"))
+        corpus = data.corpus if scope == "all" else training_data(data.corpus, data.sample.split, None, 0)
         with main:
             _describe(view, corpus, _SCOPES[scope].lower())
     st.page_link(

@@ -19,9 +19,9 @@ _HEADINGS = {
     OFFLINE_HANDWRITING: "Handwritten digits, blotted and strung into a date (DDMMYYYY)",
 }
 _WAYS = {
-    "sweep": ("Sweep a parameter", "Turn each learner's knob, and watch its loss fall and rise."),
-    "ensemble": ("Build an ensemble", "See SLE pick a committee of models, vote by vote."),
-    "windows": ("Map the context", "Contours of error over input and output context (IC and OC)."),
+    "sweep": ("Sweep a parameter", "Turn each learner's knob, and watch its errors fall and rise."),
+    "ensemble": ("Build an ensemble", "Let a committee of models vote on the labels."),
+    "windows": ("Map the context", "How many neighbours should a classifier look at?"),
     "bias_variance": ("Split the error", "How much of it is bias, and how much is variance?"),
 }
 _look_at = cache(FirstLook.of)

@@ -40,8 +40,14 @@ _MIME = {
     "tex": "application/x-tex",
 }
 _TYPOGRAPHY = re.compile(r"(?<!\S)(?=(<->|->|<-|--|>=|<=|~=)(?!\S)).")
-# A screen reader is given a label's backslashes too, and a hyphen inside a word means nothing to Markdown.
-_NEEDLESS_ESCAPE = re.compile(r"(?<=[^\W_])\\(?=-[^\W_])")
+# A screen reader is given a label's backslashes too, so those go that mean nothing to Markdown.
+_NEEDLESS_ESCAPE = re.compile(
+    r"""(?P<kept>^\s*\d+\\[.)])  # it would begin a list
+    | \\(?=[,;?%'"()])
+    | \\(?=\.\d|[.:](\s|$))
+    | (?<=[^\W_])\\(?=[-=][^\W_])""",
+    re.VERBOSE | re.MULTILINE,
+)
 # Panels are laid out for a usual window or for a phone, and shrink as a picture in a narrower one.
 _SHRINK = "<style>.stVegaLiteChart, .stVegaLiteChart svg.marks {max-width: 100%; height: auto}</style>"
 _MENU_WIDTH = 360  # or a message would widen the menu
@@ -54,7 +60,7 @@ def plain(text: object) -> str:
         return plain_problem(str(text))
     # Streamlit turns -- into a dash and -> into an arrow, even when escaped. An invisible character
     # between the two stops it.
-    return _NEEDLESS_ESCAPE.sub("", escape_markdown(_TYPOGRAPHY.sub("\\g<0>\u2060", str(text))))
+    return _NEEDLESS_ESCAPE.sub(r"\g<kept>", escape_markdown(_TYPOGRAPHY.sub("\\g<0>\u2060", str(text))))
 
 
 def plain_problem(message: str) -> str:

@@ -100,7 +100,7 @@ def choose_measure(results: Results) -> str:
         format_func=lambda name: MEASURES[name].title,
         help=MEASURES.get(current, MEASURES[results.spec.measure]).help,
         label_visibility="collapsed",
-        width=190,
+        width=170,
     )
 
 
@@ -143,7 +143,7 @@ def _protocol(source: Source, corpus: Corpus) -> Protocol:
     with st.expander("Fold and seed"):
         last = 99 if corpus.folds is None else int(corpus.folds.max())
         fold = controls.number(
-            "Random draw" if corpus.folds is None else "Training fold",
+            "Fold (a random draw)" if corpus.folds is None else "Fold to train on",
             "fold",
             0,
             0,

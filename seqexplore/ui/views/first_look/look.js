@@ -95,15 +95,15 @@ class Look {
     const chosen = this.items[this.selected];
     [...this.find(".images").children].forEach((button, at) => {
       button.ariaPressed = String(at === this.selected);
-      this.paint(button.firstChild, this.items[at]);
+      this.paint(button.firstChild, this.items[at], this.hasGreys ? 1 : PIXEL);
     });
     for (const way of ["alone", "whole"]) {
       this.find(`.${way}`).replaceChildren(...this.items.map((item, at) => this.chip(item, way, at)));
     }
     this.find(".finding").textContent = this.finding();
-    this.find(".pad-title").replaceChildren(element("b", {}, `Draw over ${this.nouns.item} ${this.selected + 1}`), ", or pick another");
+    this.find(".pad-title").replaceChildren(element("b", {}, `Draw over the ${this.nth(chosen)}`), ", or pick another");
     this.find(".restore").disabled = !chosen.drawn;
-    this.paint(this.pad, chosen);
+    this.paint(this.pad, chosen, PIXEL);
     if (this.pad.matches(":focus-visible")) this.paintThePen();
     this.find(".why tbody").replaceChildren(...this.contenders(chosen));
   }
@@ -117,26 +117,27 @@ class Look {
     return element("div", { className: `label ${verdict}`, role: "listitem", title, style: `--place: ${place}` }, text);
   }
 
+  nth(item) {
+    const place = this.items.indexOf(item) + 1;
+    const ending = { one: "st", two: "nd", few: "rd" }[new Intl.PluralRules("en", { type: "ordinal" }).select(place)];
+    return `${place}${ending ?? "th"} ${this.nouns.item}`;
+  }
+
   finding() {
     const { item: noun } = this.nouns;
     const named = (code) => `“${this.labels[code]}”`;
-    const nth = (item) => {
-      const place = this.items.indexOf(item) + 1;
-      const ending = { one: "st", two: "nd", few: "rd" }[new Intl.PluralRules("en", { type: "ordinal" }).select(place)];
-      return `${place}${ending ?? "th"} ${noun}`;
-    };
     const chosen = this.items[this.selected];
     const drawn = chosen.drawn ? chosen : this.items.find((item) => item.drawn);
     if (drawn) {
       if (!drawn.drawn.some(Boolean)) return `Draw a ${noun} in the box, and watch the labels change.`;
       const then = drawn.alone === drawn.whole ? "Its neighbours leave it so" : `Its neighbours make it ${named(drawn.whole)}`;
-      return `Alone, your ${nth(drawn)} reads as ${named(drawn.alone)}. ${then}.`;
+      return `Alone, your ${this.nth(drawn)} reads as ${named(drawn.alone)}. ${then}.`;
     }
     const [alone, whole] = ["alone", "whole"].map((way) => this.items.filter((item) => item[way] !== item.truth));
     if (!alone.length && !whole.length) return `Both ways get every ${noun} right.`;
     if (alone.length === 1 && !whole.length) {
       const [item] = alone;
-      return `Alone, the ${nth(item)} is misread as ${named(item.alone)}. Its neighbours mend it to ${named(item.whole)}.`;
+      return `Alone, the ${this.nth(item)} is misread as ${named(item.alone)}. Its neighbours mend it to ${named(item.whole)}.`;
     }
     const mended = alone.filter((item) => !whole.includes(item)).length;
     const spoilt = whole.filter((item) => !alone.includes(item)).length;
@@ -155,12 +156,13 @@ class Look {
     );
   }
 
-  paint(canvas, { drawn, given }) {
-    Object.assign(canvas, { width: this.columns * PIXEL, height: this.rows * PIXEL });
+  // The browser smooths a small canvas as it enlarges it, which makes a coarse grey image easier to read.
+  paint(canvas, { drawn, given }, side) {
+    Object.assign(canvas, { width: this.columns * side, height: this.rows * side });
     const context = canvas.getContext("2d");
     (drawn ?? given).forEach((ink, at) => {
       context.fillStyle = `rgb(20 26 36 / ${ink})`;
-      context.fillRect((at % this.columns) * PIXEL, Math.floor(at / this.columns) * PIXEL, PIXEL, PIXEL);
+      context.fillRect((at % this.columns) * side, Math.floor(at / this.columns) * side, side, side);
     });
   }
 
