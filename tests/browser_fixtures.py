@@ -110,7 +110,7 @@ class Visitor:
 
     def settle(self):
         """Wait until the script has stopped, and fail on a traceback."""
-        self.page.wait_for_function("watch => isSettled(watch)", arg={"calm": 0}, polling=50)
+        self.page.wait_for_function("watch => isSettled(watch)", arg={"looks": 0, "calm": 0}, polling=50)
         assert not self.page.get_by_test_id("stException").all_inner_texts()
         return self
 

@@ -20,16 +20,17 @@
     send.call(this, data);
   };
 
-  // Polled until true. It counts calm looks and not seconds, so that a busy browser gets longer. Five looks
-  // outlast the 200 ms for which a control may hold its value back.
+  // Polled until true. It counts looks and not seconds, so that a busy browser gets longer.
+  const CALM_LOOKS = 5; // they outlast the 200 ms for which a control may hold its value back
+  const MOST_LOOKS = 100; // a page that follows a run may never be calm for long, so then any pause will do
   window.isSettled = (watch) => {
-    const isCalm =
-      watch.messages === messages &&
-      performance.now() > askedAt + LONGEST_SILENCE &&
+    const isIdle =
       document.querySelector(".stApp[data-test-script-state=notRunning]") &&
       !document.querySelector("[data-testid=stSkeleton]");
+    const isCalm = isIdle && watch.messages === messages && performance.now() > askedAt + LONGEST_SILENCE;
     watch.messages = messages;
+    watch.looks += 1;
     watch.calm = isCalm ? watch.calm + 1 : 0;
-    return watch.calm >= 5;
+    return watch.calm >= CALM_LOOKS || (isIdle && watch.looks > MOST_LOOKS);
   };
 })();
