@@ -265,7 +265,8 @@ def visit(page, link, run=True):
     patches |= {"navigation": lambda *_, **__: script, "page_link": lambda *_, **__: None}
     app = AppTest.from_string("from seqexplore.ui.shell import main; main()", default_timeout=300)
     app.query_params.update(link)
-    app.session_state["fold-values"] = True
+    for fold in ("values", "seed", "variant"):  # a closed one draws no control
+        app.session_state[f"fold-{fold}"] = True
 
     def button(action):
         return next((each for each in app.button if each.key == f"run-{action}"), None)

@@ -276,7 +276,8 @@ def _text(base: alt.Chart, text: str, x: str, y: str, **look: Any) -> alt.Chart:
 
 
 def _pixels(**channels: str) -> dict[str, Any]:
-    return {name: alt.value(_expr(expression)) for name, expression in channels.items()}
+    # Altair takes milliseconds to find the class of each plain `alt.value`.
+    return {name: getattr(alt, f"{name.upper()}Value")(_expr(each)) for name, each in channels.items()}
 
 
 def _expr(expression: str) -> dict[str, str]:

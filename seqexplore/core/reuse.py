@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from copy import copy
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 import pandas as pd
@@ -49,7 +49,7 @@ def reused(make: Callable[P, T]) -> Callable[P, T]:
         if key is None:
             return make(*arguments, **keywords)
         value = _kept.get(key, lambda: make(*arguments, **keywords))
-        return copy(value) if isinstance(value, pd.DataFrame | list | dict) else value
+        return cast(T, copy(value)) if isinstance(value, pd.DataFrame | list | dict) else value
 
     return shared
 
@@ -63,7 +63,7 @@ def _call_key(*call: object) -> Hashable | None:
 
 def _key(value: Any) -> Hashable:
     """Equal for arguments that stand for the same. A class can say what it stands for in `_reuse_key_`."""
-    kind = type(value)
+    kind: Any = type(value)
     if hasattr(kind, "_reuse_key_"):
         return kind, _key(value._reuse_key_)
     if isinstance(value, tuple | list):

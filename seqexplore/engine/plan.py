@@ -68,8 +68,9 @@ def plan(spec: Spec) -> Plan:
     """Check the spec and lay out its work. Nothing is trained."""
     spec = spec.checked()
     corpus = spec.data.load()
-    grids = spec.grids or default_grids(corpus)
-    spec = replace(spec, protocol=settled(corpus, spec.protocol), grids=grids).checked()
+    protocol = settled(corpus, spec.protocol)
+    if protocol != spec.protocol or not spec.grids:
+        spec = replace(spec, protocol=protocol, grids=spec.grids or default_grids(corpus)).checked()
     revisions = [family(name).revision for name in spec.grids]
     # The order of a grid's parameters is that of its trials, which settles ties.
     orders = [list(grid) for grid in spec.grids.values()]

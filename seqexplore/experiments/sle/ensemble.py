@@ -19,7 +19,6 @@ from seqexplore.analysis.selection import (
 from seqexplore.analysis.spans import is_bio, legal_transitions
 from seqexplore.core.disk.arrays import Array, digest
 from seqexplore.core.errors import InputError
-from seqexplore.core.reuse import reused
 from seqexplore.engine.provisional import marked, noted
 from seqexplore.engine.results import Results, require_sweep
 from seqexplore.engine.sample import label_order
@@ -137,7 +136,6 @@ class Ensemble:
         return min(self.pool, key=lambda trial: self.results.loss(trial, "validation", self.measure))
 
     @marked
-    @reused
     def members(self, step: int | None = None) -> pd.DataFrame:
         """The selected models, the most voted first.
 

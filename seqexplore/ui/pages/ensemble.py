@@ -14,6 +14,7 @@ from seqexplore.analysis.selection import ENSEMBLES, VARIANTS, WEIGHTINGS, Varia
 from seqexplore.analysis.spans import is_bio
 from seqexplore.charts import ensemble as charts
 from seqexplore.charts.comparison import title_of
+from seqexplore.core.reuse import reused
 from seqexplore.engine.results import Results
 from seqexplore.experiments.sle import ablation, ballots, diversity
 from seqexplore.experiments.sle.ensemble import TITLES, Ensemble, ensemble, unsettled
@@ -56,7 +57,7 @@ def _draw(results: Results) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         view = controls.view(_VIEWS)
         st.space("stretch")
-        with st.popover("Variant", icon=":material/tune:"):
+        with controls.fold("Variant", "variant", menu=True, icon=":material/tune:"):
             variant, constrained = _choose_variant(results)
             sample = choose_fold(results, choose_size(results))
         measure = choose_measure(results)
@@ -141,13 +142,19 @@ def _described(chosen: Ensemble) -> str:
 def _members(chosen: Ensemble, step: int) -> None:
     scale, losses = measure_named(chosen.measure), _losses(chosen)
     show_table(
-        titled(scale.shown_table(chosen.members(step)).round({"votes": 2}), _COLUMNS | losses),
+        _member_rows(chosen, step),
         f"The models selected by step {step}",
         "members",
         percent=["Share", *losses.values()],
         caption=f"A model can be picked many times. The {scale.plural} are its own: a weak model can still "
         "earn votes by being right where the others are wrong.",
     )
+
+
+@reused
+def _member_rows(chosen: Ensemble, step: int) -> pd.DataFrame:
+    shown = measure_named(chosen.measure).shown_table(chosen.members(step))
+    return titled(shown.round({"votes": 2}), _COLUMNS | _losses(chosen))
 
 
 def _mistakes(chosen: Ensemble) -> None:

@@ -41,9 +41,10 @@ class _Widget(NamedTuple):
 
 
 @contextmanager
-def fold(label: str, key: str, **expander: Any) -> Iterator[None]:
-    """An expander for many controls. While it is closed they give their values, but are not drawn."""
-    box = st.expander(label, key=f"fold-{key}", on_change="rerun", **expander)
+def fold(label: str, key: str, menu: bool = False, icon: str | None = None) -> Iterator[None]:
+    """An expander, or a menu. While it is closed its controls give their values, but are not drawn."""
+    kind: Any = st.popover if menu else st.expander
+    box = kind(label, icon=icon, key=f"fold-{key}", on_change="rerun")
     before = _hidden.set(not box.open)
     try:
         with box:

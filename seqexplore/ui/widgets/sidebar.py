@@ -1,5 +1,6 @@
 """The choice of data, which every page shares."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -121,8 +122,11 @@ def _generator_options(name: str) -> dict[str, Any]:
 
 def _load(source: Source) -> Corpus:
     if source.dataset is None or DATASETS[source.dataset].is_local():
-        with st.spinner(plain(f"Reading {source.title}")):
-            return source.load()
+        was_read = st.session_state.get("data-read") == source.to_dict()  # a spinner costs a thread
+        with nullcontext() if was_read else st.spinner(plain(f"Reading {source.title}")):
+            corpus = source.load()
+        st.session_state["data-read"] = source.to_dict()
+        return corpus
     about = DATASETS[source.dataset].about
     st.info(plain(f"{about.title} is downloaded once, checked and kept. {about.credit} {about.terms}"))
     bar = st.progress(0.0, "Connecting")
@@ -140,7 +144,7 @@ def _load(source: Source) -> Corpus:
 
 def _protocol(source: Source, corpus: Corpus) -> Protocol:
     size_slot = st.container()
-    with st.expander("Fold and seed"):
+    with controls.fold("Fold and seed", "seed"):
         last = 99 if corpus.folds is None else int(corpus.folds.max())
         fold = controls.number(
             "Fold (a random draw)" if corpus.folds is None else "Fold to train on",
