@@ -11,8 +11,8 @@ from starlette.middleware import Middleware
 
 from seqexplore.charts.toolkit import stepper
 from seqexplore.core.disk.folders import app_folder
+from seqexplore.core.turns import in_turn
 from seqexplore.ui.session.owner import OwnerLink
-from seqexplore.ui.session.turns import in_turn
 from seqexplore.ui.session.visitor import VisitorCookie
 
 MIDDLEWARE = [Middleware(OwnerLink), Middleware(VisitorCookie)]

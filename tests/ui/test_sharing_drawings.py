@@ -1,7 +1,9 @@
 """Visitors share what is drawn from equal results, and nothing else."""
 
 import io
+import re
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from streamlit.testing.v1 import AppTest
@@ -10,6 +12,7 @@ import seqexplore as sx
 from seqexplore.charts.sweeps import leaderboard_chart
 from seqexplore.charts.toolkit import layout
 from seqexplore.core.reuse import reusing
+from seqexplore.engine.jobs.job import Progress
 from seqexplore.engine.results import submission
 from seqexplore.ui.session import running
 from seqexplore.ui.session.predictions import keep_predictions
@@ -87,3 +90,21 @@ def test_results_that_differ_in_anything_shown_share_no_chart(results):
     with reusing():
         assert leaderboard_chart(replace(results)) is leaderboard_chart(results)
         assert len({leaderboard_chart(each) for each in [results, *others]}) == 1 + len(others)
+
+
+def test_while_others_wait_a_running_job_keeps_its_chart_but_an_ended_one_does_not(empty_home, monkeypatch):
+    spec = replace(SPEC, grids={"hmm": {"alpha": [0.1, 1, 2, 3]}})
+    job = SimpleNamespace(running=True, owner="ann", failures={}, progress=lambda: Progress(0, 1, None))
+    monkeypatch.setattr(running.app_queue(), "job", lambda _, owner: job if owner == "ann" else None)
+    monkeypatch.setattr(running, "visitor_id", lambda: "ann")
+    app = AppTest.from_string(SCRIPT, default_timeout=120)
+    app.session_state["spec"] = spec
+
+    def mark_after(stored, crowded):
+        sx.run(replace(SPEC, grids={"hmm": {"alpha": spec.grids["hmm"]["alpha"][:stored]}}), progress=False)
+        monkeypatch.setattr(running, "is_crowded", lambda: crowded)
+        return re.findall(r"provisional, (\d) of 4", " ".join(each.value for each in app.run().markdown))
+
+    assert [mark_after(1, True), mark_after(2, True), mark_after(3, False)] == [["1"], ["1"], ["3"]]
+    job.running = False
+    assert mark_after(4, True) == [] and app.get("vega_lite_chart")

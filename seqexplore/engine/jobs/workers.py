@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from functools import partial
 
 from seqexplore.core import limits
+from seqexplore.core.turns import give_way
 from seqexplore.data.corpus import Corpus
 from seqexplore.engine.fitting import Fit, run_fit
 from seqexplore.engine.storage.trial import Outcome
@@ -28,5 +30,10 @@ class Workers:
         self, corpus: Corpus, fit: Fit, is_cancelled: Callable[[], bool]
     ) -> Future[dict[str, Outcome]]:
         if isinstance(self._executor, ThreadPoolExecutor):
-            return self._executor.submit(run_fit, corpus, fit, is_cancelled)
+            return self._executor.submit(run_fit, corpus, fit, partial(_at_a_checkpoint, is_cancelled))
         return self._executor.submit(run_fit, corpus, fit)
+
+
+def _at_a_checkpoint(is_cancelled: Callable[[], bool]) -> bool:
+    give_way()
+    return is_cancelled()

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -11,6 +12,7 @@ from seqexplore.core.errors import InputError
 from seqexplore.core.jit.decorator import is_compiling
 from seqexplore.core.machine import cores
 from seqexplore.core.reuse import reusing
+from seqexplore.core.turns import in_turn, is_crowded
 from seqexplore.core.wording import counted
 from seqexplore.engine.estimate import cpu_seconds, missing_fits
 from seqexplore.engine.fitting import silence_convergence_warnings
@@ -24,7 +26,6 @@ from seqexplore.engine.spec import Spec
 from seqexplore.features.pretrained.progress import underway
 from seqexplore.ui.session import pins
 from seqexplore.ui.session.predictions import with_predictions_of
-from seqexplore.ui.session.turns import in_turn
 from seqexplore.ui.session.visitor import visitor_id
 from seqexplore.ui.widgets import controls, sharing
 from seqexplore.ui.widgets.show import plain, plain_problem
@@ -182,7 +183,7 @@ def run_panels(
         if pace() != timer or setup_changed() or _ASKED in st.session_state:
             st.rerun()
         running = any(job.running for job in jobs())
-        results = [queue.results(each, owner) for each in plans]
+        results = [_to_draw(each, queue.results(each, owner), running) for each in plans]
         if outside:
             results = [with_predictions_of(owner, each) for each in results]
         with st.container(horizontal=True, vertical_alignment="center", key="run-status"):
@@ -205,6 +206,17 @@ def run_panels(
         controls.write_url()
 
     panel()
+
+
+def _to_draw(plan: Plan, latest: Results, running: bool) -> Results:
+    """A running job's charts keep the trials that they have while other visitors wait: new ones cost most."""
+    drawn = st.session_state.setdefault("run-drawn", {})
+    if not running:
+        drawn.pop(plan.key, None)
+        return latest
+    if plan.key not in drawn or not is_crowded():
+        drawn[plan.key] = set(latest.outcomes)
+    return replace(latest, outcomes={k: each for k, each in latest.outcomes.items() if k in drawn[plan.key]})
 
 
 def redraw_seconds(watchers: int) -> float:
