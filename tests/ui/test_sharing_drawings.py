@@ -103,7 +103,8 @@ def test_while_others_wait_a_running_job_keeps_its_chart_but_an_ended_one_does_n
     def mark_after(stored, crowded):
         sx.run(replace(SPEC, grids={"hmm": {"alpha": spec.grids["hmm"]["alpha"][:stored]}}), progress=False)
         monkeypatch.setattr(running, "is_crowded", lambda: crowded)
-        return re.findall(r"provisional, (\d) of 4", " ".join(each.value for each in app.run().markdown))
+        assert not app.run().exception
+        return re.findall(r"provisional\W+(\d) of 4", " ".join(each.value for each in app.markdown))
 
     assert [mark_after(1, True), mark_after(2, True), mark_after(3, False)] == [["1"], ["1"], ["3"]]
     job.running = False
