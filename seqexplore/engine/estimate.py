@@ -2,14 +2,18 @@
 
 from collections.abc import Iterable
 
+from seqexplore.core.parameters import Role
+from seqexplore.data.inputs import Inputs
 from seqexplore.engine.fitting import Fit
 from seqexplore.engine.plan import Plan
 from seqexplore.engine.results import Results
+from seqexplore.features.window_items import MAX_LOOSE_FEATURES
 
 # A fit goes over its features and its weights a few dozen times, so its time follows the memory that it
 # needs. docs/app.md says how well.
 _SECONDS_TO_START = 0.02
 _SECONDS_PER_BYTE = 0.025e-6
+_SECONDS_TO_LABEL = 50e-9  # for each value of a window
 _CHEAP_CHOICES = ("blocks", "word_lists")
 
 
@@ -23,8 +27,30 @@ def cpu_seconds(plan: Plan, fits: Iterable[Fit]) -> float | None:
     for fit in fits:
         if not _is_ordinary(fit):
             return None
-        total += _SECONDS_TO_START + _SECONDS_PER_BYTE * plan.memory[fit] * _length(fit)
+        if fit.family.seconds_per_value is None:
+            total += _SECONDS_TO_START + _SECONDS_PER_BYTE * plan.memory[fit] * _length(fit)
+        else:
+            total += _window_seconds(plan.corpus.X, fit, fit.family.seconds_per_value)
     return total
+
+
+def _window_seconds(inputs: Inputs, fit: Fit, seconds_per_value: float) -> float:
+    """Each round reads every value of every training window, and labelling reads the windows once more."""
+    family, split = fit.family, fit.split
+
+    def setting(role: Role) -> int:
+        name = family.name_of(role) or ""
+        return fit.params.get(name, family.parameters[name].default)
+
+    numbers = 0 if inputs.numbers is None else inputs.numbers.shape[1]
+    per_item = len(inputs.columns) + numbers + min(len(inputs.sparse_names), MAX_LOOSE_FEATURES)
+    per_window = per_item * (2 * setting("input_context") + 1) + setting("output_context")
+    per_sequence = per_window * inputs.n_items / len(inputs)
+    rounds = max(fit.stages.values()) if family.staged and family.parameter(family.staged).integer else 1
+    labelled = len(split.test) + (len(split.train) + len(split.validation)) * (fit.replicate is None)
+    learning = seconds_per_value * len(split.train) * rounds
+    labelling = _SECONDS_TO_LABEL * labelled * setting("beam")
+    return _SECONDS_TO_START / 2 + per_sequence * (learning + labelling)
 
 
 def _is_ordinary(fit: Fit) -> bool:

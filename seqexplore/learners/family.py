@@ -31,6 +31,8 @@ class Family:
     methods: str = ""
     capabilities: Set[Capability] = frozenset()
     member: str | None = None  # the name of the family that this one bags or boosts
+    # To learn from one value of one window, once. Without it, the time is guessed from the memory.
+    seconds_per_value: float | None = None
 
     @classmethod
     def of(cls, name: str, learner: type[Configurable], group: Group = "chain") -> "Family":

@@ -72,6 +72,7 @@ class WindowClassifier(ClassifierMixin, Configurable):
 
     revision: ClassVar[int] = 1
     capabilities = frozenset({"window"})
+    _seconds_per_value: ClassVar[float | None] = 60e-9  # see `Family`
 
     def learn(self, examples: Examples) -> Rule:
         """Learn from windows, as `SlidingWindow` asks it to. For a table, use `fit`.

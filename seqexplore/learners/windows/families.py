@@ -54,7 +54,8 @@ def _family(name: str, kind: type[WindowClassifier]) -> Family:
     revision = f"{Learner.revision}.{SlidingWindow.revision}.{kind.revision}"
     family = replace(Family.of(name, kind, "window"), title=WINDOW_PREFIX + kind.title, note=note)
     family = replace(family, parameters=parameters, build=partial(_build, kind), canonical=canonical)
-    return replace(family, revision=revision, methods=SlidingWindow.methods)
+    cost = kind._seconds_per_value
+    return replace(family, revision=revision, methods=SlidingWindow.methods, seconds_per_value=cost)
 
 
 WINDOW_FAMILIES: dict[str, Family] = {name: _family(name, kind) for name, kind in WINDOW_CLASSIFIERS.items()}

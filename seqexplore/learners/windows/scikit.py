@@ -121,6 +121,7 @@ class BinaryTree(TreeClassifier):
     title = "binary tree"
     look = Look("#a08ad6", LONG_DASH, "left")
     capabilities = frozenset({"single tree", "binary tests"})
+    _seconds_per_value = 1.5e-6
     note = Note(
         idea="scikit-learn's tree: every question is yes or no, such as whether the next letter is e.",
         formula=r"\text{test} = \arg\min \sum_{\text{sides}} n \,\bigl(1 - \textstyle\sum_y p_y^2\bigr)",
@@ -145,6 +146,7 @@ class BaggedBinaryTrees(BaggedTrees):
     title = "bagged binary trees"
     look = Look("#5f8a2c", LONG_DASH, "plus")
     member = "window-tree"
+    _seconds_per_value = BinaryTree._seconds_per_value
     note = Note(
         idea="Averages many of scikit-learn's yes-or-no trees, each grown on a resample of the windows.",
         formula=r"\hat y = \arg\max_y \frac{1}{T} \sum_{t=1}^{T} P_t(y \mid x)",
@@ -166,6 +168,7 @@ class Logistic(WindowClassifier):
 
     title = "logistic regression"
     look = Look("#b1499b", DASHED, "up")
+    _seconds_per_value = None  # it depends more on the labels and the vocabulary
     note = Note(
         idea="Adds a learnt weight for each place and value in the window. Unlike naive Bayes, it fits the "
         "weights together, so evidence that repeats is not counted twice.",
