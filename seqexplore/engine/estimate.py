@@ -10,7 +10,11 @@ from seqexplore.engine.results import Results
 from seqexplore.features.window_items import MAX_LOOSE_FEATURES
 
 # A fit goes over its features and its weights a few dozen times, so its time follows the memory that it
-# needs. docs/app.md says how well.
+# needs. Window classifiers have a rule of their own. Measured CPU time, as a multiple of the estimate:
+#   the default sweep on digits and sample-sounds                                         0.4
+#   the paper's four classifiers on sample-sounds, sample-tagging, nettalk, protein, ocr  0.6 to 0.8
+#   the same on digits, where trees must sort numbers                                     1.4
+#   scikit-learn's bagged trees on digits and on sample-sounds                            0.1 and 0.9
 _SECONDS_TO_START = 0.02
 _SECONDS_PER_BYTE = 0.025e-6
 _SECONDS_TO_LABEL = 50e-9  # for each value of a window
@@ -46,9 +50,8 @@ def _window_seconds(inputs: Inputs, fit: Fit, seconds_per_value: float) -> float
     per_item = len(inputs.columns) + numbers + min(len(inputs.sparse_names), MAX_LOOSE_FEATURES)
     per_window = per_item * (2 * setting("input_context") + 1) + setting("output_context")
     per_sequence = per_window * inputs.n_items / len(inputs)
-    rounds = max(fit.stages.values()) if family.staged and family.parameter(family.staged).integer else 1
     labelled = len(split.test) + (len(split.train) + len(split.validation)) * (fit.replicate is None)
-    learning = seconds_per_value * len(split.train) * rounds
+    learning = seconds_per_value * len(split.train) * _rounds(fit)
     labelling = _SECONDS_TO_LABEL * labelled * setting("beam")
     return _SECONDS_TO_START / 2 + per_sequence * (learning + labelling)
 
@@ -70,7 +73,13 @@ def _is_ordinary(fit: Fit) -> bool:
 
 def _length(fit: Fit) -> float:
     """How many times longer than usual it goes on, for a learner that is told how many rounds to make."""
-    declared = fit.family.parameter(fit.family.staged) if fit.family.staged else None
-    if declared is None or not declared.integer:  # a tree's stages are degrees of pruning, not rounds
+    if fit.family.staged is None:
         return 1
-    return max(1, max(fit.stages.values()) / max([declared.default, *declared.grid]))
+    declared = fit.family.parameter(fit.family.staged)
+    return max(1, _rounds(fit) / max([declared.default, *declared.grid]))
+
+
+def _rounds(fit: Fit) -> int:
+    """Its most iterations or trees. A single tree's stages are degrees of pruning, not rounds."""
+    staged = fit.family.staged
+    return max(fit.stages.values()) if staged and fit.family.parameter(staged).integer else 1

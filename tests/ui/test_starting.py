@@ -89,3 +89,13 @@ def test_pruning_makes_no_difference_to_the_estimate():
     plans = [plan(Spec("sample-sounds", grids={"window-c45": {"confidence": [c]}})) for c in (None, 0.25)]
     unpruned, pruned = (cpu_seconds(each, each.fits) for each in plans)
     assert unpruned == pytest.approx(pruned)
+
+
+def test_a_window_estimate_follows_the_trees_and_the_values_that_they_read():
+    def seconds(data="digits", **grid):
+        laid_out = plan(Spec(data, grids={"window-boosted-c45": grid}))
+        return cpu_seconds(laid_out, laid_out.fits)
+
+    assert seconds(input_context=[4]) == pytest.approx(3 * seconds(input_context=[1]), rel=0.05)
+    assert seconds(n_trees=[500]) == pytest.approx(5 * seconds(n_trees=[100]), rel=0.05)
+    assert seconds() > 5 * seconds("sample-sounds")  # 64 pixels in an item, against one letter
