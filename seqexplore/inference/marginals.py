@@ -35,6 +35,9 @@ _NEGLIGIBLE = 1e-7
 # from _TINY, and whatever is stored for later products is at least _LEAST.
 _TINY = 2e-38
 _LEAST = 1e-30
+# Added to a large single-precision sum, 0.9999 counts as 1, and the gradient is just that difference. So the
+# expected transitions move to a double-precision sum after this many items.
+_ITEMS_PER_SUM = 128
 
 
 class Posterior(NamedTuple):
@@ -52,8 +55,9 @@ def forward_backward(scores: Array, links: Array, offsets: Array, counts: Array 
     shift = exact.max()
     factors = np.exp(np.maximum(exact - shift, _FLOOR))
     lengths = np.diff(offsets)
-    marginals, pairs = aligned_zeros(len(scores), width), aligned_zeros(n_labels, width)
-    scratch = (aligned_zeros(int(lengths.max()), width), aligned_zeros(int(lengths.max()), width))
+    marginals, pairs = aligned_zeros(len(scores), width), np.zeros((n_labels, width))
+    longest = int(lengths.max())
+    scratch = (aligned_zeros(longest, width), aligned_zeros(longest, width), aligned_zeros(n_labels, width))
     both_ways = (pad_labels(factors), pad_labels(np.vstack([factors[:n_labels].T, factors[-1]])))
     log_partitions = _scaled_each(scores, both_ways, offsets, counts, scratch, marginals, pairs)
     log_partitions += shift * (lengths + 1)
@@ -177,7 +181,7 @@ def _scaled_each(
     both_ways: tuple[Array, Array],
     offsets: Array,
     counts: Array,
-    scratch: tuple[Array, Array],
+    scratch: tuple[Array, Array, Array],
     marginals: Array,
     pairs: Array,
 ) -> Array:
@@ -185,8 +189,8 @@ def _scaled_each(
 
     `pairs` gains Σₜ αₜ₋₁ ⊗ βₜ eₜ / cₜ. Multiplied by `factors`, that gives the expected transitions.
     """
-    (factors, reverse), (alpha, carried) = both_ways, scratch
-    log_partitions = np.empty(len(offsets) - 1)
+    (factors, reverse), (alpha, carried, recent) = both_ways, scratch
+    log_partitions, n_recent = np.empty(len(offsets) - 1), 0
     for sequence in range(len(offsets) - 1):
         start, end = offsets[sequence], offsets[sequence + 1]
         emitted = marginals[start:end]
@@ -205,10 +209,23 @@ def _scaled_each(
                 break
             for left in range(0, pairs.shape[1], 2 * LANES):
                 right = min(left + LANES, pairs.shape[1] - LANES)
-                low, high = load(pairs, label, left), load(pairs, label, right)
+                low, high = load(recent, label, left), load(recent, label, right)
                 for t in range(end - start - 1):
                     low += splat(alpha[t, label]) * load(carried, t + 1, left)
                     high += splat(alpha[t, label]) * load(carried, t + 1, right)
-                store(pairs, label, left, low)
-                store(pairs, label, right, high)
+                store(recent, label, left, low)
+                store(recent, label, right, high)
+        n_recent += end - start
+        if n_recent >= _ITEMS_PER_SUM:
+            _hand_over(recent, pairs)
+            n_recent = 0
+    _hand_over(recent, pairs)
     return log_partitions
+
+
+@compiled
+def _hand_over(recent: Array, pairs: Array) -> None:
+    for label in range(len(pairs)):
+        for following in range(pairs.shape[1]):
+            pairs[label, following] += recent[label, following]
+            recent[label, following] = 0

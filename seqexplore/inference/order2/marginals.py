@@ -156,18 +156,21 @@ def _in_lanes(
     n_labels, n_states, longest = len(graph.states), len(graph.backoffs), int(lengths[0])
     limits.check_memory("Order 2 on a sequence this long", bytes_needed(n_labels, n_states, longest))
     trellis = _Trellis(*(aligned_zeros(longest * rows, LANES) for rows in (n_states, n_labels, n_labels)))
-    pairs, corrections = aligned_zeros(n_labels**2, LANES), aligned_zeros(len(graph.gains), LANES)
-    pairs[:] = corrections[:] = _TINY
+    # Each group is summed on its own, since a large sum in single precision would lose what is added to it.
+    of_group = aligned_zeros(n_labels**2 + len(graph.gains), LANES)
+    pairs, corrections = np.split(of_group, [n_labels**2])
+    sums, ones = np.zeros(len(of_group)), np.ones(LANES, np.float32)
     for first in range(0, len(sequences), LANES):
         checkpoint()
+        of_group[:] = _TINY
         lanes = slice(first, first + LANES)
         group = (starts[lanes], lengths[lanes])
         found = _forward(scores, graph, group, trellis)
         checkpoint()
         doubts = _backward(graph, group, counts[sequences[lanes]], trellis, marginals, pairs, corrections)
         log_partitions[sequences[lanes]] = np.where(doubts < _NEGLIGIBLE, found, np.nan)
-    ones = np.ones(LANES, np.float32)
-    return pairs @ ones, corrections @ ones
+        sums += of_group @ ones
+    return sums[: n_labels**2], sums[n_labels**2 :]
 
 
 @compiled(inline=True)

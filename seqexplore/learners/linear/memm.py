@@ -28,7 +28,8 @@ class LocalLikelihood(Likelihood):
         local[batch.offsets[1:] - 1] += links[-1]
         log_partition, probabilities = softmax(local, self.n_labels, batch.counts)
         probabilities = batch.counted(probabilities)
-        one_hot = (np.ones(len(local), np.float32), batch.previous, np.arange(len(local) + 1))
+        # In double precision, since a large sum in single precision would lose what is added to it.
+        one_hot = (np.ones(len(local)), batch.previous, np.arange(len(local) + 1))
         after = scipy.sparse.csc_array(one_hot, (self.n_labels + 1, len(local))) @ probabilities
         return Expected(log_partition, probabilities, after[: self.n_labels, : self.n_labels])
 

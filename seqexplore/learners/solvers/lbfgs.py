@@ -32,7 +32,7 @@ def descend(
 ) -> Iterator[float]:
     """Move `point` downhill in place, yielding the value at the start and after each step.
 
-    `evaluate(point, gradient)` gives a convex function's value and writes its gradient.
+    `evaluate(point, gradient)` gives the value of a positive convex function, and writes its gradient.
     `l1` adds that many times Σ |w| for each row, and the method is then OWL-QN: see `orthants.py`.
     `guess` may be adapted between steps.
     It ends when rounding hides any further decrease.
@@ -54,7 +54,7 @@ def descend(
             return
         step, change = history.popleft()[:2] if len(history) == MEMORY else _zeros_like(point, 2)
         np.copyto(previous, point)
-        size = 1.0 if history else min(1.0, value / -slope)
+        size = min(1.0, value / -slope)  # a longer step would promise a value below 0
         for _ in range(_MOST_BACKTRACKS):
             _combine(point, previous, size, direction, direction)
             promised = size * slope if l1 is None else min(orthants.project(point, previous, pseudo), 0)
