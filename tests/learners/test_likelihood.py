@@ -12,6 +12,7 @@ from seqexplore.data.conversion import as_inputs
 from seqexplore.data.datasets import load
 from seqexplore.features.encoder import encode
 from seqexplore.features.template import Template
+from seqexplore.inference.triples import Triples
 from seqexplore.learners.linear.crf import CRF
 from seqexplore.learners.linear.memm import MEMM
 from seqexplore.learners.solvers.weights import Switches
@@ -78,6 +79,28 @@ def test_without_links_the_curvatures_are_the_second_derivatives():
         nudge[place] = 1e-3
         values = [objective(CRF, weights + step * nudge, np.inf) for step in (-1, 0, 1)]
         assert curvatures[place] == pytest.approx(np.diff(values, 2)[0] / 1e-6, rel=1e-4)
+
+
+@pytest.mark.parametrize("learner", [CRF, MEMM])
+def test_each_feature_s_weights_sum_to_0_long_before_the_optimum(learner):
+    model = learner(sigma=10, max_passes=12, tolerance=0).fit(X, Y)
+    weights = model.feature_weights()[1]
+    assert np.abs(weights.sum(axis=1)).max() < 1e-5 < 0.1 < np.abs(weights).max()
+    assert not model.weights_[:, len(model.classes_) :].any()
+
+
+@pytest.mark.parametrize(("learner", "order"), [(CRF, 1), (CRF, 2), (MEMM, 1)])
+def test_the_gradient_of_a_very_common_transition_keeps_its_digits(learner, order):
+    """It is the small difference of two large counts, as for O after O in entities."""
+    items = encode(as_inputs([np.zeros((10, 1))] * 1600), Template())[1]
+    triples = Triples.of(np.zeros((1, 3), int), 0, 2) if order == 2 else None
+    labels = np.zeros(items.n_items, np.int32)
+    problem = learner.likelihood(items, labels, 2, 1e4, Switches(True, True), None, triples)
+    weights, gradient = (pad_labels(np.zeros((6 + 2 * (order - 1), 2))) for _ in range(2))
+    weights[1, 0] = 10  # the constant: each label is 0 with a probability just below 1
+    problem.evaluate(weights, gradient)
+    probability = 1 / (1 + np.exp(-10))
+    assert gradient[2, 0] == pytest.approx(9 * 1600 * (probability ** (1 + (learner is CRF)) - 1), rel=0.03)
 
 
 def test_the_preconditioner_is_symmetric_and_positive_definite():

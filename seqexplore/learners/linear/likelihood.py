@@ -262,8 +262,9 @@ class LikelihoodLearner(ClassWeighted, Probabilistic, ChainLearner):
             if triples is not None:
                 triples.weights[:] = point[links_end:]
 
-        if l1 is None:  # with it, a weight that a trade moves would have to leave 0
+        if l1 is None:  # with it, these would move weights that should stay at 0
             problem.preconditioner.trades = problem.trades()
+            problem.preconditioner.centred = (merged.items.n_features, n_labels)
         steps = lbfgs.descend(problem.evaluate, problem.preconditioner, point, l1)
         values = [next(steps)]
         for number, value in enumerate(steps, start=1):

@@ -7,10 +7,12 @@ import scipy.sparse
 
 from seqexplore.core.cancellation import checkpoint
 from seqexplore.core.disk.arrays import Array
+from seqexplore.core.jit.decorator import compiled
+from seqexplore.core.jit.lanes import LANES, keep, load, splat, store, total
 from seqexplore.features.items import Items
 
-_DIRECTIONS = 16
-_COMMON = 0.02  # the directions are sought among the features that this share of the items have
+_DIRECTIONS = 48
+_COMMON = 0.004  # the directions are sought among the features that this share of the items have
 _ORDINARY_VALUE = 8.0  # larger features are scaled down to this
 _TYPICAL_SPREAD = 0.01  # a typical p (1 − p) near the optimum, where p is a label's probability
 _DAMPING = 0.6  # the curvature is only a rough guess, and correcting it in full would overshoot
@@ -76,6 +78,9 @@ class Preconditioner:
     rest: U holds those of XᵀX's largest eigenvalues, and C shrinks them, for every label alike.
 
     The `trades` t move weights that are each steep alone, so R would all but freeze them.
+
+    Adding one number to all of a feature's weights changes no probability either, so at the optimum they sum
+    to 0. R would lead away from that, and back only slowly. So the `centred` part of each step sums to 0 too.
     """
 
     def __init__(self, items: Items, link_counts: Array, sigma: float, width: int) -> None:
@@ -90,7 +95,7 @@ class Preconditioner:
         is_common = np.bincount(items.indices, minlength=items.n_features) >= _COMMON * items.n_items
         is_common[: items.dense.shape[1]] = True
         self._common = np.flatnonzero(is_common)
-        self.trades = Trades()
+        self.trades, self.centred = Trades(), (0, 0)  # so many of the first rows, and of their columns
         self.adapt(np.repeat(np.float32(_TYPICAL_SPREAD) * squares[:, None], width, axis=1))
 
         roots = self._roots[:, :1]
@@ -118,6 +123,7 @@ class Preconditioner:
         np.add.at(
             vector.reshape(-1), self.trades.places.ravel(), np.outer(traded, self.trades.amounts).ravel()
         )
+        _centre(vector, *self.centred)
 
     def quadratic(self, vector: Array, spare: Array) -> float:
         """vector · M vector. `spare` is overwritten."""
@@ -130,6 +136,18 @@ class Preconditioner:
     def _along(self, vector: Array) -> Array:
         """Uᵀ R vector."""
         return self._directions.T @ (self._roots * vector[self._common])
+
+
+@compiled
+def _centre(vector: Array, n_rows: int, n_labels: int) -> None:
+    """Subtract from each of the first rows its mean. The padding stays 0."""
+    for row in range(n_rows):
+        sums = splat(0.0)
+        for lane in range(0, n_labels, LANES):
+            sums += load(vector, row, lane)
+        mean = splat(total(sums) / n_labels)
+        for lane in range(0, n_labels, LANES):
+            store(vector, row, lane, keep(load(vector, row, lane) - mean, n_labels - lane, splat(0.0)))
 
 
 def find_constant(items: Items) -> tuple[int, float] | None:
