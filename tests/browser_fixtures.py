@@ -19,6 +19,14 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 # With no graphics card, Chromium emulates one, which costs more than drawing without it. WebGL still works.
 THRIFTY = ["--disable-gpu"]
 WATCHER = Path(__file__).with_name("browser_watcher.js")
+# `seqexplore app`, with a pause before each fit.
+SLOW_APP = """
+import runpy, time
+from seqexplore.engine.jobs import workers
+run_fit = workers.run_fit
+workers.run_fit = lambda *arguments: time.sleep(0.5) or run_fit(*arguments)
+runpy.run_module("seqexplore", run_name="__main__")
+"""
 
 
 def free_port():
@@ -116,13 +124,15 @@ class Visitor:
 
     def run(self):
         """Press Run, unless everything is stored, and wait for the end."""
+        from playwright.sync_api import expect
+
         button = self.page.locator(".st-key-run-start button").locator("visible=true")
         finished = self.page.get_by_text("Finished:")
         button.or_(finished).first.wait_for()
         if button.count():
             button.click()
         failed = self.page.get_by_test_id("stException").or_(self.page.get_by_test_id("stAlertContentError"))
-        finished.or_(failed).first.wait_for()
+        expect(finished.or_(failed).first).to_be_visible()  # which prints the page if it fails
         assert not failed.all_inner_texts()
         return self.settle()
 
@@ -176,6 +186,21 @@ def app_url(app_home):
     """One server for the tests that need no cold one."""
     with serve(app_home) as url:
         yield url
+
+
+@pytest.fixture(scope="session")
+def slow_app_url(tmp_path_factory):
+    """A server whose jobs last for minutes, and yet leave the cores to the browser."""
+    command = [sys.executable, "-c", SLOW_APP, "app", "--no-browser", "--port"]
+    with serve(tmp_path_factory.mktemp("slow-app"), command) as url:
+        yield url
+
+
+@pytest.fixture
+def patient_visitor(browser, slow_app_url):
+    person = Visitor(browser, slow_app_url)
+    yield person
+    person.context.close()
 
 
 @pytest.fixture

@@ -84,8 +84,9 @@ def test_a_reload_keeps_the_choices_that_its_page_does_not_show(visitor):
     expect(page).to_have_url(re.compile(rf"sweep\?data={opening_data()}$"))
 
 
-def test_a_link_follows_the_sweep_that_someone_else_is_running(visitor, browser, app_url):
-    link = "sweep?data=digits&learners=perceptron&perceptron.iterations=900&perceptron.random_state=1..3000"
+def test_a_link_follows_the_sweep_that_someone_else_is_running(patient_visitor, browser):
+    visitor, app_url = patient_visitor, patient_visitor.url
+    link = "sweep?data=digits&learners=perceptron&perceptron.iterations=3&perceptron.random_state=1..3000"
     press_run(visitor.open(link).page)
     expect(visitor.page.get_by_text("of 3,000 fits done")).to_be_visible()
     other = Visitor(browser, app_url).open(link)

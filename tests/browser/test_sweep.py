@@ -12,7 +12,7 @@ from tests.browser.test_reports import download, open_export, opened_offline
 from tests.browser_fixtures import Visitor, serve
 
 expect = pytest.importorskip("playwright.sync_api").expect
-SLOW = "sweep?data=digits&learners=perceptron&perceptron.iterations=1000&perceptron.random_state=1..3000"
+SLOW = "sweep?data=digits&learners=perceptron&perceptron.iterations=2&perceptron.random_state=1..3000"
 
 
 def test_the_main_job_on_ocr_from_a_deep_link_on_a_cold_server(real_data, browser, tmp_path):
@@ -41,7 +41,8 @@ def test_the_main_job_on_ocr_from_a_deep_link_on_a_cold_server(real_data, browse
         visitor.context.close()
 
 
-def test_a_job_outlives_a_reload_and_a_page_switch_and_only_its_owner_sees_it(visitor, browser, app_url):
+def test_a_job_outlives_a_reload_and_a_page_switch_and_only_its_owner_sees_it(patient_visitor, browser):
+    visitor, app_url = patient_visitor, patient_visitor.url
     page = visitor.open(SLOW).page
     page.locator(".st-key-run-start button:visible").click()
     expect(page.get_by_text(re.compile(r"of 3,000 fits done, about .* left"))).to_be_visible()
