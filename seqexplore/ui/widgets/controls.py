@@ -284,7 +284,8 @@ def _value(key: str, default: Any, parse: Callable[[str], Any]) -> Any:
                 st.toast(plain(f"The link's {key}={choices[key][:60]} is not available here."))
     # When the page itself moves a control, messages with the old value may still be on their way from the
     # browser, and would pass for the visitor's choice. So a new widget takes the old one's place.
-    name = last.name if held in (None, value) else f"control-{key}~{secrets.token_hex(4)}"
+    before = last.value if held is None else held  # Streamlit forgets a widget that one run did not reach
+    name = last.name if before in (None, value) else f"control-{key}~{secrets.token_hex(4)}"
     if held != value and not _hidden.get():
         st.session_state[name] = value
     widgets[key] = _Widget(name, value, choices.get(key))
