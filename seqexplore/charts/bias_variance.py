@@ -15,6 +15,7 @@ from seqexplore.charts.toolkit.chart import Chart, records
 from seqexplore.charts.toolkit.theme import Style, learner_style
 from seqexplore.core.errors import InputError
 from seqexplore.core.reuse import reused
+from seqexplore.core.wording import upper_first
 from seqexplore.engine.results import Results
 from seqexplore.engine.storage.trial import format_value
 from seqexplore.experiments.bias_variance import SIZE, axes, setting, term_table
@@ -251,10 +252,6 @@ def named(learner: str, fixed: Mapping[str, Any]) -> str:
 def _at(fixed: Mapping[str, Any]) -> str:
     parts = [f"{_SHORT.get(axis, axis)} {format_value(value)}" for axis, value in fixed.items()]
     return f", at {', '.join(parts)}" if parts else ""
-
-
-def upper_first(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def _owner(results: Results, axis: str) -> str:

@@ -22,3 +22,7 @@ def counted(count: int, noun: str) -> str:
 def ordinal(number: int) -> str:
     ending = "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
     return f"{number:,}{ending}"
+
+
+def upper_first(text: str) -> str:
+    return text[:1].upper() + text[1:]

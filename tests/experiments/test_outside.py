@@ -29,6 +29,13 @@ def spoilt(results, part="test", label="O", sample=0):
     return [[label, *each[1:]] if number % 3 == 0 else each for number, each in enumerate(true)]
 
 
+def test_charts_say_when_predictions_cover_only_some_folds(results):
+    folds = sx.run(replace(results.spec, protocol=sx.Protocol(repeats=2)), progress=False)
+    for each, partial in ((results, False), (folds, True)):
+        caption = sx.plot.leaderboard(each.with_predictions("rival", spoilt(each), sample=0)).caption
+        assert ("rival has predictions for only some folds" in caption) == partial
+
+
 def test_score_agrees_with_counts_by_hand():
     true, found = (
         [["B-X", "I-X", "O", "B-Y"], [], ["B-X", "O"]],

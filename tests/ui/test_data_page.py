@@ -6,6 +6,7 @@ from streamlit.testing.v1 import AppTest
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.splits import Protocol
 from seqexplore.engine.source import Source
+from seqexplore.reports.sentences.findings import data_finding
 from seqexplore.ui.pages import data as data_page
 from seqexplore.ui.widgets.sidebar import Data
 
@@ -31,3 +32,14 @@ def test_every_view_serves_any_corpus(kind, monkeypatch):
         assert not app.exception, view
         assert app.get("html") or app.dataframe or app.get("vega_lite_chart") or app.info, view
     assert f"{corpus.X.n_items:,} items" in " ".join(each.value for each in app.markdown).replace("\\", "")
+
+
+@pytest.mark.parametrize(
+    ("labels", "ending"),
+    [
+        ("AABA", "covers 75% of the items. Knowing the label before hardly improves on that guess."),
+        ("ABAB", "covers 50% of the items. A guess from the label before is right 100% of the time."),
+    ],
+)
+def test_the_finding_counts_the_most_frequent_label_over_every_item(labels, ending):
+    assert data_finding(Corpus.from_lists([list("word")], [list(labels)])).endswith(ending)

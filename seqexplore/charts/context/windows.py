@@ -8,7 +8,6 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from seqexplore.charts.bias_variance import upper_first
 from seqexplore.charts.contours import Surface, contour_key, contours, exact_values
 from seqexplore.charts.sweeps import interval_note
 from seqexplore.charts.toolkit import theme
@@ -16,6 +15,7 @@ from seqexplore.charts.toolkit.builders import Field, bars, heatmap, lines, pane
 from seqexplore.charts.toolkit.chart import Chart, records
 from seqexplore.core.errors import InputError
 from seqexplore.core.reuse import reused
+from seqexplore.core.wording import upper_first
 from seqexplore.engine.results import Results
 from seqexplore.experiments.context import windows
 from seqexplore.experiments.context.word_list import word_list_caveat

@@ -4,10 +4,9 @@ from math import comb
 
 from seqexplore.analysis import significance
 from seqexplore.analysis.estimates import ALPHA
-from seqexplore.charts.bias_variance import upper_first
 from seqexplore.charts.comparison import title_of
 from seqexplore.core.reuse import reused
-from seqexplore.core.wording import counted
+from seqexplore.core.wording import counted, upper_first
 from seqexplore.engine.results import Results
 from seqexplore.experiments.comparing import comparison
 from seqexplore.experiments.comparing.leaderboard import by_fold

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from seqexplore.analysis.measures import count_by_sequence
-from seqexplore.charts.bias_variance import upper_first
 from seqexplore.charts.sequences import LabelledSequence
 from seqexplore.charts.sweeps import loss_field
 from seqexplore.charts.toolkit import theme
 from seqexplore.charts.toolkit.builders import Field, bars, lines
 from seqexplore.charts.toolkit.chart import Chart, records
+from seqexplore.core.wording import upper_first
 from seqexplore.engine.plan import draw_samples
 from seqexplore.engine.results import Results
 from seqexplore.engine.spec import Spec

@@ -11,9 +11,9 @@ from seqexplore.analysis import significance
 from seqexplore.analysis.decomposition import TERMS
 from seqexplore.analysis.estimates import ROUNDING, Estimate
 from seqexplore.analysis.measures import measure_named
-from seqexplore.charts.bias_variance import upper_first
 from seqexplore.core.disk.arrays import Array
 from seqexplore.core.errors import InputError
+from seqexplore.core.wording import upper_first
 from seqexplore.data.splits import PARTS
 from seqexplore.engine.results import Results
 from seqexplore.engine.spec import Spec

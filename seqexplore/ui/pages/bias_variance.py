@@ -10,6 +10,7 @@ from seqexplore.analysis.decomposition import Unit, extreme_sequences
 from seqexplore.charts import bias_variance as charts
 from seqexplore.charts.cases import MOST_ITEMS, case_tree_chart, vote_chart
 from seqexplore.charts.context.propagation import PROPAGATION_CHARTS, propagation_chart
+from seqexplore.core.wording import upper_first
 from seqexplore.engine.results import Results
 from seqexplore.engine.storage.trial import format_value
 from seqexplore.experiments.bias_variance import (
@@ -210,7 +211,7 @@ def _propagation(results: Results) -> None:
     *measured, moral = sentences
     settled = not awaited(results, learner)
     with top:
-        frame.finding(charts.upper_first(moral.removeprefix("So ")) if settled else no_verdict(results))
+        frame.finding(upper_first(moral.removeprefix("So ")) if settled else no_verdict(results))
         columns = st.columns(2)
     if settled:
         listed = "".join(f"- {plain(sentence)}\n" for sentence in measured)

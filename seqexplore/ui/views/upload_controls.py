@@ -9,6 +9,7 @@ import streamlit as st
 
 from seqexplore.core.errors import InputError
 from seqexplore.core.limits import MAX_SEQUENCE_LENGTH
+from seqexplore.core.wording import upper_first
 from seqexplore.data.inputs import Inputs
 from seqexplore.data.reading.columns.roles import Roles
 from seqexplore.data.reading.formats.registry import FORMATS
@@ -224,7 +225,7 @@ def template_controls(upload: Upload, inputs: Inputs) -> None:
             upload.changed(template=others if value == default else others | {name: value})
 
         cell.selectbox(
-            plain(declared.title[0].upper() + declared.title[1:]),
+            plain(upper_first(declared.title)),
             [*declared.choices, *numbers],
             format_func=lambda value: ("yes" if value else "no") if isinstance(value, bool) else str(value),
             help=plain(declared.help),
