@@ -100,12 +100,14 @@ def test_while_others_wait_a_running_job_keeps_its_chart_but_an_ended_one_does_n
     app = AppTest.from_string(SCRIPT, default_timeout=120)
     app.session_state["spec"] = spec
 
-    def mark_after(stored, crowded):
+    def mark_after(stored, crowded=False, watchers=1):
         sx.run(replace(SPEC, grids={"hmm": {"alpha": spec.grids["hmm"]["alpha"][:stored]}}), progress=False)
         monkeypatch.setattr(running, "is_crowded", lambda: crowded)
+        monkeypatch.setattr(running, "_watchers", lambda: watchers)
         assert not app.run().exception
         return re.findall(r"provisional\W+(\d) of 4", " ".join(each.value for each in app.markdown))
 
-    assert [mark_after(1, True), mark_after(2, True), mark_after(3, False)] == [["1"], ["1"], ["3"]]
+    assert mark_after(1, crowded=True) == mark_after(2, crowded=True) == mark_after(2, watchers=999) == ["1"]
+    assert mark_after(3) == ["3"]
     job.running = False
-    assert mark_after(4, True) == [] and app.get("vega_lite_chart")
+    assert mark_after(4, crowded=True) == [] and app.get("vega_lite_chart")

@@ -1,6 +1,7 @@
 """Runs an experiment in the background, and redraws its results as they arrive."""
 
 import os
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -36,6 +37,7 @@ from seqexplore.ui.widgets.word_list import say_if_flattered
 _MOST_OPENED = 100
 _AUTORUN_SECONDS = 10
 _MOST_CORES = 4  # that an estimate counts on, since part of every fit holds the interpreter
+_HELD_SECONDS = 2  # between a running job's charts, for each other visitor who runs one
 _ASKED = "run-asked"  # the page on which Run was clicked, until that page has been set up afresh
 
 silence_convergence_warnings()
@@ -151,7 +153,7 @@ def run_panels(
 
     def pace() -> float | None:
         live = any(job.running for job in jobs()) or any(map(queue.is_training, plans))
-        return redraw_seconds(len({job.owner for job in queue.running()})) if live else None
+        return redraw_seconds(_watchers()) if live else None
 
     def ask() -> None:
         """These plans may predate something typed without Enter, so the page's next run starts its own."""
@@ -209,14 +211,24 @@ def run_panels(
 
 
 def _to_draw(plan: Plan, latest: Results, running: bool) -> Results:
-    """A running job's charts keep the trials that they have while other visitors wait: new ones cost most."""
+    """The trials that a page shows. New ones mean new charts, which cost ten times the rest of a redraw.
+
+    So a running job's are held back while other visitors wait, and for longer the more of them run jobs.
+    """
     drawn = st.session_state.setdefault("run-drawn", {})
     if not running:
         drawn.pop(plan.key, None)
         return latest
-    if plan.key not in drawn or not is_crowded():
-        drawn[plan.key] = set(latest.outcomes)
-    return replace(latest, outcomes={k: each for k, each in latest.outcomes.items() if k in drawn[plan.key]})
+    keys, since = drawn.get(plan.key, (None, 0.0))
+    is_due = time.monotonic() >= since + _HELD_SECONDS * (_watchers() - 1)
+    if keys is None or (is_due and not is_crowded()):
+        drawn[plan.key] = set(latest.outcomes), time.monotonic()
+        return latest
+    return replace(latest, outcomes={key: each for key, each in latest.outcomes.items() if key in keys})
+
+
+def _watchers() -> int:
+    return len({job.owner for job in app_queue().running()})
 
 
 def redraw_seconds(watchers: int) -> float:
