@@ -299,4 +299,9 @@ def _draw(widget: Callable[..., Any], key: str, value: Any) -> Callable[..., Any
     if _hidden.get():
         return lambda *_, **__: value
     name = _widgets()[key].name
-    return partial(widget, key=name, on_change=lambda: choose(key, st.session_state[name]))
+
+    def changed() -> None:
+        if _widgets()[key].name == name:  # a late message also calls back a widget that has been replaced
+            choose(key, st.session_state[name])
+
+    return partial(widget, key=name, on_change=changed)
