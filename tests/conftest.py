@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -42,6 +43,14 @@ def _forget_registered_learners():
     yield
     for name in set(FAMILIES) - before:
         del FAMILIES[name]
+
+
+@pytest.fixture(autouse=True)
+def _restore_main():
+    """AppTest leaves its script as `__main__`, which any process spawned later would run."""
+    main = sys.modules["__main__"]
+    yield
+    sys.modules["__main__"] = main
 
 
 @pytest.fixture(autouse=True)

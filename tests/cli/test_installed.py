@@ -27,14 +27,14 @@ def install(folder, source):
     return Path(paths["scripts"], "seqexplore"), Path(paths["purelib"], "seqexplore")
 
 
-def test_a_wheel_compares_and_serves_the_app(tmp_path, browser):
+def test_a_wheel_compares_and_serves_the_app(tmp_path, empty_home, browser):
     subprocess.run([sys.executable, "-m", "pip", "wheel", *OFFLINE, "-w", tmp_path, ROOT], check=True)
     program, package = install(tmp_path / "env", next(tmp_path.glob("seqexplore-*.whl")))
     line = ["compare", "sample-tagging", "--learner", "hmm", "--grid", "hmm.alpha=0.1", "--out", "out"]
     subprocess.run([program, *line], check=True, cwd=tmp_path)
     assert "hmm" in (tmp_path / "out" / "summary.csv").read_text()
     assert list(package.rglob("*.nbi")), "the installed copy ran, and cached its machine code"
-    with serve(tmp_path / "home", [program, "app", "--no-browser", "--port"], cwd=tmp_path) as url:
+    with serve(tmp_path / "served", [program, "app", "--no-browser", "--port"], cwd=tmp_path) as url:
         visitor = Visitor(browser, url).open("sweep?data=sample-tagging&learners=hmm").run()
         visitor.page.get_by_text("loss against its knob").first.wait_for()
 

@@ -44,7 +44,7 @@ def test_every_view_of_entities_draws_or_says_what_it_needs(results, with_data):
     for learner, kind in [("hmm", "missed"), ("crf", "wrong edge"), ("<b>mine</b>", "spurious")]:
         shown(app, view="entities", entities="mistakes", learner=learner, mistake=kind)
         count = (sx.entities(results, learner)["outcome"] == kind).sum()
-        assert any(f"{kind}\\: {count} entit" in each.value for each in app.markdown)
+        assert any(f"{kind}: {count} entit" in each.value for each in app.markdown)
         assert any("<mark" in each.proto.body for each in app.get("html")) == (with_data and count > 0)
 
 
