@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from seqexplore.analysis.estimates import Estimate, Verdict, all_positive
+from seqexplore.core.wording import upper_first
 from seqexplore.engine.results import Results
 from seqexplore.engine.spec import Spec
 from seqexplore.experiments.derived import remembered
@@ -37,7 +38,7 @@ class Judgement(NamedTuple):
         given = list(positive)
         verdict = all_positive(given)
         doubt = _doubt(given) if verdict == "not distinguishable" else ""
-        return cls(measured[0].upper() + measured[1:] + doubt, verdict)
+        return cls(upper_first(measured) + doubt, verdict)
 
 
 @dataclass(frozen=True, eq=False)

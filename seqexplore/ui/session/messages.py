@@ -7,6 +7,7 @@ the server's files. Someone at a browser can use neither, and should not learn w
 import re
 
 from seqexplore.core.disk.folders import home, without_folders
+from seqexplore.core.wording import upper_first
 from seqexplore.ui.session.owner import is_owner
 
 _SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])")
@@ -30,4 +31,4 @@ def _without_python(sentence: str) -> str:
     """The sentence's other remedies, if it has any."""
     remedies = _EXAMPLE_IN_PYTHON.sub("", sentence).removesuffix(".").split(", or ")
     kept = ", or ".join(remedy for remedy in remedies if not _CALL.search(remedy))
-    return kept and kept[0].upper() + kept[1:] + "." * sentence.endswith(".")
+    return kept and upper_first(kept) + "." * sentence.endswith(".")
