@@ -118,7 +118,7 @@ class Visitor:
 
     def settle(self):
         """Wait until the script has stopped, and fail on a traceback."""
-        self.page.wait_for_function("watch => isSettled(watch)", arg={"looks": 0, "calm": 0}, polling=50)
+        self.page.wait_for_function("watch => isSettled(watch)", arg={"idle": 0, "calm": 0}, polling=50)
         assert not self.page.get_by_test_id("stException").all_inner_texts()
         return self
 
@@ -147,6 +147,11 @@ class Visitor:
     def view(self, title):
         """Open one of the page's views."""
         self.page.get_by_test_id("stButtonGroup").get_by_text(title, exact=True).first.click()
+        return self.settle()
+
+    def unfold(self, title):
+        """Open an expander. Its text boxes appear empty for a moment, too early to read or fill them."""
+        self.page.get_by_text(title).click()
         return self.settle()
 
     def select(self, label, option):

@@ -22,15 +22,15 @@
 
   // Polled until true. It counts looks and not seconds, so that a busy browser gets longer.
   const CALM_LOOKS = 5; // they outlast the 200 ms for which a control may hold its value back
-  const MOST_LOOKS = 100; // a page that follows a run may never be calm for long, so then any pause will do
+  const MOST_IDLE_LOOKS = 40; // a page that follows a run may never be calm for long, so then any pause will do
   window.isSettled = (watch) => {
     const isIdle =
       document.querySelector(".stApp[data-test-script-state=notRunning]") &&
-      !document.querySelector("[data-testid=stSkeleton]");
-    const isCalm = isIdle && watch.messages === messages && performance.now() > askedAt + LONGEST_SILENCE;
+      !document.querySelector("[data-testid=stSkeleton]") &&
+      performance.now() > askedAt + LONGEST_SILENCE;
+    watch.calm = isIdle && watch.messages === messages ? watch.calm + 1 : 0;
+    watch.idle += isIdle ? 1 : 0;
     watch.messages = messages;
-    watch.looks += 1;
-    watch.calm = isCalm ? watch.calm + 1 : 0;
-    return watch.calm >= CALM_LOOKS || (isIdle && watch.looks > MOST_LOOKS);
+    return watch.calm >= CALM_LOOKS || watch.idle > MOST_IDLE_LOOKS;
   };
 })();

@@ -16,7 +16,7 @@ def test_a_visitor_gets_the_word_list_that_the_owner_offers(visitor, browser, ap
     owner = Visitor(browser, app_url)
     owner.page.goto(f"{app_url}/?owner={(app_home / 'owner-secret').read_text()}", wait_until="commit")
     owner.open(f"{SWEEP}&blocks.own=word").page.get_by_role("button", name="Offer word lists").click()
-    owner.page.get_by_label("A file or folder").fill(str(path))
+    owner.settle().page.get_by_label("A file or folder").fill(str(path))
     owner.page.get_by_role("button", name="Offer it").click()
     expect(owner.page.get_by_role("dialog")).to_be_hidden()
     owner.context.close()

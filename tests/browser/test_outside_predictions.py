@@ -22,8 +22,7 @@ def add(visitor, name, content):
 
 def test_a_submission_to_wnut_is_uploaded_and_beats_the_crf(visitor, browser, real_data, tmp_path):
     submission = (real_data / "wnut" / "submissions" / "uh_ritual").read_bytes()
-    page = visitor.open(WNUT).run().page
-    page.get_by_text("Add predictions from your own model").click()
+    page = visitor.open(WNUT).run().unfold("Add predictions from your own model").page
     with zipfile.ZipFile(download(visitor, "Download the split")) as split:
         assert len(sx.read(split.open("test.conll"))) == 1_287
 

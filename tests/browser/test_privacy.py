@@ -68,7 +68,7 @@ def test_only_the_owner_sees_the_command_lines_experiments_and_tracebacks(browse
         assert (empty_home / "owner-secret").stat().st_mode & 0o077 == 0
         expect(owner.open("experiments").page.get_by_text(FROM_PYTHON)).to_be_visible()
         owner.page.get_by_role("button", name="Reopen").click()
-        owner.page.get_by_text("Repeat and share").click()
+        owner.unfold("Repeat and share")
         study = sx.load_study(download(owner.page, "Download the study", tmp_path))
         assert len(study.trials) == 2
         assert secret not in owner.page.url + owner.page.content() + owner.page.evaluate("document.cookie")

@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 import pandas as pd
 from PIL import Image
+from playwright.sync_api import expect
 
 import seqexplore as sx
 from tests.browser_fixtures import Visitor
@@ -47,6 +48,7 @@ def test_every_format_and_the_report_download(visitor, browser, app_url, tmp_pat
     files = {label: download(page, label, tmp_path) for label in ["SVG", "PDF", "PNG", "HTML", "CSV"]}
     assert ElementTree.parse(files["SVG"]).getroot().get("width") == "3.4in"
     page.get_by_text("Inches", exact=True).click()
+    visitor.settle()
     page.get_by_label("Height (inches)").fill("3")
     page.get_by_role("textbox", name="Title").fill("Typed without Enter")
     mine = ElementTree.parse(download(page, "SVG", tmp_path)).getroot()
@@ -83,12 +85,12 @@ def test_every_format_and_the_report_download(visitor, browser, app_url, tmp_pat
     interactive = opened_offline(browser, files["HTML"])
     interactive.locator("path[aria-label*='alpha=0.1']").first.hover(force=True)
     interactive.locator("#vg-tooltip-element.visible").wait_for()
-    assert Visitor(browser, app_url).open("report").page.get_by_text("Nothing is pinned").is_visible()
+    expect(Visitor(browser, app_url).open("report").page.get_by_text("Nothing is pinned")).to_be_visible()
 
 
 def test_an_experiment_is_shared_reopened_and_deleted(visitor, browser, app_url, tmp_path):
     page = visitor.open(SWEEP.replace("0.01", "0.0123")).run().page  # one that no other test has stored
-    page.get_by_text("Repeat and share").click()
+    visitor.unfold("Repeat and share")
     study = download(page, "Download the study", tmp_path)
     page.get_by_role("tab", name="Spec").click()
     spec = download(page, "Download the spec", tmp_path)

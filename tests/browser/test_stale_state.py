@@ -27,8 +27,7 @@ def test_run_trains_what_was_typed_without_enter(visitor, delay):
 
     visitor.open(f"{HMM}&size=71&seed={delay + 1}")
     expect(page.get_by_text("; 0 already stored")).to_be_visible()
-    page.get_by_text("Values to try").click()
-    visitor.settle()
+    visitor.unfold("Values to try")
     page.get_by_role("textbox", name="HMM: alpha").fill("0.21, 0.22")
     press_run(page, delay)
     expect(page.get_by_text("Finished: 2 trials")).to_be_visible()
@@ -61,7 +60,7 @@ def test_a_live_run_chooses_no_cell_for_the_visitor(visitor):
     }""")
     visitor.run().page.wait_for_timeout(2000)
     assert not re.search(r"classifier=|cell\.", page.url)
-    named = page.get_by_role("combobox", name="Classifier", exact=True).input_value()
+    named = visitor.settle().page.get_by_role("combobox", name="Classifier", exact=True).input_value()
     expect(page.locator(".st-key-table-cell")).to_contain_text(f"{named} at IC")
 
 

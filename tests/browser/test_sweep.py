@@ -65,8 +65,7 @@ def test_a_job_outlives_a_reload_and_a_page_switch_and_only_its_owner_sees_it(pa
 
 
 def test_a_link_restores_an_edited_grid_and_a_bad_value_names_its_remedy(visitor):
-    page = visitor.open("sweep?data=digits&learners=hmm").page
-    page.get_by_text("Values to try").click()
+    page = visitor.open("sweep?data=digits&learners=hmm").unfold("Values to try").page
     box = page.get_by_role("textbox", name="HMM: alpha")
     box.fill("0.1, lots")
     box.press("Enter")

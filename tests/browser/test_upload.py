@@ -3,6 +3,8 @@ import json
 import random
 from pathlib import Path
 
+from playwright.sync_api import expect
+
 from tests.browser_fixtures import Visitor
 
 MARKUP = Path(__file__).parent.parent / "inputs" / "markup_labels.conll"
@@ -46,9 +48,9 @@ def test_upload_correct_a_column_sweep_and_label_new_data(visitor, browser):
     page.get_by_text("Every item has the label 'ok'").wait_for()
     visitor.settle().select("Label", "Art")
     page.get_by_text("60 sequences, 360 items, 12 labels").wait_for()
-    page.get_by_text("Feature template").click()
+    visitor.unfold("Feature template")
     page.get_by_text("token.suffix4").wait_for()
-    visitor.settle().select("Longest affix", "2")
+    visitor.select("Longest affix", "2")
     page.get_by_text("token.suffix4").wait_for(state="detached")
 
     visitor.open("upload")  # a new session
@@ -58,8 +60,8 @@ def test_upload_correct_a_column_sweep_and_label_new_data(visitor, browser):
     query = f"{page.url.partition('?')[2]}&learners=hmm,perceptron"
     visitor.open(f"sweep?{query}").run()
     page.get_by_test_id("stVegaLiteChart").first.wait_for()
-    page.get_by_text("Values to try").click()
-    assert page.get_by_role("textbox", name="longest affix").input_value() == "2"
+    visitor.unfold("Values to try")
+    expect(page.get_by_role("textbox", name="longest affix")).to_have_value("2")
 
     visitor.open(f"upload?view=label&{query}")
     upload(
