@@ -12,9 +12,11 @@ import seqexplore as sx
 from seqexplore.cli import commands
 from seqexplore.core.disk.folders import home
 from seqexplore.core.errors import InputError
+from seqexplore.learners.registry import FAMILIES
 from seqexplore.reports.pinboard import Pinboard
 from seqexplore.teaching.lessons.catalogue import own_lessons
 from seqexplore.teaching.site.folder import MANIFEST, write_site
+from seqexplore.teaching.site.formulas import faulty_formulas
 from tests.teaching.own_lessons import EXAMPLE, lesson_folder
 
 MARKUP = "</script><img src=//example.invalid/x> *PRP$*"
@@ -139,10 +141,18 @@ def test_slips_in_what_to_publish_are_refused(tmp_path, empty_home):
     assert not os.path.exists(tmp_path / "site")
 
 
-@pytest.mark.parametrize(("words", "warned"), [("$w_t$", True), ("PRP$ and WP$, $5 or $6", False)])
-def test_the_teacher_is_told_of_a_formula_that_stays_as_typed(tmp_path, words, warned):
+def test_formulas_are_typeset_and_the_teacher_is_told_of_one_that_stays_as_typed(tmp_path):
+    words = r"PRP$ and WP$, $5 or $6, `$c$`, $w_t$, $\slip x$ and $$\href{away}{y} \text{<b>}$$"
     folder = lesson_folder(
         tmp_path, EXAMPLE.replace("We teach", words).replace("[50, 150, 400]", "[50, 150]")
     )
     said = publish("--out", tmp_path / "site", "--lessons", folder, "--no-built-in").output
-    assert ("does not typeset formulas" in said) == warned
+    assert said.count("cannot be typeset") == 1 and r"$\slip x$ cannot" in said
+    page = (tmp_path / "site" / "more-data.html").read_text(encoding="utf-8")
+    assert "PRP$ and WP$, $5 or $6, <code>$c$</code>, <math" in page and r"$\slip x$" in page
+    assert "<msub><mi>w</mi><mi>t</mi></msub>" in page and page.count('display="block"') == 1
+    assert "<mtext>&lt;b&gt;</mtext>" in page and 'href="away"' not in page
+
+
+def test_a_teacher_can_quote_any_learners_formula():
+    assert faulty_formulas(" ".join(f"$${each.note.formula}$$" for each in FAMILIES.values())) == []

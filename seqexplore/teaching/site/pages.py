@@ -16,6 +16,7 @@ from seqexplore.reports.report import Report
 from seqexplore.teaching.glossary import GLOSSARY
 from seqexplore.teaching.lessons.figures import training_example
 from seqexplore.teaching.lessons.lesson import TERMS_NOTE, Finding, Lesson, app_pages, led_by
+from seqexplore.teaching.site.formulas import formula_rule
 
 INDEX, GLOSSARY_PAGE = "index.html", "glossary.html"
 STYLE, SCRIPT, VEGA = "seqexplore.css", "seqexplore.js", "seqexplore-vega.js"
@@ -65,6 +66,7 @@ def _link(renderer: Any, tokens: Sequence[Any], place: int, options: Any, env: A
 
 
 _MARKDOWN.add_render_rule("link_open", _link)
+_MARKDOWN.inline.ruler.after("escape", "formula", formula_rule)
 
 
 class Link(NamedTuple):

@@ -17,9 +17,8 @@ from seqexplore.teaching.lessons.lesson import Finding, Lesson, every_setting
 from seqexplore.teaching.lessons.slips import at
 from seqexplore.teaching.site import pages
 from seqexplore.teaching.site.folder import require_free, write_site
+from seqexplore.teaching.site.formulas import faulty_formulas
 from seqexplore.teaching.site.pages import Link
-
-_FORMULA = re.compile(r"(?<![\w\\])\$[^$\s]([^$\n]*[^$\s\\])?\$(?!\w)")  # not PRP$, nor $5 and $6
 
 
 def publish(
@@ -58,8 +57,8 @@ def publish(
         findings = [(setting, _finding(name, lesson, setting, executor)) for setting in settings]
         texts = [lesson.setting, lesson.prompt, lesson.try_next]
         texts += [text for _, each in findings for text in (each.measured, each.why)]
-        if formula := _FORMULA.search("\n".join(texts)):
-            tell(f"  A site does not typeset formulas. Students will see {formula[0]} as it is typed.")
+        for formula in faulty_formulas("\n".join(texts)):
+            tell(f"  {formula} cannot be typeset, so students will see it as typed. Check its LaTeX.")
         following = next(iter(links[number:]), None)
         files[links[number - 1].page] = pages.lesson_page(title, lesson, findings, following)
     files[pages.INDEX] = pages.index_page(title, links, report_links)  # last, since it links to the rest
