@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import pandas as pd
+
 import seqexplore as sx
 from seqexplore.experiments.bias_variance import along
 from seqexplore.reports.sentences import context as findings
@@ -31,6 +33,14 @@ def test_a_curve_s_finding_has_the_table_s_changes_and_its_lowest_point():
     assert "in between" not in findings.curve_finding(results, "input_context", levels_off, "item")
     alone = findings.curve_finding(results, "input_context", curve[1:2], "item")
     assert f"at IC 1, gets {terms['error'][1]:.1%} of items wrong: {100 * terms['bias'][1]:.1f}" in alone
+
+
+def test_an_example_s_finding_words_its_terms_for_either_unit():
+    terms = pd.Series({"error": 0.25, "bias": 0.5, "net_variance": -0.25})
+    assert findings.example_finding("“at”", terms) == (
+        "On “at”, 25.0% of the replicates' labels are wrong: 50.0 points of bias, less 25.0 of net variance."
+    )
+    assert "25.0% of replicates err" in findings.example_finding("“at”", terms, "sequence")
 
 
 def test_a_case_s_finding_names_each_learner_s_context():

@@ -31,7 +31,10 @@ def test_every_view_serves_any_corpus(kind, monkeypatch):
         app.run()
         assert not app.exception, view
         assert app.get("html") or app.dataframe or app.get("vega_lite_chart") or app.info, view
-    assert f"{corpus.X.n_items:,} items" in " ".join(each.value for each in app.markdown).replace("\\", "")
+    for scope, shown in {"train": data.sample.sequences("train"), "all": range(len(corpus))}.items():
+        app.session_state["controls-chosen"] = {"view": "lengths", "scope": scope}
+        said = " ".join(each.value for each in app.run().markdown).replace("\\", "")
+        assert f"data: {len(shown)} sequences, {corpus.take(np.array(shown)).X.n_items:,} items" in said
 
 
 @pytest.mark.parametrize(

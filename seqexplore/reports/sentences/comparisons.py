@@ -51,7 +51,7 @@ def time_finding(results: Results, size: int, measure: str) -> str:
         both = " No learner is quicker or better." * (len(board) > 1)
         return f"{title_of(best['learner'])} takes {cost(best)}.{both}"
     return (
-        f"The best single learner, {title_of(best['learner'])}, takes {cost(best)}. "
+        f"The best single learner on the test data, {title_of(best['learner'])}, takes {cost(best)}. "
         f"The quickest, {title_of(quickest['learner'])}, takes {cost(quickest)}."
     )
 

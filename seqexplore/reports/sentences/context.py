@@ -68,11 +68,22 @@ def context_finding(helped: pd.DataFrame) -> str:
 def split_finding(results: Results, chosen: Replicates, unit: Unit = "item") -> str:
     """One setting's error as bias and net variance."""
     terms, fixed = chosen.tally(unit).terms(), place_of(results, chosen)
-    net = f"{'plus' if terms.net_variance >= 0 else 'less'} {100 * abs(terms.net_variance):.1f}"
     return (
         f"The {named(chosen.learner, fixed)}{',' * bool(fixed)} gets {terms.error:.1%} of "
-        f"{_UNITS[unit]} wrong: {100 * terms.bias:.1f} points of bias, {net} of net variance."
+        f"{_UNITS[unit]} wrong: {_parts(terms.bias, terms.net_variance)}."
     )
+
+
+def example_finding(name: str, terms: pd.Series, unit: Unit = "item") -> str:
+    """The same for one test sequence, from its row of `extreme_sequences`."""
+    error = f"{terms['error']:.1%}"
+    said = f"{error} of the replicates' labels are wrong" if unit == "item" else f"{error} of replicates err"
+    return f"On {name}, {said}: {_parts(terms['bias'], terms['net_variance'])}."
+
+
+def _parts(bias: float, net_variance: float) -> str:
+    net = f"{'plus' if net_variance >= 0 else 'less'} {100 * abs(net_variance):.1f}"
+    return f"{100 * bias:.1f} points of bias, {net} of net variance"
 
 
 @reused

@@ -28,7 +28,7 @@ from seqexplore.experiments.bias_variance import (
 from seqexplore.experiments.context.propagation import explain_beam, explain_propagation, recurrent_learners
 from seqexplore.experiments.inspection.trials import can
 from seqexplore.experiments.uncertainty import awaited, mean_loss
-from seqexplore.reports.sentences.context import change_finding, curve_finding, split_finding
+from seqexplore.reports.sentences.context import change_finding, curve_finding, example_finding, split_finding
 from seqexplore.reports.sentences.verdicts import no_verdict
 from seqexplore.ui.session.running import experiment_page
 from seqexplore.ui.views.bias_variance_setup import axis_spec, committee_spec, propagation_spec
@@ -186,6 +186,7 @@ def _examples(results: Results) -> None:
     number = controls.select("Example", names, "example.sequence")
     starts = int(chosen.truth.lengths[number]) - MOST_ITEMS + 1
     first = controls.slider("First item shown", "example.first", 1, 1, starts) if starts > 1 else 1
+    frame.finding(example_finding(names[number], ranked.set_index("sequence").loc[number], unit))
     show_chart(vote_chart(results, chosen.learner, number, first, **fixed), "votes")
     st.caption(_TERMS)
     terms = {term: style.title for term, style in charts.TERM_STYLES.items()}

@@ -45,18 +45,18 @@ def render() -> None:
     pins.about_to_draw(data.corpus)
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         view = controls.view(_VIEWS)
+        scope = "all"
         if view != "counts":
             scope = controls.segments("Sequences shown", _SCOPES, "scope", label_visibility="collapsed")
-    frame.finding(data_finding(data.corpus))
+    corpus = data.corpus if scope == "all" else training_data(data.corpus, data.sample.split, None, 0)
+    frame.finding(f"{_SCOPES[scope]}: {data_finding(corpus)}")
     main, aside = st.columns([5, 2], gap="large") if view == "examples" else (st.container(), st.container())
     with aside:
         _introduce(data)
-    if view == "counts":
-        with main:
+    with main:
+        if view == "counts":
             _counts(data)
-    else:
-        corpus = data.corpus if scope == "all" else training_data(data.corpus, data.sample.split, None, 0)
-        with main:
+        else:
             _describe(view, corpus, _SCOPES[scope].lower())
     st.page_link(
         shell.page("sweep"), label="Next: train learners on this data", icon=":material/arrow_forward:"
