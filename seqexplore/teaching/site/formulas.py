@@ -33,7 +33,7 @@ def faulty_formulas(markdown: str) -> list[str]:
 
 
 def _mathml(formula: str) -> str | None:
-    latex = _ARG.sub(r"\\operatorname{arg}\\,", formula.strip("$"))
+    latex = _ARG.sub(r"\\operatorname{arg}", formula.strip("$"))
     try:
         tree = convert_to_element(latex, display="block" if formula[1] == "$" else "inline")
     except Exception:  # the converter's errors have no common base

@@ -175,7 +175,7 @@ def _choose_label(chosen: Replicates) -> str | None:
 
 
 def _examples(results: Results) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with (row := st.container(horizontal=True, vertical_alignment="bottom")):
         (chosen, fixed), unit = _choose_setting(results), _unit()
         kind = controls.segments("Sequences", _KINDS, "extreme", "unstable")
     ranked = extreme_sequences(chosen.tally(unit), kind)
@@ -183,7 +183,8 @@ def _examples(results: Results) -> None:
         st.info(f"No test sequence is {kind} at this setting.")
         return
     names = {number: sequence_name(results, chosen, number) for number in ranked["sequence"].tolist()}
-    number = controls.select("Example", names, "example.sequence")
+    with row:
+        number = controls.select("Example", names, "example.sequence")
     starts = int(chosen.truth.lengths[number]) - MOST_ITEMS + 1
     first = controls.slider("First item shown", "example.first", 1, 1, starts) if starts > 1 else 1
     frame.finding(example_finding(names[number], ranked.set_index("sequence").loc[number], unit))
