@@ -1,19 +1,17 @@
 """Runs one fit, on whichever thread or machine the runner chose."""
 
-import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
-from threadpoolctl import ThreadpoolController
 
 from seqexplore.analysis.measures import loss
 from seqexplore.analysis.truth import Truth
+from seqexplore.core.blas import one_blas_thread
 from seqexplore.core.cache import BoundedCache
 from seqexplore.core.cancellation import cancellable, checkpoint
 from seqexplore.core.disk.arrays import Array
@@ -176,30 +174,3 @@ class _Recorder:
 
 def _clock() -> float:
     return thread_seconds() + borrowed_seconds() - compile_seconds()
-
-
-class _BlasLimit:
-    """BLAS's thread count belongs to the process: lower it while any fit runs, then give it back."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._users = 0
-        self._limit: Any = None
-
-    @contextmanager
-    def __call__(self) -> Iterator[None]:
-        with self._lock:
-            if not self._users:
-                self._limit = _controller().limit(limits=1, user_api="blas")
-            self._users += 1
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._users -= 1
-                if not self._users:
-                    self._limit.restore_original_limits()
-
-
-_controller = cache(ThreadpoolController)
-one_blas_thread = _BlasLimit()

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from seqexplore.analysis.truth import own_names
+from seqexplore.core.blas import one_blas_thread
 from seqexplore.core.cache import BoundedCache
 from seqexplore.core.errors import InputError
 from seqexplore.data.column import Column
@@ -16,7 +17,7 @@ from seqexplore.data.corpus import Corpus
 from seqexplore.data.lining_up import Expected, lined_up
 from seqexplore.data.reading.predictions import read_predictions
 from seqexplore.data.splits import PARTS, PROTOCOLS
-from seqexplore.engine.fitting import one_blas_thread, training_data
+from seqexplore.engine.fitting import training_data
 from seqexplore.engine.provisional import marked
 from seqexplore.engine.spec import learner_names
 from seqexplore.engine.storage.kept_models import kept_model, require_same

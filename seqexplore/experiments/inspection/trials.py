@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from seqexplore.analysis import measures
+from seqexplore.core.blas import one_blas_thread
 from seqexplore.core.cache import BoundedCache
 from seqexplore.core.disk.arrays import Array, State, item_indices, offsets_of
 from seqexplore.core.errors import InputError, require_in
@@ -17,7 +18,6 @@ from seqexplore.data.conversion import as_inputs
 from seqexplore.data.corpus import Corpus
 from seqexplore.data.inputs import Inputs
 from seqexplore.data.reading.sentences import split_like
-from seqexplore.engine.fitting import one_blas_thread
 from seqexplore.engine.results import Results, require_sweep
 from seqexplore.engine.storage.trial import Trial
 from seqexplore.experiments.derived import remembered
